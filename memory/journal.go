@@ -1,0 +1,65 @@
+package memory
+
+import "slices"
+
+type checkpoint struct {
+	journal, changed, tainted int
+	used                      uint64
+}
+
+// Begin opens a checkpoint. Checkpoints nest.
+func (m *Memory) Begin() {
+	m.checkpoints = append(m.checkpoints, checkpoint{len(m.journal), len(m.changed), len(m.tainted), m.used})
+	m.epoch++
+}
+
+// Commit closes the innermost checkpoint and keeps its changes.
+func (m *Memory) Commit() {
+	m.checkpoints = m.checkpoints[:len(m.checkpoints)-1]
+	if len(m.checkpoints) == 0 {
+		clear(m.journal)
+		m.journal = m.journal[:0]
+	}
+	m.epoch++
+}
+
+// Rollback closes the innermost checkpoint and undoes its changes.
+func (m *Memory) Rollback() {
+	last := len(m.checkpoints) - 1
+	c := m.checkpoints[last]
+	for _, undo := range slices.Backward(m.journal[c.journal:]) {
+		undo()
+	}
+	for _, o := range m.changed[c.changed:] {
+		o.changed = false
+	}
+	clear(m.journal[c.journal:])
+	m.journal, m.changed, m.tainted = m.journal[:c.journal], m.changed[:c.changed], m.tainted[:c.tainted]
+	m.used, m.checkpoints = c.used, m.checkpoints[:last]
+	m.epoch++
+}
+
+// OnRollback registers undo to run if the present state is rolled back, so that state kept
+// outside memory stays in step with it.
+func (m *Memory) OnRollback(undo func()) {
+	if len(m.checkpoints) > 0 {
+		m.journal = append(m.journal, undo)
+	}
+}
+
+// Changed returns the static objects written so far, in the order of their first write.
+func (m *Memory) Changed() []*Object { return m.changed }
+
+// Writes returns a count that grows with each change made other than by [Memory.TryStore].
+func (m *Memory) Writes() uint64 { return m.writes }
+
+// Tainted lists, in order and with repeats, the objects that were given a value
+// that is neither data nor a pointer.
+func (m *Memory) Tainted() []Tag { return m.tainted }
+
+func (m *Memory) taint(o *Object) {
+	if n := len(m.tainted); n == 0 || m.tainted[n-1] != o.tag || m.taintEpoch != m.epoch {
+		m.tainted, m.taintEpoch = append(m.tainted, o.tag), m.epoch
+		m.used += 8
+	}
+}

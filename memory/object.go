@@ -1,0 +1,265 @@
+package memory
+
+import "errors"
+
+// The ways in which an access can fail. The first five are undefined behaviour.
+var (
+	ErrNotPointer    = errors.New("access through a value that is not a pointer")
+	ErrOutOfBounds   = errors.New("access out of bounds")
+	ErrDead          = errors.New("access to an object whose lifetime has ended")
+	ErrReadOnly      = errors.New("store to a constant")
+	ErrUninitialized = errors.New("use of uninitialized bytes")
+	ErrNotPlain      = errors.New("the bytes are not plain data")
+	ErrShared        = errors.New("the bytes belong to run time")
+	ErrLimit         = errors.New("the memory budget is spent")
+)
+
+// A Region says where an object lives.
+type Region uint8
+
+// The regions.
+const (
+	Static Region = iota
+	Stack
+	Heap
+)
+
+// Access says what may be done with an object ahead of run time.
+type Access uint8
+
+// The levels of access.
+const (
+	Open     Access = iota
+	ReadOnly        // a constant: a store is undefined behaviour
+	Fixed           // loads may fold, stores belong to run time
+	Shared          // loads and stores belong to run time
+)
+
+// An Object is one allocation. Once freed it may be reused for another: hold its [Tag] instead.
+type Object struct {
+	tag      Tag
+	readable uint64 // size, or 0 if a load must take the slow path
+	pages    []*page
+
+	// Owner is the creator's note of what the object is.
+	Owner any
+
+	size, align uint64
+	born        uint64 // the epoch of creation; changes within it need no journal
+	access      Access
+	live        bool
+	changed     bool
+	fill        func(*Object) error // supplies the first contents of a static object
+	onePage     [1]*page
+}
+
+// Pointer returns the address of o's first byte.
+func (o *Object) Pointer() Value { return Value{Tag: o.tag} }
+
+// Size returns o's length in bytes.
+func (o *Object) Size() uint64 { return o.size }
+
+// Align returns the alignment that o's address is sure to have.
+func (o *Object) Align() uint64 { return o.align }
+
+// Region returns where o lives.
+func (o *Object) Region() Region { return o.tag.Region() }
+
+// Access returns what may be done with o.
+func (o *Object) Access() Access { return o.access }
+
+// Memory is a set of objects.
+type Memory struct {
+	objects []*Object
+	epoch   uint64 // a page may be written in place only in the epoch that copied it
+
+	wordSize  uint64 // of a pointer
+	wordShift uint8
+	bigEndian bool
+	limit     uint64
+	used      uint64
+	writes    uint64
+
+	free        []*Object
+	changed     []*Object
+	tainted     []Tag
+	taintEpoch  uint64
+	journal     []func()
+	checkpoints []checkpoint
+	mixed       [][8]Piece
+	mixedIDs    map[[8]Piece]uint64
+	zeroed      *page
+	unset       *page
+}
+
+// Config describes the target and the budget.
+type Config struct {
+	PointerSize uint64 // in bytes: 1, 2, 4 or 8
+	BigEndian   bool
+	Limit       uint64 // bytes that may be touched; 0 means no limit
+}
+
+// New returns an empty memory.
+func New(config Config) *Memory {
+	m := &Memory{
+		objects:   []*Object{{tag: ^Tag(0)}}, // so that plain bits name no object
+		epoch:     1,
+		wordSize:  1,
+		bigEndian: config.BigEndian,
+		limit:     config.Limit,
+		mixedIDs:  map[[8]Piece]uint64{},
+		zeroed:    newPage(pageSize, plain),
+		unset:     newPage(pageSize, unset),
+	}
+	for m.wordSize < min(config.PointerSize, 8) {
+		m.wordSize, m.wordShift = m.wordSize*2, m.wordShift+1
+	}
+	if m.limit == 0 {
+		m.limit = 1 << 62
+	}
+	return m
+}
+
+// What the budget is charged for bookkeeping, in bytes.
+const (
+	objectCost   = 64
+	fragmentCost = 16
+	mixedCost    = 128
+)
+
+func (m *Memory) charge(bytes uint64) error {
+	if bytes > m.limit || m.used > m.limit-bytes {
+		return ErrLimit
+	}
+	m.used += bytes
+	return nil
+}
+
+// Declare creates a static object, which no rollback removes. It is zero until first used;
+// then fill, unless nil, stores its contents.
+func (m *Memory) Declare(size, align uint64, access Access, owner any, fill func(*Object) error) *Object {
+	if fill == nil {
+		fill = func(*Object) error { return nil }
+	}
+	o := &Object{Owner: owner, size: size, align: align, access: access, live: true, fill: fill}
+	o.tag = Tag(len(m.objects))<<slotShift | Tag(Pointer)
+	m.objects = append(m.objects, o)
+	return o
+}
+
+// prepare gives a static object its first contents, outside the journal.
+func (m *Memory) prepare(o *Object) error {
+	if o.fill == nil {
+		return nil
+	}
+	if err := m.charge(pageCount(o.size) * 8); err != nil {
+		return err
+	}
+	fill, access, writes := o.fill, o.access, m.writes
+	o.fill, o.access, o.born, o.changed = nil, Open, m.epoch, true
+	o.setBlank(m.zeroed)
+	err := fill(o)
+	o.access, o.born, o.changed, m.writes = access, 0, false, writes
+	if err != nil {
+		o.fill = fill
+	}
+	o.disown()
+	o.refresh()
+	return err
+}
+
+// Allocate creates a stack or heap object whose bytes are uninitialized.
+func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object, error) {
+	if err := m.charge(objectCost + pageCount(size)*8); err != nil {
+		return nil, err
+	}
+	o := m.takeSlot()
+	o.tag = o.tag&^(3<<regionShift) | Tag(region)<<regionShift
+	o.Owner, o.size, o.align, o.access = owner, size, align, Open
+	o.live, o.readable, o.changed = true, size, true
+	m.writes++
+	if size > pageSize {
+		o.setBlank(m.unset)
+		return o, nil
+	}
+	m.used += size
+	o.onePage[0] = o.onePage[0].reuse(size)
+	o.onePage[0].epoch, o.pages = m.epoch, o.onePage[:]
+	return o, nil
+}
+
+func (m *Memory) takeSlot() *Object {
+	var o *Object
+	if last := len(m.free) - 1; last >= 0 {
+		o, m.free = m.free[last], m.free[:last]
+	} else {
+		o = &Object{tag: Tag(len(m.objects))<<slotShift | Tag(Pointer)}
+		m.objects = append(m.objects, o)
+	}
+	if o.born != m.epoch {
+		o.born = m.epoch
+		m.OnRollback(func() { m.recycle(o) })
+	}
+	return o
+}
+
+// Free ends the lifetime of a stack or heap object.
+func (m *Memory) Free(o *Object) {
+	m.writes++
+	m.used -= min(m.used, objectCost+pageCount(o.size)*8+m.privateBytes(o))
+	if o.born == m.epoch || len(m.checkpoints) == 0 {
+		m.recycle(o)
+		return
+	}
+	o.live, o.readable = false, 0
+	m.OnRollback(func() {
+		o.live = true
+		o.refresh()
+	})
+}
+
+// recycle makes every pointer to o stale and offers its slot for reuse.
+func (m *Memory) recycle(o *Object) {
+	if !o.live {
+		return
+	}
+	if len(o.pages) != 1 || o.pages[0].epoch != m.epoch {
+		o.onePage[0] = nil // a snapshot or the journal may hold the page
+	}
+	o.live, o.readable, o.pages, o.Owner = false, 0, nil, nil
+	if o.tag.generation() < lastGeneration {
+		o.tag += 1 << generationShift
+		m.free = append(m.free, o)
+	}
+}
+
+// Object returns the live object that a tag names, or nil.
+func (m *Memory) Object(t Tag) *Object {
+	if t.Kind() == Pointer && t.slot() < uint64(len(m.objects)) {
+		if o := m.objects[t.slot()]; o.tag == t && o.live {
+			return o
+		}
+	}
+	return nil
+}
+
+// SetAccess changes what may be done with o.
+func (m *Memory) SetAccess(o *Object, access Access) {
+	old := o.access
+	o.access = access
+	o.disown()
+	o.refresh()
+	if o.born != m.epoch {
+		m.OnRollback(func() {
+			o.access = old
+			o.refresh()
+		})
+	}
+}
+
+func (o *Object) refresh() {
+	o.readable = 0
+	if o.live && o.fill == nil && o.access != Shared {
+		o.readable = o.size
+	}
+}

@@ -1,0 +1,205 @@
+package memory
+
+import (
+	"bytes"
+	"encoding/binary"
+	"maps"
+	"slices"
+)
+
+const (
+	pageShift = 12
+	pageSize  = 1 << pageShift
+	pageMask  = pageSize - 1
+	slack     = 8 // lets the fast paths touch a whole word at any offset
+	eachByte  = 0x0101010101010101
+)
+
+// The state of a byte.
+const (
+	plain    = 0
+	unset    = 1 << 0
+	inWord   = 1 << 1 // part of an aligned pointer, whose tag is in page.tags
+	fragment = 1 << 2 // part of any other tagged value, which is in page.fragments
+	pinned   = 1 << 3 // belongs to run time
+)
+
+type page struct {
+	epoch     uint64
+	data      []byte
+	state     []byte
+	tags      []Tag
+	fragments map[uint16]Piece
+}
+
+func newPage(size uint64, state byte) *page {
+	buffer := make([]byte, 2*(size+slack))
+	p := &page{data: buffer[: size+slack : size+slack], state: buffer[size+slack:]}
+	if state != plain {
+		setAll(p.state, state)
+	}
+	return p
+}
+
+// reuse returns an uninitialized page, which is p if p is large enough.
+func (p *page) reuse(size uint64) *page {
+	if p == nil || uint64(cap(p.data)) < size+slack {
+		return newPage(size, unset)
+	}
+	p.data, p.state, p.fragments = p.data[:size+slack], p.state[:size+slack], nil
+	p.tags = p.tags[:0]
+	setAll(p.state, unset)
+	return p
+}
+
+func (p *page) clone(size uint64) *page {
+	q := newPage(size, plain)
+	copy(q.data, p.data)
+	copy(q.state, p.state)
+	q.tags, q.fragments = slices.Clone(p.tags), maps.Clone(p.fragments)
+	return q
+}
+
+func setAll(b []byte, v byte) {
+	for ; len(b) >= 8; b = b[8:] {
+		binary.LittleEndian.PutUint64(b, uint64(v)*eachByte)
+	}
+	for i := range b {
+		b[i] = v
+	}
+}
+
+// statesIn returns the union of the states of bytes from to end.
+func (p *page) statesIn(from, end uint64) byte {
+	var union uint64
+	b := p.state[from:end]
+	for ; len(b) >= 8; b = b[8:] {
+		union |= binary.LittleEndian.Uint64(b)
+	}
+	for _, s := range b {
+		union |= uint64(s)
+	}
+	union |= union >> 32
+	union |= union >> 16
+	return byte(union | union>>8)
+}
+
+func (p *page) isZero(size uint64) bool {
+	return bytes.Count(p.data[:size], []byte{0}) == int(size)
+}
+
+func pageCount(size uint64) uint64 { return size>>pageShift + min(size&pageMask, 1) }
+
+func (o *Object) pageLength(index uint64) uint64 { return min(pageSize, o.size-index<<pageShift) }
+
+func (o *Object) setBlank(blank *page) {
+	o.onePage[0] = nil
+	o.pages = slices.Repeat([]*page{blank}, int(pageCount(o.size)))
+}
+
+// disown makes the next write to each page copy it.
+func (o *Object) disown() {
+	for _, p := range o.pages {
+		p.epoch = 0
+	}
+}
+
+func (m *Memory) privateBytes(o *Object) (n uint64) {
+	for i, p := range o.pages {
+		if p.epoch == m.epoch {
+			n += o.pageLength(uint64(i))
+		}
+	}
+	return n
+}
+
+// own returns a page of o that may be written in place.
+func (m *Memory) own(o *Object, index uint64) (*page, error) {
+	m.writes++
+	old := o.pages[index]
+	if old.epoch == m.epoch {
+		return old, nil
+	}
+	if err := m.charge(o.pageLength(index)); err != nil {
+		return nil, err
+	}
+	p := old.clone(o.pageLength(index))
+	p.epoch, o.pages[index] = m.epoch, p
+	if o.born != m.epoch {
+		m.OnRollback(func() { o.pages[index] = old })
+	}
+	if !o.changed {
+		o.changed, m.changed = true, append(m.changed, o)
+	}
+	return p, nil
+}
+
+// piece returns byte i of p.
+func (m *Memory) piece(p *page, i uint64) Piece {
+	switch p.state[i] {
+	case plain:
+		return Piece{Of: Bits(uint64(p.data[i])), Size: 1}
+	case fragment:
+		return p.fragments[uint16(i)]
+	case inWord:
+		start := i &^ (m.wordSize - 1)
+		return Piece{Of: m.word(p, start), Size: uint8(m.wordSize), Index: uint8(m.rank(i-start, m.wordSize))}
+	}
+	return Piece{Of: Undef(), Size: 1}
+}
+
+// rank converts between a byte's place in memory and its significance.
+func (m *Memory) rank(i, size uint64) uint64 {
+	if m.bigEndian {
+		return size - 1 - i
+	}
+	return i
+}
+
+func (m *Memory) word(p *page, start uint64) Value {
+	v := Value{Tag: p.tags[start>>m.wordShift]}
+	for i := range m.wordSize {
+		v.Bits |= uint64(p.data[start+i]) << (8 * m.rank(i, m.wordSize))
+	}
+	return v
+}
+
+func (m *Memory) setWord(p *page, start uint64, v Value) {
+	if len(p.tags) == 0 {
+		words := len(p.data) >> m.wordShift
+		p.tags = slices.Grow(p.tags, words)[:words]
+	}
+	p.tags[start>>m.wordShift] = v.Tag
+	for i := range m.wordSize {
+		p.data[start+i], p.state[start+i] = byte(v.Bits>>(8*m.rank(i, m.wordSize))), inWord
+	}
+}
+
+func (m *Memory) setPiece(p *page, i uint64, piece Piece) {
+	switch piece.Of.Kind() {
+	case Plain:
+		p.data[i], p.state[i] = byte(piece.Of.Bits), plain
+	case Undefined:
+		p.data[i], p.state[i] = 0, unset
+	default:
+		if p.fragments == nil {
+			p.fragments = map[uint16]Piece{}
+		}
+		if _, known := p.fragments[uint16(i)]; !known {
+			m.used += fragmentCost
+		}
+		p.data[i], p.state[i], p.fragments[uint16(i)] = 0, fragment, piece
+	}
+}
+
+// splitAt breaks up the pointer that straddles offset i, so that one side can be overwritten.
+func (m *Memory) splitAt(p *page, i uint64) {
+	start := i &^ (m.wordSize - 1)
+	if start == i || p.state[start] != inWord {
+		return
+	}
+	pieces := m.Pieces(m.word(p, start), m.wordSize)
+	for j := range m.wordSize {
+		m.setPiece(p, start+j, pieces[m.rank(j, m.wordSize)])
+	}
+}

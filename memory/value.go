@@ -1,0 +1,145 @@
+package memory
+
+// A Value is up to 64 bits and what is known about them. Bits past its width are zero.
+type Value struct {
+	Bits uint64
+	Tag  Tag
+}
+
+// A Tag is a [Kind] and a payload. The zero Tag marks plain bits.
+type Tag uint64
+
+// A Kind says how to read a [Value].
+type Kind uint8
+
+// The kinds. Memory carries the payloads of Poison, Runtime and Derived without looking at them.
+const (
+	Plain     Kind = iota
+	Pointer        // Bits is an offset into the tag's object
+	Undefined      // some bits were never set; see [Value.UndefinedBits]
+	Poison         // the result of an invalid operation
+	Runtime        // known only when the program runs
+	Derived        // a function of addresses that is not itself a pointer
+	Mixed          // bytes from several values; see [Memory.Pieces]
+)
+
+const (
+	kindBits = 3
+
+	// A pointer's tag is its kind, region, generation and slot, from the low bits up.
+	regionShift     = kindBits
+	generationShift = regionShift + 2
+	slotShift       = 32
+	lastGeneration  = 1<<(slotShift-generationShift) - 1
+)
+
+// NewTag returns a tag with a payload of up to 61 bits.
+func NewTag(kind Kind, payload uint64) Tag { return Tag(payload<<kindBits) | Tag(kind) }
+
+// Kind returns the tag's kind.
+func (t Tag) Kind() Kind { return Kind(t & (1<<kindBits - 1)) }
+
+// Payload returns what [NewTag] was given.
+func (t Tag) Payload() uint64 { return uint64(t >> kindBits) }
+
+// Region returns where a pointer's object lives, or lived.
+func (t Tag) Region() Region { return Region(t >> regionShift & 3) }
+
+func (t Tag) slot() uint64       { return uint64(t >> slotShift) }
+func (t Tag) generation() uint64 { return uint64(t>>generationShift) & lastGeneration }
+
+// Bits returns a plain value.
+func Bits(bits uint64) Value { return Value{Bits: bits} }
+
+// Kind returns the kind of v's tag.
+func (v Value) Kind() Kind { return v.Tag.Kind() }
+
+// IsNull reports whether v is plain zero.
+func (v Value) IsNull() bool { return v == Value{} }
+
+// Add returns the pointer n bytes past v.
+func (v Value) Add(n uint64) Value { return Value{Bits: v.Bits + n, Tag: v.Tag} }
+
+// Undef returns a value with no defined bit.
+func Undef() Value { return PartlyDefined(0, ^uint64(0)) }
+
+// PartlyDefined returns bits with those in mask undefined. The tag has room for one flag for the
+// top four bits; unless all four are undefined they become zero, as any undefined bit may.
+func PartlyDefined(bits, mask uint64) Value {
+	bits &^= mask
+	if mask>>60 != 15 {
+		mask &= 1<<60 - 1
+	}
+	if mask == 0 {
+		return Value{Bits: bits}
+	}
+	return Value{Bits: bits, Tag: NewTag(Undefined, mask)}
+}
+
+// UndefinedBits returns which bits of v are undefined. It may include bits past v's width.
+func (v Value) UndefinedBits() uint64 {
+	if v.Kind() != Undefined {
+		return 0
+	}
+	return uint64(int64(v.Tag) >> kindBits)
+}
+
+// A Piece is one byte of a value.
+type Piece struct {
+	Of    Value
+	Size  uint8 // of the whole value, in bytes
+	Index uint8 // 0 is the least significant byte
+}
+
+// Pieces returns the bytes of a value of the given size, least significant first.
+// A plain or undefined byte is its own one-byte value.
+func (m *Memory) Pieces(v Value, size uint64) (pieces [8]Piece) {
+	if v.Kind() == Mixed {
+		return m.mixed[v.Tag.Payload()]
+	}
+	for i := range size {
+		switch {
+		case byte(v.UndefinedBits()>>(8*i)) == 0xff:
+			pieces[i] = Piece{Of: Undef(), Size: 1}
+		case v.Kind() == Plain || v.Kind() == Undefined:
+			pieces[i] = Piece{Of: Bits(v.Bits >> (8 * i) & 0xff), Size: 1}
+		default:
+			pieces[i] = Piece{Of: v, Size: uint8(size), Index: uint8(i)}
+		}
+	}
+	return pieces
+}
+
+// Join is the inverse of [Memory.Pieces]: it makes one value of up to eight bytes.
+func (m *Memory) Join(pieces []Piece) Value {
+	var bits, undefined uint64
+	whole, tagged := true, false
+	for i, p := range pieces {
+		switch p.Of.Kind() {
+		case Plain:
+			bits |= p.Of.Bits << (8 * i)
+		case Undefined:
+			undefined |= 0xff << (8 * i)
+		case Poison:
+			return p.Of
+		default:
+			tagged = true
+		}
+		whole = whole && p == Piece{Of: pieces[0].Of, Size: uint8(len(pieces)), Index: uint8(i)}
+	}
+	switch {
+	case !tagged:
+		return PartlyDefined(bits, undefined)
+	case whole:
+		return pieces[0].Of
+	}
+	var key [8]Piece
+	copy(key[:], pieces)
+	id, ok := m.mixedIDs[key]
+	if !ok {
+		id = uint64(len(m.mixed))
+		m.mixed, m.mixedIDs[key] = append(m.mixed, key), id
+		m.used += mixedCost
+	}
+	return Value{Tag: NewTag(Mixed, id)}
+}
