@@ -60,6 +60,9 @@ func (f Format) FromWords(words ...uint64) Float {
 	return Float{f, IntFromWords(f.Width(), words...).small}
 }
 
+// FromBits returns the float whose encoding is x, which has the format's width.
+func (f Format) FromBits(x Int) Float { return Float{f, x.resize(f.Width()).small} }
+
 // Zero returns +0.
 func (f Format) Zero() Float { return Float{format: f} }
 
