@@ -28,6 +28,7 @@ func (in *Inst) Type() *Type { return in.Typ }
 // Source ties an instruction to the text it was read from.
 type Source struct {
 	Offset  int    // of the instruction, result name included, in the file
+	Name    string // of the result as the text spells it, without %; empty if there is none
 	Text    string // from the mnemonic (or tail marker) up to the metadata attachments
 	Args    []Span // where each of Inst.Args lies in Text, without its type; empty if implied
 	Targets []Span // where each of Inst.Targets lies in Text, without the word "label"

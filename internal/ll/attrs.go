@@ -143,6 +143,10 @@ func (p *parser) attributeGroup() {
 	name := p.takeKind(groupName, "an attribute group such as #0")
 	p.expect('=')
 	p.expect('{')
+	p.file.groupOffsets[name] = p.start
+	if n, ok := slotNumber(name[1:]); ok {
+		p.file.groupLimit = max(p.file.groupLimit, n+1)
+	}
 	var attrs ir.FuncAttrs
 	for p.kind == word || p.kind == quoted {
 		p.funcAttribute(&attrs)

@@ -38,7 +38,7 @@ func parseBody(f *File, g *ir.Global) *ir.Body {
 		param := &ir.Param{Typ: signature.Fields[len(signature.Fields)-1], Attrs: attrs}
 		p.body.Params = append(p.body.Params, param)
 		start := p.start
-		p.define(start, p.optionalName()).value = param
+		p.define(start, p.resultName(p.optionalName())).value = param
 	})
 	p.seek(e.value.Start + 1)
 	p.inBody = true
@@ -63,11 +63,15 @@ func (p *bodyParser) optionalName() string {
 	return symbolKey(p.take()[1:])
 }
 
-// define claims a name, or the next slot number if key is empty.
-func (p *bodyParser) define(offset int, key string) *local {
+// resultName returns key, or the next slot number if key is empty.
+func (p *bodyParser) resultName(key string) string {
 	if key == "" {
-		key = strconv.Itoa(p.nextSlot)
+		return strconv.Itoa(p.nextSlot)
 	}
+	return key
+}
+
+func (p *bodyParser) define(offset int, key string) *local {
 	if n, ok := slotNumber(key); ok {
 		p.nextSlot = max(p.nextSlot, n+1)
 	}
@@ -137,7 +141,7 @@ func (p *bodyParser) labelTarget() {
 }
 
 func (p *bodyParser) block() {
-	start, key := p.start, strconv.Itoa(p.nextSlot)
+	start, key := p.start, p.resultName("")
 	if p.kind == label {
 		name := p.take()
 		key = symbolKey(name[:len(name)-1])
@@ -188,7 +192,8 @@ func (p *bodyParser) statement() *ir.Inst {
 	}
 	switch {
 	case in.Typ.Kind != ir.VoidKind:
-		return p.defineResult(start, key, in)
+		in.Source.Name = p.resultName(key)
+		return p.defineResult(start, in.Source.Name, in)
 	case key != "":
 		p.failAt(start, "%s has no result to name", in.Op)
 	case in.Op == ir.OpCall && isDebugIntrinsic(in.Callee()):

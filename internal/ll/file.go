@@ -34,7 +34,9 @@ type File struct {
 	metadata metadataIndex
 	lines    []int32 // where each line starts; built on first use
 
-	useListOrders []ir.Span // top-level directives, which any change to the uses makes invalid
+	groupOffsets  map[string]int // where each attribute group's contents start
+	groupLimit    int            // above the number of every group
+	useListOrders []ir.Span      // top-level directives, which any change to the uses makes invalid
 }
 
 // An entity says where the parts of a global's definition lie in the text.
@@ -47,6 +49,7 @@ type entity struct {
 	align       ir.Span // the number alone
 	debug       ir.Span // the operand of !dbg
 	params      int
+	headerEnd   int // before a function's attachments
 	personality int
 	groups      []string
 	refs        []*ir.Global

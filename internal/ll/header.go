@@ -193,7 +193,10 @@ func (p *parser) parameters(t *ir.Type, named func(ir.ParamAttrs)) {
 
 func (p *parser) functionProperties(g *ir.Global, e *entity) {
 	space := p.file.Module.Layout.ProgramSpace
-	for {
+	for attached := false; ; {
+		if !attached {
+			e.headerEnd, attached = p.last, p.kind == metadataName
+		}
 		switch {
 		case p.property(g, e):
 		case p.isWord("addrspace"):

@@ -103,6 +103,9 @@ type debugNode struct {
 
 // debugNode reads the node that ref names or spells out. A malformed node reads as an empty one.
 func (f *File) debugNode(ref string) (node debugNode) {
+	if ref == "" {
+		return node
+	}
 	var ignored error
 	defer catch(&ignored)
 	source, offset := f, 0

@@ -10,11 +10,12 @@ import (
 func scanFile(name, text string, forceOpaque bool) (_ *File, err error) {
 	defer catch(&err)
 	f := &File{
-		name:    name,
-		text:    text,
-		numeric: map[string]*ir.Global{},
-		comdats: map[string]ir.Span{},
-		groups:  map[string]ir.FuncAttrs{},
+		name:         name,
+		text:         text,
+		numeric:      map[string]*ir.Global{},
+		comdats:      map[string]ir.Span{},
+		groups:       map[string]ir.FuncAttrs{},
+		groupOffsets: map[string]int{},
 		types: typeTable{
 			named:       map[string]*namedType{},
 			ints:        map[int]*ir.Type{},

@@ -1,0 +1,106 @@
+package ll
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+// An Edit is a set of changes to a file's text. The file and its module stay as they are.
+type Edit struct {
+	file      *File
+	inits     map[*ir.Global]ir.Value
+	constants map[*ir.Global]bool
+	functions map[*ir.Global]*Function
+	deleted   map[*ir.Global]bool
+	callees   map[*ir.Global]string
+	added     []*ir.Global
+	texts     []string
+	taken     map[string]bool // names of the added globals
+	suffixes  map[string]int
+}
+
+// A Function is new code.
+type Function struct {
+	Body        *ir.Body
+	Personality ir.Value
+	// Like is the function of the file whose attributes and debug scope the code takes, if any.
+	Like *ir.Global
+}
+
+// Edit starts an empty set of changes.
+func (f *File) Edit() *Edit {
+	return &Edit{
+		file:      f,
+		inits:     map[*ir.Global]ir.Value{},
+		constants: map[*ir.Global]bool{},
+		functions: map[*ir.Global]*Function{},
+		deleted:   map[*ir.Global]bool{},
+		callees:   map[*ir.Global]string{},
+		taken:     map[string]bool{},
+		suffixes:  map[string]int{},
+	}
+}
+
+// Changed reports whether the edit does anything.
+func (e *Edit) Changed() bool {
+	return len(e.inits)+len(e.constants)+len(e.functions)+len(e.deleted)+len(e.callees)+len(e.added)+len(e.texts) > 0
+}
+
+// SetInit gives a variable of the file, or an added one, its initializer. If the initializer has
+// another type, the variable takes that type and keeps its alignment, and its uses keep theirs.
+func (e *Edit) SetInit(g *ir.Global, init ir.Value) { e.inits[g] = init }
+
+// Init returns the initializer that SetInit gave g, or nil.
+func (e *Edit) Init(g *ir.Global) ir.Value { return e.inits[g] }
+
+// MarkConstant turns a variable of the file into a constant.
+func (e *Edit) MarkConstant(g *ir.Global) { e.constants[g] = true }
+
+// SetBody gives a function of the file, or an added one, its code.
+func (e *Edit) SetBody(g *ir.Global, code Function) { e.functions[g] = &code }
+
+// Delete removes a global of the file. Nothing may still name it, unless AppendText defines it anew.
+func (e *Edit) Delete(g *ir.Global) { e.deleted[g] = true }
+
+// RedirectCalls makes the direct calls of g call the function of another name and the same type.
+func (e *Edit) RedirectCalls(g *ir.Global, name string) { e.callees[g] = "@" + spell(name) }
+
+// AppendText adds whole entities as text. They must name no local symbol of the file.
+func (e *Edit) AppendText(text string) { e.texts = append(e.texts, text) }
+
+// Add adds a variable or function, which is a declaration until SetInit or SetBody defines it.
+// If it is local, its name is changed as needed to be unique.
+func (e *Edit) Add(g *ir.Global) *ir.Global {
+	if g.Linkage.IsLocal() {
+		g.Name = e.UniqueName(g.Name)
+	}
+	e.taken[g.Name] = true
+	e.added = append(e.added, g)
+	return g
+}
+
+// UniqueName reserves a name that starts with stem and that no global has.
+func (e *Edit) UniqueName(stem string) string {
+	name := stem
+	for name == "" || e.taken[name] || e.file.Module.Lookup(name) != nil {
+		e.suffixes[stem]++
+		name = stem + "." + strconv.Itoa(e.suffixes[stem])
+	}
+	e.taken[name] = true
+	return name
+}
+
+// HasAddressedBlocks reports whether anything outside a function takes the address of one of its
+// blocks, in which case its body cannot be replaced.
+func (f *File) HasAddressedBlocks(g *ir.Global) bool {
+	own := f.entities[g.Index].Span
+	for _, u := range f.uses {
+		if int(u.global) == g.Index && (int(u.start) < own.Start || int(u.start) >= own.End) &&
+			strings.HasSuffix(strings.TrimRight(f.text[:u.start], "( \t\r\n"), "blockaddress") {
+			return true
+		}
+	}
+	return false
+}

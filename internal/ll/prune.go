@@ -1,0 +1,147 @@
+package ll
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+// Prune deletes the local functions and data that only replaced or deleted definitions used.
+// A variable that the edit sets stays, used or not.
+func (e *Edit) Prune() {
+	globals := e.file.Module.Globals
+	orphan := e.orphans()
+	if !slices.Contains(orphan, true) {
+		return
+	}
+	var work []*ir.Global
+	keep := func(g *ir.Global) {
+		if e.file.has(g) && orphan[g.Index] {
+			orphan[g.Index] = false
+			work = append(work, g)
+		}
+	}
+	asm := e.file.assemblyWords()
+	for _, g := range slices.Concat(globals, e.added) {
+		if e.file.has(g) && orphan[g.Index] {
+			if asm[g.Name] || asm["_"+g.Name] {
+				keep(g)
+			}
+		} else if !e.deleted[g] {
+			work = append(work, g)
+		}
+	}
+	e.file.visitMetadataUses(keep)
+	for len(work) > 0 {
+		g := work[len(work)-1]
+		work = work[:len(work)-1]
+		e.visitUses(g, keep)
+		if key := e.file.Module.Lookup(g.Comdat); key != nil {
+			keep(key)
+		}
+	}
+	for i, g := range globals {
+		if orphan[i] {
+			e.Delete(g)
+		}
+	}
+}
+
+// orphans marks, by index, the removable globals that the replaced definitions lead to.
+func (e *Edit) orphans() []bool {
+	globals := e.file.Module.Globals
+	orphan := make([]bool, len(globals))
+	var work []*ir.Global
+	for _, g := range globals {
+		if e.deleted[g] || e.inits[g] != nil || e.functions[g] != nil {
+			work = append(work, g)
+		}
+	}
+	for len(work) > 0 {
+		g := work[len(work)-1]
+		work = work[:len(work)-1]
+		e.file.visitUses(g, func(used *ir.Global) {
+			if !orphan[used.Index] && e.removable(used) {
+				orphan[used.Index] = true
+				work = append(work, used)
+			}
+		})
+	}
+	return orphan
+}
+
+// removable excludes numbered globals, because LLVM before 18 allows no gap in the numbers.
+func (e *Edit) removable(g *ir.Global) bool {
+	return g.Linkage.IsLocal() && !g.Unnamed && !e.deleted[g] && e.inits[g] == nil && e.functions[g] == nil &&
+		!e.constants[g] && (g.Section == "" || g.Kind == ir.Function && isCodeSection(g.Section))
+}
+
+// isCodeSection reports whether a section is ordinary code, which runs only when it is called.
+func isCodeSection(name string) bool {
+	return strings.HasPrefix(name, ".text") || strings.HasPrefix(name, "__TEXT,__StaticInit")
+}
+
+func (f *File) visitUses(g *ir.Global, visit func(*ir.Global)) {
+	f.visitUsesIn(f.entities[g.Index].Span, visit)
+}
+
+func (f *File) visitUsesIn(span ir.Span, visit func(*ir.Global)) {
+	for _, u := range f.usesIn(span) {
+		visit(f.Module.Globals[u.global])
+	}
+}
+
+// visitUses visits what g's definition names once the edit is made.
+func (e *Edit) visitUses(g *ir.Global, visit func(*ir.Global)) {
+	switch code := e.functions[g]; {
+	case e.inits[g] != nil:
+		ir.VisitGlobals(e.inits[g], visit)
+	case code != nil:
+		if e.file.has(g) {
+			entity := &e.file.entities[g.Index]
+			e.file.visitUsesIn(ir.Span{Start: entity.Start, End: entity.value.Start}, visit)
+		}
+		ir.VisitGlobals(code.Personality, visit)
+		for _, b := range code.Body.Blocks {
+			for _, in := range b.Insts {
+				for _, arg := range in.Args {
+					ir.VisitGlobals(arg, visit)
+				}
+			}
+		}
+	case e.file.has(g):
+		e.file.visitUses(g, visit)
+	}
+}
+
+// visitMetadataUses visits the globals that are named outside all definitions.
+func (f *File) visitMetadataUses(visit func(*ir.Global)) {
+	at := 0
+	for i := range f.entities {
+		if e := &f.entities[i]; e.End > 0 {
+			f.visitUsesIn(ir.Span{Start: at, End: e.Start}, visit)
+			at = e.End
+		}
+	}
+	f.visitUsesIn(ir.Span{Start: at, End: len(f.text)}, visit)
+}
+
+// assemblyWords returns the words of all module-level and inline assembly.
+func (f *File) assemblyWords() map[string]bool {
+	words := map[string]bool{}
+	for rest := f.text; ; {
+		_, after, found := strings.Cut(rest, "asm ")
+		if !found {
+			return words
+		}
+		rest = strings.TrimLeft(after, "abcdefghijklmnopqrstuvwxyz \t\r\n")
+		if code, ok := strings.CutPrefix(rest, `"`); ok {
+			code, _, _ = strings.Cut(code, `"`)
+			isSeparator := func(r rune) bool { return r == '-' || r == '$' || r < 128 && byteClass[r]&nameByte == 0 }
+			for word := range strings.FieldsFuncSeq(unescape(code), isSeparator) {
+				words[word] = true
+			}
+		}
+	}
+}
