@@ -4,6 +4,9 @@ import "math"
 
 // Add returns x+y.
 func (u FPU) Add(x, y Float) (Float, Status) {
+	if z, status, ok := hostAdd(x, y); ok {
+		return z, status
+	}
 	switch classes := classesOf(x, y); {
 	case classes&NaN != 0:
 		return u.propagate(x, y, swappable)
@@ -17,6 +20,9 @@ func (u FPU) Add(x, y Float) (Float, Status) {
 
 // Sub returns x-y.
 func (u FPU) Sub(x, y Float) (Float, Status) {
+	if z, status, ok := hostAdd(x, y.Neg()); ok {
+		return z, status
+	}
 	if classesOf(x, y)&NaN == 0 {
 		return u.Add(x, y.Neg())
 	}
@@ -27,6 +33,9 @@ func (u FPU) Sub(x, y Float) (Float, Status) {
 
 // Mul returns x·y.
 func (u FPU) Mul(x, y Float) (Float, Status) {
+	if z, status, ok := hostMul(x, y); ok {
+		return z, status
+	}
 	switch classes := classesOf(x, y); {
 	case classes&NaN != 0:
 		return u.propagate(x, y, swappable)
@@ -40,6 +49,9 @@ func (u FPU) Mul(x, y Float) (Float, Status) {
 
 // Div returns x/y.
 func (u FPU) Div(x, y Float) (Float, Status) {
+	if z, status, ok := hostDiv(x, y); ok {
+		return z, status
+	}
 	f, negative := x.format, x.Negative() != y.Negative()
 	switch classes := classesOf(x, y); {
 	case classes&(NaN|Inf|Zero) == 0:
@@ -84,7 +96,6 @@ func (u FPU) Sqrt(x Float) (Float, Status) {
 	case x.format.Width() > 64:
 		return x.format.round(x.unpack().sqrt())
 	}
-	// A double has over twice the bits of a narrower format, so rounding twice does no harm.
 	root, _ := x.format.FromFloat64(math.Sqrt(x.Float64()))
 	square, status := u.Mul(root, root)
 	return root, Inexact.when(square != x || status != 0)
