@@ -1,0 +1,173 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/globalopt/globalopt/report"
+)
+
+const (
+	nameWidth    = 56
+	excerptWidth = 120
+	shownFrames  = 8
+)
+
+// Lines returns the text of the line at a position, or "" if it cannot be read.
+type Lines func(report.Position) string
+
+// Explanation returns a table of the variables, then a diagnostic for each cause of kept code.
+func (s Style) Explanation(r *report.Report, lines Lines) string {
+	var out strings.Builder
+	if len(r.Variables) > 0 {
+		s.table(&out, r.Variables)
+		out.WriteByte('\n')
+	}
+	for _, finding := range findings(r) {
+		s.diagnostic(&out, r, finding, lines)
+		out.WriteByte('\n')
+	}
+	out.WriteString(s.rebuildNote(r))
+	fmt.Fprintf(&out, "%s: %s\n", Printable(r.Input), headline(r))
+	return out.String()
+}
+
+func (s Style) table(out *strings.Builder, variables []report.Variable) {
+	rows := [][4]string{{"VARIABLE", "STATE", "STEPS SAVED", "BYTES ADDED"}}
+	for _, v := range variables {
+		rows = append(rows, [4]string{shorten(Printable(v.Name), nameWidth), string(v.State), Number(v.Steps), byteSize(v.BytesAdded)})
+	}
+	var widths [4]int
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for _, row := range rows {
+		state := fmt.Sprintf("%-*s", widths[1], row[1])
+		if color := stateColor(report.State(row[1])); color != "" {
+			state = s.paint(color, state)
+		}
+		fmt.Fprintf(out, "%-*s  %s  %*s  %*s\n", widths[0], row[0], state, widths[2], row[2], widths[3], row[3])
+	}
+}
+
+func stateColor(state report.State) string {
+	switch state {
+	case report.Folded:
+		return green
+	case report.Rebuilt, report.Split:
+		return yellow
+	case report.Kept:
+		return red
+	}
+	return ""
+}
+
+// A finding is one cause with everything that it keeps at run time.
+type finding struct {
+	Cause       *report.Cause
+	Variables   []string
+	Constructor string // if it keeps no variable
+}
+
+// Subject says what stays at run time.
+func (f *finding) Subject() string {
+	const named = 3
+	if len(f.Variables) == 0 {
+		return "code in '" + shorten(Printable(f.Constructor), nameWidth) + "' runs at start-up"
+	}
+	var names []string
+	for _, name := range f.Variables[:min(len(f.Variables), named)] {
+		names = append(names, "'"+shorten(Printable(name), nameWidth)+"'")
+	}
+	list := strings.Join(names, ", ")
+	switch n := len(f.Variables); {
+	case n == 1:
+		return list + " is set at run time"
+	case n > named:
+		list += fmt.Sprintf(" and %d more", n-named)
+	}
+	return list + " are set at run time"
+}
+
+// findings lists each cause once: first those that keep variables, then the others.
+func findings(r *report.Report) []*finding {
+	var list []*finding
+	byKey := map[string]*finding{}
+	find := func(cause *report.Cause, constructor string) *finding {
+		key := fmt.Sprint(cause.Reason, cause.Detail, cause.Stack)
+		if byKey[key] == nil {
+			byKey[key] = &finding{Cause: cause, Constructor: constructor}
+			list = append(list, byKey[key])
+		}
+		return byKey[key]
+	}
+	for _, v := range r.Variables {
+		if v.Cause != nil {
+			f := find(v.Cause, "")
+			f.Variables = append(f.Variables, v.Name)
+		}
+	}
+	for _, c := range r.Constructors {
+		for i := range c.Causes {
+			find(&c.Causes[i], c.Name)
+		}
+	}
+	return list
+}
+
+func (s Style) diagnostic(out *strings.Builder, r *report.Report, f *finding, lines Lines) {
+	severity := s.paint(yellow, "remark:")
+	if f.Cause.Reason.IsBug() {
+		severity = s.paint(magenta, "warning:")
+	}
+	pos := blame(r, f.Cause)
+	fmt.Fprintf(out, "%s %s %s: %s\n", s.place(pos), severity, f.Subject(), describe(f.Cause))
+	s.excerpt(out, pos, lines(pos))
+	for _, line := range callChain(f.Cause) {
+		fmt.Fprintf(out, "  %s\n", line)
+	}
+	out.WriteString(s.hint(f.Cause.Remedy))
+}
+
+// excerpt shows a line with a caret under the position's column.
+func (s Style) excerpt(out *strings.Builder, pos report.Position, line string) {
+	if line == "" {
+		return
+	}
+	show := func(text string) string { return Printable(strings.ReplaceAll(text, "\t", "    ")) }
+	column := min(max(pos.Column-1, 0), len(line))
+	before := shorten(show(line[:column]), excerptWidth*2/3)
+	indent := utf8.RuneCountInString(before)
+	fmt.Fprintf(out, "%6d | %s%s\n", pos.Line, before, shorten(show(line[column:]), excerptWidth-indent))
+	fmt.Fprintf(out, "%6s | %*s%s\n", "", indent, "", s.paint(green, "^"))
+}
+
+// callChain describes a cause's stack, innermost first, without the middle of a long one.
+func callChain(cause *report.Cause) []string {
+	var lines []string
+	skipped := max(len(cause.Stack)-shownFrames, 0)
+	for i, frame := range cause.Stack {
+		switch {
+		case i == shownFrames/2 && skipped > 0:
+			lines = append(lines, "… "+plural(skipped+cause.Omitted, "more call"))
+		case i < shownFrames/2 || i >= shownFrames/2+skipped:
+			lines = append(lines, describeFrame(frame, i == 0))
+		}
+	}
+	return lines
+}
+
+func describeFrame(frame report.Frame, innermost bool) string {
+	text := "called from "
+	if innermost {
+		text = "in "
+	}
+	text += shorten(frame.Function, excerptWidth)
+	if pos := position(frame); pos.Line > 0 {
+		text += " at " + pos.String()
+	}
+	return Printable(text)
+}
