@@ -1,0 +1,153 @@
+package goobj
+
+import "encoding/binary"
+
+// A Kind is the section class of a symbol.
+type Kind uint8
+
+// The kinds that folding meets, in the numbering of Go 1.26.
+const (
+	Text      Kind = 1
+	ReadOnly  Kind = 3
+	PlainData Kind = 5 // holds nothing that the collector must see
+	Data      Kind = 7
+	Zero      Kind = 9
+	PlainZero Kind = 10
+)
+
+// Relocation types.
+const (
+	Address     uint16 = 1
+	WeakAddress uint16 = Address | 1<<15 // does not keep its target alive
+)
+
+// Roles of auxiliary symbols.
+const (
+	AuxType     uint8 = 0
+	auxFuncInfo uint8 = 1
+	auxFiles    uint8 = 8
+)
+
+// The ABI of a symbol. Data has ABI 0.
+const (
+	GoABI    uint16 = 1
+	LocalABI uint16 = 1<<16 - 1 // the symbol cannot be named from another object
+)
+
+// UsedInInterface, in [Symbol.Flag2], makes the linker keep the methods of a type.
+const UsedInInterface uint8 = 1
+
+// A Symbol is a definition, or a reference by name.
+type Symbol struct {
+	Name        string
+	ABI         uint16
+	Kind        Kind
+	Flag, Flag2 uint8
+	Size, Align uint32
+	Data        []byte // may be shorter than Size; the rest is zero
+	Relocs      []Reloc
+	Aux         []Aux
+	Hash        []byte // of a symbol that the linker identifies by content, not by name
+}
+
+// A Ref is a symbol's place: a table of this object or another package, and an index there.
+type Ref struct{ Table, Index uint32 }
+
+// The tables of an object itself. Lower numbers stand for imported packages.
+const (
+	byName uint32 = 1<<31 - 1 - iota
+	byShortHash
+	byHash
+	_ // the runtime's built-in functions
+	byIndex
+)
+
+// A Reloc asks the linker to store an address.
+type Reloc struct {
+	Offset int32
+	Size   uint8
+	Type   uint16
+	Add    int64
+	Target Ref
+}
+
+// An Aux attaches metadata to a symbol.
+type Aux struct {
+	Role   uint8
+	Target Ref
+}
+
+// Resolve returns the symbol that r stands for, or nil if it is another package's.
+func (o *Object) Resolve(r Ref) *Symbol {
+	var table []*Symbol
+	index := int(r.Index)
+	switch r.Table {
+	case byIndex:
+		table = o.tables[indexedTable]
+	case byShortHash:
+		table = o.tables[shortHashTable]
+	case byHash:
+		table = o.tables[hashTable]
+	case byName:
+		if table = o.tables[namedTable]; index >= len(table) {
+			table, index = o.tables[refTable], index-len(table)
+		}
+	}
+	if index >= len(table) {
+		return nil
+	}
+	return table[index]
+}
+
+// ImportedFrom returns the path of the package that r points into, or "" if it is this one.
+func (o *Object) ImportedFrom(r Ref) string {
+	return o.stringAt(packageBlock, r.Table)
+}
+
+// Definitions calls visit for each symbol that the object defines.
+func (o *Object) Definitions(visit func(*Symbol)) {
+	for _, table := range o.tables[:refTable] {
+		for _, s := range table {
+			visit(s)
+		}
+	}
+}
+
+// References returns the symbols that the object refers to by name.
+func (o *Object) References() []*Symbol { return o.tables[refTable] }
+
+// Define appends a definition.
+func (o *Object) Define(s *Symbol) Ref {
+	return Ref{byIndex, o.add(indexedTable, s)}
+}
+
+// Refer appends a reference to a symbol of any object. One with a hash is found by that hash:
+// of the definitions that share it the linker takes the largest, and this one is empty.
+func (o *Object) Refer(s *Symbol) Ref {
+	if s.Hash != nil {
+		return Ref{byHash, o.add(hashTable, s)}
+	}
+	return Ref{byName, uint32(len(o.tables[namedTable])) + o.add(refTable, s)}
+}
+
+func (o *Object) add(table int, s *Symbol) uint32 {
+	o.tables[table] = append(o.tables[table], s)
+	return uint32(len(o.tables[table]) - 1)
+}
+
+// Start returns the file and line where a function begins, or line 0.
+func (o *Object) Start(function *Symbol) (file string, line int) {
+	const lineOffset = 12
+	for _, aux := range function.Aux {
+		s := o.Resolve(aux.Target)
+		switch {
+		case s == nil:
+		case aux.Role == auxFuncInfo && len(s.Data) >= lineOffset+4:
+			line = int(binary.LittleEndian.Uint32(s.Data[lineOffset:]))
+		case aux.Role == auxFiles:
+			delta, _ := binary.Varint(s.Data) // the table of files by address starts from -1
+			file = o.stringAt(fileBlock, uint32(delta-1))
+		}
+	}
+	return file, line
+}

@@ -1,0 +1,158 @@
+package source
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// An Exposure says how a variable can change, or be seen, other than through Go code.
+type Exposure string
+
+// The exposures.
+const (
+	Hidden    Exposure = ""
+	Linknamed Exposure = "is named by a go:linkname directive"
+	Assembled Exposure = "is named by assembly code"
+	LinkerSet Exposure = "is set by the linker's -X flag"
+	Embedded  Exposure = "is set by a go:embed directive"
+)
+
+// links records the references between packages that imports do not show.
+type links struct {
+	exposed map[types.Object]Exposure
+	renamed map[types.Object]string // by a linkname, to this symbol
+	bodies  map[string]*types.Func  // by the symbol that a linkname gives them
+	byPath  map[string]*Package     // by symbol prefix
+}
+
+// Exposure returns how a package-level variable or function is visible outside Go code.
+func (p *Program) Exposure(obj types.Object) Exposure { return p.exposed[obj] }
+
+// SymbolOf returns the linker's name for a package-level variable or function.
+func (p *Program) SymbolOf(obj types.Object) string {
+	if name, ok := p.renamed[obj]; ok {
+		return name
+	}
+	return Symbol(obj.Pkg().Path(), obj.Name())
+}
+
+// EntryPoints returns the functions of a package that code other than Go may call.
+func (p *Program) EntryPoints(pkg *Package) []*ssa.Function {
+	var list []*ssa.Function
+	for _, name := range slices.Sorted(maps.Keys(pkg.SSA.Members)) {
+		if fn := pkg.SSA.Func(name); fn != nil && p.exposed[fn.Object()] != Hidden {
+			list = append(list, fn)
+		}
+	}
+	return list
+}
+
+func (p *Program) findLinks() {
+	p.links = links{map[types.Object]Exposure{}, map[types.Object]string{}, map[string]*types.Func{}, map[string]*Package{}}
+	for _, pkg := range p.Packages {
+		p.byPath[Symbol(pkg.Path, "")] = pkg
+	}
+	for _, name := range p.Target.LinkerSet {
+		if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+			p.expose(p.lookup(Symbol(name[:dot], name[dot+1:])), LinkerSet)
+		}
+	}
+	for _, pkg := range p.Packages {
+		for _, name := range pkg.Assembly {
+			p.expose(p.lookup(name), Assembled)
+		}
+		for _, file := range pkg.Syntax {
+			p.readDirectives(pkg, file)
+		}
+	}
+}
+
+func (p *Program) expose(obj types.Object, how Exposure) {
+	if obj != nil {
+		p.exposed[obj] = how
+	}
+}
+
+// lookup returns the variable, function or method that has a symbol by default, or nil.
+func (p *Program) lookup(symbol string) types.Object {
+	slash := strings.LastIndexByte(symbol, '/') + 1
+	end := slash + strings.IndexByte(symbol[slash:], '.') + 1
+	pkg := p.byPath[symbol[:end]]
+	if pkg == nil {
+		return nil
+	}
+	name, method, isMethod := strings.Cut(symbol[end:], ".")
+	obj := pkg.Types.Scope().Lookup(strings.Trim(name, "(*)"))
+	if isMethod && obj != nil {
+		obj, _, _ = types.LookupFieldOrMethod(obj.Type(), true, pkg.Types, method)
+	}
+	return obj
+}
+
+func (p *Program) readDirectives(pkg *Package, file *ast.File) {
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			if !strings.HasPrefix(comment.Text, "//go:") {
+				continue
+			}
+			switch words := strings.Fields(comment.Text); {
+			case words[0] == "//go:linkname" && len(words) > 1:
+				p.linkname(pkg.Types.Scope().Lookup(words[1]), words[2:])
+			case words[0] == "//go:embed":
+				p.expose(variableAfter(pkg, comment.Pos()), Embedded)
+			}
+		}
+	}
+}
+
+func (p *Program) linkname(local types.Object, remote []string) {
+	p.expose(local, Linknamed)
+	if local == nil || len(remote) == 0 {
+		return
+	}
+	p.renamed[local] = remote[0]
+	p.expose(p.lookup(remote[0]), Linknamed)
+	if fn, ok := local.(*types.Func); ok && hasBody(p.SSA.FuncValue(fn)) {
+		p.bodies[remote[0]] = fn
+	}
+}
+
+func variableAfter(pkg *Package, pos token.Pos) (first types.Object) {
+	scope := pkg.Types.Scope()
+	for _, name := range scope.Names() {
+		if v, ok := scope.Lookup(name).(*types.Var); ok && v.Pos() > pos && (first == nil || v.Pos() < first.Pos()) {
+			first = v
+		}
+	}
+	return first
+}
+
+func hasBody(fn *ssa.Function) bool {
+	if fn == nil {
+		return false
+	}
+	decl, ok := fn.Syntax().(*ast.FuncDecl)
+	return ok && decl.Body != nil
+}
+
+// linkedBody returns the Go function that a declaration without a body stands for, or nil.
+func (p *Program) linkedBody(fn *ssa.Function) *ssa.Function {
+	if fn.Blocks != nil || fn.Pkg == nil || fn.Object() == nil || fn.Signature.Recv() != nil {
+		return nil
+	}
+	symbol := p.SymbolOf(fn.Object())
+	target := p.bodies[symbol]
+	if target == nil {
+		target, _ = p.lookup(symbol).(*types.Func)
+	}
+	if target == nil || !hasBody(p.SSA.FuncValue(target)) {
+		return nil
+	}
+	return p.SSA.FuncValue(target)
+}

@@ -1,0 +1,197 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"sync"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A Target is what a program is built for.
+type Target struct {
+	Arch string // as GOARCH
+	// Fuses says that the compiler may join a multiplication and an addition into one rounding.
+	Fuses bool
+	// LinkerSet lists the variables given to the linker's -X flag, as path.name.
+	LinkerSet []string
+}
+
+// NewTarget returns the target for values of GOARCH and GOAMD64.
+func NewTarget(goarch, goamd64 string) Target {
+	separate := goarch == "386" || goarch == "wasm" || goarch == "amd64" && goamd64 < "v3"
+	return Target{Arch: goarch, Fuses: !separate}
+}
+
+// BigEndian reports whether the target stores the most significant byte first.
+func (t Target) BigEndian() bool {
+	return slices.Contains([]string{"mips", "mips64", "ppc64", "s390x"}, t.Arch)
+}
+
+// A Program is a set of packages that is closed under imports.
+type Program struct {
+	Target   Target
+	Sizes    types.Sizes
+	Fset     *token.FileSet
+	SSA      *ssa.Program
+	Packages []*Package // in the order of the units
+
+	byTypes map[*types.Package]*Package
+	links
+}
+
+// A Package is a type-checked unit.
+type Package struct {
+	*Unit
+	Types   *types.Package
+	Info    *types.Info
+	Syntax  []*ast.File
+	SSA     *ssa.Package
+	Imports []*Package
+	// Initializers is the work done at start-up, in order.
+	Initializers []*Initializer
+	// Static has the initial values that the compiler lays out as data.
+	Static map[*types.Var]ast.Expr
+	// UnderRuntime says that the runtime imports the package, and may use it at any moment.
+	UnderRuntime bool
+
+	literals map[ast.Node]*ssa.Function
+	holders  []*types.Func // of the function literals in static values
+	checked  chan struct{}
+	err      error
+}
+
+// An Initializer is a piece of start-up work that runs whole or not at all.
+type Initializer struct {
+	Package *Package
+	Vars    []*types.Var // that it sets; none for an init function
+	Pos     token.Pos
+	Symbol  string // of its compiled code
+	Func    *ssa.Function
+
+	object *types.Func
+}
+
+// Load type-checks the units, which must include all that they import. SSA code is built later,
+// on first use.
+func Load(units []*Unit, target Target) (*Program, error) {
+	p := &Program{Target: target, Sizes: types.SizesFor("gc", target.Arch), Fset: token.NewFileSet(), byTypes: map[*types.Package]*Package{}}
+	if p.Sizes == nil {
+		return nil, fmt.Errorf("unknown architecture %q", target.Arch)
+	}
+	byID := map[string]*Package{}
+	for _, u := range units {
+		byID[u.ID] = &Package{Unit: u, checked: make(chan struct{})}
+		p.Packages = append(p.Packages, byID[u.ID])
+	}
+	var group sync.WaitGroup
+	for _, pkg := range p.Packages {
+		group.Go(func() {
+			defer close(pkg.checked)
+			pkg.err = p.check(pkg, byID)
+		})
+	}
+	group.Wait()
+	p.SSA = ssa.NewProgram(p.Fset, ssa.InstantiateGenerics)
+	p.SSA.CreatePackage(types.Unsafe, nil, nil, true)
+	for _, pkg := range p.Packages {
+		if pkg.err != nil {
+			return nil, pkg.err
+		}
+		p.byTypes[pkg.Types] = pkg
+		pkg.declare(p.SSA)
+	}
+	if runtime := byID["runtime"]; runtime != nil {
+		runtime.markUnderRuntime()
+	}
+	p.findLinks()
+	return p, nil
+}
+
+type importerFunc func(path string) (*types.Package, error)
+
+func (f importerFunc) Import(path string) (*types.Package, error) { return f(path) }
+
+func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
+	if pkg.Syntax, err = parse(p.Fset, pkg.Unit); err != nil {
+		return err
+	}
+	if pkg.IsRuntime() {
+		dropBodies(pkg.Syntax)
+	}
+	visible := map[string]*types.Package{"unsafe": types.Unsafe}
+	for _, imp := range pkg.Unit.Imports {
+		if dep := byID[imp.ID]; dep != nil {
+			if <-dep.checked; dep.err != nil {
+				return dep.err
+			}
+			visible[imp.Path], pkg.Imports = dep.Types, append(pkg.Imports, dep)
+		}
+	}
+	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, importerFunc(func(path string) (*types.Package, error) {
+		if dep := visible[path]; dep != nil {
+			return dep, nil
+		}
+		return nil, errors.New("it is not part of the program")
+	}))
+	return err
+}
+
+// IsRuntime reports whether this is package runtime, whose code is neither run nor analyzed.
+func (p *Package) IsRuntime() bool { return p.Standard && p.Path == "runtime" }
+
+func (p *Package) markUnderRuntime() {
+	if !p.UnderRuntime {
+		p.UnderRuntime = true
+		for _, dep := range p.Imports {
+			dep.markUnderRuntime()
+		}
+	}
+}
+
+// PackageOf returns the package of an object, or nil if it is predeclared.
+func (p *Program) PackageOf(obj types.Object) *Package { return p.byTypes[obj.Pkg()] }
+
+// Home returns the package whose source has fn, or nil for a wrapper that has none.
+func (p *Program) Home(fn *ssa.Function) *Package {
+	for fn.Parent() != nil {
+		fn = fn.Parent()
+	}
+	if origin := fn.Origin(); origin != nil {
+		fn = origin
+	}
+	if fn.Pkg == nil {
+		return nil
+	}
+	return p.byTypes[fn.Pkg.Pkg]
+}
+
+// Code returns the function whose blocks run when fn is called, which is another if fn is only a
+// linkname. It has no blocks if it is written in assembly or belongs to the runtime.
+func (p *Program) Code(fn *ssa.Function) *ssa.Function {
+	if fn.Pkg != nil {
+		fn.Pkg.Build()
+	}
+	if target := p.linkedBody(fn); target != nil {
+		target.Pkg.Build()
+		return target
+	}
+	return fn
+}
+
+// Global returns the SSA form of a package-level variable.
+func (p *Program) Global(v *types.Var) *ssa.Global {
+	return p.PackageOf(v).SSA.Var(v.Name())
+}
+
+// Method returns the implementation of an interface's method for a concrete type, or nil.
+func (p *Program) Method(t types.Type, m *types.Func) *ssa.Function {
+	if selection := p.SSA.MethodSets.MethodSet(t).Lookup(m.Pkg(), m.Name()); selection != nil {
+		return p.SSA.MethodValue(selection)
+	}
+	return nil
+}
