@@ -1,0 +1,168 @@
+package launcher
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A compile is a clang command that turns one C or C++ file into one object file.
+type compile struct {
+	compiler       string
+	source, object string
+	language       string   // as -x spells it
+	flags          []string // for every stage
+	frontFlags     []string // those that write side files, for the front end alone
+	longLine       bool     // the command came with a response file, and may need one
+}
+
+// parseCompile returns nil for a command that must pass through.
+func parseCompile(command []string) *compile {
+	if !slices.ContainsFunc(command, func(arg string) bool { return arg == "-c" || strings.HasPrefix(arg, "@") }) {
+		return nil
+	}
+	args, ok := expand(command[1:], 0)
+	if !ok || !isClang(command[0]) {
+		return nil
+	}
+	c := &compile{compiler: command[0], longLine: !slices.Equal(args, command[1:])}
+	if !c.classify(args) || c.language == "" || c.object == "-" {
+		return nil
+	}
+	if c.object == "" {
+		c.object = replaceExtension(filepath.Base(c.source), ".o")
+	}
+	c.nameDependencyFile()
+	return c
+}
+
+// classify sorts the arguments, and reports whether they ask for one object from one file.
+func (c *compile) classify(args []string) (compiles bool) {
+	language := "none"
+	for len(args) > 0 {
+		n := 1 + valueCount(args[0])
+		if n > len(args) || passesThrough(args[0]) {
+			return false
+		}
+		switch arg, group := args[0], args[:n]; {
+		case arg == "-c":
+			compiles = true
+		case strings.HasPrefix(arg, "-o") && !strings.HasPrefix(arg, "-obj"):
+			c.object = strings.Join(group, "")[len("-o"):]
+		case strings.HasPrefix(arg, "-x"):
+			language = strings.Join(group, "")[len("-x"):]
+		case writesSideFile(arg):
+			c.frontFlags = append(c.frontFlags, group...)
+		case arg == "-Xclang" && passesThrough(group[1]):
+			return false
+		case strings.HasPrefix(arg, "-"):
+			c.flags = append(c.flags, group...)
+		case c.source != "":
+			return false
+		default:
+			c.source, c.language = arg, languageOf(arg, language, c.compiler)
+		}
+		args = args[n:]
+	}
+	return compiles && isRegularFile(c.source)
+}
+
+// isRegularFile is false for a pipe, which could be read only once.
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// nameDependencyFile spells out the names that clang derives from -o, which the front end lacks.
+func (c *compile) nameDependencyFile() {
+	has := func(prefixes ...string) bool {
+		return slices.ContainsFunc(c.frontFlags, func(flag string) bool { return hasAnyPrefix(flag, prefixes...) })
+	}
+	if !has("-MD", "-MMD", "-Wp,-M") {
+		return
+	}
+	if !has("-MF", "-Wp,-MD,", "-Wp,-MMD,") {
+		c.frontFlags = append(c.frontFlags, "-MF", replaceExtension(c.object, ".d"))
+	}
+	if !has("-MT", "-MQ") {
+		c.frontFlags = append(c.frontFlags, "-MQ", c.object)
+	}
+}
+
+// rarelyHasConstructors is true for C, where only an attribute makes one.
+func (c *compile) rarelyHasConstructors() bool {
+	return c.language == "c" || c.language == "cpp-output"
+}
+
+// emitIR makes clang print the IR that its optimizer would start from.
+var emitIR = []string{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"}
+
+func (c *compile) frontEnd(color bool) process {
+	var defaults, input []string
+	if color {
+		defaults = []string{"-fcolor-diagnostics"}
+	}
+	if input = []string{c.source}; c.language != languageOf(c.source, "none", c.compiler) {
+		input = []string{"-x", c.language, c.source}
+	}
+	return c.command(nil, defaults, c.flags, c.frontFlags, emitIR, input)
+}
+
+func (c *compile) backEnd(ir []byte) process {
+	return c.command(ir, c.flags, []string{"-Qunused-arguments", "-c", "-o", c.object, "-x", "ir", "-"})
+}
+
+func (c *compile) command(stdin []byte, args ...[]string) process {
+	return process{args: append([]string{c.compiler}, slices.Concat(args...)...), stdin: stdin, longLine: c.longLine}
+}
+
+// languageOf returns a file's language given the -x before it, or "" if it is not one that folds.
+func languageOf(path, language, compiler string) string {
+	if language == "none" {
+		// Like g++, clang++ takes a C file for C++.
+		asCXX := strings.Contains(filepath.Base(compiler), "++")
+		switch extension := filepath.Ext(path); {
+		case extension == ".c" && !asCXX:
+			return "c"
+		case extension == ".i" && !asCXX:
+			return "cpp-output"
+		case extension == ".i" || extension == ".ii":
+			return "c++-cpp-output"
+		case slices.Contains([]string{".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX"}, extension):
+			return "c++"
+		}
+	}
+	if slices.Contains([]string{"c", "cpp-output", "c++", "c++-cpp-output"}, language) {
+		return language
+	}
+	return ""
+}
+
+// isClang reports whether a program is clang's GCC-style driver, under any name that links to it.
+func isClang(program string) bool {
+	if name := filepath.Base(program); strings.Contains(name, "clang") {
+		return isClangName(name)
+	}
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return false
+	}
+	path, err = filepath.EvalSymlinks(path)
+	return err == nil && isClangName(filepath.Base(path))
+}
+
+// isClangName accepts names such as clang, clang++-19 and aarch64-linux-android21-clang.exe.
+func isClangName(name string) bool {
+	name = strings.TrimRight(strings.TrimSuffix(name, ".exe"), "-.0123456789")
+	return strings.HasSuffix(strings.TrimSuffix(name, "++"), "clang")
+}
+
+func replaceExtension(path, extension string) string {
+	return strings.TrimSuffix(path, filepath.Ext(path)) + extension
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}

@@ -1,0 +1,78 @@
+package launcher
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// A process is a command to run.
+type process struct {
+	args     []string
+	env      []string // nil for this process's
+	stdin    []byte   // for capture
+	longLine bool     // for capture: pass the arguments in a response file
+}
+
+// An outcome is what a process left behind.
+type outcome struct {
+	stdout, stderr []byte
+	code           int
+}
+
+// run runs the process on the standard streams.
+func (p process) run(ctx context.Context) (int, error) {
+	cmd := exec.CommandContext(ctx, p.args[0], p.args[1:]...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.env, os.Stdin, os.Stdout, os.Stderr
+	return wait(cmd)
+}
+
+// capture runs the process and collects its output.
+func (p process) capture(ctx context.Context) (_ outcome, err error) {
+	args := p.args[1:]
+	if p.longLine {
+		var name string
+		if name, err = writeResponseFile(args); err != nil {
+			return outcome{}, err
+		}
+		defer func() { err = errors.Join(err, os.Remove(name)) }()
+		args = []string{"@" + name}
+	}
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, p.args[0], args...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.env, bytes.NewReader(p.stdin), &stdout, &stderr
+	code, err := wait(cmd)
+	return outcome{stdout.Bytes(), stderr.Bytes(), code}, err
+}
+
+func writeResponseFile(args []string) (string, error) {
+	f, err := os.CreateTemp("", "globalopt-*.rsp")
+	if err != nil {
+		return "", err
+	}
+	_, err = f.WriteString(join(args))
+	return f.Name(), errors.Join(err, f.Close())
+}
+
+// wait runs cmd and returns its exit code as a shell would. The error is for one that cannot start.
+func wait(cmd *exec.Cmd) (int, error) {
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		return 0, cannotRun(cmd.Args[0], err)
+	}
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), nil
+	}
+	return cmd.ProcessState.ExitCode(), nil
+}
+
+func cannotRun(program string, err error) error {
+	if inner := errors.Unwrap(err); inner != nil {
+		err = inner // the outer error names the program once more
+	}
+	return fmt.Errorf("cannot run %s: %w", program, err)
+}
