@@ -19,7 +19,7 @@ func (s *splicer) appendix() {
 		}
 	}
 	for _, g := range s.added {
-		if g.Kind == ir.Function {
+		if g.Kind == ir.Function && !s.deleted[g] {
 			s.function(g)
 		}
 	}

@@ -186,7 +186,7 @@ func (p *parser) numberArray(t *ir.Type) *ir.Data {
 		if !ok {
 			break
 		}
-		bytes = appendNumber(bytes, value, size, layout.BigEndian)
+		bytes = AppendWord(bytes, value, size, layout.BigEndian)
 		if uint64(len(bytes)/size) == t.Len && p.accept(']') {
 			return &ir.Data{Typ: t, Bytes: bytes}
 		}
@@ -206,7 +206,8 @@ func plainNumber(t *ir.Type, text string) (uint64, bool) {
 	return uint64(value), err == nil
 }
 
-func appendNumber(out []byte, value uint64, size int, bigEndian bool) []byte {
+// AppendWord appends the low size bytes of value.
+func AppendWord(out []byte, value uint64, size int, bigEndian bool) []byte {
 	for i := range size {
 		if bigEndian {
 			i = size - 1 - i

@@ -104,3 +104,16 @@ func (f *File) HasAddressedBlocks(g *ir.Global) bool {
 	}
 	return false
 }
+
+// Named reports, by Global.Index, which globals the text names outside their own definitions and
+// outside those of the globals that ignore accepts.
+func (f *File) Named(ignore func(*ir.Global) bool) []bool {
+	named := make([]bool, len(f.entities))
+	for _, g := range f.Module.Globals[:len(named)] {
+		if !ignore(g) {
+			f.visitUses(g, func(used *ir.Global) { named[used.Index] = named[used.Index] || used != g })
+		}
+	}
+	f.visitMetadataUses(func(used *ir.Global) { named[used.Index] = true })
+	return named
+}

@@ -154,6 +154,12 @@ func (f *File) defines(g *ir.Global) bool { return f.has(g) && f.entities[g.Inde
 
 func (f *File) slice(s ir.Span) string { return f.text[s.Start:s.End] }
 
+// Extent returns where a global's definition lies in the text, and where its initializer or body does.
+func (f *File) Extent(g *ir.Global) (whole, value ir.Span) {
+	e := &f.entities[g.Index]
+	return e.Span, e.value
+}
+
 // Position returns where an instruction is in the text.
 func (f *File) Position(in *ir.Inst) ir.Pos {
 	if in == nil || in.Source == nil {

@@ -150,7 +150,7 @@ func (p *printer) scalar(c *ir.Scalar) {
 	case len(c.Words) == 1:
 		p.word(t, c.Words[0])
 	case t.Kind == ir.IntKind:
-		p.buf = signedBig(c).Append(p.buf, 10)
+		p.buf = Signed(c).Append(p.buf, 10)
 	case t.Bits == 80:
 		p.print(hexPrefix(t))
 		p.hex(c.Words[1], 4)
@@ -162,10 +162,11 @@ func (p *printer) scalar(c *ir.Scalar) {
 	}
 }
 
-func signedBig(c *ir.Scalar) *big.Int {
+// Signed returns the bits of a constant as a two's complement number.
+func Signed(c *ir.Scalar) *big.Int {
 	var bytes []byte
 	for _, w := range slices.Backward(c.Words) {
-		bytes = appendNumber(bytes, w, 8, true)
+		bytes = AppendWord(bytes, w, 8, true)
 	}
 	n := new(big.Int).SetBytes(bytes)
 	if n.BitLen() == c.Typ.Bits {

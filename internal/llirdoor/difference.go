@@ -1,0 +1,96 @@
+package llirdoor
+
+import (
+	"bytes"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ll"
+)
+
+const foldedName = "folded module"
+
+// A difference is the folded text and which of its definitions are new or changed.
+type difference struct {
+	text    []byte
+	after   *ll.File
+	changed map[string]bool     // by @name
+	inits   map[string]ir.Value // of the changed variables
+}
+
+// compare returns nil if there is no difference.
+func compare(original, folded []byte) (*difference, error) {
+	if bytes.Equal(original, folded) {
+		return nil, nil
+	}
+	before, err := ll.Parse("module", original)
+	if err != nil {
+		return nil, err
+	}
+	after, err := ll.Parse(foldedName, folded)
+	if err != nil {
+		return nil, err
+	}
+	old := map[string][]byte{}
+	for _, g := range before.Module.Globals {
+		whole, _ := before.Extent(g)
+		old[ident(g)] = original[whole.Start:whole.End]
+	}
+	d := &difference{text: folded, after: after, changed: map[string]bool{}, inits: map[string]ir.Value{}}
+	for _, g := range after.Module.Globals {
+		whole, _ := after.Extent(g)
+		d.changed[ident(g)] = !bytes.Equal(old[ident(g)], folded[whole.Start:whole.End])
+	}
+	return d, nil
+}
+
+// skeleton returns the folded text without what llir's parser need not or cannot read: unchanged
+// definitions, and the numbers in initializers.
+func (d *difference) skeleton() ([]byte, error) {
+	var out []byte
+	at := 0
+	replace := func(span ir.Span, text string) {
+		out, at = append(append(out, d.text[at:span.Start]...), text...), span.End
+	}
+	m, hasBlockAddresses := d.after.Module, bytes.Contains(d.text, []byte("blockaddress"))
+	for _, g := range m.Globals {
+		switch _, value := d.after.Extent(g); {
+		case !g.Defined:
+		case g.Kind == ir.Function && d.changed[ident(g)]:
+			if err := d.protectFloats(g, replace); err != nil {
+				return nil, err
+			}
+		case g.Kind == ir.Function && !hasBlockAddresses:
+			replace(value, "{\nunreachable\n}")
+		case g.Kind == ir.Variable && d.changed[ident(g)]:
+			init, err := g.Init()
+			if err != nil {
+				return nil, err
+			}
+			d.inits[ident(g)] = init
+			replace(value, ll.FormatConstant(m, mapNumbers(init, placeholder)))
+		case g.Kind == ir.Variable:
+			replace(value, "undef")
+		}
+	}
+	return append(out, d.text[at:]...), nil
+}
+
+// protectFloats respells the operands that llir's floats would change.
+func (d *difference) protectFloats(function *ir.Global, replace func(ir.Span, string)) error {
+	body, err := function.Body()
+	if err != nil {
+		return err
+	}
+	for _, b := range body.Blocks {
+		for _, in := range b.Insts {
+			for i, arg := range in.Args {
+				if exact := mapNumbers(arg, asBits); exact != arg {
+					base := in.Source.Offset + bytes.Index(d.text[in.Source.Offset:], []byte(in.Source.Text))
+					span := in.Source.Args[i]
+					replace(ir.Span{Start: base + span.Start, End: base + span.End}, ll.FormatConstant(d.after.Module, exact))
+				}
+			}
+		}
+	}
+	return nil
+}
