@@ -9,7 +9,8 @@ import (
 )
 
 func (p *parser) alignment() uint64 {
-	start, parens := p.start, p.accept('(')
+	start := p.start
+	parens := p.accept('(')
 	align := p.unsigned(33)
 	if bits.OnesCount64(align) > 1 {
 		p.failAt(start, "the alignment %d is not a power of two", align)

@@ -179,7 +179,8 @@ func (p *bodyParser) statement() *ir.Inst {
 		p.requireGroup('(')
 		return nil
 	}
-	start, key := p.start, p.optionalName()
+	start := p.start
+	key := p.optionalName()
 	if key != "" {
 		p.expect('=')
 	}

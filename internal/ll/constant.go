@@ -132,7 +132,8 @@ func (p *parser) blockAddress(t *ir.Type) ir.Value {
 	if p.kind != globalName {
 		p.unexpected("a function")
 	}
-	start, function := p.start, p.global()
+	start := p.start
+	function := p.global()
 	if function.Kind != ir.Function || !function.Defined {
 		p.failAt(start, "%s has no blocks", GlobalName(function))
 	}

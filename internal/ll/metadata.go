@@ -119,7 +119,8 @@ func (f *File) debugNode(ref string) (node debugNode) {
 	kind, fields := p.takeKind(metadataName, "metadata"), map[string]string{}
 	p.expect('(')
 	p.list(')', func() {
-		name, start := strings.TrimSuffix(p.takeKind(label, "a field"), ":"), p.start
+		name := strings.TrimSuffix(p.takeKind(label, "a field"), ":")
+		start := p.start
 		for p.kind != ',' && p.kind != ')' && p.kind != endOfFile {
 			if p.kind == '(' || p.kind == '{' {
 				p.skipGroup()

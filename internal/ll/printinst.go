@@ -123,6 +123,12 @@ func (p *printer) mnemonic(in *ir.Inst) {
 	if in.Flags&ir.InBounds != 0 {
 		p.print("inbounds ")
 	}
+	if in.Flags&ir.NUW != 0 {
+		p.print("nuw ")
+	}
+	if in.Flags&ir.NSW != 0 {
+		p.print("nsw ")
+	}
 	if in.Flags&ir.Volatile != 0 {
 		p.print("volatile ")
 	}
