@@ -155,6 +155,8 @@ func (e encoder) scalar(t *ir.Type, at, end uint64) ir.Value {
 	switch {
 	case bits%64 != 0 && words[len(words)-1]>>(bits%64) != 0:
 		return nil
+	case t.Name == ir.FP80.Name && (words[1]&0x7FFF != 0) != (words[0]>>63 != 0):
+		return nil // LLVM would make the integer bit and the exponent agree
 	case t.Kind == ir.PointerKind:
 		address := &ir.Scalar{Typ: ir.Int(bits), Words: words}
 		return &ir.Expr{Inst: &ir.Inst{Op: ir.OpIntToPtr, Typ: t, Args: []ir.Value{address}}}
