@@ -162,6 +162,7 @@ func TestLayoutOfTheTextDoesNotMatter(t *testing.T) {
 	for name, text := range map[string]string{
 		"CRLF":          strings.ReplaceAll(clean, "\n", "\r\n"),
 		"BOM":           "\xef\xbb\xbf" + clean,
+		"tight":         strings.NewReplacer("16 x ", "16x ", " = ", "=", ", ", ",").Replace(clean),
 		"one line":      strings.ReplaceAll(clean, "\n", " "),
 		"split":         strings.ReplaceAll(clean, ", ", ",\n\n"),
 		"comments":      strings.ReplaceAll(clean, "\n", " ; } @ghost \"\n"),
