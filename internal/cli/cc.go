@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/launcher"
+	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/report"
+)
+
+// launching is the cc command.
+type launching struct {
+	options
+	verbose   bool
+	noLibrary bool
+}
+
+func ccCommand() *cobra.Command {
+	var l launching
+	cmd := &cobra.Command{
+		Use:   "cc [flags] COMPILER ARG...",
+		Short: "Compile one file with folding in between, as a compiler launcher",
+		Long: `cc runs a clang command with folding between its front end and its optimizer.
+Links, preprocessing, assembly and other compilers pass straight through. If
+folding fails, cc warns and compiles the original.
+
+Flags stand before the compiler, or in ` + launcher.FlagsVariable + `. In the names of reports
+and profiles, {} stands for the object file.`,
+		Example: `  make CXX="globalopt cc clang++"
+  cmake -DCMAKE_CXX_COMPILER_LAUNCHER="globalopt;cc" -B build
+  globalopt cc --verbose ccache clang++ -O2 -c tables.cpp
+  ` + launcher.FlagsVariable + `="--math=rounded --report={}.json" ninja`,
+		DisableFlagParsing:    true,
+		DisableFlagsInUseLine: true,
+		RunE:                  l.run,
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.BoolVarP(&l.verbose, "verbose", "v", false, "print a summary for each file, and the program's undefined behaviour")
+	flags.BoolVar(&l.noLibrary, "no-library", false, "never compile std::string from the headers for --with")
+	l.register(cmd)
+	return cmd
+}
+
+func (l *launching) run(cmd *cobra.Command, args []string) error {
+	flags := cmd.Flags()
+	settings, err := parseLauncherFlags(flags, args)
+	if err != nil {
+		return usageError(cmd, err)
+	}
+	if flags.Changed("help") {
+		return cmd.Help()
+	}
+	command := flags.Args()
+	if len(command) == 0 {
+		return usageError(cmd, errors.New("cc needs a compiler command"))
+	}
+	if err := l.checkRecords(command, false); err != nil {
+		return usageError(cmd, err)
+	}
+	code, err := launcher.Run(cmd.Context(), command, launcher.Config{
+		Flags:   settings,
+		Inputs:  l.libraries,
+		Fold:    l.foldUnit,
+		FoldAll: len(l.pass.Entries) > 0 || l.report != "" || l.profile != "",
+		Color:   isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "",
+	})
+	if err != nil {
+		return err
+	}
+	return exitWith(code)
+}
+
+// parseLauncherFlags reads the environment's flags and then args, and returns each as --name=value.
+func parseLauncherFlags(flags *pflag.FlagSet, args []string) (settings []string, err error) {
+	set := func(flag *pflag.Flag, value string) error {
+		settings = append(settings, "--"+flag.Name+"="+value)
+		return flags.Set(flag.Name, value)
+	}
+	if err := flags.ParseAll(launcher.Split(os.Getenv(launcher.FlagsVariable)), set); err != nil {
+		return nil, fmt.Errorf("%s: %w", launcher.FlagsVariable, err)
+	}
+	if flags.NArg() > 0 {
+		return nil, fmt.Errorf("%s: %q is not a flag", launcher.FlagsVariable, flags.Arg(0))
+	}
+	err = flags.ParseAll(args, set)
+	return settings, err
+}
+
+// foldUnit folds the IR of one source file.
+func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, error) {
+	in := &input{name: unit.Source + " (IR)", raw: unit.IR, text: unit.IR}
+	j, err := l.foldText(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	if !l.noLibrary && lacksStringMembers(j) {
+		if j, err = l.foldWithLibrary(ctx, in, unit); err != nil {
+			return nil, err
+		}
+	}
+	if err := j.writeRecords(ctx, unit.Object); err != nil {
+		return nil, err
+	}
+	r := j.brief()
+	r.Input = unit.Source
+	failed := l.requireAll && !r.Complete()
+	if style := styleFor(os.Stderr); l.verbose || failed {
+		note(style.Summary(r))
+	} else {
+		note(style.Warnings(internalErrors(r)))
+	}
+	if j.name = unit.Source; j.require(r) != nil {
+		return nil, launcher.ErrRejected
+	}
+	return j.folded()
+}
+
+// foldText parses and folds. Only the entries that this file defines count: one list serves a build.
+func (l *launching) foldText(ctx context.Context, in *input, libraries ...*ir.Module) (_ *job, err error) {
+	if in.file, err = ll.Parse(in.name, in.text); err != nil {
+		return nil, err
+	}
+	o := l.options
+	o.pass.Entries = nil
+	for _, name := range l.pass.Entries {
+		if g := in.file.Module.Lookup(name); g != nil && g.Defined {
+			o.pass.Entries = append(o.pass.Entries, name)
+		}
+	}
+	return o.fold(ctx, in, libraries...)
+}
+
+func (l *launching) foldWithLibrary(ctx context.Context, in *input, unit launcher.Unit) (*job, error) {
+	text, err := unit.StringLibrary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	library, err := ll.Parse("<string> (IR)", text)
+	if err != nil {
+		return nil, err
+	}
+	return l.foldText(ctx, in, library.Module)
+}
+
+// lacksStringMembers reports whether code is kept for want of a body that the headers can supply.
+func lacksStringMembers(j *job) bool {
+	for _, c := range j.result.Plan.Constructors {
+		for _, refusal := range c.Refusals {
+			name, _, _ := strings.Cut(strings.TrimPrefix(refusal.Detail, "@"), " ")
+			if report.Reason(refusal.Reason) == report.ExternalCall && launcher.InStringLibrary(name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// internalErrors returns a report with only those warnings, since a launcher adds no diagnostics
+// about the program to the compiler's.
+func internalErrors(r *report.Report) *report.Report {
+	errs := &report.Report{Input: r.Input}
+	for _, warning := range r.Warnings {
+		if warning.Reason == report.InternalError {
+			errs.Warnings = append(errs.Warnings, warning)
+		}
+	}
+	return errs
+}

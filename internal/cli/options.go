@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/globalopt/globalopt/internal/pass"
+)
+
+// options are the flags of every command that folds.
+type options struct {
+	pass       pass.Options
+	libraries  []string
+	maxGrowth  uint64
+	trace      bool
+	requireAll bool
+	report     string
+	profile    string
+}
+
+func (o *options) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addChoice(cmd, &o.pass.StaticHeap, "heap", "rebuild", "static", "how heap blocks that outlive start-up are kept")
+	addMath(cmd, &o.pass.RoundedMath)
+	flags.BoolVar(&o.pass.WholeProgram, "whole-program", false, "the module is all of the program but for system libraries")
+	flags.BoolVar(&o.pass.StrictOrder, "strict-order", false, "assume nothing about other modules' constructors")
+	flags.BoolVar(&o.pass.NoExit, "no-exit", false, "the program never exits, so drop exit handlers")
+	flags.StringArrayVar(&o.pass.Entries, "entry", nil, "also fold the initializer function `NAME` (repeatable)")
+	flags.StringArrayVar(&o.pass.Keep, "keep", nil, "leave alone the variables and functions that match `PATTERN` (repeatable)")
+	flags.StringArrayVar(&o.libraries, "with", nil, "take the bodies of declared functions from `FILE` (repeatable)")
+	addBudgets(flags, &o.pass.MaxSteps, &o.pass.MaxMemory, pass.DefaultMaxSteps, pass.DefaultMaxMemory)
+	flags.Var(&quantity{&o.maxGrowth, 1024}, "max-growth", "bytes of data that one constructor may add (default in proportion to its steps)")
+	flags.BoolVar(&o.requireAll, "require-all", false, "exit 1 if any start-up work is left")
+	flags.StringVar(&o.report, "report", "", "write the report to `FILE`: JSON, or a page if it ends in .html")
+	flags.StringVar(&o.profile, "profile", "", "write a pprof profile of the evaluated steps to `FILE`")
+	addTrace(flags, &o.trace)
+}
+
+// check finds the mistakes that no single flag's parser sees.
+func (o *options) check() error {
+	for _, pattern := range o.pass.Keep {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("--keep %q: %w", pattern, err)
+		}
+	}
+	return nil
+}
+
+// forPass reads the libraries, anew on each call since a parsed file serves one goroutine.
+func (o *options) forPass(ctx context.Context) (pass.Options, error) {
+	p := o.pass
+	if p.MaxGrowth = int64(o.maxGrowth); o.maxGrowth == unlimited {
+		p.MaxGrowth = -1
+	}
+	for _, name := range o.libraries {
+		library, err := load(ctx, name)
+		if err != nil {
+			return p, err
+		}
+		p.Libraries = append(p.Libraries, library.file.Module)
+	}
+	return p, nil
+}
+
+func addMath(cmd *cobra.Command, rounded *bool) {
+	addChoice(cmd, rounded, "math", "keep", "rounded", "leave sin, exp, pow and their kin to libm, or fold them correctly rounded")
+}
+
+func addTrace(flags *pflag.FlagSet, trace *bool) {
+	flags.BoolVar(trace, "trace", false, "print each block and instruction with its value to standard error")
+}
+
+// addBudgets registers the budgets. A default of 0 leaves the choice to the evaluator.
+func addBudgets(flags *pflag.FlagSet, steps, memory *uint64, defaultSteps, defaultMemory uint64) {
+	*steps, *memory = defaultSteps, defaultMemory
+	flags.Var(&quantity{steps, 1000}, "max-steps", "instructions to evaluate; takes k, M and G, or unlimited")
+	flags.Var(&quantity{memory, 1024}, "max-memory", "bytes of memory to evaluate with; takes k, M and G, or unlimited")
+}
+
+// A choice is a flag with two values.
+type choice struct {
+	chosen  *bool
+	off, on string
+}
+
+func addChoice(cmd *cobra.Command, chosen *bool, name, off, on, usage string) {
+	cmd.Flags().Var(&choice{chosen, off, on}, name, usage)
+	// This fails only for an unknown flag.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions([]string{off, on}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (c *choice) Type() string { return c.off + "|" + c.on }
+
+func (c *choice) String() string {
+	if *c.chosen {
+		return c.on
+	}
+	return c.off
+}
+
+func (c *choice) Set(text string) error {
+	if text != c.off && text != c.on {
+		return fmt.Errorf("choose %s or %s", c.off, c.on)
+	}
+	*c.chosen = text == c.on
+	return nil
+}
+
+// unlimited is a budget that cannot run out, with room left for the sums made from it.
+const unlimited = math.MaxInt64 / 2
+
+// A quantity is a flag that holds a positive number, such as 500000, 2G, 64MiB or unlimited.
+type quantity struct {
+	value *uint64
+	base  uint64 // of the suffixes
+}
+
+const suffixes = "kMGT"
+
+func (q *quantity) Type() string { return "N" }
+
+func (q *quantity) String() string {
+	n, suffix := *q.value, ""
+	if n == unlimited {
+		return "unlimited"
+	}
+	for i := 0; i < len(suffixes) && n > 0 && n%q.base == 0; i++ {
+		n, suffix = n/q.base, suffixes[i:i+1]
+	}
+	return strconv.FormatUint(n, 10) + suffix
+}
+
+func (q *quantity) Set(text string) error {
+	if text == "unlimited" {
+		*q.value = unlimited
+		return nil
+	}
+	digits := strings.TrimRight(text, "kKmMgGtTiB")
+	n, err := strconv.ParseUint(strings.ReplaceAll(digits, "_", ""), 10, 64)
+	suffix := strings.ToUpper(text[len(digits):])
+	if q.base == 1024 {
+		suffix = strings.TrimSuffix(strings.TrimSuffix(suffix, "IB"), "B")
+	}
+	power := 0
+	if suffix != "" {
+		power = strings.Index(strings.ToUpper(suffixes), suffix) + 1
+	}
+	if err != nil || n == 0 || len(suffix) > 1 || suffix != "" && power == 0 {
+		return errors.New("give a positive whole number, such as 500000 or 2G, or unlimited")
+	}
+	for range power {
+		n = min(n, unlimited/q.base+1) * q.base
+	}
+	*q.value = min(n, unlimited)
+	return nil
+}

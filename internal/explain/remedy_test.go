@@ -1,0 +1,45 @@
+package explain
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/globalopt/globalopt/internal/engine"
+)
+
+// reasonsIn returns the values of the Reason constants that a Go file declares.
+func reasonsIn(t *testing.T, path string) (reasons []string) {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, match := range regexp.MustCompile(`Reason = "(.*?)"`).FindAllSubmatch(source, -1) {
+		reasons = append(reasons, string(match[1]))
+	}
+	if len(reasons) == 0 {
+		t.Fatalf("%s declares no reasons", path)
+	}
+	return reasons
+}
+
+func TestEveryReasonIsPublicAndHasARemedy(t *testing.T) {
+	public := reasonsIn(t, "../../report/reason.go")
+	page, err := os.ReadFile("../../docs/report-format.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, reason := range reasonsIn(t, "../engine/refusal.go") {
+		if !slices.Contains(public, reason) {
+			t.Errorf("%s is not in package report", reason)
+		}
+		if remedy(&engine.Refusal{Reason: engine.Reason(reason)}) == "" {
+			t.Errorf("%s has no remedy", reason)
+		}
+		if !strings.Contains(string(page), "| `"+reason+"` |") {
+			t.Errorf("%s is not in docs/report-format.md", reason)
+		}
+	}
+}
