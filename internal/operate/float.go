@@ -49,6 +49,15 @@ func FloatBinary(fpu fold.FPU, op ir.Op, x, y fold.Float) (fold.Float, fold.Stat
 	return x, fold.Unknown
 }
 
+// CancelledToZero reports whether z is the +0 of x-x, which is -0 when rounding downward.
+func CancelledToZero(op ir.Op, z fold.Int, a, b []uint64) bool {
+	if op != ir.OpFAdd && op != ir.OpFSub || !z.IsZero() {
+		return false
+	}
+	x, y := fold.IntFromWords(z.Width(), a...), fold.IntFromWords(z.Width(), b...)
+	return (x.Negative() == y.Negative()) == (op == ir.OpFSub)
+}
+
 // FastMathStatus returns [fold.Poison] if the flags nnan or ninf rule out x, an operand or result.
 func FastMathStatus(flags ir.Flags, x fold.Float) fold.Status {
 	if flags&ir.NoNaNs != 0 && x.Is(fold.NaN) || flags&ir.NoInfs != 0 && x.Is(fold.Inf) {

@@ -44,9 +44,13 @@ func OutcomeOf(status fold.Status) Outcome {
 // After [Unsupported], dst holds a result that some target gives, unless a type is ppc_fp128.
 func Lane(target Target, in *ir.Inst, from, to *ir.Type, dst, a, b []uint64) Outcome {
 	z, status := Apply(target, in, from, to, a, b)
-	if z.Width() > 0 {
-		z.PutWords(dst)
+	if z.Width() == 0 {
+		return Unsupported
 	}
+	if CancelledToZero(in.Op, z, a, b) {
+		status |= fold.Inexact
+	}
+	z.PutWords(dst)
 	if in.Op == ir.OpFPToUI || in.Op == ir.OpFPToSI {
 		status &^= fold.Inexact // they truncate in every rounding mode
 	}

@@ -140,7 +140,7 @@ func checkOutputs(t *testing.T, level string, o *operation, s native.Snippet, ou
 			return
 		}
 		rounded := fold.Status(out.Raised)&fold.Inexact != 0
-		if o.in.Op.IsFloatBinary() && o.in.Op != ir.OpFRem && o.to.Bits > 16 && rounded != (outcome == operate.Inexact) {
+		if o.in.Op.IsFloatBinary() && !got.IsZero() && o.in.Op != ir.OpFRem && o.to.Bits > 16 && rounded != (outcome == operate.Inexact) {
 			t.Errorf("%s %s on %x: outcome %v, but rounded is %v", level, s.Code, hex(s.Inputs[j]...), outcome, rounded)
 			return
 		}
@@ -178,6 +178,8 @@ func TestOutcomes(t *testing.T) {
 		{"srem overflow", x86, ir.Inst{Op: ir.OpSRem}, ir.I8, 128, 255, operate.Undefined},
 		{"fadd nnan", x86, ir.Inst{Op: ir.OpFAdd, Flags: ir.NoNaNs}, ir.Float, nan, one, operate.Poison},
 		{"fdiv ninf", x86, ir.Inst{Op: ir.OpFDiv, Flags: ir.NoInfs}, ir.Float, one, 0, operate.Poison},
+		{"x-x has the sign of the rounding mode", x86, ir.Inst{Op: ir.OpFSub}, ir.Float, one, one, operate.Inexact},
+		{"0+0 does not", x86, ir.Inst{Op: ir.OpFAdd}, ir.Float, 0, 0, operate.Exact},
 		{"two NaNs that may be swapped", x86, ir.Inst{Op: ir.OpFAdd}, ir.Float, nan, nan + 1, operate.Unsupported},
 		{"ppc_fp128", x86, ir.Inst{Op: ir.OpFAdd}, ir.PPCFP128, 0, 0, operate.Unsupported},
 		{"NaN on wasm", function("wasm32", "", ""), ir.Inst{Op: ir.OpFSub}, ir.Float, inf, inf, operate.Unsupported},

@@ -92,6 +92,16 @@ func (fn Func) Rounded(fpu fold.FPU, x, y fold.Float) (fold.Float, fold.Status) 
 	}
 }
 
+// Exact returns fn's value if that is a normal float. The operands are none of the special cases.
+func (fn Func) Exact(x, y fold.Float) (z fold.Float, ok bool) {
+	exact := fn.rational(x.Big(), y.Big())
+	if exact == nil {
+		return z, false
+	}
+	z, status := x.Format().FromRat(exact)
+	return z, status == 0 && z.Is(fold.Normal)
+}
+
 // inexact returns the status of a result that is known not to be exact.
 func inexact(z fold.Float) fold.Status {
 	switch {

@@ -95,3 +95,22 @@ func Inputs(n int, sources ...Source) [][]fold.Int {
 	}
 	return inputs
 }
+
+// Vectors supplies vectors of n lanes.
+func Vectors(n int, lane Source) Source {
+	width := lane.Edges[0].Width()
+	build := func(value func(i int) fold.Int) fold.Int {
+		z := fold.NewInt(n*width, 0)
+		for i := range n {
+			x, _ := value(i).Extend(n*width, fold.Unsigned, 0)
+			x, _ = x.Shl(fold.NewInt(n*width, int64(i*width)), 0)
+			z = z.Xor(x)
+		}
+		return z
+	}
+	s := Source{Random: func(r *rand.Rand) fold.Int { return build(func(int) fold.Int { return lane.Random(r) }) }}
+	for first := range lane.Edges {
+		s.Edges = append(s.Edges, build(func(i int) fold.Int { return lane.Edges[(first+i)%len(lane.Edges)] }))
+	}
+	return s
+}

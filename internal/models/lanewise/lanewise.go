@@ -1,0 +1,189 @@
+// Package lanewise turns arithmetic on scalars into models of calls on scalars and vectors.
+//
+// A [Kernel] reads one lane of each operand and puts one lane of each result. What a
+// [fold.Status] means for a call is decided here, once: poison flows on, and a result that the
+// target, the rounding mode or errno has a say in stays for run time.
+package lanewise
+
+import (
+	"slices"
+
+	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A Kernel computes one lane. For a struct result it puts each field in turn.
+type Kernel func(*Lane)
+
+// A Lane is a call, narrowed to one lane of its vector operands.
+type Lane struct {
+	*engine.Call
+	Target operate.Target
+	// Index is the lane that operands are read from. A reduction moves it itself.
+	Index int
+
+	read    []fold.Float // the float operands so far
+	fields  [2][]engine.Value
+	field   int
+	scratch []uint64
+}
+
+// Pure is the effect of a function that dereferences none of its arguments.
+var Pure = engine.Effects{Known: true, Args: "-"}
+
+// Model returns the model that runs kernel once for each lane of the result.
+func Model(kernel Kernel) *engine.Model {
+	l := new(Lane) // kernels make no calls, so one is enough
+	return &engine.Model{Effects: Pure, Eval: func(c *engine.Call) {
+		result := c.ResultType()
+		if result.Kind == ir.StructKind && len(result.Fields) > 0 {
+			result = result.Fields[0]
+		}
+		l.Call, l.Target = c, c.Machine.Target.For(result)
+		l.fields[0], l.fields[1] = l.fields[0][:0], l.fields[1][:0]
+		for index := range result.Lanes() {
+			l.Index, l.field, l.read = index, 0, l.read[:0]
+			if poison, ok := l.poisoned(); ok {
+				l.putPoison(poison)
+			} else {
+				kernel(l)
+			}
+		}
+		c.Charge(uint64(result.Lanes() - 1))
+		l.fields[0] = append(l.fields[0], l.fields[1]...)
+		c.Return(l.fields[0]...)
+	}}
+}
+
+func (l *Lane) poisoned() (engine.Value, bool) {
+	for i := range l.NumArgs() {
+		for _, word := range l.Raw(i) {
+			if word.Kind() == memory.Poison && l.ArgType(i).Kind != ir.OpaqueKind {
+				return word, true
+			}
+		}
+	}
+	return engine.Value{}, false
+}
+
+func (l *Lane) putPoison(poison engine.Value) {
+	types := []*ir.Type{l.ResultType()}
+	if types[0].Kind == ir.StructKind {
+		types = types[0].Fields
+	}
+	for _, t := range types {
+		l.PutRaw(slices.Repeat([]engine.Value{poison}, l.Machine.WordCount(t.Lane()))...)
+	}
+}
+
+// Raw returns the words of operand i, whatever their kinds. A scalar serves for every lane.
+func (l *Lane) Raw(i int) []engine.Value {
+	words, t := l.Words(i), l.ArgType(i)
+	if t.Kind != ir.VectorKind {
+		return words
+	}
+	if l.Index >= t.Lanes() {
+		l.Mistyped()
+	}
+	n := len(words) / t.Lanes()
+	return words[l.Index*n:][:n]
+}
+
+// Mistyped refuses a call whose types are not those of the function that it names.
+func (l *Lane) Mistyped() {
+	l.Refuse(engine.Unsupported, "@%s is called with unexpected types", l.Func.Name)
+}
+
+// Bits returns operand i, an integer or the encoding of a float. Undefined bits read as zero,
+// which is sound whether or not the result depends on them.
+func (l *Lane) Bits(i int) fold.Int {
+	words := l.scratch[:0]
+	for _, word := range l.Raw(i) {
+		if word.Kind() != memory.Plain && word.Kind() != memory.Undefined {
+			word.Bits = l.Plain(word)
+		}
+		words = append(words, word.Bits)
+	}
+	l.scratch = words
+	return fold.IntFromWords(l.Machine.Layout.Bits(l.ArgType(i).Lane()), words...)
+}
+
+// Float returns operand i.
+func (l *Lane) Float(i int) fold.Float {
+	x := l.Format(l.ArgType(i)).FromBits(l.Bits(i))
+	l.read = append(l.read, x)
+	return x
+}
+
+// Format returns the format of a float type, or of its lanes.
+func (l *Lane) Format(t *ir.Type) fold.Format {
+	format, ok := operate.FormatOf(t.Lane())
+	if !ok {
+		l.Refuse(engine.Unsupported, "@%s on %s", l.Func.Name, t)
+	}
+	return format
+}
+
+// NextType returns the scalar type of what is to be put next.
+func (l *Lane) NextType() *ir.Type {
+	t := l.ResultType()
+	if t.Kind == ir.StructKind && l.field < len(t.Fields) {
+		t = t.Fields[l.field]
+	}
+	return t.Lane()
+}
+
+// PutRaw gives the words of the next result.
+func (l *Lane) PutRaw(words ...engine.Value) {
+	if l.field == len(l.fields) {
+		l.Mistyped()
+	}
+	l.fields[l.field] = append(l.fields[l.field], words...)
+	l.field++
+}
+
+// Put gives the bits of the next result.
+func (l *Lane) Put(z fold.Int, status fold.Status) {
+	if l.Inst != nil && l.Inst.Flags&(ir.NoNaNs|ir.NoInfs) != 0 {
+		for _, x := range l.read {
+			status |= operate.FastMathStatus(l.Inst.Flags, x)
+		}
+	}
+	l.Settle(status)
+	var buf [2]engine.Value
+	words := l.AppendWords(buf[:0], z)
+	if status&fold.Poison != 0 {
+		for i := range words {
+			words[i] = l.Poison()
+		}
+	}
+	l.PutRaw(words...)
+}
+
+// AppendWords appends the words of z.
+func (l *Lane) AppendWords(words []engine.Value, z fold.Int) []engine.Value {
+	n := (z.Width() + 63) / 64
+	l.scratch = slices.Grow(l.scratch[:0], n)[:n]
+	z.PutWords(l.scratch)
+	for _, bits := range l.scratch {
+		words = append(words, memory.Bits(bits))
+	}
+	return words
+}
+
+// PutInt gives a small number as the next result, at that result's width.
+func (l *Lane) PutInt(n int) { l.Put(fold.NewInt(max(l.NextType().Bits, 1), int64(n)), 0) }
+
+// PutBool gives 1 or 0 as the next result.
+func (l *Lane) PutBool(b bool) { l.PutInt(int(operate.Bool(b).Uint64())) }
+
+// PutFloat gives the next result, computed by arithmetic on the operands read so far.
+func (l *Lane) PutFloat(z fold.Float, status fold.Status) {
+	if l.Inst != nil {
+		status |= operate.FastMathStatus(l.Inst.Flags, z)
+	}
+	l.Put(z.Bits(), l.Target.Doubt(status, z, l.read...))
+}

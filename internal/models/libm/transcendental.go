@@ -1,0 +1,98 @@
+package libm
+
+import (
+	"slices"
+
+	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/lanewise"
+	"github.com/globalopt/globalopt/internal/transcend"
+)
+
+// roundedSteps prices a correctly rounded result, so that the step budget bounds their time too.
+const roundedSteps = 500
+
+func (o Options) transcendental(name string) (lanewise.Signature, lanewise.Kernel) {
+	switch name {
+	case "sincos":
+		return "v:fpp", o.sincos
+	case "lgamma":
+		return "f:f", o.lgamma
+	case "lgamma_r":
+		return "f:fp", o.lgamma
+	case "cabs": // where the ABI passes a complex number as two floats
+		return "f:ff", o.kernel(transcend.Hypot, 0, 1)
+	case "carg":
+		return "f:ff", o.kernel(transcend.Atan2, 1, 0)
+	case "__exp10":
+		name = "exp10"
+	}
+	switch fn := transcend.Func(name); {
+	case !slices.Contains(transcend.Funcs[:], fn):
+		return "", nil
+	case fn.Operands() == 2:
+		return "f:ff", o.kernel(fn, 0, 1)
+	default:
+		return "f:f", o.kernel(fn, 0, 0)
+	}
+}
+
+// kernel applies fn to the operands at two positions.
+func (o Options) kernel(fn transcend.Func, first, second int) lanewise.Kernel {
+	return func(l *lanewise.Lane) {
+		z, status := o.evaluate(l, fn, l.Float(first), l.Float(second))
+		put(l, z, status)
+	}
+}
+
+func (o Options) evaluate(l *lanewise.Lane, fn transcend.Func, x, y fold.Float) (fold.Float, fold.Status) {
+	if z, status, ok := fn.Special(l.Target.FPU, x, y); ok {
+		return z, status
+	}
+	if !o.Rounded && !l.Machine.Config.Process {
+		if z, ok := fn.Exact(x, y); ok && isFaithful(l, fn, x.Format()) {
+			l.NeedNearest()
+			return z, 0
+		}
+		l.Refuse(engine.Libm, "the last bit of @%s depends on the target's libm; --math=rounded folds it", l.Func.Name)
+	}
+	l.Charge(roundedSteps)
+	return fn.Rounded(l.Target.FPU, x, y)
+}
+
+// isFaithful reports whether the target's fn errs by less than one unit in the last place, and so
+// returns the true value whenever that is a float.
+func isFaithful(l *lanewise.Lane, fn transcend.Func, format fold.Format) bool {
+	return (fn == transcend.Pow || fn == transcend.Exp2 || fn == transcend.Log2) &&
+		(format == fold.Single || format == fold.Double) && onLinux(l) &&
+		(l.Inst == nil || l.Inst.Flags&ir.Relaxed == 0 && l.Inst.Typ.Kind != ir.VectorKind) // another library may serve those
+}
+
+func (o Options) sincos(l *lanewise.Lane) {
+	x := l.Float(0)
+	sin, status := o.evaluate(l, transcend.Sin, x, x)
+	cos, cosStatus := o.evaluate(l, transcend.Cos, x, x)
+	status |= cosStatus
+	reportErrors(l, sin, status)
+	l.Settle(l.Target.Doubt(status, sin, x))
+	outFloat(l, 1, sin)
+	outFloat(l, 2, cos)
+}
+
+func (o Options) lgamma(l *lanewise.Lane) {
+	if l.NumArgs() == 1 && !l.Machine.Config.Process {
+		l.Refuse(engine.ExternalCall, "@%s, which sets signgam", l.Func.Name)
+	}
+	x := l.Float(0)
+	z, status := o.evaluate(l, transcend.Lgamma, x, x)
+	put(l, z, status)
+	if l.NumArgs() == 1 {
+		return
+	}
+	sign := 1
+	if !x.Is(fold.NaN) && transcend.GammaIsNegative(x.Big()) {
+		sign = -1
+	}
+	outInt(l, 1, sign)
+}
