@@ -52,6 +52,8 @@ type Directive struct {
 	Length Length
 
 	Left, Plus, Space, Alternate, Zero bool
+	// Grouped asks for the locale's thousands separator; "C" has none.
+	Grouped bool
 
 	Width     int
 	Precision int // negative if there is none
@@ -143,7 +145,8 @@ func (p *formatParser) flags(d *Directive) {
 			d.Alternate = true
 		case '0':
 			d.Zero = true
-		case '\'': // the "C" locale groups no digits
+		case '\'':
+			d.Grouped = true
 		default:
 			return
 		}

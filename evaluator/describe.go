@@ -1,0 +1,115 @@
+package evaluator
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/encode"
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A describer spells memory as constants. It makes up a global for each object that has none.
+type describer struct {
+	*engine.Machine
+	madeUp  map[memory.Tag]*ir.Global
+	pending []*memory.Object // made up, and not yet listed
+}
+
+// describe turns the end of a call into its result. It closes the checkpoint that the call ran in.
+func describe(m *engine.Machine, t *ir.Type, words []engine.Value) (*Result, error) {
+	d := describer{Machine: m, madeUp: map[memory.Tag]*ir.Global{}}
+	result := &Result{Steps: m.Steps()}
+	var err error
+	if result.Value, err = d.value(t, words); err != nil {
+		return nil, err
+	}
+	written := slices.DeleteFunc(slices.Clone(m.Memory.Changed()), func(o *memory.Object) bool { return m.GlobalAt(o.Pointer()) == nil })
+	slices.SortFunc(written, func(a, b *memory.Object) int { return d.global(a.Pointer()).Index - d.global(b.Pointer()).Index })
+	var after []*memory.Snapshot
+	for d.pending = append(slices.Clip(written), d.pending...); len(d.pending) > 0; d.pending = d.pending[1:] {
+		g := d.global(d.pending[0].Pointer())
+		snapshot, contents, err := d.contents(d.pending[0], g.Content)
+		if err != nil {
+			return nil, err
+		}
+		after, result.Changed = append(after, snapshot), append(result.Changed, Variable{Name: g.Name, Value: contents})
+	}
+	m.Memory.Rollback()
+	changed := result.Changed[:0]
+	for i, v := range result.Changed {
+		if i < len(written) {
+			if before, err := m.Memory.Snapshot(written[i]); err == nil && before.Equal(after[i]) {
+				continue
+			}
+		}
+		changed = append(changed, v)
+	}
+	result.Changed = changed
+	return result, nil
+}
+
+func (d *describer) value(t *ir.Type, words []engine.Value) (Constant, error) {
+	if t.Kind == ir.VoidKind {
+		return Constant{}, nil
+	}
+	if v, ok := d.Export(t, words); ok {
+		return constantOf(d.Module, v), nil
+	}
+	holder := d.Memory.Declare(d.Layout.Size(t), d.Layout.Align(t), memory.Open, nil, nil)
+	if err := d.Store(holder.Pointer(), t, words); err != nil {
+		return Constant{}, err
+	}
+	_, c, err := d.contents(holder, t)
+	return c, err
+}
+
+func (d *describer) contents(o *memory.Object, t *ir.Type) (*memory.Snapshot, Constant, error) {
+	snapshot, err := d.Memory.Snapshot(o)
+	if err != nil {
+		return nil, Constant{}, engine.Refuse(engine.MemoryLimit, "%v", err)
+	}
+	image := &plan.Image{Size: o.Size()}
+	for offset, data := range snapshot.Data() {
+		image.Chunks = append(image.Chunks, plan.Chunk{Offset: offset, Bytes: data})
+	}
+	for cell := range snapshot.Tagged() {
+		switch cell.Value.Kind() {
+		case memory.Pointer:
+			spare := 64 - 8*cell.Size
+			addend := int64(cell.Value.Bits<<spare) >> spare
+			image.Relocs = append(image.Relocs, plan.Reloc{Offset: cell.Offset, Size: cell.Size, Target: d.global(cell.Value), Addend: addend})
+		case memory.Poison:
+			return nil, Constant{}, d.RefusePoison(cell.Value)
+		default:
+			return nil, Constant{}, engine.Refuse(engine.NeedsAddress, "the outcome depends on an address")
+		}
+	}
+	return snapshot, constantOf(d.Module, encode.Constant(d.Module, t, image)), nil
+}
+
+// global returns the global that stands for the object that p points into.
+func (d *describer) global(p engine.Value) *ir.Global {
+	if g := d.GlobalAt(p); g != nil {
+		return g
+	}
+	if g := d.madeUp[p.Tag]; g != nil {
+		return g
+	}
+	stem, size := "dangling", uint64(0)
+	if o := d.Memory.Object(p.Tag); o != nil {
+		stem, size, d.pending = "library", o.Size(), append(d.pending, o)
+		if o.Region() == memory.Heap {
+			stem = "heap"
+		}
+	}
+	name := fmt.Sprintf("%s.%d", stem, len(d.madeUp))
+	for d.Module.Lookup(name) != nil {
+		name += "_"
+	}
+	content := ir.ArrayOf(size, ir.I8)
+	d.madeUp[p.Tag] = &ir.Global{Name: name, Content: content, Typ: d.Module.PointerTo(content, 0)}
+	return d.madeUp[p.Tag]
+}

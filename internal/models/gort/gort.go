@@ -1,0 +1,83 @@
+// Package gort models the runtimes of TinyGo and llgo, the Go compilers that emit LLVM IR.
+//
+// Both collect garbage, and both treat global data as roots, so a block that outlives start-up can
+// become a global. A helper that would panic stays for run time, where it does.
+package gort
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+type value = engine.Value
+
+// Models returns the models of the runtime of the compiler that emitted m, if it is one of the two.
+func Models(m *ir.Module) engine.Models {
+	if IsLLGo(m) {
+		return llgoModels(m)
+	}
+	return tinygoModel
+}
+
+// IsTinyGo reports whether m is a linked TinyGo program. It holds all of the program's Go code.
+func IsTinyGo(m *ir.Module) bool {
+	g := m.Lookup("runtime.initAll")
+	return g != nil && g.Defined
+}
+
+// IsLLGo reports whether m is a package that llgo compiled.
+func IsLLGo(m *ir.Module) bool {
+	for _, g := range m.Globals {
+		if strings.HasSuffix(g.Name, ".init$guard") {
+			return true
+		}
+	}
+	return false
+}
+
+// FixLayout gives an llgo package that has no data layout that of the 64-bit targets which it is
+// compiled for. LLVM's default aligns an i64 to four bytes, and none of them does.
+func FixLayout(m *ir.Module) {
+	if m.Triple == "" && m.Layout.PointerSize() == 8 && m.Layout.Align(ir.I64) < 8 && IsLLGo(m) {
+		m.Layout, _ = ir.ParseLayout("e-i64:64-i128:128") // it is valid
+	}
+}
+
+var collected = &engine.Allocator{Family: engine.Collected}
+
+// allocate returns a zeroed block, aligned for any Go type.
+func allocate(c *engine.Call, size uint64) value {
+	layout := c.Machine.Layout
+	p := c.Allocate(size, max(layout.Align(ir.I64), layout.Align(ir.Double), layout.Align(ir.Ptr)), collected)
+	c.Fill(p, 0, size)
+	return p
+}
+
+func known(args string, eval func(*engine.Call)) *engine.Model {
+	return &engine.Model{Eval: eval, Effects: engine.Effects{Known: true, Args: args}}
+}
+
+// require refuses a call that panics unless ok.
+func require(c *engine.Call, ok bool) {
+	if !ok {
+		c.Refuse(engine.NoReturn, "@%s panics", c.Func.Name)
+	}
+}
+
+// bytesOf returns the size of n elements.
+func bytesOf(c *engine.Call, n, size uint64) uint64 {
+	high, low := bits.Mul64(n, size)
+	require(c, high == 0 && low>>(8*c.PointerSize()-1) == 0)
+	return low
+}
+
+func returnBool(c *engine.Call, b bool) {
+	if b {
+		c.ReturnUint(1)
+	} else {
+		c.ReturnUint(0)
+	}
+}

@@ -1,0 +1,73 @@
+package libc
+
+import (
+	"math/bits"
+
+	"github.com/globalopt/globalopt/internal/engine"
+)
+
+func arithmeticFunctions() table {
+	return table{
+		"abs": {"-", abs}, "labs": {"-", abs}, "llabs": {"-", abs}, "imaxabs": {"-", abs},
+		"div": {"--", div}, "ldiv": {"--", div}, "lldiv": {"--", div}, "imaxdiv": {"--", div},
+		"ffs": {"-", ffs}, "ffsl": {"-", ffs}, "ffsll": {"-", ffs},
+		"htonl": {"-", networkOrder}, "ntohl": {"-", networkOrder},
+		"htons": {"-", networkOrder}, "ntohs": {"-", networkOrder},
+		"rand_r": {"e", randR},
+	}
+}
+
+// isLeast reports whether argument i is the one negative number of its type that has no opposite.
+func (c call) isLeast(i int) bool { return c.Uint(i) == 1<<(c.Machine.Layout.Bits(c.ArgType(i))-1) }
+
+func abs(c call) {
+	if c.isLeast(0) {
+		c.undefined("the result is out of range")
+	}
+	c.ReturnInt(max(c.Int(0), -c.Int(0)))
+}
+
+// div returns its pair in one word or in two, as the ABI has it.
+func div(c call) {
+	a, b, width := c.Int(0), c.Int(1), c.ArgType(0).Bits
+	if b == 0 || b == -1 && c.isLeast(0) {
+		c.undefined("the quotient is out of range")
+	}
+	first, second := uint64(a/b), uint64(a%b)
+	switch words := c.Machine.Shape(c.ResultType()).Words; {
+	case len(words) == 2 && words[0].Bits == width:
+		c.Return(value{Bits: first}, value{Bits: second})
+	case len(words) == 1 && words[0].Bits == 2*width && !c.Machine.Layout.BigEndian:
+		c.ReturnUint(second<<width | first&(1<<width-1))
+	default:
+		c.Refuse(engine.Unsupported, "@%s is declared with the unexpected result type %s", c.Func.Name, c.ResultType())
+	}
+}
+
+func ffs(c call) {
+	if n := c.Uint(0); n == 0 {
+		c.ReturnUint(0)
+	} else {
+		c.ReturnInt(int64(bits.TrailingZeros64(n) + 1))
+	}
+}
+
+func networkOrder(c call) {
+	if c.Machine.Layout.BigEndian {
+		c.ReturnUint(c.Uint(0))
+	} else {
+		c.ReturnUint(bits.ReverseBytes64(c.Uint(0)) >> (64 - c.resultBits()))
+	}
+}
+
+// randR joins the upper bits of three steps of a linear congruential generator.
+func randR(c call) {
+	c.need(glibc, "the sequence")
+	state, result := uint32(c.LoadUint(c.Arg(0), 4)), uint32(0)
+	for _, width := range [...]int{11, 10, 10} {
+		state = state*1103515245 + 12345
+		result = result<<width | state>>16&(1<<width-1)
+	}
+	c.StoreUint(c.Arg(0), 4, uint64(state))
+	c.ReturnUint(uint64(result))
+}

@@ -1,0 +1,142 @@
+package libc
+
+import "strings"
+
+func copyFunctions() table {
+	t := table{
+		"memcpy": {"ee-", memcpy}, "wmemcpy": {"ee-", wide(memcpy)},
+		"memmove": {"ee-", memmove}, "wmemmove": {"ee-", wide(memmove)},
+		"mempcpy": {"ee-", mempcpy}, "wmempcpy": {"ee-", wide(mempcpy)},
+		"memset": {"e--", memset}, "wmemset": {"e--", wide(memset)},
+		"strcpy": {"er", strcpy}, "wcscpy": {"er", wide(strcpy)},
+		"stpcpy": {"er", stpcpy}, "wcpcpy": {"er", wide(stpcpy)},
+		"strncpy": {"er-", strncpy}, "wcsncpy": {"er-", wide(strncpy)},
+		"stpncpy": {"er-", stpncpy}, "wcpncpy": {"er-", wide(stpncpy)},
+		"strcat": {"er", strcat}, "wcscat": {"er", wide(strcat)},
+		"strncat": {"er-", strncat}, "wcsncat": {"er-", wide(strncat)},
+		"strlcpy":        {"er-", strlcpy},
+		"strlcat":        {"er-", strlcat},
+		"memccpy":        {"ee--", memccpy},
+		"explicit_bzero": {"e-", bzero},
+		"bzero":          {"e-", bzero},
+		"bcopy":          {"ee-", func(c call) { c.Copy(c.Arg(1), c.Arg(0), c.Uint(2)) }},
+	}
+	fortified := table{}
+	for name, f := range t {
+		if !strings.HasPrefix(name, "b") {
+			fortified["__"+name+"_chk"] = function{f.args + "-", checked(len(f.args), f.eval)}
+		}
+	}
+	return merge(t, fortified)
+}
+
+// checked turns a function into its _FORTIFY_SOURCE form, whose argument i is the destination's size.
+func checked(i int, eval func(call)) func(call) {
+	return func(c call) {
+		c.room = c.Uint(i)
+		eval(c)
+	}
+}
+
+// reserve checks that the destination has room for n characters.
+func (c call) reserve(n uint64) {
+	if n > c.room {
+		c.undefined("buffer overflow")
+	}
+}
+
+// put copies n characters from src to character i of dst. The two must not overlap.
+func (c call) put(dst value, i uint64, src value, n uint64) {
+	c.reserve(i + n)
+	dst, n = c.advance(dst, i), product(n, c.unit)
+	if dst.Tag == src.Tag && dst != src && max(dst.Bits, src.Bits)-min(dst.Bits, src.Bits) < n {
+		c.undefined("the source and the destination overlap")
+	}
+	c.Copy(dst, src, n)
+}
+
+func (c call) terminate(dst value, i uint64) {
+	c.reserve(i + 1)
+	c.StoreUint(c.advance(dst, i), c.unit, 0)
+}
+
+func memcpy(c call) {
+	c.put(c.Arg(0), 0, c.Arg(1), c.Uint(2))
+	c.Return(c.Arg(0))
+}
+
+func mempcpy(c call) {
+	memcpy(c)
+	c.Return(c.advance(c.Arg(0), c.Uint(2)))
+}
+
+func memmove(c call) {
+	c.reserve(c.Uint(2))
+	c.Copy(c.Arg(0), c.Arg(1), product(c.Uint(2), c.unit))
+	c.Return(c.Arg(0))
+}
+
+func memccpy(c call) {
+	limit := c.Uint(3)
+	c.reserve(limit)
+	i := c.index(c.Arg(1), c.char(2), limit)
+	c.put(c.Arg(0), 0, c.Arg(1), min(i+1, limit))
+	c.returnMatch(i+1, i < limit)
+}
+
+func memset(c call) {
+	p, n := c.Arg(0), c.Uint(2)
+	c.reserve(n)
+	if c.Return(p); c.unit == 1 {
+		c.Fill(p, byte(c.Uint(1)), n)
+		return
+	}
+	for i := range n {
+		c.StoreUint(c.advance(p, i), c.unit, c.Uint(1))
+	}
+}
+
+func bzero(c call) {
+	c.reserve(c.Uint(1))
+	c.Fill(c.Arg(0), 0, c.Uint(1))
+}
+
+// copyString copies at most limit characters of the second argument, and a terminator, to
+// character i of the first. It returns how many it copied.
+func (c call) copyString(i, limit uint64) uint64 {
+	n := c.length(c.Arg(1), limit)
+	c.put(c.Arg(0), i, c.Arg(1), n)
+	c.terminate(c.Arg(0), i+n)
+	c.Return(c.Arg(0))
+	return n
+}
+
+func strcpy(c call)  { c.copyString(0, unlimited) }
+func stpcpy(c call)  { c.Return(c.advance(c.Arg(0), c.copyString(0, unlimited))) }
+func strcat(c call)  { c.copyString(c.length(c.Arg(0), unlimited), unlimited) }
+func strncat(c call) { c.copyString(c.length(c.Arg(0), unlimited), c.Uint(2)) }
+
+func stpncpy(c call) {
+	size := c.Uint(2)
+	c.reserve(size)
+	n := c.length(c.Arg(1), size)
+	c.put(c.Arg(0), 0, c.Arg(1), n)
+	c.Fill(c.advance(c.Arg(0), n), 0, product(size-n, c.unit))
+	c.Return(c.advance(c.Arg(0), n))
+}
+
+func strncpy(c call) {
+	stpncpy(c)
+	c.Return(c.Arg(0))
+}
+
+func strlcpy(c call) { c.copyBounded(0) }
+func strlcat(c call) { c.copyBounded(c.length(c.Arg(0), c.Uint(2))) }
+
+func (c call) copyBounded(i uint64) {
+	size, whole := c.Uint(2), c.length(c.Arg(1), unlimited)
+	if c.reserve(size); i < size {
+		c.copyString(i, size-i-1)
+	}
+	c.ReturnUint(i + whole)
+}

@@ -1,0 +1,254 @@
+package libc
+
+import (
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/operate"
+)
+
+// A held lock records the thread that owns it, which is known only at run time. So each stretch
+// from locking to unlocking folds whole or not at all, and only the bytes of a free lock can reach
+// an initializer. Those are the real library's.
+
+func lockFunctions() table {
+	return table{
+		"pthread_mutex_init":        {"er", mutexInit},
+		"pthread_mutex_destroy":     {"e", mutexDestroy},
+		"pthread_mutex_lock":        {"e", blocking(call.lockMutex)},
+		"pthread_mutex_trylock":     {"e", trying(call.lockMutex)},
+		"pthread_mutex_unlock":      {"e", mutexUnlock},
+		"pthread_mutexattr_init":    {"e", func(c call) { c.setMutexAttribute(normalMutex) }},
+		"pthread_mutexattr_settype": {"e-", mutexattrSettype},
+		"pthread_mutexattr_destroy": {"-", func(c call) { c.needLockLayout(glibc); c.ReturnUint(0) }},
+
+		"pthread_rwlock_init":      {"er", func(c call) { c.initLock(rwlockSize) }},
+		"pthread_rwlock_destroy":   {"e", func(c call) { c.rwlockState(); c.ReturnUint(0) }},
+		"pthread_rwlock_rdlock":    {"e", blocking(call.lockForReading)},
+		"pthread_rwlock_tryrdlock": {"e", trying(call.lockForReading)},
+		"pthread_rwlock_wrlock":    {"e", blocking(call.lockForWriting)},
+		"pthread_rwlock_trywrlock": {"e", trying(call.lockForWriting)},
+		"pthread_rwlock_unlock":    {"e", rwlockUnlock},
+
+		"pthread_cond_init":      {"er", func(c call) { c.initLock(conditionSize) }},
+		"pthread_cond_signal":    {"e", wakeNobody},
+		"pthread_cond_broadcast": {"e", wakeNobody},
+		"pthread_once":           {"ee", once},
+		"call_once":              {"ee", once},
+	}
+}
+
+// glibc's layout on 64-bit targets. musl's mutex has its kind first, then its lock word.
+const (
+	mutexLock, mutexDepth, mutexKind = 0, 4, 16
+	muslMutexKind, muslMutexLock     = 0, 4
+
+	normalMutex, recursiveMutex, adaptiveMutex = 0, 1, 3
+	noElision                                  = 0x200 // set when the normal kind is asked for by name
+
+	rwlockSize, conditionSize = 56, 48
+)
+
+func (c call) needLockLayout(known flavor) {
+	if c.pointerSize != 8 || !operate.IsX8664(c.arch) && !operate.IsAArch64(c.arch) {
+		known = 0
+	}
+	c.need(known, "the layout of its locks")
+	if c.process != nil && c.pointerSize != 8 {
+		c.Refuse(engine.Unsupported, "@%s on a target that is not 64-bit", c.Func.Name)
+	}
+}
+
+func (c call) word(offset uint64) uint64 { return c.LoadUint(c.Arg(0).Add(offset), 4) }
+func (c call) setWord(offset, n uint64)  { c.StoreUint(c.Arg(0).Add(offset), 4, n) }
+
+// hold and unhold bracket a stretch in which a lock is held.
+func (c call) hold() {
+	if c.process == nil {
+		c.Hold()
+	}
+}
+
+func (c call) unhold() {
+	if c.process == nil {
+		c.Release()
+	}
+	c.ReturnUint(0)
+}
+
+func blocking(acquire func(call) bool) func(call) {
+	return func(c call) {
+		if !acquire(c) {
+			c.Refuse(engine.ExternalCall, "@%s waits for a lock that is held", c.Func.Name)
+		}
+		c.hold()
+		c.ReturnUint(0)
+	}
+}
+
+func trying(acquire func(call) bool) func(call) {
+	return func(c call) {
+		if c.ReturnUint(busy); acquire(c) {
+			c.hold()
+			c.ReturnUint(0)
+		}
+	}
+}
+
+func (c call) initLock(size uint64) {
+	c.needLockLayout(glibc | musl)
+	if !c.IsNull(c.Arg(1)) {
+		c.Refuse(engine.ExternalCall, "@%s with attributes", c.Func.Name)
+	}
+	c.Fill(c.Arg(0), 0, size)
+	c.ReturnUint(0)
+}
+
+func (c call) setMutexAttribute(kind uint64) {
+	c.needLockLayout(glibc)
+	c.setWord(0, kind)
+	c.ReturnUint(0)
+}
+
+func mutexattrSettype(c call) {
+	kind := c.Uint(1)
+	if kind == normalMutex {
+		kind = noElision
+	}
+	c.checkKind(c.word(0))
+	c.setMutexAttribute(c.checkKind(kind))
+}
+
+// checkKind refuses robust, shared and priority mutexes, which involve the kernel, and destroyed ones.
+func (c call) checkKind(kind uint64) uint64 {
+	if kind&^noElision > adaptiveMutex || c.flavor == musl && kind != normalMutex && c.process == nil {
+		c.Refuse(engine.ExternalCall, "@%s on a mutex of the kind %#x", c.Func.Name, kind)
+	}
+	return kind
+}
+
+func mutexInit(c call) {
+	size := uint64(40)
+	if c.flavor == glibc && operate.IsAArch64(c.arch) {
+		size = 48
+	}
+	if c.IsNull(c.Arg(1)) {
+		c.initLock(size)
+		return
+	}
+	c.needLockLayout(glibc)
+	kind := c.checkKind(c.LoadUint(c.Arg(1), 4))
+	c.Fill(c.Arg(0), 0, size)
+	c.setWord(mutexKind, kind)
+	c.ReturnUint(0)
+}
+
+// mutex returns a mutex's kind, and where the word is that counts how often it is locked.
+func (c call) mutex() (kind, counter uint64) {
+	c.needLockLayout(glibc | musl)
+	if c.flavor == musl && c.process == nil {
+		return c.checkKind(c.word(muslMutexKind)), muslMutexLock
+	}
+	if kind = c.checkKind(c.word(mutexKind)) &^ noElision; kind == recursiveMutex {
+		return kind, mutexDepth
+	}
+	return kind, mutexLock
+}
+
+func (c call) lockMutex() bool {
+	kind, counter := c.mutex()
+	depth := c.word(counter)
+	if depth != 0 && kind != recursiveMutex {
+		return false
+	}
+	c.setWord(counter, depth+1)
+	return true
+}
+
+func mutexUnlock(c call) {
+	_, counter := c.mutex()
+	depth := c.word(counter)
+	if depth == 0 {
+		c.Refuse(engine.ExternalCall, "@%s on a mutex that is not locked", c.Func.Name)
+	}
+	c.setWord(counter, depth-1)
+	c.unhold()
+}
+
+func mutexDestroy(c call) {
+	if _, counter := c.mutex(); c.word(counter) != 0 {
+		c.Refuse(engine.ExternalCall, "@%s on a mutex that is locked", c.Func.Name)
+	}
+	if c.flavor == glibc {
+		c.setWord(mutexKind, 1<<32-1)
+	}
+	c.ReturnUint(0)
+}
+
+// The first word of a read-write lock counts readers above three flags. A writer leaves the lock
+// in its write phase, which the word at rwlockPhase repeats.
+const (
+	writePhase, writeLocked, oneReader = 1, 2, 8
+	rwlockPhase, rwlockKind            = 8, 48
+)
+
+func (c call) rwlockState() uint64 {
+	c.needLockLayout(glibc)
+	if c.word(rwlockKind) != 0 {
+		c.Refuse(engine.ExternalCall, "@%s on a lock that prefers writers", c.Func.Name)
+	}
+	return c.word(0)
+}
+
+func (c call) setRWLock(state uint64) {
+	c.setWord(0, state)
+	c.setWord(rwlockPhase, state&writePhase)
+}
+
+func (c call) lockForReading() bool {
+	state := c.rwlockState()
+	if state&writeLocked == 0 {
+		c.setRWLock(state&^writePhase + oneReader)
+	}
+	return state&writeLocked == 0
+}
+
+func (c call) lockForWriting() bool {
+	free := c.rwlockState()&^writePhase == 0
+	if free {
+		c.setRWLock(writePhase | writeLocked)
+	}
+	return free
+}
+
+func rwlockUnlock(c call) {
+	switch state := c.rwlockState(); {
+	case state&writeLocked != 0:
+		c.setRWLock(writePhase)
+	case state >= oneReader:
+		c.setRWLock(state - oneReader)
+	default:
+		c.undefined("the lock is not held")
+	}
+	c.unhold()
+}
+
+// wakeNobody signals a condition. No thread can wait on one that kept code has not seen.
+func wakeNobody(c call) {
+	c.needLockLayout(glibc | musl)
+	c.setWord(0, c.word(0))
+	c.ReturnUint(0)
+}
+
+func once(c call) {
+	const fresh, running, done = 0, 1, 2
+	c.need(glibc|musl, "the layout of its locks")
+	switch c.word(0) {
+	case fresh:
+		c.setWord(0, running)
+		c.Invoke(c.Arg(1))
+		c.setWord(0, done)
+	case done:
+	default:
+		c.Refuse(engine.ExternalCall, "@%s waits for its own function", c.Func.Name)
+	}
+	c.ReturnUint(0)
+}

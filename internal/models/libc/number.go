@@ -1,0 +1,168 @@
+package libc
+
+import (
+	"bytes"
+
+	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/ctext"
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
+)
+
+func numberFunctions() table {
+	t := table{
+		"atoi": {"r", atoi}, "atol": {"r", atoi}, "atoll": {"r", atoi},
+		"atof": {"r", func(c call) { c.convertFloat(value{}) }},
+
+		"__errno_location": {"", errnoLocation}, "__errno": {"", errnoLocation},
+		"__error": {"", errnoLocation}, "_errno": {"", errnoLocation},
+	}
+	for suffix, sign := range map[string]fold.Signedness{
+		"l": fold.Signed, "ll": fold.Signed, "imax": fold.Signed, "ul": fold.Unsigned, "ull": fold.Unsigned, "umax": fold.Unsigned,
+	} {
+		for prefix, c23 := range map[string]bool{"": false, "__isoc23_": true} {
+			t[prefix+"strto"+suffix] = function{"ee-", strtol(sign, c23)}
+			t[prefix+"wcsto"+suffix] = function{"ee-", wide(strtol(sign, c23))}
+		}
+	}
+	for _, suffix := range []string{"f", "d", "ld"} {
+		t["strto"+suffix], t["wcsto"+suffix] = function{"ee", strtod}, function{"ee", wide(strtod)}
+	}
+	return t
+}
+
+func errnoLocation(c call) { c.Return(c.Errno()) }
+
+// numeral returns the start of the string at p: enough to hold any number that it starts with,
+// and little more, so that parsing a long list takes linear time.
+func (c call) numeral(p value, float bool) (text []byte) {
+	c.NeedLocale()
+	for previous := byte(' '); ; {
+		char := c.at(p, uint64(len(text)))
+		b := byte(char)
+		var wanted bool
+		switch {
+		case char > 0x7f:
+		case ctext.IsSpace(b):
+			wanted = ctext.IsSpace(previous)
+		case b == '+' || b == '-':
+			wanted = ctext.IsSpace(previous) || float && (previous == 'e' || previous == 'p')
+		case b == '.' || b == '(' || b == ')':
+			wanted = float && bytes.IndexByte(text, b) < 0
+		case b == '_':
+			wanted = float
+		default:
+			wanted = classesOf(int64(b))&alnum != 0
+		}
+		if !wanted {
+			return text
+		}
+		text, previous = append(text, b), ctext.ToLower(b)
+	}
+}
+
+// storeEnd stores where a number ends, unless out is null.
+func (c call) storeEnd(out value, end int) {
+	if end == 0 {
+		c.need(glibc, "whether errno is set when there is no number")
+	}
+	if !c.IsNull(out) {
+		c.StorePointer(out, c.advance(c.Arg(0), uint64(end)))
+	}
+}
+
+func (c call) resultBits() int {
+	t := c.ResultType()
+	if t.Kind != ir.IntKind || t.Bits > 64 {
+		c.Refuse(engine.Unsupported, "@%s is declared with the unexpected result type %s", c.Func.Name, t)
+	}
+	return t.Bits
+}
+
+func (c call) clamp(n ctext.Int, width int, sign fold.Signedness) uint64 {
+	bits, fits := n.Value(width, sign)
+	if !fits {
+		c.need(unix, "where errno is")
+		c.SetErrno(outOfRange)
+	}
+	return bits
+}
+
+func strtol(sign fold.Signedness, c23 bool) func(call) {
+	return func(c call) {
+		base := c.Int(2)
+		if base < 0 || base == 1 || base > 36 {
+			if c.process == nil {
+				c.Refuse(engine.Errno, "@%s with the base %d", c.Func.Name, base)
+			}
+			c.SetErrno(invalid)
+			c.ReturnUint(0)
+			return
+		}
+		n := ctext.ParseInt(c.numeral(c.Arg(0), false), int(base), c23)
+		if n.Binary || n.Dangling {
+			c.need(glibc, "how this prefix is read")
+		}
+		c.storeEnd(c.Arg(1), n.End)
+		c.ReturnUint(c.clamp(n, c.resultBits(), sign))
+	}
+}
+
+func atoi(c call) {
+	n, width := ctext.ParseInt(c.numeral(c.Arg(0), false), 10, false), c.resultBits()
+	if _, fits := n.Value(width, fold.Signed); !fits {
+		c.need(glibc, "what a number out of range gives")
+	}
+	if n.End == 0 {
+		c.need(glibc|musl, "whether errno is set when there is no number")
+	}
+	c.ReturnUint(c.clamp(n, max(width, 8*int(c.longSize)), fold.Signed))
+}
+
+func strtod(c call) { c.convertFloat(c.Arg(1)) }
+
+func (c call) convertFloat(end value) {
+	f := c.parseFloat(c.numeral(c.Arg(0), true), c.ResultType())
+	c.storeEnd(end, f.End)
+	c.Return(wordsOf(f.Value)...)
+}
+
+func (c call) formatOf(t *ir.Type) fold.Format {
+	if t != nil {
+		if format, ok := operate.FormatOf(t); ok {
+			return format
+		}
+	}
+	c.Refuse(engine.Unsupported, "@%s on a floating-point type that is not evaluated", c.Func.Name)
+	return 0
+}
+
+// wideFloatSteps is the price of one conversion with big numbers.
+const wideFloatSteps = 200
+
+func (c call) parseFloat(text []byte, t *ir.Type) ctext.Float {
+	c.need(unix, "how numbers are rounded")
+	c.Charge(wideFloatSteps)
+	f := ctext.ParseFloat(text, c.formatOf(t))
+	if f.Status&fold.Inexact != 0 {
+		c.NeedRounding()
+	}
+	if f.Value.Is(fold.NaN|fold.Subnormal) || f.Status&(fold.Underflow|fold.Overflow) != 0 {
+		c.need(glibc, "what a NaN or a number out of range gives")
+	}
+	switch {
+	case f.Status&fold.Underflow != 0 && f.Value.Is(fold.Normal):
+		c.need(0, "whether a number that rounds up to the normal range sets errno")
+	case f.Status&(fold.Underflow|fold.Overflow) != 0:
+		c.SetErrno(outOfRange)
+	}
+	return f
+}
+
+func wordsOf(x fold.Float) []value {
+	var bits [2]uint64
+	n := (x.Format().Width() + 63) / 64
+	x.Bits().PutWords(bits[:n])
+	return []value{{Bits: bits[0]}, {Bits: bits[1]}}[:n]
+}

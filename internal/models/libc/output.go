@@ -1,0 +1,131 @@
+package libc
+
+import (
+	"fmt"
+
+	"github.com/globalopt/globalopt/internal/ctext"
+)
+
+// A stream is a standard stream's file descriptor.
+type stream uint64
+
+const (
+	stdin stream = iota
+	stdout
+	stderr
+)
+
+const endOfFile = -1
+
+// file returns a stream's FILE. Its buffer pointers stay null, so the putc and getc that glibc's
+// headers inline always call the library.
+func (c call) file(s stream) value {
+	const size = 216
+	return c.Private([...]string{"stdin", "stdout", "stderr"}[s], size, c.pointerSize, nil)
+}
+
+// stream returns the stream whose FILE argument i is.
+func (c call) stream(i int) stream {
+	p := c.Object(c.Arg(i)).Pointer()
+	for s := stdin; s <= stderr; s++ {
+		if p == c.file(s) {
+			return s
+		}
+	}
+	c.undefined("the argument is not a stream")
+	return 0
+}
+
+func streamFormatFunctions() table {
+	printing := func(target func(call) stream) func(call, []byte) {
+		return func(c call, text []byte) { c.print(target(c), text, int64(len(text))) }
+	}
+	return merge(
+		printers("printf", "", "-", printing(func(call) stream { return stdout })),
+		printers("fprintf", "e", "-", printing(func(c call) stream { return c.stream(0) })),
+		printers("dprintf", "-", "-", printing(func(c call) stream { return stream(c.Uint(0)) })),
+		scanners("scanf", "", func(c call) ctext.Input { return c.reader(stdin) }),
+		scanners("fscanf", "e", func(c call) ctext.Input { return c.reader(c.stream(0)) }),
+	)
+}
+
+func outputFunctions() table {
+	putc := function{"-e", func(c call) { c.printChar(c.stream(1), 0) }}
+	return withUnlocked(table{
+		"putchar": {"-", func(c call) { c.printChar(stdout, 0) }},
+		"putc":    putc, "fputc": putc,
+		"__overflow": {"e-", func(c call) { c.printChar(c.stream(0), 1) }},
+		"puts": {"r", func(c call) {
+			line := append(c.CString(c.Arg(0)), '\n')
+			c.print(stdout, line, int64(len(line)))
+		}},
+		"fputs":  {"re", func(c call) { c.print(c.stream(1), c.CString(c.Arg(0)), 1) }},
+		"fwrite": {"r--e", fwrite},
+		"write":  {"-r-", func(c call) { c.print(stream(c.Uint(0)), c.Read(c.Arg(1), c.Uint(2)), c.Int(2)) }},
+		"perror": {"r", perror},
+		"fflush": {"e", func(c call) { c.flush(); c.ReturnUint(0) }},
+		"fileno": {"e", func(c call) { c.ReturnUint(uint64(c.stream(0))) }},
+
+		// Buffering is not visible: what is printed is never lost, and always comes out in order.
+		"setvbuf": {"ee--", returnZero}, "setbuf": {"ee", returnZero}, "setlinebuf": {"e", returnZero},
+		"flockfile": {"e", returnZero}, "funlockfile": {"e", returnZero}, "ferror": {"e", returnZero},
+	})
+}
+
+// withUnlocked adds each function's form that takes no lock.
+func withUnlocked(t table) table {
+	unlocked := table{}
+	for name, f := range t {
+		unlocked[name+"_unlocked"] = f
+	}
+	return merge(t, unlocked)
+}
+
+// checkHost stops the program if one of the host's streams has failed.
+func (c call) checkHost(doing string, err error) {
+	if err != nil {
+		c.Halt(fmt.Errorf("%s: %w", doing, err))
+	}
+}
+
+func (c call) flush() { c.checkHost("writing standard output", c.process.Flush()) }
+
+// print writes text and returns success, or fails if the stream is not for output.
+func (c call) print(s stream, text []byte, success int64) {
+	c.ReturnInt(success)
+	switch s {
+	case stdout:
+		_, err := c.process.output.Write(text)
+		c.checkHost("writing standard output", err)
+	case stderr:
+		c.flush()
+		_, err := c.process.errors.Write(text)
+		c.checkHost("writing standard error", err)
+	default:
+		c.SetErrno(badFile)
+		c.ReturnInt(endOfFile)
+	}
+}
+
+func (c call) printChar(s stream, arg int) {
+	char := byte(c.Uint(arg))
+	c.print(s, []byte{char}, int64(char))
+}
+
+func fwrite(c call) {
+	s, data := c.stream(3), c.Read(c.Arg(0), product(c.Uint(1), c.Uint(2)))
+	if c.print(s, data, c.Int(2)); len(data) == 0 || s == stdin {
+		c.ReturnUint(0)
+	}
+}
+
+func perror(c call) {
+	var line []byte
+	if !c.IsNull(c.Arg(0)) {
+		line = c.CString(c.Arg(0))
+	}
+	if len(line) > 0 {
+		line = append(line, ": "...)
+	}
+	c.print(stderr, append(line, c.errorText(c.LoadUint(c.Errno(), 4))+"\n"...), 0)
+}

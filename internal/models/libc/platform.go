@@ -1,0 +1,99 @@
+package libc
+
+import (
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ctext"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
+)
+
+// A flavor is a set of C libraries.
+type flavor uint8
+
+const (
+	glibc     flavor = 1 << iota
+	musl             // on Linux
+	otherUnix        // Apple's, the BSDs', Android's, and that of a module without a triple
+	windows
+	embedded // newlib, avr-libc and the like: they may lack conversions, and call the program for I/O
+
+	unix   = glibc | musl | otherUnix
+	hosted = unix | windows
+)
+
+// A platform is what the triple says about C.
+type platform struct {
+	flavor                 flavor
+	intSize, longSize      uint64
+	pointerSize, wcharSize uint64
+	longDouble             *ir.Type // nil if it is not known
+	mallocAlign            uint64
+	arch                   string
+}
+
+func flavorOf(triple string) flavor {
+	has := func(part string) bool { return strings.Contains(triple, part) }
+	switch {
+	case has("-linux-gnu"), has("-redhat-linux"), has("-suse-linux"):
+		return glibc
+	case has("-linux-musl"):
+		return musl
+	case triple == "", has("-linux") && !has("uclibc"), has("-apple-") && !has("-none"), has("bsd"):
+		return otherUnix
+	case has("-windows"):
+		return windows
+	}
+	return embedded
+}
+
+func platformOf(m *ir.Module) platform {
+	size, arch := m.Layout.PointerSize(), m.Arch()
+	p := platform{
+		flavor: flavorOf(m.Triple), arch: arch,
+		intSize: min(size, 4), longSize: max(size, 4), pointerSize: size, wcharSize: min(size, 4), mallocAlign: 16,
+	}
+	switch {
+	case size < 4:
+		p.mallocAlign = m.Layout.Align(ir.I32)
+	case size == 4 && (p.flavor == windows || !operate.IsX86(arch) && arch != "wasm32" && arch != "riscv32"):
+		p.mallocAlign = 8
+	}
+	switch linux := p.flavor&(glibc|musl) != 0; {
+	case p.flavor == windows:
+		p.longSize, p.wcharSize = 4, 2
+	case operate.IsX86(arch) && !strings.Contains(m.Triple, "android"):
+		p.longDouble = ir.FP80
+	case operate.IsARM32(arch), operate.IsAArch64(arch) && strings.Contains(m.Triple, "-apple-"):
+		p.longDouble = ir.Double
+	case linux && (operate.IsAArch64(arch) || strings.HasPrefix(arch, "riscv")):
+		p.longDouble = ir.FP128
+	}
+	return p
+}
+
+// integerSize returns the size of the integer type that a length modifier names.
+func (p platform) integerSize(length ctext.Length) uint64 {
+	switch length {
+	case ctext.Char:
+		return 1
+	case ctext.Short:
+		return 2
+	case ctext.Long:
+		return p.longSize
+	case ctext.LongLong, ctext.IntMax:
+		return 8
+	case ctext.Size:
+		return p.pointerSize
+	}
+	return p.intSize
+}
+
+// hasSignedChar reports whether plain char is signed, on Linux.
+func (p platform) hasSignedChar() bool {
+	unsigned := operate.IsAArch64(p.arch) || operate.IsARM32(p.arch)
+	for _, family := range []string{"riscv", "powerpc", "ppc", "s390"} {
+		unsigned = unsigned || strings.HasPrefix(p.arch, family)
+	}
+	return !unsigned
+}

@@ -1,0 +1,179 @@
+package libc
+
+import (
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+func sortFunctions() table {
+	return table{
+		"qsort": {"e--e", func(c call) { c.sort() }},
+		"qsort_r": {"e--ee", func(c call) {
+			c.need(glibc|musl, "the order of the parameters")
+			c.sort(c.Arg(4))
+		}},
+		"bsearch": {"ee--e", bsearch},
+	}
+}
+
+// order calls a comparison function and returns the sign of its result.
+func (c call) order(compare value, args ...value) int64 {
+	spare := 64 - 8*c.intSize
+	return int64(c.Plain(c.callback(compare, args...))<<spare) >> spare
+}
+
+func bsearch(c call) {
+	c.need(unix|embedded, "which of several equal elements is found")
+	c.Return(value{})
+	for low, high := uint64(0), c.Uint(2); low < high; {
+		middle := low + (high-low)/2
+		element := c.Arg(1).Add(middle * c.Uint(3))
+		switch order := c.order(c.Arg(4), c.Arg(0), element); {
+		case order < 0:
+			high = middle
+		case order > 0:
+			low = middle + 1
+		default:
+			c.Return(element)
+			return
+		}
+	}
+}
+
+// A sorter is a top-down merge sort, which is glibc's qsort: the comparison function is given the
+// same elements, at the same addresses and in the same order.
+type sorter struct {
+	call
+	base, scratch value
+	size          uint64
+	context       []value
+	place         []uint64 // where each element of the order so far lies in the array
+	merged        []uint64
+}
+
+const (
+	// glibc moves elements up to this size after each merge, and larger ones only at the end.
+	largestMoved = 32
+	// From this many bytes on, it takes its scratch space from malloc.
+	stackScratch = 1024
+)
+
+func (c call) sort(context ...value) {
+	n, size := c.Uint(1), c.Uint(2)
+	if n < 2 || size == 0 {
+		return
+	}
+	if product(n, size) > c.Object(c.Arg(0)).Size() {
+		c.undefined("the elements are out of bounds")
+	}
+	if n*size >= stackScratch && c.process == nil {
+		c.needLibraryAllocator()
+	}
+	if c.flavor != glibc && !c.writesNothing(c.Machine.GlobalAt(c.Arg(3)), map[*ir.Global]bool{}) {
+		c.need(glibc, "the order of comparisons, and these may have effects")
+	}
+	// The budget pays for the two lists of places as well.
+	scratch := c.Allocate(n*max(size, 16), 1, scratchBlock)
+	c.Fill(scratch, 1, n*16)
+	s := sorter{call: c, base: c.Arg(0), scratch: scratch, size: size, context: context, place: make([]uint64, n)}
+	for i := range n {
+		s.place[i] = i
+	}
+	s.sortRange(0, n)
+	s.settle(0, n)
+	c.Free(scratch, engine.Transient)
+	if c.flavor != glibc && c.process == nil {
+		s.needUniqueOrder()
+	}
+}
+
+func (s *sorter) element(i uint64) value { return s.base.Add(s.place[i] * s.size) }
+
+func (s *sorter) compare(i, j uint64) int64 {
+	return s.order(s.Arg(3), append([]value{s.element(i), s.element(j)}, s.context...)...)
+}
+
+func (s *sorter) sortRange(low, high uint64) {
+	if high-low < 2 {
+		return
+	}
+	middle := low + (high-low)/2
+	s.sortRange(low, middle)
+	s.sortRange(middle, high)
+	merged, left, right := s.merged[:0], low, middle
+	for left < middle && right < high {
+		if s.compare(left, right) <= 0 {
+			merged, left = append(merged, s.place[left]), left+1
+		} else {
+			merged, right = append(merged, s.place[right]), right+1
+		}
+	}
+	s.merged = append(merged, s.place[left:middle]...)
+	if copy(s.place[low:], s.merged); s.size <= largestMoved {
+		s.settle(low, right)
+	}
+}
+
+// settle moves a range of elements to the places that the order gives them.
+func (s *sorter) settle(low, high uint64) {
+	for i := low; i < high; i++ {
+		s.Copy(s.scratch.Add(i*s.size), s.element(i), s.size)
+		s.place[i] = i
+	}
+	s.Copy(s.element(low), s.scratch.Add(low*s.size), (high-low)*s.size)
+}
+
+// needUniqueOrder refuses the call if another algorithm could leave the sorted array different.
+func (s *sorter) needUniqueOrder() {
+	for i := range uint64(len(s.place) - 1) {
+		if s.compare(i, i+1) < 0 {
+			continue
+		}
+		for at := range s.size {
+			a, b := s.Load(s.element(i).Add(at), 1), s.Load(s.element(i+1).Add(at), 1)
+			if a != b {
+				s.need(glibc, "the order of elements that compare equal")
+			}
+		}
+	}
+}
+
+// writesNothing reports whether a function plainly changes no memory but its own variables.
+func (c call) writesNothing(fn *ir.Global, seen map[*ir.Global]bool) bool {
+	switch {
+	case fn == nil || fn.Kind != ir.Function:
+		return false
+	case seen[fn] || fn.Attrs.Memory&ir.OnlyReads != 0:
+		return true
+	case !fn.Defined:
+		return isReader(fn.Name)
+	}
+	seen[fn] = true
+	body, err := fn.Body()
+	c.Check(err)
+	for _, block := range body.Blocks {
+		for _, in := range block.Insts {
+			switch in.Op {
+			case ir.OpStore:
+				if slot, ok := in.Args[1].(*ir.Inst); !ok || slot.Op != ir.OpAlloca {
+					return false
+				}
+			case ir.OpCall, ir.OpInvoke:
+				if callee, _ := in.Callee().(*ir.Global); !c.writesNothing(callee, seen) {
+					return false
+				}
+			case ir.OpAtomicRMW, ir.OpCmpXchg:
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func isReader(name string) bool {
+	switch name {
+	case "strcmp", "strncmp", "strcasecmp", "strncasecmp", "memcmp", "strlen":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,301 @@
+package libc
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/ctext"
+	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// The functions here read no character that the real ones need not, so a string may end in bytes
+// that are unset or known only at run time.
+
+const unlimited = math.MaxUint64
+
+func stringFunctions() table {
+	return table{
+		"strlen": {"r", strlen}, "wcslen": {"r", wide(strlen)},
+		"strnlen": {"r-", strnlen}, "wcsnlen": {"r-", wide(strnlen)},
+		"strcmp": {"rr", strcmp}, "wcscmp": {"rr", wide(strcmp)},
+		"strncmp": {"rr-", strncmp}, "wcsncmp": {"rr-", wide(strncmp)},
+		"memcmp": {"rr-", memcmp}, "wmemcmp": {"rr-", wide(memcmp)},
+		"bcmp": {"rr-", memcmp}, "__memcmpeq": {"rr-", memcmp},
+		"strcoll":     {"rr", func(c call) { c.NeedLocale(); strcmp(c) }},
+		"strcasecmp":  {"rr", func(c call) { c.compareStrings(unlimited, c.anyCase()) }},
+		"strncasecmp": {"rr-", func(c call) { c.compareStrings(c.Uint(2), c.anyCase()) }},
+
+		"strchr": {"e-", strchr}, "index": {"e-", strchr}, "wcschr": {"e-", wide(strchr)},
+		"strrchr": {"e-", strrchr}, "rindex": {"e-", strrchr}, "wcsrchr": {"e-", wide(strrchr)},
+		"memchr": {"e--", memchr}, "wmemchr": {"e--", wide(memchr)},
+		"memrchr":   {"e--", func(c call) { c.returnLast(c.Uint(2)) }},
+		"rawmemchr": {"e-", func(c call) { c.returnFirst(unlimited) }},
+		"strchrnul": {"e-", func(c call) { c.Return(c.charOrEnd()) }},
+
+		"strstr": {"er", strstr}, "wcsstr": {"er", wide(strstr)},
+		"strcasestr": {"er", strcasestr},
+		"memmem":     {"e-r-", memmem},
+		"strspn":     {"rr", strspn}, "wcsspn": {"rr", wide(strspn)},
+		"strcspn": {"rr", strcspn}, "wcscspn": {"rr", wide(strcspn)},
+		"strpbrk": {"er", strpbrk}, "wcspbrk": {"er", wide(strpbrk)},
+		"strtok_r": {"ere", func(c call) { c.nextToken(c.Arg(2)) }},
+		"strsep":   {"er", strsep},
+	}
+}
+
+// wide turns a function on char into its counterpart on wchar_t.
+func wide(eval func(call)) func(call) {
+	return func(c call) {
+		c.need(hosted, "the size of wchar_t")
+		c.unit = c.wcharSize
+		eval(c)
+	}
+}
+
+// advance returns the address of character i.
+func (c call) advance(p value, i uint64) value { return p.Add(i * c.unit) }
+
+func (c call) at(p value, i uint64) uint64 { return c.LoadUint(c.advance(p, i), c.unit) }
+
+// char returns argument i as a character.
+func (c call) char(i int) uint64 { return c.Uint(i) & (1<<(8*c.unit) - 1) }
+
+// index returns where a character first occurs, or limit.
+func (c call) index(p value, char, limit uint64) uint64 {
+	if c.unit == 1 {
+		return uint64(len(c.ReadUntil(p, byte(char), limit)))
+	}
+	var i uint64
+	for i < limit && c.at(p, i) != char {
+		i++
+	}
+	return i
+}
+
+func (c call) length(p value, limit uint64) uint64 { return c.index(p, 0, limit) }
+
+func (c call) chars(p value) (chars []uint64) {
+	for i := range c.length(p, unlimited) {
+		chars = append(chars, c.at(p, i))
+	}
+	return chars
+}
+
+func strlen(c call)  { c.ReturnUint(c.length(c.Arg(0), unlimited)) }
+func strnlen(c call) { c.ReturnUint(c.length(c.Arg(0), c.Uint(1))) }
+func strcmp(c call)  { c.compareStrings(unlimited, sameCase) }
+func strncmp(c call) { c.compareStrings(c.Uint(2), sameCase) }
+
+func sameCase(char uint64) uint64 { return char }
+
+func (c call) anyCase() func(uint64) uint64 {
+	c.NeedLocale()
+	return func(char uint64) uint64 { return uint64(ctext.ToLower(byte(char))) }
+}
+
+// returnOrder returns the result of comparing two characters. C gives only its sign. Where the
+// library is known to return their difference so do we; elsewhere it is ±1, as when LLVM folds it.
+func (c call) returnOrder(a, b uint64) {
+	switch {
+	case c.unit > 1:
+		if (a|b)>>31 != 0 && a != b {
+			c.need(0, "the sign of wchar_t")
+		}
+		c.ReturnInt(int64(cmp.Compare(int32(a), int32(b))))
+	case c.flavor == musl || c.flavor&unix != 0 && (operate.IsX86(c.arch) || c.arch == ""):
+		c.ReturnUint(a - b)
+	default:
+		c.ReturnInt(int64(cmp.Compare(a, b)))
+	}
+}
+
+func (c call) compareStrings(limit uint64, normal func(uint64) uint64) {
+	var a, b uint64
+	for i := range limit {
+		if a, b = normal(c.at(c.Arg(0), i)), normal(c.at(c.Arg(1), i)); a != b || a == 0 {
+			break
+		}
+	}
+	c.returnOrder(a, b)
+}
+
+func memcmp(c call) {
+	p, q, n, word := c.Arg(0), c.Arg(1), c.Uint(2), c.pointerSize
+	var a, b uint64
+	for i := uint64(0); i < n && a == b; {
+		// Whole words go first: that is faster, and equal pointers then need no address.
+		if c.unit == 1 && i%word == 0 && n-i >= word {
+			if v := c.Load(p.Add(i), word); v.Kind() <= memory.Pointer && v == c.Load(q.Add(i), word) {
+				i += word
+				continue
+			}
+		}
+		a, b = c.at(p, i), c.at(q, i)
+		i++
+	}
+	c.returnOrder(a, b)
+}
+
+// returnMatch returns the address of character i of the first argument, or null.
+func (c call) returnMatch(i uint64, found bool) {
+	if found {
+		c.Return(c.advance(c.Arg(0), i))
+	} else {
+		c.Return(value{})
+	}
+}
+
+// scanFor returns the index of the first character that is in a set or, if not inside, outside it.
+// The terminator always ends the search.
+func (c call) scanFor(p value, set []uint64, inside bool) uint64 {
+	for i := uint64(0); ; i++ {
+		c.Charge(uint64(len(set)) / 16)
+		if char := c.at(p, i); char == 0 || slices.Contains(set, char) == inside {
+			return i
+		}
+	}
+}
+
+func (c call) charOrEnd() value {
+	return c.advance(c.Arg(0), c.scanFor(c.Arg(0), []uint64{c.char(1)}, true))
+}
+
+func strchr(c call) {
+	if p := c.charOrEnd(); c.at(p, 0) == c.char(1) {
+		c.Return(p)
+	} else {
+		c.Return(value{})
+	}
+}
+
+func strrchr(c call) { c.returnLast(c.length(c.Arg(0), unlimited) + 1) }
+func memchr(c call)  { c.returnFirst(c.Uint(2)) }
+
+func (c call) returnFirst(n uint64) {
+	i := c.index(c.Arg(0), c.char(1), n)
+	c.returnMatch(i, i < n)
+}
+
+func (c call) returnLast(n uint64) {
+	for n > 0 && c.at(c.Arg(0), n-1) != c.char(1) {
+		n--
+	}
+	c.returnMatch(n-1, n > 0)
+}
+
+func strspn(c call)  { c.ReturnUint(c.scanFor(c.Arg(0), c.chars(c.Arg(1)), false)) }
+func strcspn(c call) { c.ReturnUint(c.scanFor(c.Arg(0), c.chars(c.Arg(1)), true)) }
+
+func strpbrk(c call) {
+	i := c.scanFor(c.Arg(0), c.chars(c.Arg(1)), true)
+	c.returnMatch(i, c.at(c.Arg(0), i) != 0)
+}
+
+func strstr(c call) { c.findString(sameCase) }
+
+func strcasestr(c call) {
+	if c.at(c.Arg(0), 0) == 0 {
+		c.need(glibc, "whether anything is found in an empty string")
+	}
+	c.findString(c.anyCase())
+}
+
+func (c call) findString(normal func(uint64) uint64) {
+	needle := c.chars(c.Arg(1))
+	for i, char := range needle {
+		needle[i] = normal(char)
+	}
+	c.find(needle, func(i uint64) (uint64, bool) {
+		char := c.at(c.Arg(0), i)
+		return normal(char), char != 0
+	})
+}
+
+func memmem(c call) {
+	var needle []uint64
+	for i := range c.Uint(3) {
+		needle = append(needle, c.at(c.Arg(2), i))
+	}
+	if needle == nil {
+		c.need(glibc|musl, "where an empty needle is found")
+	}
+	c.find(needle, func(i uint64) (uint64, bool) {
+		if i == c.Uint(1) {
+			return 0, false
+		}
+		return c.at(c.Arg(0), i), true
+	})
+}
+
+// find is the Knuth–Morris–Pratt search, which reads each character of the haystack once.
+func (c call) find(needle []uint64, haystack func(i uint64) (char uint64, ok bool)) {
+	fallback := make([]int, len(needle)+1)
+	extend := func(matched int, char uint64) int {
+		for matched > 0 && needle[matched] != char {
+			matched = fallback[matched]
+		}
+		if needle[matched] == char {
+			matched++
+		}
+		return matched
+	}
+	for i := 1; i < len(needle); i++ {
+		fallback[i+1] = extend(fallback[i], needle[i])
+	}
+	matched, i := 0, uint64(0)
+	for ; matched < len(needle); i++ {
+		char, ok := haystack(i)
+		if !ok {
+			break
+		}
+		matched = extend(matched, char)
+	}
+	c.returnMatch(i-uint64(matched), matched == len(needle))
+}
+
+// nextToken is strtok with its position kept at saved.
+func (c call) nextToken(saved value) {
+	p, separators := c.Arg(0), c.chars(c.Arg(1))
+	if c.IsNull(p) {
+		if p = c.LoadPointer(saved); c.IsNull(p) {
+			c.need(unix&^glibc, "what follows the last token")
+			c.Return(p)
+			return
+		}
+	}
+	token := p.Add(c.scanFor(p, separators, false))
+	rest, more := c.cut(token, separators)
+	if c.at(token, 0) == 0 {
+		token = value{}
+	}
+	// At the end of the string glibc points to the terminator, and most others to nothing.
+	if !more && c.flavor != glibc {
+		c.need(unix, "what follows the last token")
+		rest = value{}
+	}
+	c.StorePointer(saved, rest)
+	c.Return(token)
+}
+
+// cut ends the string at p at its first separator, if it has one, and returns what follows.
+func (c call) cut(p value, separators []uint64) (rest value, found bool) {
+	i := c.scanFor(p, separators, true)
+	if c.at(p, i) == 0 {
+		return p.Add(i), false
+	}
+	c.terminate(p, i)
+	return p.Add(i + 1), true
+}
+
+func strsep(c call) {
+	p := c.LoadPointer(c.Arg(0))
+	if c.Return(p); !c.IsNull(p) {
+		rest, found := c.cut(p, c.chars(c.Arg(1)))
+		if !found {
+			rest = value{}
+		}
+		c.StorePointer(c.Arg(0), rest)
+	}
+}

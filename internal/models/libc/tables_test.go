@@ -1,0 +1,82 @@
+package libc
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/oracle"
+)
+
+// TestParametersMatchTheHeaders checks each entry that glibc's headers declare: it has as many
+// letters as parameters, and no pointer is passed over, unless it is listed here.
+func TestParametersMatchTheHeaders(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the headers are glibc's")
+	}
+	untouched := []string{"pthread_mutexattr_destroy"}
+	letters := maps.Clone(systemCalls())
+	maps.Copy(letters, selfContained())
+	for name, f := range merge(foldable(), processOnly()) {
+		if other, ok := letters[name]; ok && other != f.args {
+			t.Errorf("%s is listed as %q and as %q", name, other, f.args)
+		}
+		letters[name] = f.args
+	}
+	checked := 0
+	for _, g := range declarations(t, slices.Sorted(maps.Keys(letters))) {
+		params, listed := letters[g.Name]
+		if !listed {
+			continue
+		}
+		checked++
+		fixed, variadic := strings.CutSuffix(params, "...")
+		if !declares(g.Content, fixed, variadic) {
+			t.Errorf("%s has the type %s and the letters %q", g.Name, g.Content, params)
+			continue
+		}
+		for i, param := range g.Content.Fields {
+			if (param.Kind == ir.PointerKind) == (fixed[i] == '-') && !slices.Contains(untouched, g.Name) {
+				t.Errorf("parameter %d of %s has the type %s and the letter %c", i+1, g.Name, param, fixed[i])
+			}
+		}
+	}
+	if checked < len(letters)*3/4 {
+		t.Errorf("the headers declare only %d of %d functions", checked, len(letters))
+	}
+}
+
+// declarations returns those of the named functions that the headers declare.
+func declarations(t *testing.T, names []string) []*ir.Global {
+	source := "#define _GNU_SOURCE\n"
+	for header := range strings.FieldsSeq(`arpa/inet assert ctype dirent errno fcntl inttypes langinfo locale malloc pthread sched
+		semaphore signal stdio stdlib string strings sys/auxv sys/random sys/resource sys/stat sys/sysinfo sys/time sys/utsname
+		syslog threads time unistd wchar wctype`) {
+		source += "#include <" + header + ".h>\n"
+	}
+	path := filepath.Join(t.TempDir(), "names.c")
+	run := func(args ...string) []byte {
+		if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return oracle.Run(t, "clang", append(args, "-w", "-fno-builtin", "-o", "-", path)...)
+	}
+	headers := string(run("-E"))
+	for _, name := range names {
+		if strings.Contains(headers, " "+name+" (") || strings.Contains(headers, "*"+name+" (") {
+			source += fmt.Sprintf("void *use_%s = %[1]s;\n", name)
+		}
+	}
+	f, err := ll.Parse("names.ll", run("-S", "-emit-llvm"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f.Module.Globals
+}

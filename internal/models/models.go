@@ -1,0 +1,48 @@
+// Package models assembles what is known of the code that a module only declares. Each
+// subdirectory models one library.
+package models
+
+import (
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/compilerrt"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/gort"
+	"github.com/globalopt/globalopt/internal/models/intrinsic"
+	"github.com/globalopt/globalopt/internal/models/libc"
+	"github.com/globalopt/globalopt/internal/models/libcxx"
+	"github.com/globalopt/globalopt/internal/models/libm"
+	"github.com/globalopt/globalopt/internal/models/libstdcxx"
+	"github.com/globalopt/globalopt/internal/models/rust"
+)
+
+// Options are the user's choices that models depend on.
+type Options struct {
+	// RoundedMath evaluates sin, exp, pow and their kin, correctly rounded.
+	RoundedMath bool
+}
+
+// ForFolding returns the models for evaluating m's start-up code ahead of time.
+func ForFolding(m *ir.Module, o Options) engine.Models {
+	return withLibc(m, libc.Models(m), libm.Options{Rounded: o.RoundedMath})
+}
+
+// ForRun returns the models for running m as a whole program. There is no run time to leave a
+// transcendental to, so they are always evaluated.
+func ForRun(m *ir.Module, process *libc.Process) engine.Models {
+	return withLibc(m, process.Models(), libm.Options{Rounded: true})
+}
+
+func withLibc(m *ir.Module, c engine.Models, math libm.Options) engine.Models {
+	return engine.FirstOf(
+		intrinsic.Models(math),
+		c,
+		libm.Models(math),
+		compilerrt.Models,
+		cxxabi.Models(m),
+		gort.Models(m),
+		libstdcxx.Models(m),
+		libcxx.Models(m),
+		rust.Models(m),
+	)
+}
