@@ -71,6 +71,7 @@ func (l *launching) run(cmd *cobra.Command, args []string) error {
 		Inputs:  l.libraries,
 		Fold:    l.foldUnit,
 		FoldAll: len(l.pass.Entries) > 0 || l.report != "" || l.profile != "",
+		Verbose: l.verbose || l.requireAll,
 		Color:   isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "",
 	})
 	if err != nil {

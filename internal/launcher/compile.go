@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A compile is a clang command that turns one C or C++ file into one object file.
+// A compile is a command that turns one C or C++ file into one object file.
 type compile struct {
 	compiler       string
 	source, object string
@@ -16,15 +16,16 @@ type compile struct {
 	flags          []string // for every stage
 	frontFlags     []string // those that write side files, for the front end alone
 	longLine       bool     // the command came with a response file, and may need one
+	obstacle       string   // why it cannot be folded, if it cannot
 }
 
-// parseCompile returns nil for a command that must pass through.
+// parseCompile returns nil for any other command, such as a link.
 func parseCompile(command []string) *compile {
 	if !slices.ContainsFunc(command, func(arg string) bool { return arg == "-c" || strings.HasPrefix(arg, "@") }) {
 		return nil
 	}
 	args, ok := expand(command[1:], 0)
-	if !ok || !isClang(command[0]) {
+	if !ok {
 		return nil
 	}
 	c := &compile{compiler: command[0], longLine: !slices.Equal(args, command[1:])}
@@ -33,6 +34,9 @@ func parseCompile(command []string) *compile {
 	}
 	if c.object == "" {
 		c.object = replaceExtension(filepath.Base(c.source), ".o")
+	}
+	if !isClang(c.compiler) {
+		c.obstacle = c.compiler + " is not clang"
 	}
 	c.nameDependencyFile()
 	return c
@@ -43,8 +47,11 @@ func (c *compile) classify(args []string) (compiles bool) {
 	language := "none"
 	for len(args) > 0 {
 		n := 1 + valueCount(args[0])
-		if n > len(args) || passesThrough(args[0]) {
+		if n > len(args) || makesNoObject(args[0]) {
 			return false
+		}
+		if rulesOutFolding(args[0]) {
+			c.obstacle = args[0] + " needs the compile in one piece"
 		}
 		switch arg, group := args[0], args[:n]; {
 		case arg == "-c":
@@ -55,7 +62,7 @@ func (c *compile) classify(args []string) (compiles bool) {
 			language = strings.Join(group, "")[len("-x"):]
 		case writesSideFile(arg):
 			c.frontFlags = append(c.frontFlags, group...)
-		case arg == "-Xclang" && passesThrough(group[1]):
+		case arg == "-Xclang" && makesNoObject(group[1]):
 			return false
 		case strings.HasPrefix(arg, "-"):
 			c.flags = append(c.flags, group...)
@@ -100,11 +107,12 @@ func (c *compile) rarelyHasConstructors() bool {
 var emitIR = []string{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"}
 
 func (c *compile) frontEnd(color bool) process {
-	var defaults, input []string
+	var defaults []string
 	if color {
 		defaults = []string{"-fcolor-diagnostics"}
 	}
-	if input = []string{c.source}; c.language != languageOf(c.source, "none", c.compiler) {
+	input := []string{c.source}
+	if c.language != languageOf(c.source, "none", c.compiler) {
 		input = []string{"-x", c.language, c.source}
 	}
 	return c.command(nil, defaults, c.flags, c.frontFlags, emitIR, input)

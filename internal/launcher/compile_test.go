@@ -33,7 +33,7 @@ func TestStages(t *testing.T) {
 		{"arm-none-eabi-clang++.exe @outer.rsp", `-O2 -DX="a b" EMIT a.cpp`, `-O2 -DX="a b" TO a.o`},
 	} {
 		c := parseCompile(strings.Fields(tt.command))
-		if c == nil {
+		if c == nil || c.obstacle != "" {
 			t.Errorf("%s passes through", tt.command)
 			continue
 		}
@@ -69,7 +69,7 @@ func TestPassThrough(t *testing.T) {
 		"clang-tidy -c a.cpp",
 		"g++ -c a.cpp",
 	} {
-		if parseCompile(strings.Fields(command)) != nil {
+		if c := parseCompile(strings.Fields(command)); c != nil && c.obstacle == "" {
 			t.Errorf("%s does not pass through", command)
 		}
 	}

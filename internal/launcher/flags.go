@@ -10,7 +10,7 @@ func valueCount(flag string) int {
 		"-include", "-include-pch", "-imacros", "-isystem", "-isystem-after", "-iquote", "-idirafter", "-isysroot",
 		"-iframework", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-iwithsysroot", "-ivfsoverlay",
 		"-cxx-isystem", "-stdlib++-isystem", "--sysroot", "--param", "--config", "-resource-dir", "-target", "-arch",
-		"-Xclang", "-Xassembler", "-Xlinker", "-Xpreprocessor", "-mllvm", "-framework", "-mthread-model",
+		"-Xclang", "-Xassembler", "-Xlinker", "-Xpreprocessor", "-mllvm", "-framework", "-mthread-model", "-MJ",
 		"-fdebug-compilation-dir", "--serialize-diagnostics", "-serialize-diagnostics", "-index-store-path":
 		return 1
 	}
@@ -23,24 +23,30 @@ func writesSideFile(flag string) bool {
 		strings.HasSuffix(flag, "-serialize-diagnostics")
 }
 
-// passesThrough reports whether a flag rules out folding.
-func passesThrough(flag string) bool {
+// makesNoObject reports whether a flag asks for something other than an object from a named file.
+func makesNoObject(flag string) bool {
 	switch flag {
-	// The command makes no object, or reads standard input, or talks about itself.
 	case "-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-ast", "-emit-pch", "--analyze", "--precompile",
-		"-", "--", "-v", "-###", "--version", "--help", "-help", "-cc1", "-cc1as":
-		return true
-	// Counters must see start-up code run.
-	case "--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs", "-fcoverage-mapping":
+		"-", "-###", "--version", "--help", "-help", "-cc1", "-cc1as":
 		return true
 	}
-	return hasAnyPrefix(flag, "-fprofile-generate", "-fprofile-instr-generate", "-fcs-profile-generate") ||
-		// The command makes more than one object or module.
-		hasAnyPrefix(flag, "-fmodule-output", "-fopenmp-targets", "--offload", "-fsycl", "-Xarch_", "-emit-llvm") ||
+	return hasAnyPrefix(flag, "-emit-llvm", "-print-", "--print-", "-dump")
+}
+
+// rulesOutFolding reports whether two stages would not do for a flag what one does.
+func rulesOutFolding(flag string) bool {
+	return flag == "-v" || flag == "--" || hasAnyPrefix(flag,
+		// Counters must see start-up code run.
+		"--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs", "-fcoverage-mapping",
+		"-fprofile-generate", "-fprofile-instr-generate", "-fcs-profile-generate",
+		// The command makes more than one module.
+		"-fmodule-output", "-fopenmp-targets", "--offload", "-fsycl", "-Xarch_",
 		// The output describes the command or its stages, and would describe ours.
-		hasAnyPrefix(flag, "-MJ", "-save-temps", "--save-temps", "-ftime-trace", "-ftime-report", "-fembed-bitcode",
-			"-frecord-command-line", "-frecord-gcc-switches", "-grecord-command-line", "-grecord-gcc-switches",
-			"-gen-cdb-fragment-path", "-print-", "--print-", "-dump") ||
-		// The other flags would not mean what this package takes them to mean.
-		hasAnyPrefix(flag, "--driver-mode", "--output", "--language", "--write-", "-working-directory", "--rsp-quoting", "-ObjC")
+		"-MJ", "-save-temps", "--save-temps", "-ftime-trace", "-ftime-report", "-fembed-bitcode", "-gen-cdb-fragment-path",
+		"-frecord-command-line", "-frecord-gcc-switches", "-grecord-command-line", "-grecord-gcc-switches",
+		// Clang's back end ignores these when its input is IR.
+		"-fsjlj-exceptions", "-fseh-exceptions", "-fdwarf-exceptions", "-mthread-model",
+		// The other arguments would not mean what this package takes them to mean.
+		"--driver-mode", "--output", "--language", "--write-", "-working-directory", "--rsp-quoting", "-ObjC",
+	)
 }

@@ -25,7 +25,8 @@ var ErrRejected = errors.New("the file is rejected")
 type Config struct {
 	// Fold returns a unit's folded IR. After any error but [ErrRejected], the original is compiled.
 	Fold    func(context.Context, Unit) ([]byte, error)
-	FoldAll bool     // call Fold even for a file without constructors
+	FoldAll bool     // call Fold even for a C file without constructors
+	Verbose bool     // warn of a compile that passes through
 	Flags   []string // the launcher's flags, for a cache's key or another machine
 	Inputs  []string // the files that they name
 	Color   bool     // standard error shows colours
@@ -45,11 +46,14 @@ func Run(ctx context.Context, command []string, config Config) (int, error) {
 	}
 	original := process{args: command}
 	c := parseCompile(command)
-	if c == nil {
+	if c == nil || c.obstacle != "" && !config.Verbose {
 		return original.passThrough()
 	}
 	b := build{compile: c, Config: config, original: original}
-	if c.rarelyHasConstructors() && !config.FoldAll {
+	switch {
+	case c.obstacle != "":
+		return b.fallBack(ctx, errors.New(c.obstacle))
+	case c.rarelyHasConstructors() && !config.FoldAll:
 		return b.objectFirst(ctx)
 	}
 	return b.irFirst(ctx)
