@@ -29,7 +29,8 @@ var selfContained = sync.OnceValue(func() map[string]string {
 })
 
 // systemCalls reach the outside world. Without an operating system they do so through functions
-// that the program supplies, such as _write, and then they may do anything.
+// that the program supplies, such as _write, and then they may do anything. AddressSanitizer's are
+// given descriptions of variables, and touch only their shadow.
 var systemCalls = sync.OnceValue(func() map[string]string {
 	return byName(map[string]string{
 		"": `abort __stack_chk_fail getchar getchar_unlocked clock tzset getpid getppid gettid getuid geteuid getgid getegid
@@ -37,12 +38,11 @@ var systemCalls = sync.OnceValue(func() map[string]string {
 			__asan_init __asan_version_mismatch_check_v8 __asan_after_dynamic_init __tsan_init __msan_init`,
 		"-": `exit _exit _Exit putchar putchar_unlocked close dup isatty fsync umask sleep usleep alarm sysconf getauxval
 			nl_langinfo strsignal arc4random_uniform __acrt_iob_func iswalpha iswdigit iswspace iswalnum iswupper iswlower
-			iswprint iswpunct towlower towupper btowc wctob`,
-		"--":  "dup2 difftime ftruncate pthread_equal",
-		"---": "lseek lseek64",
-		"r": `puts perror getenv secure_getenv unsetenv remove unlink rmdir chdir opendir localtime gmtime ctime asctime
-			__asan_before_dynamic_init`,
-		"r-":     "access mkdir chmod __asan_register_globals",
+			iswprint iswpunct towlower towupper btowc wctob __asan_before_dynamic_init`,
+		"--":     "dup2 difftime ftruncate pthread_equal __asan_register_globals",
+		"---":    "lseek lseek64 __asan_register_elf_globals",
+		"r":      `puts perror getenv secure_getenv unsetenv remove unlink rmdir chdir opendir localtime gmtime ctime asctime`,
+		"r-":     "access mkdir chmod",
 		"r-...":  "open open64",
 		"-r-...": "openat openat64",
 		"rr":     "fopen fopen64 rename",
@@ -68,7 +68,7 @@ var systemCalls = sync.OnceValue(func() map[string]string {
 			pthread_condattr_init pthread_condattr_destroy pthread_spin_lock pthread_spin_unlock sem_post sem_wait sem_destroy`,
 		"e-": `__overflow getcwd gethostname getentropy arc4random_buf timespec_get sigaddset sigdelset pthread_spin_init
 			pthread_attr_setstacksize pthread_attr_setdetachstate pthread_condattr_setclock`,
-		"e--":   "fseek fseeko fseeko64 getrandom sem_init __asan_register_elf_globals",
+		"e--":   "fseek fseeko fseeko64 getrandom sem_init",
 		"ee":    "setbuf gettimeofday pthread_key_create pthread_cond_wait",
 		"ee--":  "setvbuf",
 		"e-e":   "fgets fgets_unlocked",

@@ -12,6 +12,7 @@ package libc
 import (
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -115,7 +116,9 @@ func declares(t *ir.Type, params string, variadic bool) bool {
 	if t.Variadic && len(t.Fields) == 0 {
 		return true
 	}
-	return len(t.Fields) == len(params) && t.Variadic == variadic
+	return t.Variadic == variadic && slices.EqualFunc(t.Fields, []byte(params), func(param *ir.Type, letter byte) bool {
+		return letter == '-' || !param.IsScalar() || param.Kind == ir.PointerKind // a va_list may be an array
+	})
 }
 
 // need refuses the call unless the target's library is one whose behaviour on some point is known.

@@ -41,7 +41,7 @@ func needLinuxAMD64(t *testing.T) {
 // compile returns IR in which clang has left every library call for us to evaluate.
 func compile(t *testing.T, source string, flags ...string) []byte {
 	t.Helper()
-	text := oracle.Run(t, "clang", append(flags, "-w", "-fno-builtin", "-S", "-emit-llvm", "-o", "-", source)...)
+	text := oracle.Run(t, "clang", append(slices.Clone(flags), "-w", "-fno-builtin", "-S", "-emit-llvm", "-o", "-", source)...)
 	return bytes.ReplaceAll(text, []byte(" nobuiltin "), []byte(" "))
 }
 
@@ -120,7 +120,7 @@ func TestModelsAgreeWithTheRealLibrary(t *testing.T) {
 				t.Parallel()
 				source := filepath.Join("testdata", file.Name())
 				want := oracle.Observe(t, link(t, b, source)).Stdout
-				text := compile(t, source, slices.Clone(b.flags)...)
+				text := compile(t, source, b.flags...)
 				if file.Name() != "process.c" {
 					compareLines(t, "folding", foldedTranscript(t, text), want)
 				}

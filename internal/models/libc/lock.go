@@ -18,7 +18,7 @@ func lockFunctions() table {
 		"pthread_mutex_unlock":      {"e", mutexUnlock},
 		"pthread_mutexattr_init":    {"e", func(c call) { c.setMutexAttribute(normalMutex) }},
 		"pthread_mutexattr_settype": {"e-", mutexattrSettype},
-		"pthread_mutexattr_destroy": {"-", func(c call) { c.needLockLayout(glibc); c.ReturnUint(0) }},
+		"pthread_mutexattr_destroy": {"r", func(c call) { c.needLockLayout(glibc); c.ReturnUint(0) }},
 
 		"pthread_rwlock_init":      {"er", func(c call) { c.initLock(rwlockSize) }},
 		"pthread_rwlock_destroy":   {"e", func(c call) { c.rwlockState(); c.ReturnUint(0) }},

@@ -106,6 +106,7 @@ func TestWhichCallsAreBounded(t *testing.T) {
 		{firmware, "i32 @__cxa_atexit(ptr, ptr, ptr)", true},
 		{firmware, "i32 @printf(ptr, ...)", false}, // it calls the program's _write
 		{gnu, "void @read()", false},               // some other function of that name
+		{gnu, "i32 @index(i32, i32)", false},
 		{gnu, "i32 @fork()", false},
 		{gnu, "ptr @dlopen(ptr, i32)", false},
 		{gnu, "ptr @dlsym(ptr, ptr)", false},

@@ -1,6 +1,7 @@
 package libc
 
 import (
+	"os"
 	"time"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -13,6 +14,7 @@ func stateFunctions() table {
 	return table{
 		"rand": draw, "random": draw, "srand": seed, "srandom": seed,
 		"getenv": {"r", returnZero}, "secure_getenv": {"r", returnZero}, "isatty": {"-", returnZero},
+		"getpid":        {"", func(c call) { c.ReturnInt(int64(os.Getpid())) }},
 		"strtok":        {"er", func(c call) { c.nextToken(c.Private("strtok", c.pointerSize, c.pointerSize, nil)) }},
 		"strerror":      {"-", func(c call) { c.Return(c.privateString(c.errorText(c.Uint(0)))) }},
 		"setlocale":     {"-r", setlocale},
