@@ -1,0 +1,71 @@
+package partial
+
+import (
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A keyed constructor runs only if the linker picks this module's copy of its comdat. So it may fold
+// into that comdat's variables, which stand or fall with it, and must not depend on any others.
+
+func (e *evaluator) openComdat() {
+	members := e.comdatMembers(e.ctor.Key)
+	set(e, &e.sandbox, members)
+	e.cause = engine.Refuse(engine.Interposable, "@%s is set up by whichever module the linker picks", e.ctor.Key.Name)
+	seen := map[*ir.Global]bool{e.ctor.Func: true}
+	for _, g := range members {
+		seen[g] = true
+		if !e.escaped[g] && !g.Constant && !g.ThreadLocal && !g.ExternallyInitialized && g.Section == "" && !g.Linkage.IsInterposable() {
+			e.mem.SetAccess(e.m.Object(g), memory.Open)
+		}
+	}
+	for work := append([]*ir.Global{e.ctor.Func}, members...); len(work) > 0; work = work[1:] {
+		for _, g := range work[0].Refs() {
+			if seen[g] {
+				continue
+			}
+			seen[g], work = true, append(work, g)
+			if g.Kind == ir.Variable && g.Defined && !g.Constant {
+				e.escapeGlobal(g)
+			}
+		}
+	}
+}
+
+func (e *evaluator) comdatMembers(key *ir.Global) []*ir.Global {
+	if e.comdats == nil {
+		e.comdats = map[string][]*ir.Global{}
+		for _, g := range e.module.Globals {
+			if g.Kind == ir.Variable && g.Defined && g.Comdat != "" {
+				e.comdats[g.Comdat] = append(e.comdats[g.Comdat], g)
+			}
+		}
+	}
+	return append([]*ir.Global{}, e.comdats[key.Comdat]...)
+}
+
+// closeComdat fixes the comdat's initializers. Later code may meet another module's copy.
+func (e *evaluator) closeComdat() {
+	if e.sandbox == nil {
+		return
+	}
+	before := len(e.code)
+	var work []memory.Tag
+	add := func(tag memory.Tag) {
+		if tag.Region() == memory.Heap {
+			work = append(work, tag)
+		}
+	}
+	for _, g := range e.sandbox {
+		work = append(work, e.m.Object(g).Pointer().Tag)
+	}
+	for ; len(work) > 0; work = work[1:] {
+		if e.isOpen(work[0]) {
+			e.share(e.mem.Object(work[0]), add)
+		}
+	}
+	if len(e.code) > before {
+		set(e, &e.hasKept, true)
+	}
+}

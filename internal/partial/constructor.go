@@ -1,0 +1,282 @@
+package partial
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// An attempt is the evaluation of one constructor.
+type attempt struct {
+	ctor *plan.Constructor
+	residual
+	history
+
+	cause      *engine.Refusal // the root of the refusal in hand
+	refusals   []*engine.Refusal
+	reported   map[any]bool
+	writes     []firstWrite
+	errno      engine.Value // errno as run time has it
+	startSteps uint64
+	sandbox    []*ir.Global // the comdat of a keyed constructor
+	hasKept    bool         // anything is kept but exit handlers
+	isDone     bool
+}
+
+func newAttempt(c *plan.Constructor) *attempt { return &attempt{ctor: c} }
+
+// constructor folds as much of c as it can. obstacle, if not nil, says why none of it.
+func (e *evaluator) constructor(ctx context.Context, c *plan.Constructor, obstacle *engine.Refusal) error {
+	e.plan.Constructors = append(e.plan.Constructors, c)
+	e.mem.ClearLists()
+	e.attempt = newAttempt(c)
+	refusals := []*engine.Refusal{obstacle}
+	if obstacle == nil {
+		if e.options.Started != nil {
+			e.options.Started(c.Func)
+		}
+		var err error
+		if refusals, err = e.split(ctx); err != nil || c.Outcome != plan.Kept {
+			return err
+		}
+	}
+	e.attempt = newAttempt(c)
+	c.Refusals, e.cause = refusals, refusals[0]
+	return catch(e.keepWhole)
+}
+
+// split evaluates the constructor. If it is better kept whole, split rolls back and says why.
+func (e *evaluator) split(ctx context.Context) ([]*engine.Refusal, error) {
+	e.grantSteps()
+	e.startSteps = e.m.Steps()
+	e.checkpoint()
+	err := catch(e.start)
+	for err == nil && !e.isDone {
+		err = catch(func() { e.advance(ctx) })
+		if refusal := asRefusal(err); refusal != nil && refusal.Reason != engine.InternalError {
+			err = catch(func() { e.retreat(refusal) })
+		}
+	}
+	if err == nil {
+		err = catch(e.conclude)
+	}
+	if err == nil {
+		e.commit()
+		return nil, nil
+	}
+	refusal := asRefusal(err)
+	if refusal == nil {
+		return nil, err
+	}
+	refusals := slices.Clone(e.refusals)
+	if refusal != errNoGain || len(refusals) == 0 {
+		if refusal.Reason != engine.InternalError {
+			e.m.Describe(refusal)
+		}
+		refusals = []*engine.Refusal{e.explained(refusal)}
+	}
+	e.restore(0)
+	e.mem.Rollback()
+	return refusals, nil
+}
+
+func asRefusal(err error) (refusal *engine.Refusal) {
+	if err != nil && errors.As(err, &refusal) {
+		return refusal
+	}
+	return nil
+}
+
+// grantSteps shrinks the budget once it has been spent in vain twice, so that a module of endless
+// loops costs little more than one.
+func (e *evaluator) grantSteps() {
+	budget := e.options.MaxSteps
+	if e.wasted/2 >= budget {
+		budget = max(budget/100, min(budget, 1<<20))
+	}
+	e.m.SetBudget(budget)
+}
+
+func (e *evaluator) start() {
+	c := e.ctor
+	if c.Key != nil && !e.options.Engine.WholeProgram {
+		e.openComdat()
+	}
+	e.renewErrno()
+	// The loader passes argc, argv and envp; a front end's entry gets nothing that it uses.
+	argument := memory.Undef()
+	if c.Origin != plan.Entry {
+		argument = runtimeWord(nameless)
+	}
+	var args []engine.Value
+	for _, t := range c.Func.Content.Fields {
+		args = append(args, slices.Repeat([]engine.Value{argument}, e.m.WordCount(t))...)
+	}
+	check(e.m.Start(c.Func, args...))
+	e.m.Top().Watch = true
+}
+
+// advance runs to the next instruction that the engine cannot do alone, and deals with it.
+func (e *evaluator) advance(ctx context.Context) {
+	e.m.BreakAt(e.nextDecision())
+	err := e.m.Resume(ctx)
+	switch refusal := asRefusal(err); {
+	case err == nil: // only a tail call or an unwinding replaces the watched frame
+		giveUp(engine.Unsupported, "the constructor does not return normally")
+	case errors.Is(err, engine.ErrWatched):
+		e.returnFromFrame()
+	case errors.Is(err, engine.ErrBreak):
+		e.handle(nil)
+	case refusal != nil:
+		e.handle(e.m.Describe(refusal))
+	default:
+		check(err)
+	}
+}
+
+// maxResidual bounds the instructions of one constructor's residual code.
+const maxResidual = 1 << 17
+
+// handle keeps the present instruction, or asks for more to be kept.
+func (e *evaluator) handle(refusal *engine.Refusal) {
+	f := e.m.Top()
+	in := f.Inst()
+	if refusal != nil && isFatal(refusal) {
+		check(refusal)
+	}
+	if !in.Op.IsCall() {
+		e.m.CountEvent()
+	}
+	decided, isDecided := e.decisionAt(e.m.Event())
+	if isDecided {
+		refusal = decided.refusal
+	}
+	switch held, isHeld := e.m.Held(); {
+	case isHeld && held < e.m.Event():
+		e.rewind(decision{event: held, refusal: refusal})
+	case e.m.Torn() && in.Op.IsCall() && in == e.m.Top().Inst():
+		e.rewind(decision{event: e.m.Event(), refusal: refusal})
+	case e.m.Torn() || len(e.code) > maxResidual:
+		check(refusal)
+	default:
+		e.keepHere(f, refusal, decided.loop)
+	}
+}
+
+// isFatal reports whether a refusal rules out the whole of the outermost call.
+func isFatal(r *engine.Refusal) bool {
+	switch r.Reason {
+	case engine.UndefinedBehavior, engine.StepLimit, engine.MemoryLimit, engine.DepthLimit, engine.NoReturn,
+		engine.InternalError:
+		return true
+	}
+	return false
+}
+
+func (e *evaluator) keepHere(f *engine.Frame, refusal *engine.Refusal, wholeLoop bool) {
+	in, mark, event := f.Inst(), len(e.code), e.m.Event()
+	e.cause = e.rootOf(refusal)
+	frames := e.m.Frames()
+	switch handler := e.innermostHandler(); {
+	case len(frames) > 1 && e.isSetAside(refusal):
+		e.rewind(decision{event: frames[1].Event, refusal: e.cause})
+		return
+	case !e.canCopyFrom(f):
+		check(refusal)
+	case in.Op.IsCall() && mayThrow(in) && handler >= 0 && handler < len(frames)-1:
+		e.rewind(decision{event: frames[handler+1].Event, refusal: refusal})
+		return
+	case wholeLoop || in.Op.IsTerminator() && (in.Op != ir.OpInvoke || mayThrow(in) && handler >= 0):
+		e.watchFrames(mark)
+		e.report(refusal)
+		if returned := e.keepRegion(f, refusal, wholeLoop); returned {
+			return
+		}
+	default:
+		e.watchFrames(mark)
+		e.keepInst(f, refusal)
+	}
+	if wholeLoop || !e.isLoopTooCostly(f, in, event, mark, refusal) {
+		e.checkpointIfDue()
+	}
+}
+
+// isSetAside reports whether a refusal is about a variable whose initializer is to be left alone.
+func (e *evaluator) isSetAside(r *engine.Refusal) bool {
+	g := e.m.GlobalAt(engine.Value{Tag: r.Object})
+	return g != nil && e.options.Keep[g] != nil
+}
+
+// retreat keeps a call around the instruction that failed, or fails if there is none.
+func (e *evaluator) retreat(refusal *engine.Refusal) {
+	frames := e.m.Frames()
+	if len(frames) < 2 {
+		check(refusal)
+	}
+	victim := frames[len(frames)-1]
+	if isFatal(refusal) || len(e.code) > maxResidual {
+		victim = frames[1]
+	}
+	e.rewind(decision{event: victim.Event, refusal: e.m.Describe(refusal)})
+}
+
+// keepWhole accounts for a constructor that runs as it is.
+func (e *evaluator) keepWhole() {
+	switch c := e.ctor; {
+	case c.Func != nil:
+		e.mayCall(c.Func, nil)
+		e.settle()
+	case c.Holder != nil:
+		e.escapeRefs(c.Holder)
+	}
+	if len(e.code) > 0 {
+		e.prepend(e.home())
+	}
+}
+
+var errNoGain = engine.Refuse(engine.ExternalCall, "nothing in it folds")
+
+// conclude closes the constructor's residual code and judges whether it is an improvement.
+func (e *evaluator) conclude() {
+	const negligibleSteps = 64
+	c := e.ctor
+	steps := e.m.Steps() - e.startSteps
+	written := e.foldedWrites()
+	body := e.assemble()
+	switch {
+	case e.sandbox != nil && e.hasKept:
+		check(errNoGain)
+	case body != nil && len(written) == 0 && steps < uint64(e.size())+negligibleSteps && !e.droppedHandler:
+		check(errNoGain)
+	case e.size() > maxResidual:
+		giveUp(engine.Growth, "the residual code would have %d instructions", e.size())
+	}
+	c.Outcome, c.Steps, c.Refusals = plan.Folded, steps, e.refusals
+	if body != nil {
+		c.Outcome, c.Residual, c.Personality = plan.Split, body, e.personality
+	}
+	e.tellFolded(written, steps)
+}
+
+// leave ends the outermost frame: run time must now have all that it is owed.
+func (e *evaluator) leave(f *engine.Frame, result []engine.Value) {
+	ret := &ir.Inst{Op: ir.OpRet, Typ: ir.Void}
+	if t := f.Func().Content.Elem; t.Kind != ir.VoidKind && e.ctor.Origin == plan.Entry {
+		e.escapeWords(result)
+		ret.Args = []ir.Value{e.operand(t, result)}
+	}
+	e.m.Return(nil)
+	e.flushRuntimeValues()
+	e.closeComdat()
+	for _, o := range e.published {
+		e.sync(o)
+	}
+	e.flushErrno()
+	e.emit(ret)
+	e.isDone = true
+}

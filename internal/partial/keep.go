@@ -1,0 +1,223 @@
+package partial
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// keepInst copies the present instruction into the residual code and moves past it.
+func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
+	in := f.Inst()
+	if !isMovable(in) {
+		check(refusal)
+	}
+	if in.Op.IsCall() && e.dropsExitHandler(f, in) {
+		clear(f.Result(in))
+		e.m.Skip()
+		return
+	}
+	e.report(refusal)
+	if refusal.Reason != engine.ExitHandler {
+		set(e, &e.hasKept, true)
+	}
+	var result provenance
+	switch {
+	case in.Op.IsCall():
+		result = e.beforeCall(f, in)
+	case in.Op.IsPure():
+		result = e.beforePure(f, in)
+	case in.Op != ir.OpFence:
+		result = e.beforeAccess(f, in)
+	}
+	c := e.copyOf(in)
+	for i, arg := range in.Args {
+		if isLocal(arg) {
+			c.Args[i] = e.operand(arg.Type(), f.Operand(in, i))
+		}
+	}
+	if in.Op == ir.OpInvoke { // nothing above catches, so its cleanups could never run
+		asCall(c)
+	}
+	e.emit(c)
+	e.define(f.Result(in), c, result)
+	if in.Op.IsCall() {
+		e.renewErrno()
+	}
+	e.m.Skip()
+}
+
+func isLocal(v ir.Value) bool {
+	switch v.(type) {
+	case *ir.Inst, *ir.Param:
+		return true
+	}
+	return false
+}
+
+func (e *evaluator) beforePure(f *engine.Frame, in *ir.Inst) (result provenance) {
+	for i := range in.Args {
+		words := f.Operand(in, i)
+		var objects []memory.Tag
+		e.eachObject(words, func(tag memory.Tag) { objects = append(objects, tag) })
+		isBase := i == 0 && (in.Op == ir.OpGEP || in.Op == ir.OpFreeze) && len(words) == 1 && len(objects) == 1
+		switch {
+		case in.Op == ir.OpICmp:
+		case isBase:
+			result.base = objects[0]
+		default:
+			e.escapeWords(words)
+		}
+		if in.Op != ir.OpICmp && (in.Op != ir.OpGEP || i == 0 || result.base == 0) {
+			result.wild = result.wild || e.isWild(words)
+		}
+	}
+	return result
+}
+
+func (e *evaluator) beforeAccess(f *engine.Frame, in *ir.Inst) provenance {
+	address, t := f.Operand(in, engine.AddressOperand(in)), in.Typ
+	for i, arg := range in.Args {
+		if i != engine.AddressOperand(in) {
+			if t = arg.Type(); e.mayHoldPointer(t) {
+				e.storeEscapes(f.Operand(in, i))
+			} else {
+				e.escapeWords(f.Operand(in, i))
+			}
+		}
+	}
+	p, size, writes := address[0], e.m.Layout.StoreSize(t), in.Op != ir.OpLoad
+	if writes {
+		e.tellKeptAt(address)
+	}
+	isOwn := p.Kind() == memory.Pointer && e.isOpen(p.Tag) && p.Tag != e.m.Errno().Pointer().Tag
+	switch {
+	case in.Flags&ir.Volatile != 0 || writes && !isOwn:
+		e.escapeWords(address)
+	case isOwn && (in.Op == ir.OpStore || e.isPinned(p, size)):
+	default:
+		e.eachObject(address, e.read)
+	}
+	if writes && isOwn && e.isOpen(p.Tag) {
+		e.pin(p, size)
+	}
+	e.throughPointer(address)
+	return provenance{wild: e.wildMemory || e.isWild(address)}
+}
+
+func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
+	if in.CallAttrs().NoReturn || directCallee(in) != nil && directCallee(in).Attrs.NoReturn {
+		check(&engine.Refusal{Reason: engine.NoReturn, Detail: e.cause.Detail, Stack: e.cause.Stack})
+	}
+	e.flushErrno()
+	target := f.Operand(in, 0)
+	callee := e.m.GlobalAt(target[0])
+	effects, _ := e.effectsOf(callee, in)
+	e.passArguments(f, in, effects)
+	switch asm, isAsm := in.Callee().(*ir.InlineAsm); {
+	case isAsm:
+		e.runsAssembly(asm)
+	case callee != nil && callee.Kind != ir.Variable:
+		e.mayCall(callee, in)
+	case e.isWild(target) || target[0].Kind() != memory.Runtime:
+		e.exposeWorld()
+	default:
+		e.escapeWords(target)
+	}
+	e.settle()
+	return provenance{wild: e.wildMemory && !strings.ContainsAny(effects.Args, "r-") || e.world}
+}
+
+func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.Effects) {
+	mayWriteArgs := false
+	for i := 1; i < len(in.Args); i++ {
+		words, use := f.Operand(in, i), letter(effects, i-1)
+		if mayWriteArgs || i > len(in.CallArgs()) {
+			use = 'e'
+		}
+		if use != '-' && use != 'd' && in.Args[i].Type().Kind == ir.PointerKind {
+			e.throughPointer(words)
+		}
+		switch {
+		case use == '-':
+		case use == 'd':
+			e.deferWords(words)
+		case use == 'R':
+			e.readDeep(words)
+		case in.ArgAttrs(i-1).ByVal != nil:
+			e.eachObject(words, e.read)
+		case use == 'r' || use == 'f':
+			e.eachObject(words, e.readBytes(in))
+			mayWriteArgs = use == 'f' && e.mayHoldPercentN(words[0])
+		default:
+			e.tellKeptAt(words)
+			if e.mayHoldPointer(in.Args[i].Type()) {
+				e.storeEscapes(words)
+			} else {
+				e.escapeWords(words)
+			}
+		}
+	}
+}
+
+// readBytes returns how a call reads its source: a copy may carry pointers to where kept code finds them.
+func (e *evaluator) readBytes(in *ir.Inst) func(memory.Tag) {
+	if g := directCallee(in); g == nil || strings.Contains(g.Name, "mem") || strings.Contains(g.Name, "copy") || strings.HasPrefix(g.Name, "llvm.") {
+		return e.read
+	}
+	return func(tag memory.Tag) {
+		if e.isOpen(tag) {
+			e.publish(tag)
+		}
+	}
+}
+
+func (e *evaluator) mayHoldPercentN(format engine.Value) bool {
+	text, err := e.mem.ReadUntil(nil, format, 0, math.MaxUint64)
+	for _, directive := range bytes.Split(text, []byte("%"))[1:] {
+		if bytes.HasPrefix(bytes.TrimLeft(directive, "-+ #0123456789.*$'hlLqjzt"), []byte("n")) {
+			return true
+		}
+	}
+	return err != nil
+}
+
+// dropsExitHandler reports whether a call registers a handler that does nothing, or that is not wanted.
+func (e *evaluator) dropsExitHandler(f *engine.Frame, in *ir.Inst) bool {
+	callee := e.m.GlobalAt(f.Operand(in, 0)[0])
+	effects, _ := e.effectsOf(callee, in)
+	if len(in.CallArgs()) == 0 || letter(effects, 0) != 'd' {
+		return false
+	}
+	drop := e.options.NoExit && !strings.Contains(callee.Name, "thread") || e.doesNothing(e.m.GlobalAt(f.Operand(in, 1)[0]), 8)
+	if drop {
+		set(e, &e.droppedHandler, true)
+	}
+	return drop
+}
+
+// doesNothing recognizes an empty destructor, optimized or not.
+func (e *evaluator) doesNothing(g *ir.Global, depth int) bool {
+	if g == nil || g.Kind != ir.Function || !g.Defined || !e.m.HasBody(g) || depth == 0 {
+		return false
+	}
+	body, err := g.Body()
+	check(err)
+	return !slices.ContainsFunc(body.Blocks[0].Insts, func(in *ir.Inst) bool {
+		switch in.Op {
+		case ir.OpRet, ir.OpAlloca, ir.OpGEP, ir.OpBitCast:
+			return false
+		case ir.OpLoad, ir.OpStore:
+			slot, ok := in.Args[engine.AddressOperand(in)].(*ir.Inst)
+			return !ok || slot.Op != ir.OpAlloca || in.Flags&ir.Volatile != 0
+		case ir.OpCall:
+			return !engine.IsHint(in) && !e.doesNothing(directCallee(in), depth-1)
+		}
+		return true
+	})
+}

@@ -1,0 +1,73 @@
+package partial
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/flow"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
+)
+
+// canCopyFrom reports whether f's instructions mean the same in the constructor's residual code.
+func (e *evaluator) canCopyFrom(f *engine.Frame) bool {
+	g, root := f.Func(), e.m.Frames()[0].Func()
+	if _, known := e.tied[g]; !known {
+		e.tied[g] = slices.ContainsFunc(f.Graph().Body.Blocks, func(b *ir.Block) bool {
+			return slices.ContainsFunc(b.Insts, tiesFrame)
+		})
+	}
+	if g.Module != e.module || e.tied[g] || g.Attrs.StrictFP && !root.Attrs.StrictFP || g.Attrs.NullIsValid && !root.Attrs.NullIsValid {
+		return false
+	}
+	return !slices.ContainsFunc([]string{"target-features", "denormal-fp-math", "denormal-fp-math-f32"}, func(key string) bool {
+		return g.Attrs.Strings[key] != root.Attrs.Strings[key]
+	})
+}
+
+// tiesFrame reports whether an instruction rules out splitting its function anywhere.
+func tiesFrame(in *ir.Inst) bool {
+	if !in.Op.IsCall() {
+		return in.Op == ir.OpUnknown
+	}
+	return in.CallAttrs().ReturnsTwice || directCallee(in) != nil && directCallee(in).Attrs.ReturnsTwice
+}
+
+// isMovable reports whether an instruction can run in another function's frame.
+func isMovable(in *ir.Inst) bool {
+	if in.Op == ir.OpIndirectBr || in.Op == ir.OpVAArg || in.Op == ir.OpAlloca && len(in.Args) > 0 || in.Flags&ir.MustTail != 0 {
+		return false
+	}
+	if in.Op.IsCall() && in.Call != nil && slices.ContainsFunc(in.Call.Params, func(a ir.ParamAttrs) bool { return a.Special }) {
+		return false
+	}
+	name, _ := engine.Intrinsic(in)
+	return !slices.ContainsFunc([]string{
+		"va_start", "stacksave", "stackrestore", "frameaddress", "returnaddress", "addressofreturnaddress", "sponentry",
+		"localescape", "stackprotector", "eh.sjlj", "eh.dwarf", "eh.return", "coro.", "gcroot", "invariant.end",
+	}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+func mayThrow(in *ir.Inst) bool {
+	if _, isAsm := in.Callee().(*ir.InlineAsm); isAsm {
+		return in.Op == ir.OpInvoke
+	}
+	_, isIntrinsic := engine.Intrinsic(in)
+	return !isIntrinsic && !in.CallAttrs().NoUnwind && (directCallee(in) == nil || !directCallee(in).Attrs.NoUnwind)
+}
+
+// innermostHandler returns the innermost frame whose present call has a landing pad that can run, or -1.
+// A pad that only cleans up runs just if some frame catches, as an entry's caller might.
+func (e *evaluator) innermostHandler() int { return e.handlerAmong(e.m.Frames()) }
+
+func (e *evaluator) handlerAmong(frames []engine.Frame) int {
+	for i := len(frames) - 1; i >= 0; i-- {
+		if in := frames[i].Inst(); in.Op == ir.OpInvoke {
+			if pad := flow.FirstNonPhi(in.Targets[1]); pad.Op != ir.OpLandingPad || len(pad.Args) > 0 || e.ctor.Origin == plan.Entry {
+				return i
+			}
+		}
+	}
+	return -1
+}

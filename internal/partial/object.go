@@ -1,0 +1,140 @@
+package partial
+
+import (
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// An object is what run time has to do with one memory object.
+type object struct {
+	tag    memory.Tag
+	global *ir.Global  // a variable of the module
+	block  *plan.Block // a heap block
+	slot   *ir.Inst    // a local's alloca, in owner's residual code
+	owner  *attempt
+
+	original *memory.Snapshot // a variable's initializer in the module, once folded code has changed it
+	image    *memory.Snapshot // its initializer, once that is fixed and differs from the module's
+	synced   *memory.Snapshot // what run time holds, once it is published
+	cause    *engine.Refusal  // why it escaped, or has pinned bytes
+	escaped  bool
+	watched  bool // code that may run again reads it
+	patched  bool // residual code stores to it
+}
+
+// object returns the record of an object, starting one if need be.
+func (e *evaluator) object(tag memory.Tag) *object {
+	if o := e.objects[tag]; o != nil {
+		return o
+	}
+	o := &object{tag: tag, global: e.m.GlobalAt(engine.Value{Tag: tag})}
+	if live := e.mem.Object(tag); live != nil && tag.Region() == memory.Heap {
+		o.block = e.newBlock(live)
+	}
+	put(e, e.objects, tag, o)
+	push(e, &e.named, o)
+	return o
+}
+
+func (e *evaluator) newBlock(live *memory.Object) *plan.Block {
+	allocator, ok := live.Owner.(*engine.Allocator)
+	if !ok || allocator.Family == engine.Transient {
+		giveUp(engine.Exception, "an exception object outlives its handler")
+	}
+	block := &plan.Block{Symbol: e.madeUp("block", live.Size(), live.Align()), Align: live.Align(), Allocator: *allocator}
+	if e.sandbox != nil {
+		block.Home = e.ctor
+	}
+	return block
+}
+
+func (e *evaluator) madeUp(stem string, size, align uint64) *ir.Global {
+	content := ir.ArrayOf(size, ir.I8)
+	return &ir.Global{
+		Name: GeneratedPrefix + stem, Linkage: ir.Private, Defined: true,
+		Content: content, Typ: e.module.PointerTo(content, 0), Align: align,
+	}
+}
+
+// baseOf returns the address of an object's first byte at run time.
+func (e *evaluator) baseOf(tag memory.Tag) ir.Value {
+	live := e.mem.Object(tag)
+	switch {
+	case tag.Region() == memory.Stack:
+		return e.slotOf(tag, live)
+	case tag.Region() == memory.Heap:
+		return e.blockSymbol(tag)
+	}
+	switch owner := live.Owner.(type) {
+	case *ir.Global:
+		e.checkNameable(owner)
+		return owner
+	case engine.Label:
+		e.checkNameable(owner.Func)
+		return &ir.BlockAddress{Typ: e.module.PointerTo(ir.I8, e.m.Layout.ProgramSpace), Func: owner.Func, Label: owner.Name}
+	case engine.Private:
+		check(restart{without: owner.Func})
+	}
+	return e.errnoAddress()
+}
+
+// blockSymbol gives a dangling pointer an address that is not null, which is all that it can be asked.
+func (e *evaluator) blockSymbol(tag memory.Tag) *ir.Global {
+	if block := e.object(tag).block; block != nil {
+		return block.Symbol
+	}
+	if e.freed == nil {
+		set(e, &e.freed, e.madeUp("freed", 16, 16))
+		push(e, &e.plan.Added, &plan.Datum{Global: e.freed, Image: &plan.Image{Size: 16}})
+	}
+	return e.freed
+}
+
+func (e *evaluator) slotOf(tag memory.Tag, live *memory.Object) *ir.Inst {
+	o := e.object(tag)
+	if o.owner != e.attempt {
+		size, align := uint64(16), uint64(16)
+		if live != nil {
+			size, align = live.Size(), live.Align()
+		}
+		set(e, &o.slot, e.newAlloca(ir.ArrayOf(size, ir.I8), align))
+		set(e, &o.owner, e.attempt)
+	}
+	return o.slot
+}
+
+// checkNameable makes sure that the output can refer to a global.
+func (e *evaluator) checkNameable(g *ir.Global) {
+	switch {
+	case g.Module == e.module:
+	case g.Module != nil:
+		check(restart{}) // a library's own symbol may not be linked
+	case !slices.Contains(e.plan.Declarations, g):
+		push(e, &e.plan.Declarations, g)
+	}
+}
+
+// relocation returns a cell as a pointer that the linker or the heap's rebuilding can supply.
+func (e *evaluator) relocation(cell memory.Cell) (plan.Reloc, bool) {
+	v, width := cell.Value, 8*int(cell.Size)
+	if v.Kind() == memory.Derived { // the address of an extern_weak symbol
+		if d := e.m.Derivation(v); d.Width == width && d.Terms[0].Scale == 1 && d.Terms[1].Object == 0 {
+			v.Tag = d.Terms[0].Object
+		}
+	}
+	if v.Kind() != memory.Pointer || v.Tag.Region() == memory.Stack || v.Tag == e.m.Errno().Pointer().Tag {
+		return plan.Reloc{}, false
+	}
+	r := plan.Reloc{Offset: cell.Offset, Size: cell.Size, Addend: int64(v.Bits<<(64-width)) >> (64 - width)}
+	switch base := e.baseOf(v.Tag).(type) {
+	case *ir.Global:
+		r.Target = base
+	case *ir.BlockAddress:
+		r.Target, r.Label = base.Func, base.Label
+	}
+	return r, !r.Target.ThreadLocal && !r.Target.DLLImport && width == e.m.Layout.Bits(r.Target.Typ)
+}

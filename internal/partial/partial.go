@@ -1,0 +1,242 @@
+package partial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/internal/startup"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// GeneratedPrefix starts the name of each function that the pass writes. It leaves those alone.
+const GeneratedPrefix = "globalopt."
+
+// Options control an evaluation.
+type Options struct {
+	Engine      engine.Config
+	Entries     []*ir.Global
+	MaxSteps    uint64 // for each constructor
+	StrictOrder bool
+	NoExit      bool
+
+	// Keep gives the reason to leave a function, or the code that sets a variable, for run time.
+	Keep map[*ir.Global]*engine.Refusal
+
+	// Started, if not nil, is told of each constructor as its evaluation begins.
+	Started func(*ir.Global)
+}
+
+// An evaluator folds one module. Every field that a constructor changes goes through [set].
+type evaluator struct {
+	m       *engine.Machine
+	mem     *memory.Memory
+	module  *ir.Module
+	options Options
+	plan    *plan.Plan
+
+	values    []runtimeValue
+	objects   map[memory.Tag]*object
+	named     []*object // in the order in which kept code or an image first named them
+	published []*object
+	exposure
+	summaries  map[*ir.Global]*summary
+	tied       map[*ir.Global]bool // whether a function must run whole or not at all
+	stories    map[*ir.Global]*plan.Variable
+	allocators []*ir.Global // the program's own, once looked for
+	comdats    map[string][]*ir.Global
+	freed      *ir.Global // stands for every heap block that is gone
+	wasted     uint64     // steps that were rolled back
+
+	*attempt // the constructor in hand
+}
+
+// set assigns through p in a way that a rollback undoes.
+func set[T any](e *evaluator, p *T, v T) {
+	old := *p
+	*p = v
+	e.mem.OnRollback(func() { *p = old })
+}
+
+func push[T any](e *evaluator, list *[]T, v T) { set(e, list, append(*list, v)) }
+
+func put[K comparable, V any](e *evaluator, m map[K]V, key K, v V) {
+	old, had := m[key]
+	m[key] = v
+	e.mem.OnRollback(func() {
+		if m[key] = old; !had {
+			delete(m, key)
+		}
+	})
+}
+
+// A restart asks for the whole module to be evaluated again without a function's model or library body.
+type restart struct{ without *ir.Global }
+
+func (restart) Error() string { return "evaluation must start over" }
+
+// Evaluate works out the plan for a module. The error is an [*ir.Error] or the context's.
+func Evaluate(ctx context.Context, module *ir.Module, options Options) (*plan.Plan, error) {
+	for {
+		e := newEvaluator(module, options)
+		err := e.evaluate(ctx)
+		var again restart
+		if !errors.As(err, &again) {
+			return e.plan, err
+		}
+		options.Engine = without(options.Engine, again.without)
+	}
+}
+
+func without(config engine.Config, g *ir.Global) engine.Config {
+	if g == nil {
+		config.Libraries = nil
+		return config
+	}
+	models := config.Models
+	config.Models = func(other *ir.Global) *engine.Model {
+		model := models(other)
+		if model != nil && other.Name == g.Name {
+			return &engine.Model{Effects: model.Effects}
+		}
+		return model
+	}
+	return config
+}
+
+func newEvaluator(module *ir.Module, options Options) *evaluator {
+	if len(options.Keep) > 0 {
+		options.Engine.Keep = func(g *ir.Global) bool { return options.Keep[g] != nil }
+	}
+	m := engine.NewMachine(module, options.Engine)
+	e := &evaluator{
+		m: m, mem: m.Memory, module: module, options: options, plan: &plan.Plan{Module: module},
+		values:    []runtimeValue{nameless: {}},
+		objects:   map[memory.Tag]*object{},
+		exposure:  exposure{escaped: map[*ir.Global]bool{}, called: map[*ir.Global]bool{}},
+		summaries: map[*ir.Global]*summary{},
+		tied:      map[*ir.Global]bool{},
+		stories:   map[*ir.Global]*plan.Variable{},
+	}
+	e.mem.OnFirstWrite(e.noteFirstWrite)
+	return e
+}
+
+func (e *evaluator) evaluate(ctx context.Context) error {
+	entries, err := startup.Constructors(e.module)
+	if err != nil || len(entries)+len(e.options.Entries) == 0 {
+		return err
+	}
+	e.attempt = newAttempt(&plan.Constructor{})
+	if err := catch(e.beforeConstructors); err != nil {
+		return err
+	}
+	ended := nullTerminators(entries)
+	for _, entry := range entries {
+		c := &plan.Constructor{Func: entry.Func, Holder: entry.Holder, Index: entry.Index, Priority: entry.Priority, Key: entry.Key}
+		if entry.Holder.Section != "" && entry.Holder.Linkage != ir.Appending {
+			c.Origin = plan.InitArray
+		}
+		end, isEnded := ended[entry.Holder]
+		if err := e.constructor(ctx, c, e.obstacle(entry, isEnded && entry.Index >= end)); err != nil {
+			return err
+		}
+	}
+	for _, g := range e.options.Entries {
+		c := &plan.Constructor{Func: g, Origin: plan.Entry, Priority: startup.DefaultPriority, Guard: e.guardOf(g)}
+		if err := e.constructor(ctx, c, e.options.Keep[g]); err != nil {
+			return err
+		}
+	}
+	return catch(e.finish)
+}
+
+// nullTerminators finds where each list ends: the code generator stops at a null entry.
+func nullTerminators(entries []startup.Entry) map[*ir.Global]int {
+	ended := map[*ir.Global]int{}
+	for _, entry := range entries {
+		if end, ok := ended[entry.Holder]; entry.Null && (!ok || entry.Index < end) {
+			ended[entry.Holder] = entry.Index
+		}
+	}
+	return ended
+}
+
+// obstacle returns why an entry is not evaluated at all, or nil.
+func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal {
+	switch {
+	case entry.Func == nil || pastEnd:
+		return engine.Refuse(engine.Unsupported, "entry %d of @%s is not plainly a function that runs", entry.Index, entry.Holder.Name)
+	case entry.Irregular:
+		return engine.Refuse(engine.SpecialSection, "the linker decides when section %s runs", entry.Holder.Section)
+	case entry.Holder.Linkage != ir.Appending && (entry.Holder.Comdat != "" || entry.Holder.Linkage.IsODR() || entry.Holder.Linkage.IsInterposable()):
+		return engine.Refuse(engine.Interposable, "@%s", entry.Holder.Name)
+	case entry.Key != nil && (!entry.Key.Defined || entry.Key.Linkage == ir.AvailableExternally):
+		return engine.Refuse(engine.Interposable, "@%s", entry.Key.Name)
+	case strings.HasPrefix(entry.Func.Name, GeneratedPrefix):
+		return engine.Refuse(engine.Requested, "@%s is what an earlier fold left", entry.Func.Name)
+	}
+	return e.options.Keep[entry.Func]
+}
+
+// guardOf finds the flag with which llgo makes a package's initializer run once.
+func (e *evaluator) guardOf(entry *ir.Global) *ir.Global {
+	if g := e.module.Lookup(entry.Name + "$guard"); g != nil && g.Kind == ir.Variable && g.Defined && g.Content.Equal(ir.I1) {
+		return g
+	}
+	return nil
+}
+
+// beforeConstructors accounts for what runs first, and for what the user set aside.
+func (e *evaluator) beforeConstructors() {
+	e.cause = engine.Refuse(engine.SharedState, "another module's constructor may have run")
+	if e.options.StrictOrder {
+		e.exposeWorld()
+	}
+	for _, g := range e.module.Globals {
+		switch reason := e.options.Keep[g]; {
+		case g.Kind == ir.IFunc:
+			e.cause = engine.Refuse(engine.SharedState, "the resolver of @%s runs first", g.Name)
+			e.escapeRefs(g)
+		case g.Kind == ir.Variable && reason != nil:
+			e.cause = reason
+			e.escapeGlobal(g)
+		}
+	}
+}
+
+// A failure carries an error up from deep inside the handling of one instruction.
+type failure struct{ err error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+// giveUp abandons the instruction in hand. A larger piece of code is kept in its place.
+func giveUp(reason engine.Reason, format string, args ...any) {
+	check(engine.Refuse(reason, format, args...))
+}
+
+// catch runs f and returns its failure. Any other panic is a bug, and costs one constructor.
+func catch(f func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = r.err
+			if errors.Is(err, memory.ErrLimit) {
+				err = engine.Refuse(engine.MemoryLimit, "the memory budget is spent")
+			}
+		default:
+			err = &engine.Refusal{Reason: engine.InternalError, Detail: fmt.Sprint(r)}
+		}
+	}()
+	f()
+	return nil
+}

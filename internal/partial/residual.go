@@ -1,0 +1,187 @@
+package partial
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
+)
+
+// residual is the code that a constructor leaves, as a list that a rewind can cut.
+type residual struct {
+	code           []statement
+	allocas        []*ir.Inst
+	personality    ir.Value
+	droppedHandler bool
+}
+
+// A statement is an instruction or the start of a block.
+type statement struct {
+	inst     *ir.Inst
+	label    *ir.Block
+	optional bool // it may go if nothing uses its result
+}
+
+func (e *evaluator) emit(in *ir.Inst) *ir.Inst {
+	optional := in.Op.IsPure() && (in.Op < ir.OpUDiv || in.Op > ir.OpSRem) || in.Op == ir.OpPhi
+	e.code = append(e.code, statement{inst: in, optional: optional})
+	return in
+}
+
+func (e *evaluator) emitOptional(in *ir.Inst) *ir.Inst {
+	e.code = append(e.code, statement{inst: in, optional: true})
+	return in
+}
+
+func (e *evaluator) emitLabel(b *ir.Block) { e.code = append(e.code, statement{label: b}) }
+
+func (e *evaluator) emitOp(op ir.Op, t *ir.Type, args ...ir.Value) ir.Value {
+	return e.emit(&ir.Inst{Op: op, Typ: t, Args: args})
+}
+
+func (e *evaluator) emitJump(to *ir.Block) {
+	e.emit(&ir.Inst{Op: ir.OpBr, Typ: ir.Void, Targets: []*ir.Block{to}})
+}
+
+func (e *evaluator) emitStore(v, address ir.Value, align uint64) {
+	e.emit(&ir.Inst{Op: ir.OpStore, Typ: ir.Void, Args: []ir.Value{v, address}, Align: align})
+}
+
+func (e *evaluator) emitLoad(t *ir.Type, address ir.Value, align uint64) *ir.Inst {
+	return e.emitOptional(&ir.Inst{Op: ir.OpLoad, Typ: t, Args: []ir.Value{address}, Align: align})
+}
+
+func (e *evaluator) newAlloca(t *ir.Type, align uint64) *ir.Inst {
+	in := &ir.Inst{Op: ir.OpAlloca, Typ: e.module.PointerTo(t, e.m.Layout.AllocaSpace), Elem: t, Align: align}
+	e.allocas = append(e.allocas, in)
+	return in
+}
+
+// callOf builds a call to a library function, which it declares if need be.
+func (e *evaluator) callOf(name string, t *ir.Type, args ...ir.Value) *ir.Inst {
+	g := e.m.Declare(name, t)
+	e.checkNameable(g)
+	var callee ir.Value = g
+	if e.module.TypedPointers && !g.Content.Equal(t) {
+		callee = &ir.Address{Typ: e.module.PointerTo(t, g.Typ.AddrSpace), Base: g}
+	}
+	return &ir.Inst{Op: ir.OpCall, Typ: t.Elem, Elem: t, Args: append([]ir.Value{callee}, args...)}
+}
+
+// copyOf returns a copy of an instruction of the top frame, with its operands yet to be replaced.
+func (e *evaluator) copyOf(in *ir.Inst) *ir.Inst {
+	c := *in
+	c.Args, c.Targets, c.Block, c.InlinedAt = slices.Clone(in.Args), slices.Clone(in.Targets), nil, nil
+	if in.Source == nil {
+		return &c
+	}
+	if in.Source.Debug != "" {
+		frames := e.m.Frames()
+		for i := len(frames) - 2; i >= 0; i-- {
+			c.InlinedAt = append(c.InlinedAt, frames[i].Inst())
+		}
+	}
+	// `tail` promises that the callee does not touch the caller's allocas, and the caller has changed.
+	if in.Flags&ir.Tail != 0 && strings.HasPrefix(in.Source.Text, "tail") {
+		c.Source, c.Flags = replacePrefix(in.Source, len("tail"), ""), in.Flags&^ir.Tail
+	}
+	return &c
+}
+
+// asCall turns the copy of an invoke into a call.
+func asCall(in *ir.Inst) {
+	in.Op, in.Targets = ir.OpCall, nil
+	if in.Source != nil {
+		in.Source = replacePrefix(in.Source, len("invoke"), "call ")
+		text := in.Source.Text[:in.Source.Targets[0].Start]
+		in.Source.Text, in.Source.Targets = strings.TrimSpace(text[:strings.LastIndex(text, "to")]), nil
+	}
+}
+
+// replacePrefix returns a source whose first word, of n bytes, and the space after it are replaced.
+func replacePrefix(source *ir.Source, n int, with string) *ir.Source {
+	s := *source
+	s.Text = with + strings.TrimLeft(source.Text[n:], " \t\r\n")
+	s.Args, s.Targets = slices.Clone(s.Args), slices.Clone(s.Targets)
+	shift := len(s.Text) - len(source.Text)
+	for _, spans := range [...][]ir.Span{s.Args, s.Targets} {
+		for i, span := range spans {
+			if span.End > span.Start {
+				spans[i] = ir.Span{Start: span.Start + shift, End: span.End + shift}
+			}
+		}
+	}
+	return &s
+}
+
+func (r *residual) size() int { return len(r.code) + len(r.allocas) }
+
+// prune drops the optional instructions that nothing needs.
+func (r *residual) prune() {
+	needed := map[*ir.Inst]bool{}
+	var work []*ir.Inst
+	for _, s := range r.code {
+		if s.inst != nil && !s.optional {
+			needed[s.inst], work = true, append(work, s.inst)
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, arg := range work[0].Args {
+			if in, ok := arg.(*ir.Inst); ok && !needed[in] {
+				needed[in], work = true, append(work, in)
+			}
+		}
+	}
+	r.code = slices.DeleteFunc(slices.Clone(r.code), func(s statement) bool { return s.optional && !needed[s.inst] })
+	r.allocas = slices.DeleteFunc(slices.Clone(r.allocas), func(in *ir.Inst) bool { return !needed[in] })
+}
+
+// assemble returns the residual code as a body, or nil if it only returns.
+func (e *evaluator) assemble() *ir.Body {
+	if len(e.code) == 1 && len(e.code[0].inst.Args) == 0 {
+		return nil
+	}
+	r := e.residual
+	if r.prune(); len(r.code) == 1 && len(r.code[0].inst.Args) == 0 {
+		return nil
+	}
+	body := e.emptyBody(e.ctor)
+	b := body.NewBlock()
+	b.Insts = r.allocas
+	for _, s := range r.code {
+		if s.label != nil {
+			b, body.Blocks = s.label, append(body.Blocks, s.label)
+		} else {
+			b.Append(s.inst)
+		}
+	}
+	body.Number()
+	return body
+}
+
+func (e *evaluator) emptyBody(c *plan.Constructor) *ir.Body {
+	body := &ir.Body{}
+	if c.Origin == plan.Entry {
+		for _, t := range c.Func.Content.Fields {
+			body.Params = append(body.Params, &ir.Param{Typ: t})
+		}
+	}
+	return body
+}
+
+// prepend puts the code in hand, which has no branch, at the start of a constructor that was evaluated.
+func (e *evaluator) prepend(c *plan.Constructor) {
+	if c.Residual == nil {
+		c.Outcome, c.Residual = plan.Split, e.emptyBody(c)
+		c.Residual.NewBlock().Append(&ir.Inst{Op: ir.OpRet, Typ: ir.Void})
+	}
+	insts := slices.Clone(e.allocas)
+	for _, s := range e.code {
+		insts = append(insts, s.inst)
+	}
+	entry := c.Residual.Blocks[0]
+	entry.Insts = append(insts, entry.Insts...)
+	c.Residual.Number()
+	c.Refusals = append(c.Refusals, e.cause)
+}
