@@ -1,0 +1,202 @@
+package cxxabi
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// An operator is one of the replaceable forms of new and delete.
+type operator struct {
+	frees, array, sized, aligned, nothrow bool
+}
+
+const (
+	alignedParam = "St11align_val_t"
+	nothrowParam = "RKSt9nothrow_t"
+	sizeLetters  = "mjy" // the manglings that size_t may have
+)
+
+func parseOperator(name string) (op operator, ok bool) {
+	name, op.nothrow = strings.CutSuffix(name, nothrowParam)
+	name, op.aligned = strings.CutSuffix(name, alignedParam)
+	stem := strings.TrimRight(name, sizeLetters)
+	op.sized = len(name) == len(stem)+1
+	op.frees, op.array = stem == "_ZdlPv" || stem == "_ZdaPv", stem == "_Zna" || stem == "_ZdaPv"
+	return op, op.frees && (op.sized || name == stem) || op.sized && (stem == "_Znw" || stem == "_Zna")
+}
+
+func (op operator) name(m *ir.Module) string {
+	var name string
+	switch {
+	case op.frees && op.array:
+		name = "_ZdaPv"
+	case op.frees:
+		name = "_ZdlPv"
+	case op.array:
+		name = "_Zna"
+	default:
+		name = "_Znw"
+	}
+	if op.sized {
+		name += sizeLetter(m)
+	}
+	if op.aligned {
+		name += alignedParam
+	}
+	if op.nothrow {
+		name += nothrowParam
+	}
+	return name
+}
+
+// sizeLetter returns the mangling of size_t.
+func sizeLetter(m *ir.Module) string {
+	for _, name := range []string{"_Znwm", "_Znwj", "_Znwy"} {
+		if m.Lookup(name) != nil {
+			return name[len(name)-1:]
+		}
+	}
+	switch wide := m.Layout.PointerSize() == 8; {
+	case wide && strings.Contains(m.Triple, "windows"):
+		return "y"
+	case wide, strings.Contains(m.Triple, "apple"), strings.HasPrefix(m.Triple, "wasm"):
+		return "m"
+	}
+	return "j"
+}
+
+// fallback returns the form that the library's definition of op calls, as the standard lays down.
+func (op operator) fallback() (next operator, ok bool) {
+	next = op
+	switch {
+	case op.nothrow:
+		next.nothrow = false
+	case op.frees && op.sized:
+		next.sized = false
+	default:
+		next.array = false
+	}
+	return next, next != op
+}
+
+// replacement returns the program's own function that a call to op comes to, and its form.
+func (op operator) replacement(m *ir.Module) (*ir.Global, operator) {
+	for more := true; more; op, more = op.fallback() {
+		if name := op.name(m); defines(m, name) {
+			return m.Lookup(name), op
+		}
+	}
+	return nil, op
+}
+
+func defines(m *ir.Module, names ...string) bool {
+	for _, name := range names {
+		if g := m.Lookup(name); g != nil && g.Defined && !g.Linkage.IsLocal() {
+			return true
+		}
+	}
+	return false
+}
+
+// A request holds an operator's arguments; those that its form lacks are zero.
+type request struct{ block, size, align engine.Value }
+
+func (op operator) params(r *request) (params []*engine.Value) {
+	if op.frees {
+		params = append(params, &r.block)
+	}
+	if op.sized {
+		params = append(params, &r.size)
+	}
+	if op.aligned {
+		params = append(params, &r.align)
+	}
+	return params
+}
+
+func (op operator) model() *engine.Model {
+	args := "-"
+	if op.frees {
+		args = "e-"
+	}
+	return Known(args, func(c *engine.Call) {
+		var r request
+		for i, param := range op.params(&r) {
+			*param = c.Arg(i)
+		}
+		c.Return(op.run(c, r))
+	})
+}
+
+func (op operator) run(c *engine.Call, r request) engine.Value {
+	m := c.Machine.Module
+	if own, form := op.replacement(m); own != nil {
+		var args []engine.Value
+		for _, param := range form.params(&r) {
+			args = append(args, *param)
+		}
+		return CallNamed(c, own.Name, own.Content, args...)
+	}
+	if op.showsMalloc(m) {
+		return op.runOnMalloc(c, r)
+	}
+	family := engine.New
+	if op.array {
+		family = engine.NewArray
+	}
+	if op.frees {
+		c.Free(r.block, family)
+		return engine.Value{}
+	}
+	align := 2 * c.PointerSize()
+	if op.aligned {
+		if align = c.Plain(r.align); bits.OnesCount64(align) != 1 {
+			c.Refuse(engine.UndefinedBehavior, "the alignment %d is not a power of two", align)
+		}
+	}
+	op.nothrow = false
+	return c.Allocate(c.Plain(r.size), align, &engine.Allocator{Family: family, Aligned: op.aligned, Symbol: op.name(m)})
+}
+
+// showsMalloc reports whether the program can tell that the library's operators use malloc and
+// free: it defines those, or the other half of op's pair.
+func (op operator) showsMalloc(m *ir.Module) bool {
+	other, _ := operator{frees: !op.frees, array: op.array, sized: true, aligned: op.aligned}.replacement(m)
+	return other != nil || defines(m, "malloc", "free") || op.aligned && defines(m, "aligned_alloc", "posix_memalign", "memalign")
+}
+
+func (op operator) runOnMalloc(c *engine.Call, r request) engine.Value {
+	switch {
+	case op.frees:
+		return CallNamed(c, "free", ir.FuncOf(ir.Void, PointerType(c)), r.block)
+	case op.aligned:
+		c.Refuse(engine.ExternalCall, "@%s, which may call any of several C allocators", c.Func.Name)
+	}
+	block := CallNamed(c, "malloc", ir.FuncOf(PointerType(c), SizeType(c)), memory.Bits(max(c.Plain(r.size), 1)))
+	if c.IsNull(block) {
+		c.Refuse(engine.ExternalCall, "@%s after malloc has failed", c.Func.Name)
+	}
+	return block
+}
+
+// CallNamed calls a function, the program's or a library's, and returns the first word of its result.
+func CallNamed(c *engine.Call, name string, typ *ir.Type, args ...engine.Value) engine.Value {
+	return append(c.Invoke(c.Symbol(name, typ), args...), engine.Value{})[0]
+}
+
+// New allocates as library code does, with the program's operator new if it has one.
+func New(c *engine.Call, size uint64) engine.Value {
+	return operator{sized: true}.run(c, request{size: memory.Bits(size)})
+}
+
+// Delete frees what [New] returned.
+func Delete(c *engine.Call, block engine.Value) { operator{frees: true}.run(c, request{block: block}) }
+
+// DeleteSized is [Delete] for a library that passes the size.
+func DeleteSized(c *engine.Call, block engine.Value, size uint64) {
+	operator{frees: true, sized: true}.run(c, request{block: block, size: memory.Bits(size)})
+}

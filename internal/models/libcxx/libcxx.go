@@ -1,0 +1,113 @@
+// Package libcxx models the parts of LLVM's C++ library that are compiled into the library and that
+// start-up code calls: strings, conversions, hashing, sorting and shared ownership.
+//
+// It covers version 1 of the library's ABI, in namespace std::__1, on little-endian targets.
+package libcxx
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/mangled"
+)
+
+// Models returns the models for a module.
+func Models(m *ir.Module) engine.Models {
+	layout := stringLayout{growthIsKnown: sync.OnceValue(func() bool { return growthIsKnown(m) })}
+	return func(g *ir.Global) *engine.Model {
+		if !strings.Contains(g.Name, "St3__1") || !cxxabi.Supports(m) || m.Layout.BigEndian {
+			return nil
+		}
+		if g.Kind == ir.Variable {
+			return variable(g.Name)
+		}
+		sig, ok := mangled.Parse(g.Name, classNames, mangled.Sizes)
+		if !ok {
+			return nil
+		}
+		if hasDefaultStrings(m) {
+			if model := stringFunction(cxxstring.KindOf(layout, sig.Wide), g, sig); model != nil {
+				return model
+			}
+		}
+		if model := function(m, g, sig); model != nil {
+			return model
+		}
+		return effects(sig)
+	}
+}
+
+const (
+	withAllocator = "<char, std::__1::char_traits<char>, std::__1::allocator<char> >"
+)
+
+var classNames = strings.NewReplacer(
+	"std::__1::basic_string"+withAllocator, "string",
+	"std::__1::allocator<char>", "allocator",
+	"std::__1::__wrap_iter<char const*>", "iterator",
+	"std::__1::", "",
+)
+
+func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
+	switch sig.Scope {
+	case "__shared_count", "__shared_weak_count":
+		return countMember(sig.Name)
+	case "mutex":
+		return mutexMember(sig.Name)
+	case "std::__1":
+		return freeFunction(m, g, sig.Name)
+	}
+	return nil
+}
+
+func freeFunction(m *ir.Module, g *ir.Global, name string) *engine.Model {
+	switch name {
+	case "__next_prime":
+		return cxxabi.Known("-", nextPrime)
+	case "__hash_memory":
+		if m.Layout.PointerSize() == 8 {
+			return cxxabi.Known("r-", func(c *engine.Call) { c.ReturnUint(cityKey(c.Read(c.Arg(0), c.Uint(1))).hash()) })
+		}
+	case "__sort":
+		return sortModel(m, g.Name)
+	case "__call_once":
+		return cxxabi.Known("e", callOnce)
+	case "__throw_bad_alloc", "__throw_runtime_error":
+		return cxxabi.Thrower(strings.TrimPrefix(name, "__throw_"))
+	}
+	return nil
+}
+
+func variable(name string) *engine.Model {
+	switch name {
+	case "_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE", "_ZNSt3__15ctypeIcE2idE",
+		"_ZTVNSt3__114__shared_countE", "_ZTVNSt3__119__shared_weak_countE", "_ZTINSt3__119__shared_weak_countE":
+		return cxxabi.Known("", nil)
+	}
+	return nil
+}
+
+// effects bounds the functions that stay at run time. Only what the library itself compiles is
+// listed: any other name in std may be a program's own instantiation, which can do anything.
+func effects(sig mangled.Signature) *engine.Model {
+	const traits, allocator = "<char, char_traits<char> >", "<char, char_traits<char>, allocator >"
+	switch sig.Scope {
+	case "locale":
+		return &engine.Model{Effects: engine.Effects{Known: true, Locale: sig.Name == "global"}}
+	case "string", "ios_base", "ios_base::Init", "basic_ios" + traits, "basic_streambuf" + traits,
+		"basic_istream" + traits, "basic_istream" + traits + "::sentry", "basic_iostream" + traits,
+		"basic_ostream" + traits, "basic_ostream" + traits + "::sentry", "basic_stringbuf" + allocator,
+		"chrono::system_clock", "chrono::steady_clock", "random_device", "mutex", "recursive_mutex", "condition_variable":
+		return cxxabi.Known("e", nil)
+	case "std::__1":
+		switch sig.Name {
+		case "__libcpp_verbose_abort", "__throw_system_error", "system_category", "generic_category", "to_chars":
+			return cxxabi.Known("e", nil)
+		}
+	}
+	return nil
+}

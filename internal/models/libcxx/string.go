@@ -1,0 +1,137 @@
+package libcxx
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/mangled"
+)
+
+// stringLayout is three words. If the lowest bit is set they are the size of the buffer, the length
+// and the pointer; if not, the first byte is twice the length, and the characters follow.
+type stringLayout struct{ growthIsKnown func() bool }
+
+// hasDefaultStrings excludes Apple's ARM targets, which order the words the other way, and Windows.
+func hasDefaultStrings(m *ir.Module) bool {
+	return !strings.Contains(m.Triple, "windows") && (!strings.Contains(m.Triple, "apple") || m.Arch() == "x86_64")
+}
+
+// The releases that round a buffer's size in the same way.
+const oldestRelease, newestRelease = 19, 22
+
+// growthIsKnown finds the library's release in the tag that its inline functions carry, such as B8ne190107.
+func growthIsKnown(m *ir.Module) bool {
+	tag := regexp.MustCompile(`St3__1.*B[7-9][a-z]{1,3}(\d\d)\d{4}`)
+	for _, g := range m.Globals {
+		if match := tag.FindStringSubmatch(g.Name); match != nil {
+			release, _ := strconv.Atoi(match[1])
+			return oldestRelease <= release && release <= newestRelease
+		}
+	}
+	return false
+}
+
+func (stringLayout) Local(s *cxxstring.String) (engine.Value, uint64) {
+	return s.At.Add(s.Unit), (3*s.Call.PointerSize()-1)/s.Unit - 1
+}
+
+func (l stringLayout) Load(s *cxxstring.String) {
+	c, word := s.Call, s.Call.PointerSize()
+	first := c.LoadUint(s.At, 1)
+	if s.OnHeap = first&1 != 0; !s.OnHeap {
+		s.Data, s.Capacity = l.Local(s)
+		s.Length = first / 2
+		return
+	}
+	s.Capacity, s.Length = c.LoadUint(s.At, word)&^1-1, c.LoadUint(s.At.Add(word), word)
+	s.Data = cxxabi.Exact(c, c.LoadPointer(s.At.Add(2*word)))
+}
+
+func (stringLayout) Store(s *cxxstring.String) {
+	c, word := s.Call, s.Call.PointerSize()
+	if !s.OnHeap {
+		c.StoreUint(s.At, 1, 2*s.Length)
+		return
+	}
+	c.StoreUint(s.At, word, (s.Capacity+1)|1)
+	c.StoreUint(s.At.Add(word), word, s.Length)
+	c.StorePointer(s.At.Add(2*word), s.Data)
+}
+
+func (l stringLayout) Grow(s *cxxstring.String, n, old uint64) uint64 {
+	if !l.growthIsKnown() {
+		s.Call.Refuse(engine.ExternalCall, "@%s, whose capacities are known only for libc++ %d to %d",
+			s.Call.Func.Name, oldestRelease, newestRelease)
+	}
+	capacity := ir.AlignUp(max(n, 2*old)+1, 8/s.Unit) - 1
+	if _, local := l.Local(s); capacity == local+1 {
+		capacity += 2
+	}
+	return capacity
+}
+
+func (stringLayout) Free(s *cxxstring.String) {
+	cxxabi.DeleteSized(s.Call, s.Data, (s.Capacity+1)*s.Unit)
+}
+
+func (stringLayout) OutOfRange(string, uint64, uint64) string { return "basic_string" }
+
+func (stringLayout) CompareLengths(a, b uint64) int64 { return int64(cmp.Compare(a, b)) }
+
+func stringFunction(kind cxxstring.Kind, g *ir.Global, sig mangled.Signature) *engine.Model {
+	switch {
+	case sig.Scope == "string":
+		return kind.Model(g, sig, ownMember(kind, sig))
+	case sig.Wide:
+		return nil
+	case sig.Scope == "std::"+sig.Name && sig.Member() == sig.Name+"(string const&)":
+		return cxxabi.Constructor(sig.Name, func(c *engine.Call, p engine.Value) []byte { return c.CString(kind.Open(c, p).Data) })
+	case sig.Scope != "std::__1":
+		return nil
+	case sig.Member() == "operator+(char const*, string const&)":
+		return cxxabi.Known("erR", func(c *engine.Call) {
+			result, left, right := kind.Raw(c, c.Arg(0)), kind.Terminated(c, c.Arg(1)), kind.Open(c, c.Arg(2)).Text()
+			result.Prepare(left.Length + right.Length)
+			result.Append(left)
+			result.Append(right)
+		})
+	}
+	return conversion(kind, g, sig.Name)
+}
+
+// ownMember returns the members that the standard leaves to the library, or does not have.
+func ownMember(kind cxxstring.Kind, sig mangled.Signature) cxxstring.Method {
+	switch sig.Member() {
+	case "__init(char const*, size)", "__init(size, char)":
+		return kind.Constructor(sig.Params)
+	case "reserve(size)":
+		return cxxstring.Opened(func(a *mangled.Args, s *cxxstring.String) {
+			if n := a.NextUint(); n > s.Capacity {
+				s.Reallocate(n, 0)
+			}
+		})
+	case "__grow_by(size, size, size, size, size, size)":
+		return cxxstring.Opened(func(a *mangled.Args, s *cxxstring.String) { growBy(a, s, false) })
+	case "__grow_by_and_replace(size, size, size, size, size, size, char const*)":
+		return cxxstring.Opened(func(a *mangled.Args, s *cxxstring.String) { growBy(a, s, true) })
+	}
+	return nil
+}
+
+// growBy moves to a larger buffer, with a gap that it fills or leaves to the caller.
+func growBy(a *mangled.Args, s *cxxstring.String, fill bool) {
+	old, more := a.NextUint(), a.NextUint()
+	s.Length = a.NextUint()
+	pos, cut, text := a.NextUint(), a.NextUint(), cxxstring.Text{Length: a.NextUint()}
+	if fill {
+		text.At = a.Next()
+	}
+	s.Regrow(old+more, old, pos, cut, text)
+	s.SetLength(s.Length - cut + text.Length)
+}

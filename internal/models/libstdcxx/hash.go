@@ -1,0 +1,134 @@
+package libstdcxx
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/mangled"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// hashBytes is MurmurHash2 at the width of a pointer.
+func hashBytes(c *engine.Call) {
+	key, seed := c.Read(c.Arg(0), c.Uint(1)), c.Uint(2)
+	if c.PointerSize() == 8 {
+		c.ReturnUint(murmur(key, 8, seed^uint64(len(key))*murmur64.multiplier, murmur64))
+	} else {
+		c.ReturnUint(uint64(murmur(key, 4, uint32(seed)^uint32(len(key)), murmur32)))
+	}
+}
+
+// A murmurVariant holds the constants of one width of MurmurHash2.
+type murmurVariant[T uint32 | uint64] struct {
+	multiplier              T
+	mix, finish1, finish2   int
+	multipliesBeforeMerging bool
+}
+
+var (
+	murmur64 = murmurVariant[uint64]{0xc6a4a7935bd1e995, 47, 47, 47, false}
+	murmur32 = murmurVariant[uint32]{0x5bd1e995, 24, 13, 15, true}
+)
+
+func murmur[T uint32 | uint64](key []byte, width int, hash T, v murmurVariant[T]) T {
+	for chunk := range slices.Chunk(key, width) {
+		var padded [8]byte
+		copy(padded[:], chunk)
+		word := T(binary.LittleEndian.Uint64(padded[:]))
+		if len(chunk) == width {
+			word *= v.multiplier
+			word = (word ^ word>>v.mix) * v.multiplier
+		}
+		if v.multipliesBeforeMerging && len(chunk) == width {
+			hash = hash*v.multiplier ^ word
+		} else {
+			hash = (hash ^ word) * v.multiplier
+		}
+	}
+	hash = (hash ^ hash>>v.finish1) * v.multiplier
+	return hash ^ hash>>v.finish2
+}
+
+// A rehashPolicy is a float, the greatest load factor, and the size at which to look again.
+// Its sums are of small integers and one float, so that no rounding can change a decision.
+type rehashPolicy struct {
+	c    *engine.Call
+	at   engine.Value
+	load float64
+}
+
+const mostBuckets = 1 << 28
+
+func policyAt(c *engine.Call, at engine.Value) rehashPolicy {
+	load := float64(math.Float32frombits(uint32(c.LoadUint(at, 4))))
+	if usual := 0x1p-10 <= load && load <= 0x1p10; !usual {
+		c.Refuse(engine.Unsupported, "a hash table's load factor is %g", load)
+	}
+	return rehashPolicy{c, at, load}
+}
+
+func rehashMember(g *ir.Global, name string) *engine.Model {
+	switch {
+	case name == "_M_next_bkt":
+		return cxxabi.Known("w-", func(c *engine.Call) { c.ReturnUint(policyAt(c, c.Arg(0)).choose(c.Uint(1))) })
+	case name == "_M_need_rehash" && mangled.Takes(g, 4):
+		return cxxabi.Known("w-", func(c *engine.Call) {
+			buckets := policyAt(c, c.Arg(0)).regrow(c.Uint(1), c.Uint(2)+c.Uint(3))
+			c.Return(memory.Bits(min(buckets, 1)), memory.Bits(buckets))
+		})
+	case name == "_M_need_rehash" && mangled.Takes(g, 5): // the pair is returned in memory
+		return cxxabi.Known("ww-", func(c *engine.Call) {
+			buckets := policyAt(c, c.Arg(1)).regrow(c.Uint(2), c.Uint(3)+c.Uint(4))
+			c.StoreUint(c.Arg(0), 1, min(buckets, 1))
+			c.StoreUint(c.Arg(0).Add(c.PointerSize()), c.PointerSize(), buckets)
+		})
+	}
+	return nil
+}
+
+func (p rehashPolicy) limitField() engine.Value { return p.at.Add(p.c.PointerSize()) }
+
+func (p rehashPolicy) setLimit(buckets uint64) {
+	limit := uint64(float64(buckets) * p.load)
+	p.checkSize(limit)
+	p.c.StoreUint(p.limitField(), p.c.PointerSize(), limit)
+}
+
+func (p rehashPolicy) checkSize(n uint64) {
+	if n > mostBuckets {
+		p.c.Refuse(engine.MemoryLimit, "a hash table for %d elements", n)
+	}
+}
+
+// choose returns the first bucket count that is at least n.
+func (p rehashPolicy) choose(n uint64) uint64 {
+	if n == 0 {
+		return 1
+	}
+	p.checkSize(n)
+	i, _ := slices.BinarySearch(bucketCounts[:], uint32(n))
+	p.setLimit(uint64(bucketCounts[i]))
+	return uint64(bucketCounts[i])
+}
+
+// regrow returns how many buckets a table needs for its elements, or 0 if it has enough.
+func (p rehashPolicy) regrow(buckets, elements uint64) uint64 {
+	const firstElements = 11 // a table's first growth makes room for so many
+	switch limit := p.c.LoadUint(p.limitField(), p.c.PointerSize()); {
+	case elements <= limit:
+		return 0
+	case limit == 0:
+		elements = max(elements, firstElements)
+	}
+	p.checkSize(max(elements, buckets))
+	needed := uint64(float64(elements) / p.load)
+	if needed >= buckets {
+		return p.choose(max(needed+1, 2*buckets))
+	}
+	p.setLimit(buckets)
+	return 0
+}

@@ -1,0 +1,169 @@
+package libstdcxx
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ctext"
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A writer is a stream that is ready for output.
+type writer struct {
+	ios
+	out stringbuf
+}
+
+// output returns the function of a name whose first argument is an ostream, or nil.
+func output(name string, params []string) func(*engine.Call) {
+	operand := strings.Join(params, ", ")
+	if run := manipulate(operand); run != nil {
+		return run
+	}
+	write := unformatted(name, operand)
+	if name == "operator<<" || name == "_M_insert" || name == "__ostream_insert" {
+		write = inserter(operand)
+	}
+	if write == nil {
+		return nil
+	}
+	return func(c *engine.Call) {
+		s := iosOf(c, c.Arg(0))
+		w := writer{s, s.buffer()}
+		if s.state() != 0 {
+			c.Refuse(engine.ExternalCall, "@%s on a stream that is not good, where releases differ", c.Func.Name)
+		}
+		write(c, w)
+	}
+}
+
+func unformatted(name, operand string) func(*engine.Call, writer) {
+	switch name + "(" + operand + ")" {
+	case "put(char)":
+		return func(c *engine.Call, w writer) { w.out.write([]byte{byte(c.Uint(1))}) }
+	case "write(char const*, long)":
+		return func(c *engine.Call, w writer) { w.out.write(c.Read(c.Arg(1), c.Uint(2))) }
+	case "endl()":
+		return func(_ *engine.Call, w writer) { w.out.write([]byte{'\n'}) }
+	case "ends()":
+		return func(_ *engine.Call, w writer) { w.out.write([]byte{0}) }
+	case "flush()":
+		return func(*engine.Call, writer) {}
+	case "tellp()":
+		return func(c *engine.Call, w writer) {
+			w.out.write(nil) // refuses a buffer that is only for reading
+			c.Return(memory.Bits(w.out.area(putField).pos), engine.Value{})
+		}
+	}
+	return nil
+}
+
+func inserter(operand string) func(*engine.Call, writer) {
+	switch operand {
+	case "char", "signed char", "unsigned char":
+		return func(c *engine.Call, w writer) { w.field(nil, []byte{byte(c.Uint(1))}) }
+	case "char const*", "signed char const*", "unsigned char const*":
+		return func(c *engine.Call, w writer) { w.field(nil, c.CString(c.Arg(1))) }
+	case "char const*, long":
+		return func(c *engine.Call, w writer) { w.field(nil, c.Read(c.Arg(1), c.Uint(2))) }
+	case "string const&":
+		return func(c *engine.Call, w writer) { w.field(nil, narrow.Open(c, c.Arg(1)).Bytes()) }
+	case "bool":
+		return func(c *engine.Call, w writer) {
+			if v := c.Uint(1) & 1; w.flags()&boolalpha != 0 {
+				w.field(nil, strconv.AppendBool(nil, v != 0))
+			} else {
+				w.integer(v, int64(v), true)
+			}
+		}
+	case "float", "double", "long double":
+		return func(_ *engine.Call, w writer) { w.float() }
+	}
+	if _, signed, ok := integerType(operand); ok {
+		return func(c *engine.Call, w writer) { w.integer(c.Uint(1), c.Int(1), signed) }
+	}
+	return nil
+}
+
+// integerType returns the size in bytes of a type that streams treat as a number.
+func integerType(name string) (size uint64, signed, ok bool) {
+	name, unsigned := strings.CutPrefix(name, "unsigned ")
+	switch name {
+	case "short":
+		size = 2
+	case "int":
+		size = 4
+	case "long", "long long":
+		size = 8
+	}
+	return size, !unsigned, size != 0
+}
+
+// field pads an item to the stream's width. Internal padding follows the prefix.
+func (w writer) field(prefix, body []byte) {
+	const widest = 1 << 20
+	width := w.takeWidth()
+	if width > widest {
+		w.c.Refuse(engine.MemoryLimit, "a field of %d characters", width)
+	}
+	padding := bytes.Repeat([]byte{w.fill()}, max(int(max(width, 0))-len(prefix)-len(body), 0))
+	switch w.flags() & (padLeft | padRight | padInternal) {
+	case padLeft:
+		w.out.write(slices.Concat(prefix, body, padding))
+	case padInternal:
+		w.out.write(slices.Concat(prefix, padding, body))
+	default:
+		w.out.write(slices.Concat(padding, prefix, body))
+	}
+}
+
+// integer writes a number, given as its unsigned bits and as their signed reading.
+func (w writer) integer(bits uint64, value int64, signed bool) {
+	var prefix, lead string
+	flags, base := w.flags(), 10
+	switch marked := flags&showbase != 0 && bits != 0; {
+	case flags&baseFlags == hexadecimal:
+		if base = 16; marked {
+			prefix = "0x"
+		}
+	case flags&baseFlags == octal:
+		if base = 8; marked {
+			lead = "0"
+		}
+	case signed && value < 0:
+		prefix, bits = "-", -uint64(value)
+	case signed && flags&showpos != 0:
+		prefix = "+"
+	}
+	text := []byte(prefix + lead + strconv.FormatUint(bits, base))
+	if flags&uppercase != 0 {
+		text = bytes.ToUpper(text)
+	}
+	w.field(text[:len(prefix)], text[len(prefix):])
+}
+
+func (w writer) float() {
+	const mostDigits = 1 << 12
+	c, flags := w.c, w.flags()
+	precision := cxxabi.LoadOffset(c, w.at.Add(precisionField))
+	d := ctext.Directive{Verb: 'g', Precision: int(max(precision, -1)), Plus: flags&showpos != 0, Alternate: flags&showpoint != 0}
+	switch {
+	case flags&fixed != 0 && flags&scientific != 0, precision > mostDigits:
+		c.Refuse(engine.ExternalCall, "@%s in hexadecimal or with a huge precision", c.Func.Name)
+	case flags&fixed != 0:
+		d.Verb = 'f'
+	case flags&scientific != 0:
+		d.Verb = 'e'
+	}
+	text := cxxstring.FormatFloat(c, 1, d)
+	if flags&uppercase != 0 {
+		text = bytes.ToUpper(text)
+	}
+	digits := bytes.TrimLeft(text, "+-")
+	w.field(text[:len(text)-len(digits)], digits)
+}

@@ -1,0 +1,358 @@
+package libstdcxx
+
+import (
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/mangled"
+)
+
+// An ios is the virtual base of a stream. Code from the headers reads its fields, so it has the
+// real layout. Its locale has no name at run time: a stream folds only if it dies during start-up.
+type ios struct {
+	c  *engine.Call
+	at engine.Value
+}
+
+// The fields of basic_ios.
+const (
+	precisionField  = 8
+	widthField      = 16
+	flagsField      = 24
+	exceptionsField = 28
+	stateField      = 32
+	callbacksField  = 40
+	localWordsField = 64
+	wordCountField  = 192
+	wordsField      = 200
+	localeField     = 208
+	tieField        = 216
+	fillField       = 224
+	fillIsSetField  = 225
+	bufferField     = 232
+	ctypeField      = 240
+	numPutField     = 248
+	numGetField     = 256
+	iosBaseSize     = tieField
+	iosSize         = 264
+)
+
+// The format flags.
+const (
+	boolalpha = 1 << iota
+	decimal
+	fixed
+	hexadecimal
+	padInternal
+	padLeft
+	octal
+	padRight
+	scientific
+	showbase
+	showpoint
+	showpos
+	skipws
+	_ // unitbuf, which a string buffer ignores
+	uppercase
+
+	baseFlags = decimal | hexadecimal | octal
+)
+
+// The state bits.
+const (
+	badbit = 1 << iota
+	eofbit
+	failbit
+)
+
+func hasStreamLayout(m *ir.Module) bool {
+	return m.Layout.PointerSize() == 8 && !m.Layout.BigEndian && strings.Contains(m.Triple, "linux")
+}
+
+// iosOf returns the virtual base of a stream.
+func iosOf(c *engine.Call, stream engine.Value) ios {
+	return ios{c, cxxabi.Offset(c, stream, cxxabi.LoadOffset(c, cxxabi.Offset(c, c.LoadPointer(stream), -addressPoint)))}
+}
+
+func (s ios) flags() uint64         { return s.c.LoadUint(s.at.Add(flagsField), 4) }
+func (s ios) setFlags(flags uint64) { s.c.StoreUint(s.at.Add(flagsField), 4, flags) }
+func (s ios) state() uint64         { return s.c.LoadUint(s.at.Add(stateField), 4) }
+func (s ios) addState(bits uint64)  { s.setState(s.state() | bits) }
+
+func (s ios) setState(state uint64) {
+	if s.c.IsNull(s.c.LoadPointer(s.at.Add(bufferField))) {
+		state |= badbit
+	}
+	if state&s.c.LoadUint(s.at.Add(exceptionsField), 4) != 0 {
+		s.c.Refuse(engine.Exception, "a stream throws on failure")
+	}
+	s.c.StoreUint(s.at.Add(stateField), 4, state)
+}
+
+// takeWidth returns the field width, which serves for one item.
+func (s ios) takeWidth() int64 {
+	width := cxxabi.LoadOffset(s.c, s.at.Add(widthField))
+	s.c.StoreUint(s.at.Add(widthField), 8, 0)
+	return width
+}
+
+func (s ios) fill() byte {
+	if s.c.LoadUint(s.at.Add(fillIsSetField), 1) == 0 {
+		return ' '
+	}
+	return byte(s.c.LoadUint(s.at.Add(fillField), 1))
+}
+
+func (s ios) setFill(char uint64) {
+	s.c.StoreUint(s.at.Add(fillField), 1, char)
+	s.c.StoreUint(s.at.Add(fillIsSetField), 1, 1)
+}
+
+// buffer returns the stream's buffer, and refuses unless it is a plain string buffer.
+func (s ios) buffer() stringbuf {
+	c := s.c
+	needClassic(c, s.at.Add(localeField))
+	if !c.IsNull(c.LoadPointer(s.at.Add(tieField))) {
+		c.Refuse(engine.ExternalCall, "@%s on a stream that is tied to another", c.Func.Name)
+	}
+	return stringbufAt(c, c.LoadPointer(s.at.Add(bufferField)))
+}
+
+func (s ios) constructBase() {
+	const localWords = 8
+	c := s.c
+	c.Fill(s.at, 0, iosBaseSize)
+	c.StoreUint(s.at.Add(wordCountField), 4, localWords)
+	c.StorePointer(s.at.Add(wordsField), s.at.Add(localWordsField))
+	constructLocale(c, s.at.Add(localeField))
+}
+
+func (s ios) destroyBase() {
+	c := s.c
+	needClassic(c, s.at.Add(localeField))
+	if !c.IsNull(c.LoadPointer(s.at.Add(callbacksField))) || c.LoadPointer(s.at.Add(wordsField)) != s.at.Add(localWordsField) {
+		c.Refuse(engine.ExternalCall, "@%s on a stream with callbacks or extra words", c.Func.Name)
+	}
+}
+
+func (s ios) init(buffer engine.Value) {
+	const defaultPrecision = 6
+	c := s.c
+	c.Fill(s.at.Add(precisionField), 0, callbacksField-precisionField)
+	c.Fill(s.at.Add(tieField), 0, iosSize-tieField)
+	c.StoreUint(s.at.Add(precisionField), 8, defaultPrecision)
+	s.setFlags(skipws | decimal)
+	constructLocale(c, s.at.Add(localeField))
+	c.StorePointer(s.at.Add(bufferField), buffer)
+	c.StorePointer(s.at.Add(ctypeField), classicCtype(c))
+	c.StorePointer(s.at.Add(numPutField), opaque(c, "num_put"))
+	c.StorePointer(s.at.Add(numGetField), opaque(c, "num_get"))
+	s.setState(0)
+}
+
+func streamFunction(m *ir.Module, sig mangled.Signature) *engine.Model {
+	model := effects(sig)
+	if model == nil || sig.Wide || !hasStreamLayout(m) {
+		return nil
+	}
+	var run func(*engine.Call)
+	switch first := append(sig.Params[:len(sig.Params):len(sig.Params)], "")[0]; {
+	case sig.Scope == "ios" || sig.Scope == "std::ios_base":
+		run = iosMember(sig.Member())
+	case sig.Scope == "std::locale":
+		run = localeMember(sig.Member())
+	case sig.Scope == "stringbuf":
+		run = stringbufMember(sig)
+	case sig.Scope == "ostream":
+		run = output(sig.Name, sig.Params)
+	case sig.Scope == "istream":
+		run = input(sig.Name, sig.Params)
+	case sig.Scope == "std" && first == "ostream&":
+		run = output(sig.Name, sig.Params[1:])
+	case sig.Scope == "std" && first == "istream&":
+		run = input(sig.Name, sig.Params[1:])
+	case streamClassNamed(sig.Scope) != nil:
+		run = streamClassNamed(sig.Scope).member(sig)
+	}
+	if run != nil {
+		model.Eval = func(c *engine.Call) {
+			if c.NumArgs() > 0 {
+				c.Return(c.Arg(0)) // most return the stream
+			}
+			run(c)
+		}
+	}
+	return model
+}
+
+func iosMember(member string) func(*engine.Call) {
+	with := func(run func(c *engine.Call, s ios)) func(*engine.Call) {
+		return func(c *engine.Call) { run(c, ios{c, c.Arg(0)}) }
+	}
+	test := func(bits uint64, wanted bool) func(*engine.Call) {
+		return with(func(c *engine.Call, s ios) { c.ReturnUint(bit(s.state()&bits != 0 == wanted)) })
+	}
+	switch member {
+	case "ios_base()":
+		return with(func(_ *engine.Call, s ios) { s.constructBase() })
+	case "~ios_base()":
+		return with(func(_ *engine.Call, s ios) { s.destroyBase() })
+	case "init(streambuf*)":
+		return with(func(c *engine.Call, s ios) { s.init(c.Arg(1)) })
+	case "clear(std::_Ios_Iostate)":
+		return with(func(c *engine.Call, s ios) { s.setState(c.Uint(1)) })
+	case "setstate(std::_Ios_Iostate)":
+		return with(func(c *engine.Call, s ios) { s.addState(c.Uint(1)) })
+	case "rdstate()":
+		return with(func(c *engine.Call, s ios) { c.ReturnUint(s.state()) })
+	case "good()":
+		return test(badbit|eofbit|failbit, false)
+	case "eof()":
+		return test(eofbit, true)
+	case "bad()":
+		return test(badbit, true)
+	case "fail()", "operator!()":
+		return test(badbit|failbit, true)
+	case "operator bool()":
+		return test(badbit|failbit, false)
+	case "rdbuf()":
+		return func(c *engine.Call) { c.Return(c.LoadPointer(c.Arg(0).Add(bufferField))) }
+	case "fill(char)":
+		return with(func(c *engine.Call, s ios) {
+			c.ReturnUint(uint64(s.fill()))
+			s.setFill(c.Uint(1))
+		})
+	case "widen(char)":
+		return with(func(c *engine.Call, s ios) {
+			needClassic(c, s.at.Add(localeField))
+			c.Return(c.Arg(1))
+		})
+	}
+	return nil
+}
+
+// manipulator returns what an object of <iomanip> does, given its one field.
+func manipulator(class string) (apply func(s ios, value int64), ok bool) {
+	switch class {
+	case "std::_Setw":
+		apply = func(s ios, n int64) { s.c.StoreUint(s.at.Add(widthField), 8, uint64(n)) }
+	case "std::_Setprecision":
+		apply = func(s ios, n int64) { s.c.StoreUint(s.at.Add(precisionField), 8, uint64(n)) }
+	case "std::_Setfill<char>":
+		apply = func(s ios, char int64) { s.setFill(uint64(char)) }
+	case "std::_Setiosflags":
+		apply = func(s ios, flags int64) { s.setFlags(s.flags() | uint64(flags)) }
+	case "std::_Resetiosflags":
+		apply = func(s ios, flags int64) { s.setFlags(s.flags() &^ uint64(flags)) }
+	case "std::_Setbase":
+		apply = func(s ios, base int64) {
+			s.setFlags(s.flags()&^baseFlags | map[int64]uint64{8: octal, 10: decimal, 16: hexadecimal}[base])
+		}
+	}
+	return apply, apply != nil
+}
+
+// manipulate returns the stream operator for an operand that is a manipulator, or nil.
+func manipulate(operand string) func(*engine.Call) {
+	switch operand {
+	case "ostream& (*)(ostream&)", "istream& (*)(istream&)":
+		return func(c *engine.Call) { c.Return(c.Invoke(c.Arg(1), c.Arg(0))...) }
+	case "std::ios_base& (*)(std::ios_base&)":
+		return func(c *engine.Call) { c.Invoke(c.Arg(1), iosOf(c, c.Arg(0)).at) }
+	}
+	if apply, ok := manipulator(operand); ok {
+		return func(c *engine.Call) { apply(iosOf(c, c.Arg(0)), int64(int32(c.Uint(1)))) }
+	}
+	return nil
+}
+
+// A streamClass is one of the three string streams.
+type streamClass struct {
+	name   string
+	bases  []uint64 // where its istream and ostream parts are
+	buffer uint64   // where its stringbuf is; the ios follows
+	mode   uint64   // what every constructor adds to the mode
+	// vtt says for each entry of the virtual table table which part's table it is, the ios being last.
+	vtt []vttEntry
+}
+
+type vttEntry struct {
+	part     int
+	complete bool // it is in the class's own table, not one for use during construction
+}
+
+var (
+	simpleVTT     = []vttEntry{{0, true}, {0, false}, {1, false}, {1, true}}
+	streamClasses = [...]streamClass{
+		{"istringstream", []uint64{0}, 16, modeIn, simpleVTT},
+		{"ostringstream", []uint64{0}, 8, modeOut, simpleVTT},
+		{"stringstream", []uint64{0, 16}, 24, 0, []vttEntry{
+			{0, true}, {0, false}, {0, false}, {2, false}, {1, false}, {2, false}, {2, false}, {1, false}, {2, true}, {1, true},
+		}},
+	}
+)
+
+func streamClassNamed(name string) *streamClass {
+	for i, k := range streamClasses {
+		if k.name == name {
+			return &streamClasses[i]
+		}
+	}
+	return nil
+}
+
+func (k *streamClass) iosOffset() uint64 { return k.buffer + stringbufSize }
+
+// parts returns where the virtual table pointers are.
+func (k *streamClass) parts() []uint64 {
+	return append(k.bases[:len(k.bases):len(k.bases)], k.iosOffset())
+}
+
+func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
+	switch sig.Member() {
+	case "~basic_" + k.name + "()":
+		return func(c *engine.Call) {
+			k.needComplete(c, "D1E")
+			stringbufAt(c, c.Arg(0).Add(k.buffer)).destroy()
+			ios{c, c.Arg(0).Add(k.iosOffset())}.destroyBase()
+		}
+	case "str()":
+		return func(c *engine.Call) { stringbufAt(c, c.Arg(1).Add(k.buffer)).copyTo(c.Arg(0)) }
+	case "str(string const&)":
+		return func(c *engine.Call) { stringbufAt(c, c.Arg(0).Add(k.buffer)).assign(c.Arg(1)) }
+	case "rdbuf()":
+		return func(c *engine.Call) { c.Return(c.Arg(0).Add(k.buffer)) }
+	}
+	if read := bufferArguments(sig.Params); read != nil && sig.Name == "basic_"+k.name {
+		return func(c *engine.Call) {
+			k.needComplete(c, "C1E")
+			text, mode := read(c)
+			if len(sig.Params) == 0 && k.mode != 0 {
+				mode = 0
+			}
+			k.construct(c, c.Arg(0), text, mode|k.mode)
+		}
+	}
+	return nil
+}
+
+// needComplete refuses the forms of a constructor or destructor that serve a derived class or delete.
+func (k *streamClass) needComplete(c *engine.Call, variant string) {
+	if !strings.HasPrefix(c.Func.Name, "_ZN"+cxx11Class(k.name)+variant) {
+		c.Refuse(engine.ExternalCall, "@%s", c.Func.Name)
+	}
+}
+
+func (k *streamClass) construct(c *engine.Call, this engine.Value, text *cxxstring.Text, mode uint64) {
+	base := ios{c, this.Add(k.iosOffset())}
+	base.constructBase()
+	c.Fill(this, 0, k.buffer)
+	for part, offset := range k.parts() {
+		c.StorePointer(this.Add(offset), k.table(c).Add(uint64(part)*partTableSize+addressPoint))
+	}
+	stringbuf{c, this.Add(k.buffer)}.construct(text, mode)
+	base.init(this.Add(k.buffer))
+}

@@ -1,0 +1,225 @@
+package libstdcxx
+
+import (
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/mangled"
+)
+
+// A stringbuf is a get area and a put area within the capacity of a string.
+type stringbuf struct {
+	c  *engine.Call
+	at engine.Value
+}
+
+// The fields of basic_stringbuf.
+const (
+	getField          = 8
+	putField          = 32
+	bufferLocaleField = 56
+	modeField         = 64
+	stringField       = 72
+	stringbufSize     = 104
+)
+
+// The open modes.
+const (
+	modeAppend = 1
+	modeAtEnd  = 2
+	modeIn     = 8
+	modeOut    = 16
+)
+
+const stringbufTable = "_ZTVNSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEEE"
+
+func stringbufAt(c *engine.Call, at engine.Value) stringbuf {
+	if g := c.Machine.GlobalAt(cxxabi.Exact(c, c.LoadPointer(at))); g == nil || g.Name != stringbufTable {
+		c.Refuse(engine.ExternalCall, "@%s on a stream that is not over a string", c.Func.Name)
+	}
+	return stringbuf{c, at}
+}
+
+// An area is three pointers: a start, and here as offsets from it, a position and an end.
+type area struct {
+	start    engine.Value
+	pos, end uint64
+}
+
+func (b stringbuf) area(field uint64) area {
+	c, p := b.c, b.at.Add(field)
+	start := c.LoadPointer(p)
+	return area{start, cxxabi.Distance(c, start, c.LoadPointer(p.Add(8))), cxxabi.Distance(c, start, c.LoadPointer(p.Add(16)))}
+}
+
+func (b stringbuf) setArea(field uint64, a area) {
+	for i, offset := range []uint64{0, a.pos, a.end} {
+		b.c.StorePointer(b.at.Add(field+8*uint64(i)), a.start.Add(offset))
+	}
+}
+
+func (b stringbuf) mode() uint64              { return b.c.LoadUint(b.at.Add(modeField), 4) }
+func (b stringbuf) string() *cxxstring.String { return narrow.Open(b.c, b.at.Add(stringField)) }
+
+// bufferArguments returns the reader of a constructor's arguments, or nil. The text is nil if none is given.
+func bufferArguments(params []string) func(*engine.Call) (*cxxstring.Text, uint64) {
+	switch strings.Join(params, ", ") {
+	case "":
+		return func(*engine.Call) (*cxxstring.Text, uint64) { return nil, modeIn | modeOut }
+	case "std::_Ios_Openmode":
+		return func(c *engine.Call) (*cxxstring.Text, uint64) { return nil, c.Uint(1) }
+	case "string const&, std::_Ios_Openmode":
+		return func(c *engine.Call) (*cxxstring.Text, uint64) { return new(narrow.Open(c, c.Arg(1)).Text()), c.Uint(2) }
+	}
+	return nil
+}
+
+func stringbufMember(sig mangled.Signature) func(*engine.Call) {
+	switch sig.Member() {
+	case "str()":
+		return func(c *engine.Call) { stringbufAt(c, c.Arg(1)).copyTo(c.Arg(0)) }
+	case "str(string const&)":
+		return func(c *engine.Call) { stringbufAt(c, c.Arg(0)).assign(c.Arg(1)) }
+	case "_M_sync(char*, unsigned long, unsigned long)":
+		return func(c *engine.Call) {
+			b := stringbufAt(c, c.Arg(0))
+			if c.Arg(1) != b.string().Data {
+				c.Refuse(engine.ExternalCall, "@%s with a buffer of the program's", c.Func.Name)
+			}
+			b.sync(c.Uint(2), c.Uint(3))
+		}
+	}
+	if read := bufferArguments(sig.Params); read != nil && sig.Name == "basic_stringbuf" {
+		return func(c *engine.Call) { stringbuf{c, c.Arg(0)}.construct(read(c)) }
+	}
+	return nil
+}
+
+func (b stringbuf) construct(text *cxxstring.Text, mode uint64) {
+	const tableWords = 16
+	c := b.c
+	c.Fill(b.at, 0, stringField)
+	c.StorePointer(b.at, c.Symbol(stringbufTable, ir.ArrayOf(tableWords, cxxabi.PointerType(c))).Add(16))
+	constructLocale(c, b.at.Add(bufferLocaleField))
+	c.StoreUint(b.at.Add(modeField), 4, mode)
+	if text == nil {
+		narrow.Construct(c, b.at.Add(stringField), cxxstring.Text{})
+		return
+	}
+	narrow.Construct(c, b.at.Add(stringField), *text)
+	b.rewind()
+}
+
+func (b stringbuf) destroy() {
+	needClassic(b.c, b.at.Add(bufferLocaleField))
+	b.string().Dispose()
+}
+
+func (b stringbuf) assign(source engine.Value) {
+	b.string().Assign(narrow.Open(b.c, source).Text())
+	b.rewind()
+}
+
+func (b stringbuf) rewind() {
+	if b.mode()&(modeAppend|modeAtEnd) != 0 {
+		b.sync(0, b.string().Length)
+	} else {
+		b.sync(0, 0)
+	}
+}
+
+// sync lays the areas over the string. Without a get area, its pointers mark the end of the text.
+func (b stringbuf) sync(get, put uint64) {
+	s, mode := b.string(), b.mode()
+	if mode&modeOut != 0 {
+		b.setArea(putField, area{s.Data, put, s.Capacity})
+		b.setArea(getField, area{start: s.Char(s.Length)})
+	}
+	if mode&modeIn != 0 {
+		b.setArea(getField, area{s.Data, get, s.Length})
+	}
+}
+
+// copyTo constructs a string of all that the buffer holds.
+func (b stringbuf) copyTo(result engine.Value) {
+	c, text := b.c, b.string().Text()
+	if get, put := b.area(getField), b.area(putField); !put.start.IsNull() {
+		text = cxxstring.Text{At: put.start, Length: put.pos}
+		if !get.start.IsNull() {
+			text.Length = max(put.pos, cxxabi.Distance(c, put.start, get.start.Add(get.end)))
+		}
+	}
+	narrow.Construct(c, result, cxxstring.Text{}).Assign(text)
+}
+
+func (b stringbuf) write(text []byte) {
+	if b.mode()&modeOut == 0 {
+		b.c.Refuse(engine.ExternalCall, "@%s on a stream that is not open for writing", b.c.Func.Name)
+	}
+	for len(text) > 0 {
+		put := b.area(putField)
+		if put.pos >= put.end {
+			b.overflow(put, text[0])
+			text = text[1:]
+			continue
+		}
+		n := min(put.end-put.pos, uint64(len(text)))
+		b.c.Write(put.start.Add(put.pos), text[:n])
+		put.pos, text = put.pos+n, text[n:]
+		b.setArea(putField, put)
+	}
+}
+
+// overflow writes one character when the put area is full.
+func (b stringbuf) overflow(put area, char byte) {
+	const smallestGrowth = 512
+	s, get := b.string(), b.area(getField)
+	if put.end < s.Capacity { // the first use of the string's own room
+		b.c.StoreUint(s.Char(put.pos), 1, uint64(char))
+		b.setArea(putField, area{s.Data, put.pos + 1, s.Capacity})
+		if b.mode()&modeIn != 0 {
+			b.setArea(getField, area{s.Data, get.pos, get.end + 1})
+		}
+		return
+	}
+	s.Length = put.end
+	s.Regrow(max(2*s.Capacity, smallestGrowth), 0, put.end, 0, cxxstring.Bytes([]byte{char}))
+	s.SetLength(put.end + 1)
+	b.sync(get.pos, put.pos+1)
+}
+
+// readable returns the get area, first extending it over what has been written if it is used up.
+func (b stringbuf) readable() area {
+	get := b.area(getField)
+	if put := b.area(putField); get.pos >= get.end && b.mode()&modeIn != 0 && put.pos > get.end {
+		get.end = put.pos
+		b.setArea(getField, get)
+	}
+	return get
+}
+
+// peek returns the next character, or false at the end.
+func (b stringbuf) peek() (byte, bool) {
+	get := b.readable()
+	if get.pos >= get.end {
+		return 0, false
+	}
+	return byte(b.c.LoadUint(get.start.Add(get.pos), 1)), true
+}
+
+// take consumes and returns at most limit characters of the get area, while accept holds.
+func (b stringbuf) take(limit uint64, accept func(byte) bool) (run []byte) {
+	get := b.readable()
+	for ; get.pos < get.end && uint64(len(run)) < limit; get.pos++ {
+		char := byte(b.c.LoadUint(get.start.Add(get.pos), 1))
+		if !accept(char) {
+			break
+		}
+		run = append(run, char)
+	}
+	b.setArea(getField, get)
+	return run
+}
