@@ -9,7 +9,7 @@ import (
 // The blocks of an object file, in order.
 const (
 	_ = iota // imports
-	packageBlock
+	_        // packages referred to
 	fileBlock
 	firstTableBlock
 	_

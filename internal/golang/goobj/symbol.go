@@ -28,11 +28,8 @@ const (
 	auxFiles    uint8 = 8
 )
 
-// The ABI of a symbol. Data has ABI 0.
-const (
-	GoABI    uint16 = 1
-	LocalABI uint16 = 1<<16 - 1 // the symbol cannot be named from another object
-)
+// GoABI is the ABI of compiled functions. Data has ABI 0.
+const GoABI uint16 = 1
 
 // UsedInInterface, in [Symbol.Flag2], makes the linker keep the methods of a type.
 const UsedInInterface uint8 = 1
@@ -97,11 +94,6 @@ func (o *Object) Resolve(r Ref) *Symbol {
 		return nil
 	}
 	return table[index]
-}
-
-// ImportedFrom returns the path of the package that r points into, or "" if it is this one.
-func (o *Object) ImportedFrom(r Ref) string {
-	return o.stringAt(packageBlock, r.Table)
 }
 
 // Definitions calls visit for each symbol that the object defines.

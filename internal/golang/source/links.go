@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +27,7 @@ type links struct {
 	exposed map[types.Object]Exposure
 	renamed map[types.Object]string // by a linkname, to this symbol
 	bodies  map[string]*types.Func  // by the symbol that a linkname gives them
+	aliases map[string][]*types.Var // by symbol
 	byPath  map[string]*Package     // by symbol prefix
 }
 
@@ -42,19 +42,30 @@ func (p *Program) SymbolOf(obj types.Object) string {
 	return Symbol(obj.Pkg().Path(), obj.Name())
 }
 
-// EntryPoints returns the functions of a package that code other than Go may call.
-func (p *Program) EntryPoints(pkg *Package) []*ssa.Function {
-	var list []*ssa.Function
-	for _, name := range slices.Sorted(maps.Keys(pkg.SSA.Members)) {
-		if fn := pkg.SSA.Func(name); fn != nil && p.exposed[fn.Object()] != Hidden {
-			list = append(list, fn)
+// Exposed returns the variables and functions of a package that code other than Go may use.
+func (p *Program) Exposed(pkg *Package) []types.Object {
+	var list []types.Object
+	for _, name := range pkg.Types.Scope().Names() {
+		if obj := pkg.Types.Scope().Lookup(name); p.exposed[obj] == Linknamed || p.exposed[obj] == Assembled {
+			list = append(list, obj)
 		}
 	}
 	return list
 }
 
+// Aliases returns the declarations that linknames make one variable with v, and v itself.
+func (p *Program) Aliases(v *types.Var) []*types.Var {
+	if p.exposed[v] == Hidden {
+		return []*types.Var{v}
+	}
+	return append(slices.Clone(p.aliases[p.SymbolOf(v)]), v)
+}
+
 func (p *Program) findLinks() {
-	p.links = links{map[types.Object]Exposure{}, map[types.Object]string{}, map[string]*types.Func{}, map[string]*Package{}}
+	p.links = links{
+		exposed: map[types.Object]Exposure{}, renamed: map[types.Object]string{},
+		bodies: map[string]*types.Func{}, aliases: map[string][]*types.Var{}, byPath: map[string]*Package{},
+	}
 	for _, pkg := range p.Packages {
 		p.byPath[Symbol(pkg.Path, "")] = pkg
 	}
@@ -74,7 +85,7 @@ func (p *Program) findLinks() {
 }
 
 func (p *Program) expose(obj types.Object, how Exposure) {
-	if obj != nil {
+	if obj != nil && p.exposed[obj] != Assembled {
 		p.exposed[obj] = how
 	}
 }
@@ -117,7 +128,12 @@ func (p *Program) linkname(local types.Object, remote []string) {
 		return
 	}
 	p.renamed[local] = remote[0]
-	p.expose(p.lookup(remote[0]), Linknamed)
+	for _, obj := range []types.Object{local, p.lookup(remote[0])} {
+		p.expose(obj, Linknamed)
+		if v, ok := obj.(*types.Var); ok {
+			p.aliases[remote[0]] = append(p.aliases[remote[0]], v)
+		}
+	}
 	if fn, ok := local.(*types.Func); ok && hasBody(p.SSA.FuncValue(fn)) {
 		p.bodies[remote[0]] = fn
 	}

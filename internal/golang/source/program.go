@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/ssa"
@@ -76,6 +77,18 @@ type Initializer struct {
 	object *types.Func
 }
 
+// Name returns the names of the variables, or "init".
+func (in *Initializer) Name() string {
+	if in.Vars == nil {
+		return "init"
+	}
+	names := make([]string, len(in.Vars))
+	for i, v := range in.Vars {
+		names[i] = v.Name()
+	}
+	return strings.Join(names, ", ")
+}
+
 // Load type-checks the units, which must include all that they import. SSA code is built later,
 // on first use.
 func Load(units []*Unit, target Target) (*Program, error) {
@@ -112,9 +125,11 @@ func Load(units []*Unit, target Target) (*Program, error) {
 	return p, nil
 }
 
-type importerFunc func(path string) (*types.Package, error)
+// An ImporterFunc is a [types.Importer].
+type ImporterFunc func(path string) (*types.Package, error)
 
-func (f importerFunc) Import(path string) (*types.Package, error) { return f(path) }
+// Import calls f.
+func (f ImporterFunc) Import(path string) (*types.Package, error) { return f(path) }
 
 func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
 	if pkg.Syntax, err = parse(p.Fset, pkg.Unit); err != nil {
@@ -123,18 +138,22 @@ func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
 	if pkg.IsRuntime() {
 		dropBodies(pkg.Syntax)
 	}
-	visible := map[string]*types.Package{"unsafe": types.Unsafe}
+	visible := map[string]*Package{}
 	for _, imp := range pkg.Unit.Imports {
 		if dep := byID[imp.ID]; dep != nil {
 			if <-dep.checked; dep.err != nil {
 				return dep.err
 			}
-			visible[imp.Path], pkg.Imports = dep.Types, append(pkg.Imports, dep)
+			visible[imp.Path] = dep
 		}
 	}
-	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, importerFunc(func(path string) (*types.Package, error) {
+	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, ImporterFunc(func(path string) (*types.Package, error) {
+		if path == "unsafe" {
+			return types.Unsafe, nil
+		}
 		if dep := visible[path]; dep != nil {
-			return dep, nil
+			pkg.Imports = append(pkg.Imports, dep)
+			return dep.Types, nil
 		}
 		return nil, errors.New("it is not part of the program")
 	}))

@@ -40,6 +40,9 @@ func (u *Unit) CanSplit() bool {
 		!strings.HasPrefix(u.Path, "crypto/internal/fips140")
 }
 
+// TaskOf returns the symbol of a package's init task: the list of functions that start-up runs.
+func TaskOf(path string) string { return Symbol(path, ".inittask") }
+
 // Symbol returns the linker's name for a member of the package at path.
 func Symbol(path, member string) string {
 	const hex = "0123456789abcdef"

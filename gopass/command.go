@@ -1,0 +1,80 @@
+package gopass
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// testedVersion is the release of Go whose object files and runtime the pass knows.
+const testedVersion = "go1.26"
+
+// ErrUnsupported is wrapped by the error of [Command] when the build can only be a plain one.
+var ErrUnsupported = errors.New("start-up is not folded")
+
+// Command returns the go command for args, such as "build", "-o", "app", with start-up folded in
+// every program that it links. globalopt is the path of that executable, which the go command will
+// run. The options' flags come before the rest of args. The caller sets the command's input and
+// output, and runs it.
+func Command(ctx context.Context, globalopt string, options Options, args ...string) (*exec.Cmd, error) {
+	if len(args) == 0 {
+		return nil, errors.New("no go subcommand is given")
+	}
+	lead := args[:1+chdirLength(args[1:])] // -C must be the first flag
+	rest := slices.Concat(options.Flags, args[len(lead):])
+	env, err := goEnv(ctx, options.Dir, options.Env, lead[1:]...)
+	if err != nil {
+		return nil, err
+	}
+	if version.Lang(strings.Fields(env.GOVERSION + " unknown")[0]) != testedVersion {
+		return nil, fmt.Errorf("%w: globalopt is tested with %s, and this is %s", ErrUnsupported, testedVersion, env.GOVERSION)
+	}
+	if slices.ContainsFunc(slices.Concat(strings.Fields(env.GOFLAGS), rest), isToolexec) {
+		return nil, fmt.Errorf("%w: another -toolexec program may change the code", ErrUnsupported)
+	}
+	quote := `'` // the go command splits the flag's value at spaces, and knows no escapes
+	if strings.Contains(globalopt, quote) {
+		quote = `"`
+	}
+	cmd := exec.CommandContext(ctx, "go", slices.Concat(lead, []string{"-toolexec=" + quote + globalopt + quote + " go toolexec"}, rest)...)
+	cmd.Dir, cmd.Env = options.Dir, options.Env
+	return cmd, nil
+}
+
+func flagName(arg string) string {
+	name, _, _ := strings.Cut(arg, "=")
+	return strings.Replace(name, "--", "-", 1)
+}
+
+func isToolexec(arg string) bool { return flagName(arg) == "-toolexec" }
+
+// chdirLength returns how many of the first arguments are a -C flag.
+func chdirLength(args []string) int {
+	switch {
+	case len(args) == 0 || flagName(args[0]) != "-C":
+		return 0
+	case strings.Contains(args[0], "="):
+		return 1
+	}
+	return min(2, len(args))
+}
+
+type environment struct{ GOVERSION, GOFLAGS, GOARCH, GOAMD64 string }
+
+func goEnv(ctx context.Context, dir string, env []string, flags ...string) (e environment, err error) {
+	cmd := exec.CommandContext(ctx, "go", slices.Concat([]string{"env"}, flags, []string{"-json", "GOVERSION", "GOFLAGS", "GOARCH", "GOAMD64"})...)
+	cmd.Dir, cmd.Env = dir, env
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return e, errors.New(strings.TrimSpace(string(exit.Stderr)))
+	} else if err != nil {
+		return e, err
+	}
+	err = json.Unmarshal(out, &e)
+	return e, err
+}

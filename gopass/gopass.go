@@ -1,0 +1,97 @@
+// Package gopass runs the package initializers of a Go program when it is built.
+//
+// [Command] is the go command with that pass added. [Analyze] tells what it would fold, and why
+// the rest must run at start-up; [Analyzer] offers the same to linters and editors.
+package gopass
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/plan"
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// Options says where packages are found and how they are built.
+type Options struct {
+	Dir   string   // where the go command runs; empty for the current directory
+	Env   []string // its environment; nil for that of this process
+	Flags []string // its build flags, such as -tags and -ldflags
+	// Dependencies includes the packages that the named ones import, at any depth.
+	Dependencies bool
+}
+
+// An Initializer is an init function, or the initialization of variables that takes code.
+// A value that the compiler lays out as data by itself, such as a literal, is not one.
+type Initializer struct {
+	Package  string // the import path
+	Name     string // the variables, or "init"
+	Position token.Position
+	Kept     *Cause // nil if it folds
+}
+
+// A Cause says why an initializer runs at start-up.
+type Cause struct {
+	Reason   string // a word whose spelling is stable, such as "external-call"
+	Detail   string
+	Position token.Position // of the obstacle, or of the call that leads to it; may be invalid
+}
+
+func (c *Cause) String() string { return c.Reason + ": " + c.Detail }
+
+// Analyze returns the initializers of the packages that match the patterns, in the order in which
+// they run. Each command is planned as a program of its own, and the other packages as one more.
+func Analyze(ctx context.Context, options Options, patterns ...string) (list []Initializer, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("internal error: %v", r)
+		}
+	}()
+	program, matched, err := load(ctx, options, patterns)
+	if err != nil {
+		return nil, err
+	}
+	if len(matched) == 0 {
+		return nil, errors.New("no packages match")
+	}
+	planned := map[*source.Initializer]bool{}
+	for _, roots := range programs(matched) {
+		p, err := plan.Make(ctx, program, roots, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range p.Outcomes {
+			if !planned[o.Initializer] && (options.Dependencies || slices.Contains(matched, o.Package)) {
+				planned[o.Initializer], list = true, append(list, describe(program.Fset, o))
+			}
+		}
+	}
+	return list, nil
+}
+
+// programs groups packages into the roots of plans.
+func programs(packages []*source.Package) (groups [][]*source.Package) {
+	var libraries []*source.Package
+	for _, pkg := range packages {
+		if pkg.Types.Name() == "main" {
+			groups = append(groups, []*source.Package{pkg})
+		} else {
+			libraries = append(libraries, pkg)
+		}
+	}
+	if libraries != nil {
+		groups = append(groups, libraries)
+	}
+	return groups
+}
+
+func describe(fset *token.FileSet, o plan.Outcome) Initializer {
+	in := Initializer{Package: o.Package.Path, Name: o.Name(), Position: fset.Position(o.Pos)}
+	if o.Kept != nil {
+		in.Kept = &Cause{Reason: string(o.Kept.Reason), Detail: o.Kept.Detail, Position: fset.Position(o.Kept.Pos)}
+	}
+	return in
+}

@@ -1,0 +1,107 @@
+package gopass
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// load returns the program of the packages that match the patterns, and those packages.
+func load(ctx context.Context, options Options, patterns []string) (*source.Program, []*source.Package, error) {
+	env, err := goEnv(ctx, options.Dir, options.Env)
+	if err != nil {
+		return nil, nil, err
+	}
+	roots, err := packages.Load(&packages.Config{
+		Context: ctx, Dir: options.Dir, Env: options.Env, BuildFlags: options.Flags,
+		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
+	}, patterns...)
+	if err != nil {
+		return nil, nil, err
+	}
+	target, set := source.NewTarget(env.GOARCH, env.GOAMD64), linkerSet(slices.Concat(strings.Fields(env.GOFLAGS), options.Flags))
+	var units []*source.Unit
+	for pkg := range packages.Postorder(roots) {
+		if pkg.PkgPath == "unsafe" {
+			continue
+		}
+		unit, err := unitOf(pkg)
+		if err != nil {
+			return nil, nil, err
+		}
+		units = append(units, unit)
+		for _, name := range set {
+			if member, ok := strings.CutPrefix(name, "main."); ok && pkg.Name == "main" {
+				target.LinkerSet = append(target.LinkerSet, pkg.PkgPath+"."+member)
+			}
+		}
+	}
+	target.LinkerSet = append(target.LinkerSet, set...)
+	program, err := source.Load(units, target)
+	if err != nil {
+		return nil, nil, err
+	}
+	return program, slices.DeleteFunc(slices.Clone(program.Packages), func(pkg *source.Package) bool {
+		return !slices.ContainsFunc(roots, func(root *packages.Package) bool { return root.ID == pkg.ID })
+	}), nil
+}
+
+func unitOf(pkg *packages.Package) (*source.Unit, error) {
+	if len(pkg.Errors) > 0 {
+		return nil, errors.New(strings.TrimPrefix(pkg.Errors[0].Error(), "-: "))
+	}
+	first, _, _ := strings.Cut(pkg.PkgPath, "/")
+	unit := &source.Unit{ID: pkg.ID, Path: pkg.PkgPath, Standard: pkg.Module == nil && pkg.Name != "main" && !strings.Contains(first, ".")}
+	if unit.Whole = !unit.CanSplit(); pkg.Module != nil && pkg.Module.GoVersion != "" {
+		unit.GoVersion = "go" + pkg.Module.GoVersion
+	}
+	for _, path := range slices.Sorted(maps.Keys(pkg.Imports)) {
+		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: pkg.Imports[path].ID})
+	}
+	assembly := slices.DeleteFunc(slices.Clone(pkg.OtherFiles), func(name string) bool { return !strings.HasSuffix(name, ".s") })
+	for i, name := range slices.Concat(pkg.CompiledGoFiles, assembly) {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", pkg.PkgPath, err)
+		}
+		if i < len(pkg.CompiledGoFiles) {
+			unit.Files = append(unit.Files, source.File{Name: name, Text: text})
+		} else {
+			unit.Assembly = append(unit.Assembly, assemblySymbols(pkg.PkgPath, string(text))...)
+		}
+	}
+	return unit, nil
+}
+
+// assemblySymbols returns the Go symbols in an assembly file, where they are spelled path∕to·name.
+func assemblySymbols(self, text string) (symbols []string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_·∕", r)
+	}) {
+		if path, name, ok := strings.Cut(word, "·"); ok {
+			symbols = append(symbols, source.Symbol(cmp.Or(strings.ReplaceAll(path, "∕", "/"), self), name))
+		}
+	}
+	return symbols
+}
+
+// linkerSet returns the variables that -X sets within the -ldflags among build flags.
+func linkerSet(flags []string) (names []string) {
+	words := strings.FieldsFunc(strings.Join(flags, " "), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`='"`, r) })
+	for i := 1; i < len(words); i++ {
+		if words[i-1] == "-X" || words[i-1] == "--X" {
+			names = append(names, words[i])
+		}
+	}
+	return names
+}

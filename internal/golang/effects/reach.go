@@ -1,0 +1,206 @@
+// Package effects bounds what the code that stays at run time can do to package-level variables.
+//
+// Any function that such code mentions may run, now or on a goroutine at any later time. So may any
+// method that it calls through an interface, on any type that has been put in one. The answer only
+// grows: it covers all the code that has been reached so far, taken together.
+package effects
+
+import (
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// An Effect says what may be written. All that a variable leads to may be read in any case.
+type Effect uint8
+
+// The effects.
+const (
+	WritesVariable Effect = 1 << iota // the variable itself
+	WritesBeyond                      // what its pointers lead to
+	WritesAll      = WritesVariable | WritesBeyond
+)
+
+// An Analysis is the set of code that may have run.
+type Analysis struct {
+	program *source.Program
+	touch   func(*types.Var, Effect)
+
+	queue      []*ssa.Function
+	reached    map[*ssa.Function]bool
+	effects    map[*ssa.Global]Effect
+	types      typeutil.Map
+	invoked    map[string]bool               // by the method's Id
+	waiting    map[string][]*types.Selection // methods that nothing has invoked yet
+	entered    map[*source.Package]bool      // by foreign code
+	reflective bool                          // any exported method may be called
+}
+
+// New returns an analysis that calls touch whenever more can happen to a variable. touch must pass
+// the functions and dynamic types that it finds in memory to Function and Type.
+func New(p *source.Program, touch func(*types.Var, Effect)) *Analysis {
+	return &Analysis{
+		program: p, touch: touch,
+		reached: map[*ssa.Function]bool{}, effects: map[*ssa.Global]Effect{}, entered: map[*source.Package]bool{},
+		waiting: map[string][]*types.Selection{},
+		invoked: map[string]bool{"Error": true, "String": true}, // by the runtime, to print a panic
+	}
+}
+
+// Run adds fn to the code that runs, and reports all that follows from it.
+func (a *Analysis) Run(fn *ssa.Function) {
+	for a.Function(fn); len(a.queue) > 0; {
+		next := a.queue[0]
+		a.queue = a.queue[1:]
+		a.scan(next)
+	}
+}
+
+// Function notes that fn may be called.
+func (a *Analysis) Function(fn *ssa.Function) {
+	if fn != nil && !a.reached[fn] {
+		a.reached[fn], a.queue = true, append(a.queue, fn)
+	}
+}
+
+// Type notes that an interface may hold a t or, by reflection, any part of one.
+func (a *Analysis) Type(t types.Type) {
+	if t = types.Unalias(t); a.types.Set(t, true) != nil {
+		return
+	}
+	if !types.IsInterface(t) {
+		for method := range a.program.SSA.MethodSets.MethodSet(t).Methods() {
+			a.offer(method)
+		}
+	}
+	if _, isNamed := t.(*types.Named); isNamed {
+		a.Type(types.NewPointer(t))
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Struct:
+		for field := range t.Fields() {
+			a.Type(field.Type())
+		}
+	case *types.Signature:
+		a.signature(t)
+	case *types.Map:
+		a.Type(t.Key())
+		a.Type(t.Elem())
+	case interface{ Elem() types.Type }:
+		a.Type(t.Elem())
+	}
+}
+
+func (a *Analysis) signature(sig *types.Signature) {
+	for _, tuple := range []*types.Tuple{sig.Params(), sig.Results()} {
+		for v := range tuple.Variables() {
+			a.Type(v.Type())
+		}
+	}
+}
+
+func (a *Analysis) offer(method *types.Selection) {
+	id := method.Obj().Id()
+	switch {
+	case a.reflective && method.Obj().Exported():
+		a.signature(method.Type().(*types.Signature))
+	case !a.invoked[id]:
+		a.waiting[id] = append(a.waiting[id], method)
+		return
+	}
+	a.Function(a.program.SSA.MethodValue(method))
+}
+
+func (a *Analysis) invoke(id string) {
+	a.invoked[id] = true
+	methods := a.waiting[id]
+	delete(a.waiting, id)
+	for _, method := range methods {
+		a.offer(method)
+	}
+}
+
+func (a *Analysis) scan(fn *ssa.Function) {
+	if code := a.program.Code(fn); code != fn {
+		a.Function(code)
+		return
+	}
+	home := a.program.Home(fn)
+	switch {
+	case home == nil:
+	case fn.Blocks == nil:
+		a.foreign(home)
+	case home.Path == "reflect" && (fn.Name() == "Method" || fn.Name() == "MethodByName") && !a.reflective:
+		a.reflective = true
+		for _, id := range slices.Sorted(maps.Keys(a.waiting)) {
+			if token.IsExported(id) {
+				a.invoke(id)
+			}
+		}
+	}
+	for _, block := range fn.Blocks {
+		for _, in := range block.Instrs {
+			a.instruction(in)
+		}
+	}
+}
+
+func (a *Analysis) instruction(in ssa.Instruction) {
+	switch in := in.(type) {
+	case *ssa.MakeInterface:
+		a.Type(in.X.Type())
+	case ssa.CallInstruction:
+		if method := in.Common().Method; method != nil {
+			a.invoke(method.Id())
+		}
+	}
+	var buffer [8]*ssa.Value
+	for _, operand := range in.Operands(buffer[:0]) {
+		switch v := (*operand).(type) {
+		case *ssa.Function:
+			a.Function(v)
+		case *ssa.Global:
+			if known, ok := a.effects[v]; known != WritesAll {
+				if effect := known | follow(a.program, v, in); !ok || effect != known {
+					a.effects[v] = effect
+					a.variable(v.Object().(*types.Var), effect)
+				}
+			}
+		}
+	}
+}
+
+func (a *Analysis) variable(v *types.Var, effect Effect) {
+	for _, alias := range a.program.Aliases(v) {
+		a.touch(alias, effect)
+	}
+}
+
+// foreign accounts for a call to assembly, to C or to the runtime. The standard library's assembly
+// stays within its package; other code may use whatever is exposed outside that library.
+func (a *Analysis) foreign(caller *source.Package) {
+	if a.entered[caller] || caller.IsRuntime() {
+		return
+	}
+	for _, pkg := range a.program.Packages {
+		if pkg == caller || !caller.Standard && !pkg.Standard && !a.entered[pkg] {
+			a.entered[pkg] = true
+			for _, obj := range a.program.Exposed(pkg) {
+				switch obj := obj.(type) {
+				case *types.Func:
+					if !pkg.Standard || a.program.Exposure(obj) == source.Assembled {
+						a.Function(a.program.SSA.FuncValue(obj))
+					}
+				case *types.Var:
+					a.variable(obj, WritesAll)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,256 @@
+package image
+
+import (
+	"bytes"
+	"go/types"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// NoSymbol is the reason for keeping code whose result the linker could not be told about.
+const NoSymbol engine.Reason = "no-symbol"
+
+// A Reader reads one machine's memory.
+type Reader struct {
+	*machine.Machine
+	*names
+	replaceable func(*types.Var) bool
+	checked     map[*memory.Object]bool
+}
+
+// NewReader returns a reader that gives new contents only to replaceable variables. With nil
+// symbols it takes for granted that the compiler emits what it usually does.
+func NewReader(m *machine.Machine, symbols Symbols, replaceable func(*types.Var) bool) *Reader {
+	return &Reader{Machine: m, names: newNames(m.Program, symbols), replaceable: replaceable, checked: map[*memory.Object]bool{}}
+}
+
+// A Cost is what some objects add to a program, in bytes.
+type Cost struct{ File, Memory int64 }
+
+// Check reports whether the written objects, and the new ones that they lead to, can be data.
+// It returns them all, with what the new ones cost. The error is an [*engine.Refusal].
+func (r *Reader) Check(written []*memory.Object) (iter.Seq[*memory.Object], Cost, error) {
+	b := r.newBuilder(r.checked)
+	err := b.build(written)
+	return maps.Keys(b.named), b.cost, err
+}
+
+// Accept notes that checked objects are here to stay. They need no check until they are written.
+func (r *Reader) Accept(objects iter.Seq[*memory.Object]) {
+	for o := range objects {
+		r.checked[o] = true
+		r.Memory.Watch(o)
+	}
+}
+
+// Image returns the data of the changed variables and literals, and of all that they lead to.
+func (r *Reader) Image(changed []*memory.Object) (*Image, error) {
+	b := r.newBuilder(nil)
+	return b.image, b.build(changed)
+}
+
+type builder struct {
+	*Reader
+	image *Image
+	skip  map[*memory.Object]bool
+	named map[*memory.Object]string
+	queue []pending
+	home  *source.Package
+	count int
+	cost  Cost
+}
+
+type pending struct {
+	object *memory.Object
+	home   *source.Package
+}
+
+func (r *Reader) newBuilder(skip map[*memory.Object]bool) *builder {
+	return &builder{
+		Reader: r, skip: skip, named: map[*memory.Object]string{}, home: r.Program.Packages[0],
+		image: &Image{Objects: map[*source.Package][]*Object{}, Maps: map[*source.Package][]string{}},
+	}
+}
+
+// An abort carries the error that ends a build.
+type abort struct{ error }
+
+func refuse(reason engine.Reason, format string, args ...any) {
+	panic(abort{engine.Refuse(reason, format, args...)})
+}
+
+func (b *builder) build(roots []*memory.Object) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			a, ok := r.(abort)
+			if !ok {
+				panic(r)
+			}
+			err = a.error
+		}
+	}()
+	for _, o := range roots {
+		b.enqueue(o)
+	}
+	for i := 0; i < len(b.queue); i++ {
+		b.home = b.queue[i].home
+		b.emit(b.queue[i].object)
+	}
+	return nil
+}
+
+func (b *builder) newName() string {
+	b.count++
+	return source.Symbol(b.home.Path, ".folded_"+strconv.Itoa(b.count))
+}
+
+// enqueue returns the name under which an object will be emitted.
+func (b *builder) enqueue(o *memory.Object) string {
+	if name, ok := b.named[o]; ok {
+		return name
+	}
+	switch meaning := b.MeaningOf(o).(type) {
+	case lower.Variable:
+		if !b.replaceable(meaning.Var) {
+			refuse(NoSymbol, "the data of %s cannot be replaced", b.Program.SymbolOf(meaning.Var))
+		}
+		b.named[o], b.queue = b.Program.SymbolOf(meaning.Var), append(b.queue, pending{o, b.Program.PackageOf(meaning)})
+		return b.named[o]
+	case lower.Literal:
+		// The compiler's copy has no name, so the variable that leads to it must lead to ours.
+		if owner := b.Variable(meaning.Owner); !b.skip[owner] {
+			b.enqueue(owner)
+		}
+	}
+	b.named[o], b.queue = b.newName(), append(b.queue, pending{o, b.home})
+	return b.named[o]
+}
+
+func (b *builder) emit(o *memory.Object) {
+	object := &Object{Name: b.named[o], Size: int64(o.Size())}
+	meaning := b.MeaningOf(o)
+	switch meaning := meaning.(type) {
+	case lower.Text:
+		object.Class, object.Data = Constant, []byte(meaning)
+	case lower.FuncValue:
+		object.Relocs = []Reloc{{Target: b.function(meaning.Function)}}
+	case lower.Variable:
+		object.Class = Variable
+		b.copy(object, 0, o, 0, object.Size)
+	default:
+		b.emitBlock(object, o)
+	}
+	b.add(object)
+	if _, isVariable := meaning.(lower.Variable); !b.skip[o] && (meaning == nil || isVariable) {
+		b.charge(object, isVariable)
+	}
+}
+
+func (b *builder) charge(object *Object, isVariable bool) {
+	if !isVariable {
+		b.cost.Memory += object.Size
+	}
+	if len(object.Data)+len(object.Relocs) > 0 {
+		b.cost.File += object.Size
+	}
+}
+
+func (b *builder) add(object *Object) {
+	object.Data = bytes.TrimRight(object.Data, "\x00")
+	b.image.Objects[b.home] = append(b.image.Objects[b.home], object)
+}
+
+func (b *builder) emitBlock(object *Object, o *memory.Object) {
+	if table, ok := o.Owner.(*machine.Map); ok {
+		b.emitMap(object, table)
+	} else if a, ok := o.Owner.(*machine.Allocation); ok && a.Closure != nil {
+		b.emitClosure(object, o, a.Closure)
+	} else {
+		b.shape(object, b.TypeOf(o))
+		b.copy(object, 0, o, 0, object.Size)
+	}
+}
+
+// shape gives an object the size and the pointer mask of a type.
+func (b *builder) shape(object *Object, t types.Type) {
+	object.Size = b.Size(t)
+	b.Pointers(t, 0, func(offset int64) {
+		word := offset / b.Word
+		object.Pointers = grow(object.Pointers, word/8+1)
+		object.Pointers[word/8] |= 1 << (word % 8)
+	})
+}
+
+func grow(data []byte, size int64) []byte {
+	return append(data, make([]byte, max(size-int64(len(data)), 0))...)
+}
+
+// copy stores size bytes of an object, and the pointers among them.
+func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size int64) {
+	snapshot := b.snapshot(from)
+	for offset, data := range snapshot.Data() {
+		if low, high := max(int64(offset), start), min(int64(offset)+int64(len(data)), start+size); low < high {
+			to.Data = grow(to.Data, at+high-start)
+			copy(to.Data[at+low-start:], data[low-int64(offset):high-int64(offset)])
+		}
+	}
+	for cell := range snapshot.Tagged() {
+		offset := int64(cell.Offset)
+		if offset < start || offset >= start+size {
+			continue
+		}
+		target := b.Memory.Object(cell.Value.Tag)
+		if target == nil || int64(cell.Size) != b.Word || offset%b.Word != 0 || cell.Value.Bits > target.Size() {
+			refuse(engine.NeedsAddress, "stores a number that is made from an address")
+		}
+		to.Relocs = append(to.Relocs, Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target)})
+	}
+}
+
+func (b *builder) snapshot(o *memory.Object) *memory.Snapshot {
+	snapshot, err := b.Memory.Snapshot(o)
+	if err != nil {
+		refuse(engine.MemoryLimit, "%v", err)
+	}
+	return snapshot
+}
+
+func (b *builder) target(o *memory.Object) Target {
+	switch meaning := b.MeaningOf(o).(type) {
+	case lower.Variable:
+		return Target{Name: b.Program.SymbolOf(meaning.Var)}
+	case lower.ZeroBase:
+		return Target{Name: "runtime.zerobase"}
+	case lower.Descriptor:
+		return b.descriptor(meaning)
+	case lower.Literal, lower.Text, lower.FuncValue, nil:
+		if o.Region() == memory.Stack {
+			break
+		}
+		if b.skip[o] {
+			return Target{}
+		}
+		return Target{Name: b.enqueue(o)}
+	}
+	refuse(engine.NeedsAddress, "stores the address of code or of a temporary")
+	return Target{}
+}
+
+func (b *builder) putWord(object *Object, at, value int64) {
+	object.Data = grow(object.Data, at+b.Word)
+	word := object.Data[at : at+b.Word]
+	for i := range word {
+		word[i] = byte(value >> (8 * i))
+	}
+	if b.Program.Target.BigEndian() {
+		slices.Reverse(word)
+	}
+}

@@ -1,0 +1,142 @@
+package image
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A capture is a field of a closure as gc lays it out.
+type capture struct {
+	index   int  // among the function's free variables
+	byValue bool // the field is a copy of a variable that never changes, not its address
+}
+
+// emitClosure turns our closure, which has the address of each variable, into gc's.
+func (b *builder) emitClosure(object *Object, o *memory.Object, fn *ssa.Function) {
+	code, ours := b.function(fn), lower.ClosureType(fn)
+	captures := []capture{{}} // the receiver of a method value
+	if fn.Parent() != nil {
+		captures = b.captures(fn, code.Name)
+	}
+	fields := []types.Type{types.Typ[types.Uintptr]}
+	for _, c := range captures {
+		fields = append(fields, c.typeIn(fn))
+	}
+	theirs := lower.Record(fields...)
+	b.shape(object, theirs)
+	object.Relocs = []Reloc{{Target: code}}
+	for i, c := range captures {
+		from, start := o, b.Offset(ours, 1+c.index)
+		if c.byValue {
+			from, start = b.Memory.Object(b.snapshot(o).At(uint64(start), uint64(b.Word)).Tag), 0
+		}
+		b.copy(object, b.Offset(theirs, 1+i), from, start, b.Size(fields[1+i]))
+	}
+}
+
+func (c capture) typeIn(fn *ssa.Function) types.Type {
+	if c.byValue {
+		return lower.Elem(fn.FreeVars[c.index].Type())
+	}
+	return fn.FreeVars[c.index].Type()
+}
+
+// captures works out a closure's fields. Their order is that of first mention. Which are copies is
+// read from the struct type that the compiled parent allocates, which also confirms the order.
+func (n *names) captures(fn *ssa.Function, symbol string) []capture {
+	pkg := n.program.Home(fn)
+	wanted := mentionOrder(pkg.Info, fn)
+	if n.symbols == (assumed{}) {
+		return wanted
+	}
+	var found []capture
+	for _, name := range n.parentUses(fn, symbol) {
+		if fit := n.fit(fn, wanted, name); fit != nil {
+			if found != nil && !slices.Equal(found, fit) {
+				refuse(NoSymbol, "the closure %s could have either of two layouts", symbol)
+			}
+			found = fit
+		}
+	}
+	if found == nil {
+		refuse(NoSymbol, "the layout of the closure %s is not known", symbol)
+	}
+	return found
+}
+
+// parentUses returns the symbols used by the function that creates a closure, whose name the
+// closure's own extends.
+func (n *names) parentUses(fn *ssa.Function, symbol string) []string {
+	for name := symbol; strings.Contains(name, "."); {
+		name = name[:strings.LastIndexByte(name, '.')]
+		if uses := n.symbols.Uses(n.program.Home(fn), name); slices.Contains(uses, symbol) {
+			return uses
+		}
+	}
+	return nil
+}
+
+// fit returns the captures that make a closure the struct that a symbol describes, or nil.
+func (n *names) fit(fn *ssa.Function, order []capture, symbol string) []capture {
+	rest, ok := strings.CutPrefix(symbol, "type:noalg.struct { F uintptr")
+	captures := slices.Clone(order)
+	for i := 0; ok && i < len(captures); i++ {
+		field := "; X" + strconv.Itoa(i) + " "
+		captures[i].byValue = !strings.HasPrefix(rest, field+n.typeName(captures[i].typeIn(fn)))
+		rest, ok = strings.CutPrefix(rest, field+n.typeName(captures[i].typeIn(fn)))
+	}
+	if !ok || rest != " }" {
+		return nil
+	}
+	return captures
+}
+
+func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
+	first := map[token.Pos]token.Pos{} // by the variable's declaration
+	ast.Inspect(fn.Syntax(), func(node ast.Node) bool {
+		if len(fn.FreeVars) > 1 && hasDeadCode(info, node) {
+			refuse(NoSymbol, "a closure with a constant condition, whose captures the compiler may reorder")
+		}
+		if name, ok := node.(*ast.Ident); ok && info.Uses[name] != nil && !first[info.Uses[name].Pos()].IsValid() {
+			first[info.Uses[name].Pos()] = name.Pos()
+		}
+		e, isExpr := node.(ast.Expr)
+		return !isExpr || info.Types[e].Value == nil
+	})
+	order := make([]capture, len(fn.FreeVars))
+	for i := range order {
+		order[i].index = i
+	}
+	slices.SortStableFunc(order, func(a, b capture) int {
+		return cmp.Compare(first[fn.FreeVars[a.index].Pos()], first[fn.FreeVars[b.index].Pos()])
+	})
+	return order
+}
+
+// hasDeadCode reports whether the compiler may drop a part of node before it looks for captures.
+func hasDeadCode(info *types.Info, node ast.Node) bool {
+	isConstant := func(e ast.Expr) bool { return info.Types[e].Value != nil }
+	switch node := node.(type) {
+	case *ast.IfStmt:
+		return isConstant(node.Cond)
+	case *ast.ForStmt:
+		return isConstant(node.Cond)
+	case *ast.SwitchStmt:
+		return isConstant(node.Tag) || node.Tag == nil && slices.ContainsFunc(node.Body.List, func(clause ast.Stmt) bool {
+			return slices.ContainsFunc(clause.(*ast.CaseClause).List, isConstant)
+		})
+	case *ast.BinaryExpr:
+		return (node.Op == token.LAND || node.Op == token.LOR) && (isConstant(node.X) || isConstant(node.Y))
+	}
+	return false
+}

@@ -1,0 +1,148 @@
+package image
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// function returns the code that a function value runs.
+func (n *names) function(fn *ssa.Function) Target {
+	object, _ := fn.Object().(*types.Func)
+	switch {
+	case fn.Parent() != nil:
+		return n.find(n.literalName(fn))
+	case object == nil:
+		refuse(NoSymbol, "the function %s has no name", fn)
+	case len(fn.FreeVars) > 0:
+		return n.find(n.boundName(fn.FreeVars[0].Type(), object))
+	case object.Signature().Recv() != nil:
+		return n.find(n.methodName(fn.Params[0].Type(), object))
+	}
+	return n.find(n.program.SymbolOf(object.Origin()) + n.typeArguments(fn.TypeArgs()))
+}
+
+func (n *names) boundName(receiver types.Type, method *types.Func) string {
+	if types.IsInterface(receiver) {
+		refuse(NoSymbol, "a method value of the interface %s", receiver)
+	}
+	return n.methodName(receiver, method) + "-fm"
+}
+
+func (n *names) methodName(receiver types.Type, method *types.Func) string {
+	open, closed := "", "."
+	if pointer, ok := types.Unalias(receiver).(*types.Pointer); ok {
+		receiver, open, closed = pointer.Elem(), "(*", ")."
+	}
+	named, ok := types.Unalias(receiver).(*types.Named)
+	if !ok || named.Obj().Pkg() == nil || !method.Exported() && method.Pkg() != named.Obj().Pkg() {
+		refuse(NoSymbol, "the method %s of %s has no name", method.Name(), receiver)
+	}
+	return source.Symbol(named.Obj().Pkg().Path(), open+n.unqualifiedName(named)+closed+method.Name())
+}
+
+// outermost returns the declared function that contains fn.
+func outermost(fn *ssa.Function) *ssa.Function {
+	for fn.Parent() != nil {
+		fn = fn.Parent()
+	}
+	return fn
+}
+
+// literalName finds a function literal by its line, since its number depends on what the compiler
+// has dropped or inlined. Several on one line are told apart by their order.
+func (n *names) literalName(fn *ssa.Function) string {
+	lit, ok := fn.Syntax().(*ast.FuncLit)
+	if !ok || len(outermost(fn).TypeArgs()) > 0 {
+		refuse(NoSymbol, "a closure of the generic function %s", outermost(fn))
+	}
+	if n.symbols == (assumed{}) {
+		return fn.String()
+	}
+	pkg, position := n.program.Home(fn), n.program.Fset.Position(lit.Pos())
+	copies := n.symbols.Literals(pkg, filepath.Base(position.Filename), position.Line)
+	onLine := n.literalsOnLine(pkg, lit, position.Line)
+	prefix := n.declaredName(pkg, outermost(fn)) + ".func"
+	originals := slices.DeleteFunc(slices.Clone(copies), func(name string) bool { return literalNumbers(name, prefix) == nil })
+	slices.SortFunc(originals, func(a, b string) int {
+		return slices.Compare(literalNumbers(a, prefix), literalNumbers(b, prefix))
+	})
+	switch {
+	case len(originals) == len(onLine):
+		return originals[slices.Index(onLine, lit)]
+	case len(onLine) == 1 && len(copies) > 0 && len(originals) == 0:
+		return slices.MinFunc(copies, cmp.Compare)
+	}
+	refuse(NoSymbol, "the function literal at %s:%d cannot be told from others", filepath.Base(position.Filename), position.Line)
+	return ""
+}
+
+func (n *names) declaredName(pkg *source.Package, fn *ssa.Function) string {
+	if source.IsSynthetic(fn) {
+		return source.Symbol(pkg.Path, "init")
+	}
+	if i := slices.IndexFunc(pkg.Initializers, func(in *source.Initializer) bool { return in.Func == fn }); i >= 0 {
+		return pkg.Initializers[i].Symbol
+	}
+	if receiver := fn.Signature.Recv(); receiver != nil {
+		return n.methodName(receiver.Type(), fn.Object().(*types.Func))
+	}
+	return source.Symbol(pkg.Path, fn.Name())
+}
+
+// literalNumbers returns 2, 1 for the name f.func2.1 and the prefix f.func, and otherwise nil.
+func literalNumbers(name, prefix string) (numbers []int) {
+	rest, ok := strings.CutPrefix(name, prefix)
+	for part := range strings.SplitSeq(rest, ".") {
+		number, err := strconv.Atoi(part)
+		if !ok || err != nil {
+			return nil
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
+// literalsOnLine returns the function literals that start on the same line as lit, in order.
+// It refuses if they belong to different variables, which the compiler may number otherwise.
+func (n *names) literalsOnLine(pkg *source.Package, lit *ast.FuncLit, line int) []*ast.FuncLit {
+	file := pkg.Syntax[slices.IndexFunc(pkg.Syntax, func(f *ast.File) bool { return f.FileStart <= lit.Pos() && lit.Pos() < f.FileEnd })]
+	if n.literals[file] == nil {
+		n.literals[file] = n.literalsByLine(file)
+	}
+	onLine := n.literals[file][line]
+	if !slices.Contains(onLine, lit) {
+		refuse(NoSymbol, "function literals of several variables share a line")
+	}
+	return onLine
+}
+
+func (n *names) literalsByLine(file *ast.File) map[int][]*ast.FuncLit {
+	byLine, owners, mixed := map[int][]*ast.FuncLit{}, map[int]ast.Node{}, map[int]bool{}
+	ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			return node.Type.Func.IsValid()
+		case *ast.FuncLit:
+			const declaration, initializer = 1, 3 // depths below the file
+			owner, line := stack[declaration], n.program.Fset.Position(node.Pos()).Line
+			if _, isVariable := owner.(*ast.GenDecl); isVariable {
+				owner = append(stack[:len(stack):len(stack)], node)[initializer]
+			}
+			mixed[line] = mixed[line] || owners[line] != nil && owners[line] != owner
+			if byLine[line], owners[line] = append(byLine[line], node), owner; mixed[line] {
+				byLine[line] = nil
+			}
+		}
+		return true
+	})
+	return byLine
+}

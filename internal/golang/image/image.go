@@ -1,0 +1,61 @@
+// Package image reads a machine's memory back as symbols for the Go linker.
+//
+// An object becomes bytes, relocations and a pointer mask for the collector. Code and type
+// descriptors are not made here: a relocation names the ones that the compiler has emitted, and
+// an object that needs one which cannot be found is refused.
+package image
+
+import "github.com/globalopt/globalopt/internal/golang/source"
+
+// An Object is the contents of a symbol.
+type Object struct {
+	Name     string
+	Class    Class
+	Size     int64
+	Data     []byte // up to the last byte that is not zero
+	Relocs   []Reloc
+	Pointers []byte // a bit for each word that the collector must look at; unset for a variable
+}
+
+// A Class says where an object comes from.
+type Class uint8
+
+// The classes.
+const (
+	Block    Class = iota // a new symbol
+	Constant              // a new symbol that is never written
+	Variable              // new contents for a symbol that the compiler has emitted
+)
+
+// A Reloc is a pointer in an object.
+type Reloc struct {
+	Offset, Add int64
+	Target      Target
+}
+
+// A Target is a symbol that may belong to any package.
+type Target struct {
+	Name string
+	Code bool
+	Hash string // if the linker knows it by its contents
+	// Dynamic names the type that an interface holds, if the symbol is the first word of one.
+	Dynamic string
+}
+
+// Symbols answers questions about what the compiler has emitted.
+type Symbols interface {
+	// Find returns the function, type, itab or init task of a name.
+	Find(name string) (Target, bool)
+	// Literals returns the compiled copies of the function literals that start on a line.
+	Literals(pkg *source.Package, file string, line int) []string
+	// Uses returns the names of the package's symbols that one of its functions refers to.
+	Uses(pkg *source.Package, function string) []string
+}
+
+// An Image is the data of a program.
+type Image struct {
+	// Objects has each variable, and what it is the first to lead to, under the variable's package.
+	Objects map[*source.Package][]*Object
+	// Maps has the objects that describe a map, under the package whose start-up must fill it.
+	Maps map[*source.Package][]string
+}

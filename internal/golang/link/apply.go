@@ -1,0 +1,181 @@
+package link
+
+import (
+	"encoding/binary"
+	"fmt"
+	"go/types"
+	"math/bits"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/goobj"
+	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// An editor changes one object file.
+type editor struct {
+	*goobj.Object
+	word    int
+	order   binary.AppendByteOrder
+	defined map[string]*goobj.Symbol
+	refs    map[image.Target]goobj.Ref
+	marked  map[string]bool
+	masks   map[string]goobj.Ref
+}
+
+// Apply returns a package's archive with the edit made.
+func (edit *Edit) Apply(archive goobj.Archive, target source.Target) (goobj.Archive, error) {
+	archive = slices.Clone(archive)
+	member := archive.Member(goobj.CompiledMember)
+	if member == nil {
+		return nil, fmt.Errorf("%s has no compiled code", edit.ID)
+	}
+	object, err := goobj.ParseObject(member.Data)
+	if err != nil {
+		return nil, err
+	}
+	e := &editor{
+		Object: object, order: binary.LittleEndian, word: int(types.SizesFor("gc", target.Arch).Sizeof(types.Typ[types.Uintptr])),
+		defined: map[string]*goobj.Symbol{}, refs: map[image.Target]goobj.Ref{}, marked: map[string]bool{}, masks: map[string]goobj.Ref{},
+	}
+	if target.BigEndian() {
+		e.order = binary.BigEndian
+	}
+	object.Definitions(func(s *goobj.Symbol) { e.defined[s.Name] = s })
+	for _, o := range edit.Objects {
+		if err := e.define(o); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.schedule(edit); err != nil {
+		return nil, err
+	}
+	member.Data = object.Bytes()
+	return archive, nil
+}
+
+func (e *editor) define(o *image.Object) error {
+	s, scanned := &goobj.Symbol{Name: o.Name, Size: uint32(o.Size), Align: 8}, o.Pointers != nil
+	switch {
+	case o.Class == image.Variable:
+		if s = e.defined[o.Name]; s == nil || int64(s.Size) != o.Size {
+			return fmt.Errorf("the compiler has no variable %s of %d bytes", o.Name, o.Size)
+		}
+		scanned = s.Kind == goobj.Data || s.Kind == goobj.Zero
+	case scanned:
+		s.Aux = []goobj.Aux{{Role: goobj.AuxType, Target: e.mask(o.Pointers)}}
+	}
+	if o.Class != image.Variable {
+		e.Define(s)
+	}
+	s.Data, s.Relocs = o.Data, nil
+	for _, r := range o.Relocs {
+		s.Relocs = append(s.Relocs, e.pointer(int(r.Offset), goobj.Address, e.refer(r.Target), r.Add))
+		if end := int(r.Offset) + e.word; end > len(s.Data) {
+			s.Data = append(s.Data, make([]byte, end-len(s.Data))...)
+		}
+	}
+	switch zero := len(s.Data) == 0; {
+	case o.Class == image.Constant:
+		s.Kind, s.Align = goobj.ReadOnly, 1
+	case scanned && zero:
+		s.Kind = goobj.Zero
+	case scanned:
+		s.Kind = goobj.Data
+	case zero:
+		s.Kind = goobj.PlainZero
+	default:
+		s.Kind = goobj.PlainData
+	}
+	return nil
+}
+
+func (e *editor) pointer(offset int, kind uint16, target goobj.Ref, add int64) goobj.Reloc {
+	return goobj.Reloc{Offset: int32(offset), Size: uint8(e.word), Type: kind, Add: add, Target: target}
+}
+
+func (e *editor) refer(t image.Target) goobj.Ref {
+	if ref, ok := e.refs[t]; ok {
+		return ref
+	}
+	if t.Dynamic != "" && !e.marked[t.Dynamic] {
+		e.marked[t.Dynamic] = true
+		e.Refer(&goobj.Symbol{Name: t.Dynamic, Flag2: goobj.UsedInInterface})
+	}
+	s := &goobj.Symbol{Name: t.Name}
+	if t.Code {
+		s.ABI = goobj.GoABI
+	}
+	if t.Hash != "" {
+		s.Hash, s.Kind = []byte(t.Hash), goobj.ReadOnly
+	}
+	e.refs[t] = e.Refer(s)
+	return e.refs[t]
+}
+
+func (e *editor) appendWord(b []byte, n int) []byte {
+	if e.word == 4 {
+		return e.order.AppendUint32(b, uint32(n))
+	}
+	return e.order.AppendUint64(b, uint64(n))
+}
+
+// mask returns as much of a type descriptor as the linker reads to tell the collector where an
+// object's pointers are: two sizes, and after a hash, flags and a function, the address of the mask.
+func (e *editor) mask(pointers []byte) goobj.Ref {
+	if ref, ok := e.masks[string(pointers)]; ok {
+		return ref
+	}
+	last := len(pointers) - 1
+	size, maskAt := (8*last+bits.Len8(pointers[last]))*e.word, 3*e.word+8
+	data := append(e.appendWord(e.appendWord(nil, size), size), make([]byte, 2*e.word+16)...)
+	mask := e.Define(&goobj.Symbol{Kind: goobj.ReadOnly, Size: uint32(len(pointers)), Data: pointers})
+	e.masks[string(pointers)] = e.Define(&goobj.Symbol{
+		Kind: goobj.ReadOnly, Size: uint32(len(data)), Data: data, Relocs: []goobj.Reloc{e.pointer(maskAt, goobj.Address, mask, 0)},
+	})
+	return e.masks[string(pointers)]
+}
+
+// schedule rewrites the init task: a state, a count and the functions, then the maps to fill.
+// It keeps the relocations of no size that order the task after those of its imports.
+func (e *editor) schedule(edit *Edit) error {
+	task := e.defined[source.TaskOf(edit.Path)]
+	functions, ordering := []goobj.Ref{}, []goobj.Reloc{}
+	if len(edit.Maps) > 0 {
+		functions = append(functions, e.refer(image.Target{Name: image.FillMaps, Code: true}))
+	}
+	for _, name := range edit.Added {
+		if e.defined[name] == nil {
+			return fmt.Errorf("the compiler has not emitted %s", name)
+		}
+		functions = append(functions, e.refer(image.Target{Name: name, Code: true}))
+	}
+	if task == nil {
+		if len(edit.Maps) > 0 || len(edit.Added) > 0 && len(edit.Objects) > 0 {
+			return fmt.Errorf("%s has no init task", edit.ID)
+		}
+		return nil
+	}
+	for _, r := range task.Relocs {
+		if r.Type != goobj.Address {
+			ordering = append(ordering, r)
+		} else if s := e.Resolve(r.Target); s == nil || !slices.Contains(edit.Removed, s.Name) {
+			functions = append(functions, r.Target)
+		}
+	}
+	task.Data, task.Relocs = e.order.AppendUint32(make([]byte, 4), uint32(len(functions))), nil
+	addPointer := func(kind uint16, target goobj.Ref) {
+		task.Relocs, task.Data = append(task.Relocs, e.pointer(len(task.Data), kind, target, 0)), e.appendWord(task.Data, 0)
+	}
+	for _, function := range functions {
+		addPointer(goobj.Address, function)
+	}
+	if len(edit.Maps) > 0 {
+		task.Data = e.appendWord(task.Data, len(edit.Maps))
+	}
+	for _, name := range edit.Maps {
+		addPointer(goobj.WeakAddress, e.refer(image.Target{Name: name}))
+	}
+	task.Size, task.Relocs = uint32(len(task.Data)), append(task.Relocs, ordering...)
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package link folds the start-up of a program whose packages are compiled and about to be linked.
+//
+// Each archive carries the source that it was compiled from (see [Attach]), so a plan is made from
+// exactly the code in the program, and no compiled package depends on a plan. The plan is applied
+// to copies of the archives: variables get new contents, and init tasks lose what has folded.
+package link
+
+import (
+	"bytes"
+	"compress/flate"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/goobj"
+	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/plan"
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// sourceMember is short and has no extension, which tells the linker to pass over it.
+const sourceMember = "globalopt"
+
+// Attach returns the archive with the unit that it was compiled from.
+func Attach(archive goobj.Archive, unit *source.Unit) (goobj.Archive, error) {
+	var packed bytes.Buffer
+	w, err := flate.NewWriter(&packed, flate.BestSpeed)
+	if err == nil {
+		err = errors.Join(gob.NewEncoder(w).Encode(unit), w.Close())
+	}
+	return append(archive, goobj.Member{Name: sourceMember, Data: packed.Bytes()}), err
+}
+
+// A Package is one input of the linker.
+type Package struct {
+	ID      string // its import path
+	Archive goobj.Archive
+}
+
+// An Edit is all that changes in one package.
+type Edit struct {
+	ID      string
+	Path    string
+	Objects []*image.Object
+	Maps    []string // the objects that describe the maps to fill first
+	// Removed lists the functions that leave the init task. Added come before those that stay.
+	Removed, Added []string
+}
+
+// Plan decides what folds in the program whose main package comes first.
+func Plan(ctx context.Context, packages []Package, target source.Target) ([]Edit, error) {
+	symbols := newIndex()
+	units := make([]*source.Unit, len(packages))
+	for i, pkg := range packages {
+		var err error
+		if units[i], err = load(pkg, symbols); err != nil {
+			return nil, fmt.Errorf("%s: %w", pkg.ID, err)
+		}
+		if pkg.ID == "plugin" {
+			return nil, errors.New("the program can load plugins, which may use any variable")
+		}
+	}
+	program, err := source.Load(units, target)
+	if err != nil {
+		return nil, err
+	}
+	p, err := plan.Make(ctx, program, program.Packages[:1], symbols)
+	if err != nil {
+		return nil, err
+	}
+	return edits(program, p), nil
+}
+
+func load(pkg Package, symbols *index) (*source.Unit, error) {
+	member, unit := pkg.Archive.Member(sourceMember), new(source.Unit)
+	if member == nil {
+		return nil, errors.New("it was compiled without its source attached")
+	}
+	if err := gob.NewDecoder(flate.NewReader(bytes.NewReader(member.Data))).Decode(unit); err != nil {
+		return nil, err
+	}
+	unit.ID = pkg.ID
+	for _, member := range pkg.Archive {
+		object, err := goobj.ParseObject(member.Data)
+		switch {
+		case errors.Is(err, goobj.ErrForeign):
+		case err != nil:
+			return nil, err
+		case member.Name == goobj.CompiledMember:
+			symbols.add(pkg.ID, object)
+		default:
+			object.Definitions(func(s *goobj.Symbol) {
+				if s.Kind != goobj.Text {
+					unit.Assembly = append(unit.Assembly, s.Name)
+				}
+			})
+			for _, s := range object.References() {
+				unit.Assembly = append(unit.Assembly, s.Name)
+			}
+		}
+	}
+	return unit, nil
+}
+
+func edits(program *source.Program, p *plan.Plan) []Edit {
+	outcomes := map[*source.Package][]plan.Outcome{}
+	for _, o := range p.Outcomes {
+		outcomes[o.Package] = append(outcomes[o.Package], o)
+	}
+	var list []Edit
+	for _, pkg := range program.Packages {
+		edit := Edit{ID: pkg.ID, Path: pkg.Path, Objects: p.Objects[pkg], Maps: p.Maps[pkg]}
+		// The compiler's one function for all variables serves only while none has changed.
+		apart := len(edit.Objects) > 0 || slices.ContainsFunc(outcomes[pkg], func(o plan.Outcome) bool { return o.Vars != nil && o.Kept == nil })
+		if apart {
+			edit.Removed = []string{source.Symbol(pkg.Path, "init")}
+		}
+		for _, o := range outcomes[pkg] {
+			switch {
+			case o.Vars == nil && o.Kept == nil:
+				edit.Removed = append(edit.Removed, o.Symbol)
+			case o.Vars != nil && o.Kept != nil && apart:
+				edit.Added = append(edit.Added, o.Symbol)
+			}
+		}
+		if len(edit.Removed) > 0 {
+			list = append(list, edit)
+		}
+	}
+	return list
+}

@@ -1,0 +1,127 @@
+package lower
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+func builtinName(call *ssa.CallCommon) string {
+	if builtin, ok := call.Value.(*ssa.Builtin); ok {
+		return builtin.Name()
+	}
+	return ""
+}
+
+func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
+	if name := builtinName(call); name != "" {
+		return b.builtin(name, call.Args, t)
+	}
+	result, args := b.resultType(call.Signature().Results()), b.operands(call.Args)
+	if fn, ok := call.Value.(*ssa.Function); ok {
+		if v, replaced := b.pooled(fn, args); replaced {
+			return v
+		}
+		return b.call(b.Global(Code{fn}), result, append([]ir.Value{null}, args...)...)
+	}
+	callee := b.value(call.Value)
+	if call.IsInvoke() {
+		code := b.intrinsic(Intrinsic{Op: FindMethod, Method: call.Method}, ir.Ptr, b.notNil(b.part(callee, 0)))
+		return b.call(code, result, append([]ir.Value{null, b.part(callee, 1)}, args...)...)
+	}
+	return b.callValue(b.notNil(callee), result, args...)
+}
+
+func (b *builder) callValue(fn ir.Value, result *ir.Type, args ...ir.Value) ir.Value {
+	// Kept code cannot change which code a closure runs.
+	code := b.intrinsic(Intrinsic{Op: LoadUnchanging}, ir.Ptr, fn)
+	return b.call(code, result, append([]ir.Value{fn}, args...)...)
+}
+
+func (b *builder) closure(fn *ssa.Function, captures []ir.Value) ir.Value {
+	fields, object := ClosureType(fn), b.intrinsic(Intrinsic{Op: NewClosure, Closure: fn}, ir.Ptr)
+	b.storeRaw(object, b.Global(Code{fn}))
+	for i, v := range captures {
+		b.store(fields.Field(1+i).Type(), b.field(object, fields, 1+i), v)
+	}
+	return object
+}
+
+func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value {
+	values := b.operands(args)
+	switch name {
+	case "len", "cap":
+		return b.measure(args[0], name == "len")
+	case "append":
+		return b.intrinsic(Intrinsic{Op: Append, Type: Elem(t)}, b.slice, values[0], b.part(values[1], 0), b.part(values[1], 1))
+	case "copy":
+		count := b.extreme(types.Typ[types.Int], b.part(values[0], 1), b.part(values[1], 1), true)
+		b.move(b.part(values[0], 0), b.part(values[1], 0), b.bytes(count, Elem(args[0].Type())))
+		return count
+	case "delete":
+		return b.mapAccess(MapDelete, ir.Void, args[0], args[1])
+	case "clear":
+		if _, isMap := args[0].Type().Underlying().(*types.Map); isMap {
+			return b.intrinsic(Intrinsic{Op: MapClear}, ir.Void, values[0])
+		}
+		b.clear(b.part(values[0], 0), b.bytes(b.part(values[0], 1), Elem(args[0].Type())))
+		return nil
+	case "min", "max":
+		best := values[0]
+		for _, v := range values[1:] {
+			best = b.extreme(t, best, v, name == "min")
+		}
+		return best
+	case "real", "SliceData", "StringData":
+		return b.part(values[0], 0)
+	case "imag":
+		return b.part(values[0], 1)
+	case "complex":
+		return b.join(values...)
+	case "recover":
+		return b.zero(t)
+	case "Add":
+		return b.element(values[0], b.resize(values[1], b.word, isSigned(args[1].Type())), 1)
+	case "Slice", "String":
+		return b.view(values[0], b.count(args[1]), name == "String")
+	case "Sizeof":
+		return b.int(b.Size(args[0].Type()))
+	case "Alignof":
+		return b.int(b.Program.Sizes.Alignof(args[0].Type()))
+	case "ssa:wrapnilchk":
+		return b.notNil(values[0])
+	case "ssa:deferstack":
+		return b.defers
+	case "panic":
+		return b.refused(t, Panics, "calls panic")
+	case "close":
+		return b.refused(t, Concurrency, "uses a channel")
+	}
+	return b.refused(t, engine.ExternalCall, name)
+}
+
+func (b *builder) measure(v ssa.Value, wantLength bool) ir.Value {
+	switch t := v.Type().Underlying().(type) {
+	case *types.Map:
+		return b.intrinsic(Intrinsic{Op: MapLen}, b.word, b.value(v))
+	case *types.Chan:
+		return b.refused(types.Typ[types.Int], Concurrency, "uses a channel")
+	case *types.Pointer:
+		return b.int(t.Elem().Underlying().(*types.Array).Len())
+	}
+	_, length, capacity := b.sequence(v)
+	return pick(wantLength, length, capacity)
+}
+
+// view is unsafe.String or unsafe.Slice.
+func (b *builder) view(base, length ir.Value, isString bool) ir.Value {
+	b.refuseIf(b.compare(ir.SLT, length, b.int(0)), Panics, outOfRange)
+	b.refuseIf(b.binary(ir.OpAnd, b.compare(ir.EQ, base, null), b.compare(ir.NE, length, b.int(0))), Panics, outOfRange)
+	if isString {
+		return b.join(base, length)
+	}
+	return b.join(base, length, length)
+}

@@ -1,0 +1,276 @@
+package lower
+
+import (
+	"fmt"
+	"go/constant"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+func (b *builder) function(fn *ssa.Function) {
+	if result, ok := b.library(fn); ok {
+		b.ret(result)
+		return
+	}
+	code := b.Program.Code(fn)
+	switch {
+	case code.Blocks == nil:
+		b.refuse(engine.ExternalCall, fn.String())
+		b.emit(ir.OpUnreachable, ir.Void)
+	case code != fn:
+		b.forward(code, b.arguments())
+	default:
+		b.blocks(fn)
+	}
+}
+
+// forward returns the result of another function, which a linkname may have declared wrongly.
+func (b *builder) forward(to *ssa.Function, args []ir.Value) {
+	g := b.Global(Code{to})
+	call := b.call(g, b.result, append([]ir.Value{null}, args...)...)
+	if !call.Elem.Equal(g.Content) {
+		b.block.Insts = b.block.Insts[:len(b.block.Insts)-1]
+		b.refuse(engine.ExternalCall, to.String())
+		b.emit(ir.OpUnreachable, ir.Void)
+		return
+	}
+	b.ret(call)
+}
+
+func (b *builder) blocks(fn *ssa.Function) {
+	b.enter(fn)
+	starts, ends := make([]*ir.Block, len(fn.Blocks)), make([]*ir.Block, len(fn.Blocks))
+	for i, block := range fn.Blocks {
+		if block != fn.Recover {
+			starts[i] = b.body.NewBlock()
+		}
+	}
+	b.jump(starts[0])
+	order := newOrderCheck(b, fn)
+	var phis []*ssa.Phi
+	for _, block := range fn.DomPreorder() {
+		if b.block = starts[block.Index]; b.block == nil {
+			continue
+		}
+		for _, in := range block.Instrs {
+			if phi, ok := in.(*ssa.Phi); ok {
+				phis = append(phis, phi)
+			}
+			b.instruction(in, starts)
+			order.after(in)
+		}
+		ends[block.Index] = b.block
+	}
+	for _, phi := range phis {
+		in := b.values[phi].(*ir.Inst)
+		for i, edge := range phi.Edges {
+			in.Args, in.Targets = append(in.Args, b.value(edge)), append(in.Targets, ends[phi.Block().Preds[i].Index])
+		}
+	}
+}
+
+func (b *builder) enter(fn *ssa.Function) {
+	home := b.Program.Home(fn)
+	b.pos, b.standard = fn.Pos(), home != nil && home.Standard
+	for i, p := range fn.Params {
+		b.values[p] = b.body.Params[1+i]
+	}
+	closure := ClosureType(fn)
+	for i, v := range fn.FreeVars {
+		b.values[v] = b.load(v.Type(), b.field(b.body.Params[0], closure, 1+i))
+	}
+	if usesDefers(fn) {
+		b.defers = b.slot(b.Word)
+		b.storeRaw(b.defers, null)
+	}
+}
+
+func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
+	if in.Pos().IsValid() {
+		b.pos = in.Pos()
+	}
+	switch in := in.(type) {
+	case ssa.Value:
+		b.values[in] = b.compute(in)
+	case *ssa.Store:
+		b.store(in.Val.Type(), b.address(in.Addr), b.value(in.Val))
+	case *ssa.MapUpdate:
+		b.store(Elem(in.Map.Type()), b.mapAccess(MapAssign, ir.Ptr, in.Map, in.Key), b.value(in.Value))
+	case *ssa.Jump:
+		b.jump(starts[in.Block().Succs[0].Index])
+	case *ssa.If:
+		succs := in.Block().Succs
+		b.branch(b.condition(b.value(in.Cond)), starts[succs[0].Index], starts[succs[1].Index])
+	case *ssa.Return:
+		if results := b.operands(in.Results); len(results) == 1 {
+			b.ret(results[0])
+		} else {
+			b.ret(b.join(results...))
+		}
+	case *ssa.Panic:
+		b.refuse(Panics, "calls panic")
+		b.emit(ir.OpUnreachable, ir.Void)
+	case *ssa.Defer:
+		b.pushDeferred(in)
+	case *ssa.RunDefers:
+		b.runDeferred()
+	case *ssa.Go:
+		b.refuse(Concurrency, "starts a goroutine")
+	case *ssa.Send:
+		b.refuse(Concurrency, "uses a channel")
+	default:
+		b.refuse(engine.Unsupported, fmt.Sprintf("%T", in))
+	}
+}
+
+func (b *builder) compute(v ssa.Value) ir.Value {
+	switch v := v.(type) {
+	case *ssa.Phi:
+		return b.emit(ir.OpPhi, b.irType(v.Type()))
+	case *ssa.Alloc:
+		return b.variable(v)
+	case *ssa.BinOp:
+		return b.binOp(v)
+	case *ssa.UnOp:
+		return b.unOp(v)
+	case *ssa.Call:
+		return b.invoke(&v.Call, v.Type())
+	case *ssa.ChangeType:
+		return b.changeType(v.X, v.Type())
+	case *ssa.ChangeInterface:
+		return b.changeType(v.X, v.Type())
+	case *ssa.Convert:
+		return b.convert(v.X, v.Type())
+	case *ssa.Extract:
+		return b.part(b.value(v.Tuple), v.Index)
+	case *ssa.Field:
+		if b.isBoxed(v.X.Type()) {
+			return b.load(v.Type(), b.field(b.value(v.X), v.X.Type().Underlying().(*types.Struct), v.Field))
+		}
+		return b.part(b.value(v.X), v.Field)
+	case *ssa.FieldAddr:
+		return b.field(b.address(v.X), Elem(v.X.Type()).Underlying().(*types.Struct), v.Field)
+	case *ssa.Index:
+		return b.load(v.Type(), b.index(v.X, v.Index, v.Type()))
+	case *ssa.IndexAddr:
+		return b.index(v.X, v.Index, Elem(v.Type()))
+	case *ssa.Slice:
+		return b.reslice(v)
+	case *ssa.SliceToArrayPointer:
+		return b.arrayPointer(v)
+	case *ssa.MakeSlice:
+		return b.makeSlice(v)
+	case *ssa.MakeMap:
+		return b.intrinsic(Intrinsic{Op: MakeMap, Type: v.Type()}, ir.Ptr)
+	case *ssa.Lookup:
+		return b.lookup(v)
+	case *ssa.Range:
+		return b.startRange()
+	case *ssa.Next:
+		return b.next(v)
+	case *ssa.MakeClosure:
+		return b.closure(v.Fn.(*ssa.Function), b.operands(v.Bindings))
+	case *ssa.MakeInterface:
+		return b.join(b.Global(b.Describe(v.X.Type(), v.Type())), b.dataWord(v.X.Type(), b.value(v.X)))
+	case *ssa.TypeAssert:
+		return b.assert(v)
+	case *ssa.MakeChan, *ssa.Select:
+		return b.refused(v.Type(), Concurrency, "uses a channel")
+	}
+	return b.refused(v.Type(), engine.Unsupported, fmt.Sprintf("%T", v))
+}
+
+// refused refuses, and returns a value for the code after it, which never runs.
+func (b *builder) refused(t types.Type, reason engine.Reason, detail string) ir.Value {
+	b.refuse(reason, detail)
+	return b.zero(t)
+}
+
+func (b *builder) operands(list []ssa.Value) []ir.Value {
+	values := make([]ir.Value, len(list))
+	for i, v := range list {
+		values[i] = b.value(v)
+	}
+	return values
+}
+
+// value returns an operand. It emits nothing, so it serves for the edges of a phi too.
+func (b *builder) value(v ssa.Value) ir.Value {
+	switch v := v.(type) {
+	case *ssa.Const:
+		return b.constant(v)
+	case *ssa.Global:
+		return b.Global(Variable{v.Object().(*types.Var)})
+	case *ssa.Function:
+		return b.Global(FuncValue{v})
+	}
+	return b.values[v]
+}
+
+func (b *builder) constant(c *ssa.Const) ir.Value {
+	t := b.irType(c.Type())
+	switch {
+	case c.Value == nil:
+		return b.zero(c.Type())
+	case is(c.Type(), types.IsString):
+		text := constant.StringVal(c.Value)
+		if text == "" {
+			return b.zero(c.Type())
+		}
+		return &ir.Aggregate{Typ: t, Elems: []ir.Value{b.Global(Text(text)), b.int(int64(len(text)))}}
+	case is(c.Type(), types.IsComplex):
+		half := t.Fields[0]
+		return &ir.Aggregate{Typ: t, Elems: []ir.Value{float(half, constant.Real(c.Value)), float(half, constant.Imag(c.Value))}}
+	}
+	return ir.ConstInt(t, int64(scalarBits(c.Type(), c.Value, b.Size(c.Type()))))
+}
+
+func float(t *ir.Type, value constant.Value) ir.Value {
+	return ir.ConstInt(t, int64(floatBits(value, int64(t.Bits/8))))
+}
+
+// address returns a pointer that is about to be followed.
+func (b *builder) address(v ssa.Value) ir.Value {
+	switch v.(type) {
+	case *ssa.Alloc, *ssa.Global, *ssa.FieldAddr, *ssa.IndexAddr:
+		return b.value(v)
+	}
+	return b.notNil(b.value(v))
+}
+
+func (b *builder) notNil(pointer ir.Value) ir.Value {
+	b.refuseIf(b.compare(ir.EQ, pointer, null), Panics, "follows a nil pointer")
+	return pointer
+}
+
+func (b *builder) variable(v *ssa.Alloc) ir.Value {
+	t := Elem(v.Type())
+	if v.Heap && !onlyAppended(v) {
+		return b.allocate(t, b.int(1))
+	}
+	address := b.slot(b.Size(t))
+	if b.isBoxed(t) {
+		b.clear(address, b.int(b.Size(t)))
+	} else {
+		b.store(t, address, b.zero(t))
+	}
+	return address
+}
+
+// onlyAppended reports whether v is the array that holds the last arguments of an append.
+func onlyAppended(v *ssa.Alloc) bool {
+	if v.Comment != "varargs" {
+		return false
+	}
+	for _, use := range *v.Referrers() {
+		if slice, ok := use.(*ssa.Slice); ok && len(*slice.Referrers()) == 1 {
+			call, ok := (*slice.Referrers())[0].(*ssa.Call)
+			return ok && builtinName(&call.Call) == "append" && call.Call.Args[0] != slice
+		}
+	}
+	return false
+}

@@ -1,0 +1,105 @@
+package lower
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+// Reasons for which Go code stays at run time, beyond the engine's own.
+const (
+	Panics          engine.Reason = "panic"            // the code would panic
+	Concurrency     engine.Reason = "concurrency"      // goroutines and channels
+	MapOrder        engine.Reason = "map-order"        // each process iterates in its own order
+	Reflection      engine.Reason = "reflection"       // reads a type's descriptor
+	FloatingPoint   engine.Reason = "floating-point"   // the result differs between processors
+	EvaluationOrder engine.Reason = "evaluation-order" // the language leaves the result to the compiler
+)
+
+// An Intrinsic is an operation that gc leaves to its runtime. The Op says which fields count.
+type Intrinsic struct {
+	Op      Op
+	Type    types.Type
+	Method  *types.Func
+	Closure *ssa.Function
+	Reason  engine.Reason
+	Detail  string
+}
+
+// An Op names an intrinsic. Strings, slices and interfaces are passed whole.
+type Op uint8
+
+// The intrinsics.
+const (
+	Refuse         Op = iota // () for a Reason, with a Detail
+	Allocate                 // (count) address of that many zero values of Type
+	NewClosure               // () address of the zero ClosureType of Closure
+	Move                     // (to, from, bytes)
+	Clear                    // (address, bytes)
+	Swap                     // (a, b, bytes)
+	Unchanged                // (a, b, bytes) refuses unless the two ranges are the same
+	Equal                    // (a, b) whether the values of Type at two addresses are equal
+	Append                   // (slice, address, count) slice, of elements of Type
+	RoundedCap               // (count) the capacity that the allocator gives for that many of Type
+	Concat                   // (string, string) string
+	Compare                  // (string, string) -1, 0 or 1
+	Index                    // (string, string) the first match, or -1
+	IndexByte                // (string, byte) the first match, or -1
+	CountByte                // (string, byte) the number of matches
+	Overlap                  // (address, bytes, address, bytes) whether two ranges share a byte
+	DecodeRune               // (string, offset) rune, next offset
+	EncodeRune               // (int64) string
+	EncodeRunes              // (slice) string
+	DecodeRunes              // (string) address, count
+	MakeMap                  // () map of Type
+	MapFind                  // (map, key's address) the element's address, or nil
+	MapAssign                // (map, key's address) the element's address
+	MapDelete                // (map, key's address)
+	MapLen                   // (map) length
+	MapClear                 // (map)
+	MapClone                 // (map) map
+	MapNext                  // (map, the previous entry) address of the next key and element, or nil
+	Assert                   // (descriptor) its descriptor as a value of Type, or nil if it is none
+	FindMethod               // (descriptor) code of Method
+	Kind                     // (descriptor) its reflect.Kind
+	SliceElemSize            // (descriptor) size of an element of the slice type
+	LoadUnchanging           // (address) the pointer there, which no code changes
+)
+
+// intrinsic emits a call of one.
+func (b *builder) intrinsic(op Intrinsic, result *ir.Type, args ...ir.Value) ir.Value {
+	op.Type = b.Canonical(op.Type)
+	g := b.Global(op)
+	call := b.call(g, result, args...)
+	g.Content, g.Params = call.Elem, make([]ir.ParamAttrs, len(args))
+	return call
+}
+
+func (b *builder) refuse(reason engine.Reason, detail string) {
+	b.intrinsic(Intrinsic{Op: Refuse, Reason: reason, Detail: detail}, ir.Void)
+}
+
+// refuseIf refuses when cond holds, and goes on otherwise.
+func (b *builder) refuseIf(cond ir.Value, reason engine.Reason, detail string) {
+	yes, no := b.body.NewBlock(), b.body.NewBlock()
+	b.branch(cond, yes, no)
+	b.block = yes
+	b.refuse(reason, detail)
+	b.emit(ir.OpUnreachable, ir.Void)
+	b.block = no
+}
+
+func (b *builder) allocate(t types.Type, count ir.Value) ir.Value {
+	return b.intrinsic(Intrinsic{Op: Allocate, Type: t}, ir.Ptr, count)
+}
+
+func (b *builder) move(to, from, size ir.Value) {
+	b.intrinsic(Intrinsic{Op: Move}, ir.Void, to, from, size)
+}
+
+func (b *builder) clear(address, size ir.Value) {
+	b.intrinsic(Intrinsic{Op: Clear}, ir.Void, address, size)
+}

@@ -1,0 +1,117 @@
+// Package machine runs Go code on the engine: it is the part of Go's runtime that start-up needs.
+//
+// Every heap object records its Go type in an [Allocation], so that it can be written out as
+// data that the collector understands. A map is a one-byte object, whose access level stands for
+// the whole map, and a [Map] that lists its entries.
+package machine
+
+import (
+	"context"
+	"errors"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// An Allocation is the Owner of a heap object other than a map.
+type Allocation struct {
+	Elem    types.Type    // the object is an array of these
+	Closure *ssa.Function // whose captures it holds, if it is a closure
+}
+
+// A Machine holds the memory of one program.
+type Machine struct {
+	*lower.Module
+	Memory *memory.Memory
+
+	engine  *engine.Machine
+	running *source.Package
+	typeIDs map[types.Type]uint64
+	bytes   *Allocation
+}
+
+// New returns a machine in which only static values are set. maxMemory is its budget in bytes.
+func New(p *source.Program, maxMemory uint64) (*Machine, error) {
+	module, err := lower.New(p)
+	if err != nil {
+		return nil, err
+	}
+	m := &Machine{Module: module, typeIDs: map[types.Type]uint64{}, bytes: &Allocation{Elem: types.Typ[types.Byte]}}
+	m.engine = engine.NewMachine(module.Module, engine.Config{Models: m.model, MaxMemory: maxMemory})
+	m.Memory = m.engine.Memory
+	return m, nil
+}
+
+// Run runs an initializer and returns how many steps it took. If it cannot be run ahead of time,
+// the error is an [*engine.Refusal].
+func (m *Machine) Run(ctx context.Context, in *source.Initializer, maxSteps uint64) (uint64, error) {
+	m.running = in.Package
+	m.engine.SetBudget(maxSteps)
+	before := m.engine.Steps()
+	_, err := m.engine.Call(ctx, m.Global(lower.Code{Function: in.Func}), memory.Value{})
+	if invalid, ok := errors.AsType[*ir.Error](err); ok {
+		err = engine.Refuse(engine.InternalError, "%v", invalid)
+	}
+	return m.engine.Steps() - before, err
+}
+
+// Variable returns the object of a package-level variable.
+func (m *Machine) Variable(v *types.Var) *memory.Object {
+	return m.engine.Object(m.Global(lower.Variable{Var: v}))
+}
+
+// MeaningOf returns what an object that is not on the heap stands for, or nil.
+func (m *Machine) MeaningOf(o *memory.Object) lower.Meaning {
+	if o == nil {
+		return nil
+	}
+	g, _ := o.Owner.(*ir.Global)
+	return m.Meaning(g)
+}
+
+// TypeOf returns the type of an object's contents, or nil if it is not an ordinary Go value.
+func (m *Machine) TypeOf(o *memory.Object) types.Type {
+	if a, ok := o.Owner.(*Allocation); ok {
+		if count := int64(o.Size()) / m.Size(a.Elem); count != 1 {
+			return types.NewArray(a.Elem, count)
+		}
+		return a.Elem
+	}
+	switch meaning := m.MeaningOf(o).(type) {
+	case lower.Variable:
+		return meaning.Type()
+	case lower.Literal:
+		return meaning.Type
+	}
+	return nil
+}
+
+func (m *Machine) address(meaning lower.Meaning) memory.Value {
+	return m.engine.Object(m.Global(meaning)).Pointer()
+}
+
+func (m *Machine) model(g *ir.Global) *engine.Model {
+	in, ok := m.Meaning(g).(lower.Intrinsic)
+	if !ok {
+		return nil
+	}
+	for _, family := range []func(lower.Intrinsic) func(*engine.Call){m.memoryModel, m.stringModel, m.mapModel, m.typeModel} {
+		if eval := family(in); eval != nil {
+			return &engine.Model{Eval: eval}
+		}
+	}
+	return &engine.Model{Eval: func(c *engine.Call) { c.Refuse(in.Reason, "%s", in.Detail) }}
+}
+
+func truth(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,97 @@
+package machine
+
+import (
+	"go/types"
+	"reflect"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/memory"
+)
+
+func (m *Machine) typeModel(in lower.Intrinsic) func(*engine.Call) {
+	switch in.Op {
+	case lower.Equal:
+		return func(c *engine.Call) { c.ReturnUint(truth(m.equal(c, in.Type, c.Arg(0), c.Arg(1)))) }
+	case lower.Assert:
+		return m.byType(func(_ *engine.Call, t types.Type) memory.Value { return m.assert(t, in.Type) })
+	case lower.FindMethod:
+		return m.byType(func(c *engine.Call, t types.Type) memory.Value {
+			code := m.Invoker(t, in.Method)
+			if code == nil {
+				c.Refuse(engine.UndefinedBehavior, "%s has no method %s", t, in.Method.Name())
+			}
+			return m.engine.Object(code).Pointer()
+		})
+	case lower.Kind:
+		return m.byType(func(_ *engine.Call, t types.Type) memory.Value { return memory.Bits(uint64(kindOf(t))) })
+	case lower.SliceElemSize:
+		return m.byType(func(c *engine.Call, t types.Type) memory.Value {
+			if kindOf(t) != reflect.Slice {
+				c.Refuse(lower.Reflection, "looks into a %s", t)
+			}
+			return memory.Bits(uint64(m.Size(lower.Elem(t))))
+		})
+	}
+	return nil
+}
+
+// byType returns a model whose result depends on the descriptor that it is given. Nil gives nil.
+func (m *Machine) byType(answer func(*engine.Call, types.Type) memory.Value) func(*engine.Call) {
+	known := map[memory.Value]memory.Value{{}: {}}
+	return func(c *engine.Call) {
+		result, ok := known[c.Arg(0)]
+		if !ok {
+			result = answer(c, m.dynamicType(c, c.Arg(0)))
+			known[c.Arg(0)] = result
+		}
+		c.Return(result)
+	}
+}
+
+func (m *Machine) dynamicType(c *engine.Call, descriptor memory.Value) types.Type {
+	d, ok := m.MeaningOf(m.Memory.Object(descriptor.Tag)).(lower.Descriptor)
+	if !ok || descriptor.Bits != 0 {
+		c.Refuse(lower.Reflection, "makes an interface value by hand")
+	}
+	return d.Type
+}
+
+func (m *Machine) assert(dynamic, wanted types.Type) memory.Value {
+	iface, isInterface := wanted.Underlying().(*types.Interface)
+	switch {
+	case isInterface && types.Implements(dynamic, iface):
+		return m.address(m.Describe(dynamic, wanted))
+	case dynamic == wanted:
+		return m.address(m.Describe(dynamic, nil))
+	}
+	return memory.Value{}
+}
+
+func kindOf(t types.Type) reflect.Kind {
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		return reflect.Array
+	case *types.Chan:
+		return reflect.Chan
+	case *types.Signature:
+		return reflect.Func
+	case *types.Interface:
+		return reflect.Interface
+	case *types.Map:
+		return reflect.Map
+	case *types.Pointer:
+		return reflect.Pointer
+	case *types.Slice:
+		return reflect.Slice
+	case *types.Basic:
+		switch t.Kind() {
+		case types.String:
+			return reflect.String
+		case types.UnsafePointer:
+			return reflect.UnsafePointer
+		}
+		return reflect.Bool + reflect.Kind(t.Kind()-types.Bool) // both list the numbers in one order
+	}
+	return reflect.Struct
+}

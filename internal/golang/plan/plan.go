@@ -1,0 +1,189 @@
+// Package plan decides which of a Go program's initializers run ahead of time.
+//
+// It takes them in the order in which the program would. One either runs to its end, and its
+// results become data, or is rolled back and kept. What kept code may read can no longer be written
+// ahead of time, and what it may write can no longer be read, so none of it sees a value from its
+// future or misses one from its past.
+package plan
+
+import (
+	"context"
+	"errors"
+	"go/types"
+	"iter"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/effects"
+	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// The budgets. All but the memory's are for each initializer.
+const (
+	maxSteps     = 200_000_000
+	maxMemory    = 768 << 20
+	maxData      = 64 << 20  // bytes that its results may take
+	freeData     = 256 << 10 // bytes of the file that it may take however little work it saves
+	bytesPerStep = 16        // and this many more for each step that it saves
+)
+
+// A Plan is the fate of each initializer, and the data that those which fold leave.
+type Plan struct {
+	Outcomes []Outcome
+	*image.Image
+}
+
+// An Outcome is the fate of one initializer.
+type Outcome struct {
+	*source.Initializer
+	Kept *Cause // nil if it folds
+}
+
+type planner struct {
+	*machine.Machine
+	reader   *image.Reader
+	analysis *effects.Analysis
+	sealed   map[*source.Package]string // why nothing in the package may change
+	marks    map[*memory.Object]mark
+	keeping  *source.Initializer
+	changed  []*memory.Object // variables and literals
+	failure  error            // of the analysis, which cannot go on without what it failed to read
+}
+
+// Make plans the start-up of the roots and all that they import. symbols may be nil, for a plan
+// that is only reported.
+func Make(ctx context.Context, program *source.Program, roots []*source.Package, symbols image.Symbols) (*Plan, error) {
+	order, hasTask := initOrder(roots, symbols)
+	sealed := map[*source.Package]string{}
+	for _, pkg := range program.Packages {
+		sealed[pkg] = sealReason(program, pkg)
+	}
+	for {
+		plan, err := attempt(ctx, program, order, sealed, symbols)
+		if err != nil {
+			return nil, err
+		}
+		// The compiler may have laid out a kept value too, sharing data that we replace. Setting
+		// the variable again mends that, but takes an init task.
+		stuck := slices.IndexFunc(plan.Outcomes, func(o Outcome) bool {
+			return o.Kept != nil && !hasTask[o.Package] && len(plan.Objects[o.Package]) > 0
+		})
+		if stuck < 0 {
+			return plan, nil
+		}
+		sealed[plan.Outcomes[stuck].Package] = "has no start-up code to remove"
+	}
+}
+
+func sealReason(program *source.Program, pkg *source.Package) string {
+	switch {
+	case pkg.UnderRuntime:
+		return "is part of the runtime"
+	case pkg.Whole:
+		return "is compiled as it stands"
+	}
+	// The compiler may lay out such a value itself. To set it again would undo another's change.
+	for _, in := range pkg.Initializers {
+		for _, v := range in.Vars {
+			if how := program.Exposure(v); how == source.Linknamed || how == source.LinkerSet {
+				return "initializes " + v.Name() + ", which " + string(how)
+			}
+		}
+	}
+	return ""
+}
+
+func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, symbols image.Symbols) (*Plan, error) {
+	m, err := machine.New(program, maxMemory)
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{Machine: m, sealed: sealed, marks: map[*memory.Object]mark{}}
+	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
+	p.restrictVariables()
+	plan := &Plan{}
+	for _, pkg := range order {
+		if pkg.IsRuntime() {
+			continue
+		}
+		for _, in := range pkg.Initializers {
+			cause, err := p.decide(ctx, in)
+			if err != nil {
+				return nil, err
+			}
+			plan.Outcomes = append(plan.Outcomes, Outcome{in, cause})
+		}
+	}
+	plan.Image, err = p.reader.Image(p.changed)
+	return plan, err
+}
+
+func (p *planner) replaceable(v *types.Var) bool {
+	return p.sealed[p.Program.PackageOf(v)] == "" && p.Program.Exposure(v) == source.Hidden
+}
+
+// decide folds an initializer, or keeps it and returns why.
+func (p *planner) decide(ctx context.Context, in *source.Initializer) (cause *Cause, err error) {
+	if why := p.sealed[in.Package]; why != "" {
+		cause = &Cause{Reason: Sealed, Detail: "the package " + why}
+	} else if cause, err = p.try(ctx, in); cause == nil {
+		return nil, err
+	}
+	p.keeping = in
+	p.analysis.Run(in.Func)
+	return cause, p.failure
+}
+
+func (p *planner) try(ctx context.Context, in *source.Initializer) (*Cause, error) {
+	p.Memory.Begin()
+	written, results, err := p.run(ctx, in)
+	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
+		defer p.Memory.Rollback()
+		return p.explain(in, refusal), nil
+	} else if err != nil {
+		return nil, err
+	}
+	p.Memory.Commit()
+	p.Memory.ClearLists()
+	p.reader.Accept(results)
+	for _, o := range written {
+		if o.Region() == memory.Static {
+			p.changed = append(p.changed, o)
+		}
+	}
+	return nil, nil
+}
+
+// run returns the older objects that an initializer writes, and all that it leaves.
+func (p *planner) run(ctx context.Context, in *source.Initializer) (written []*memory.Object, results iter.Seq[*memory.Object], err error) {
+	for _, v := range in.Vars {
+		if v.Name() == "_" || p.Size(v.Type()) == 0 {
+			continue
+		}
+		o := p.Variable(v)
+		if _, reached := p.marks[o]; !reached && p.replaceable(v) {
+			p.Memory.SetAccess(o, memory.Open)
+		}
+		written = append(written, o)
+	}
+	steps, err := p.Run(ctx, in, maxSteps)
+	if err != nil {
+		return nil, nil, err
+	}
+	written = append(written, p.Memory.Changed()...)
+	results, cost, err := p.reader.Check(written)
+	if err != nil {
+		return nil, nil, err
+	}
+	return written, results, worthwhile(cost, steps)
+}
+
+func worthwhile(cost image.Cost, steps uint64) error {
+	if size := max(cost.File, cost.Memory); size > maxData || cost.File > freeData+bytesPerStep*int64(steps) {
+		return engine.Refuse(engine.Growth, "%d KiB of data would replace %d steps", size>>10, steps)
+	}
+	return nil
+}

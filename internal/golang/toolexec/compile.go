@@ -1,0 +1,118 @@
+package toolexec
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/golang/goobj"
+	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/link"
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// compile adds a function for each variable's initializer, and attaches the source to the result.
+// If anything goes wrong the compiler runs on its own arguments, and so words any error itself.
+func (t Tool) compile(ctx context.Context) error {
+	config, err := readImportConfig(t.Args)
+	if err != nil {
+		return t.exec(ctx, t.Args)
+	}
+	unit, err := t.unit(config)
+	if err != nil {
+		return t.exec(ctx, t.Args)
+	}
+	output := flagValue(t.Args, "o")
+	extra, err := t.extraFiles(unit, config, filepath.Dir(output))
+	if err != nil || t.try(ctx, slices.Concat(t.Args, extra)) != nil {
+		if err := t.exec(ctx, t.Args); err != nil {
+			return err
+		}
+		unit.Whole = true
+	}
+	for i := range unit.Files { // a temporary directory's name must not reach the build's identity
+		unit.Files[i].Name = filepath.Base(unit.Files[i].Name)
+	}
+	return attach(output, unit)
+}
+
+func (t Tool) unit(config *importConfig) (*source.Unit, error) {
+	unit := &source.Unit{Path: flagValue(t.Args, "p"), GoVersion: flagValue(t.Args, "lang"), Standard: slices.Contains(t.Args, "-std")}
+	// Coverage is registered by code that the compiler adds to the initializers.
+	unit.Whole = !unit.CanSplit() || flagValue(t.Args, "coveragecfg") != ""
+	first := len(t.Args)
+	for first > 0 && strings.HasSuffix(t.Args[first-1], ".go") {
+		first--
+	}
+	for _, name := range t.Args[first:] {
+		name, err := filepath.Abs(name)
+		if err != nil {
+			return nil, err
+		}
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		unit.Files = append(unit.Files, source.File{Name: name, Text: text})
+	}
+	for _, path := range config.paths {
+		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: path})
+	}
+	for _, path := range slices.Sorted(maps.Keys(config.renamed)) {
+		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: config.renamed[path]})
+	}
+	return unit, nil
+}
+
+func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (names []string, err error) {
+	var texts [][]byte
+	switch {
+	case unit.Standard && unit.Path == "runtime":
+		texts = [][]byte{[]byte(image.RuntimeFile)}
+	case !unit.Whole:
+		fset := token.NewFileSet()
+		if texts, err = source.Split(unit, fset, types.SizesFor("gc", target().Arch), config.importer(fset)); err != nil {
+			return nil, err
+		}
+	}
+	for i, text := range texts {
+		names = append(names, filepath.Join(dir, fmt.Sprintf("_globalopt%d.go", i)))
+		if err := os.WriteFile(names[i], text, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}
+
+func (c *importConfig) importer(fset *token.FileSet) types.Importer {
+	compiled := importer.ForCompiler(fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(c.files[path]) })
+	return source.ImporterFunc(func(path string) (*types.Package, error) { return compiled.Import(cmp.Or(c.renamed[path], path)) })
+}
+
+func readArchive(name string) (goobj.Archive, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return goobj.ParseArchive(data)
+}
+
+func attach(name string, unit *source.Unit) error {
+	archive, err := readArchive(name)
+	if err == nil {
+		archive, err = link.Attach(archive, unit)
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, archive.Bytes(), 0o666)
+}

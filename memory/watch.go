@@ -1,0 +1,8 @@
+package memory
+
+// Watch makes [Memory.Changed] list a heap object too once it is written. No checkpoint may be open.
+func (m *Memory) Watch(o *Object) {
+	if o.Region() == Heap {
+		o.changed = false
+	}
+}
