@@ -17,12 +17,13 @@ type Target struct {
 	FlushesSubnormals bool
 	// vectorsFlush says the same of vector instructions alone, as on 32-bit NEON.
 	vectorsFlush bool
+	arch         string
 }
 
 // TargetOf reads the triple and the attributes of m's functions.
 func TargetOf(m *ir.Module) Target {
-	var t Target
 	arch := m.Arch()
+	t := Target{arch: arch}
 	switch {
 	case IsX86(arch):
 		t.FPU = fold.X86

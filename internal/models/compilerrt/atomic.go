@@ -90,10 +90,14 @@ func sizedAtomic(name string, t *ir.Type) func(*engine.Call) {
 		}
 	}
 	for _, op := range [...]ir.Op{ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor} {
-		if name == "fetch_"+op.String() {
+		if nand := name == "fetch_nand" && op == ir.OpAnd; nand || name == "fetch_"+op.String() {
 			return func(c *engine.Call) {
 				old := c.LoadTyped(c.Arg(0), t)
-				c.StoreTyped(c.Arg(0), t, combine(c, op, t, old, operand(c, 1)))
+				z := combine(c, op, t, old, operand(c, 1))
+				for i := 0; nand && i < len(z); i++ {
+					z[i] = memory.Bits(^c.Plain(z[i]) & (^uint64(0) >> max(64-t.Bits, 0)))
+				}
+				c.StoreTyped(c.Arg(0), t, z)
 				c.Return(old...)
 			}
 		}

@@ -65,7 +65,7 @@ func TestAtomicsMatchTheLibrary(t *testing.T) {
 	var snippets []native.Snippet
 	for _, size := range []int{1, 4, 8, 16} {
 		i := fmt.Sprint("i", 8*size)
-		for name := range strings.FieldsSeq("exchange fetch_add fetch_sub fetch_and fetch_or fetch_xor") {
+		for name := range strings.FieldsSeq("exchange fetch_add fetch_sub fetch_and fetch_or fetch_xor fetch_nand") {
 			s := numerictest.Call("[2 x "+i+"]", "unused", i, i)
 			s.Decls = []string{fmt.Sprintf("%s @__atomic_%s_%d(ptr, %[1]s, i32)", i, name, size), fmt.Sprintf("%s @__atomic_load_%d(ptr, i32)", i, size)}
 			s.Code = fmt.Sprintf(`%%cell = alloca %[1]s, align 16

@@ -3,6 +3,7 @@
 package intrinsic
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -29,7 +30,9 @@ func Models(math libm.Options) engine.Models {
 			}
 		}
 		for _, kernel := range [...]lanewise.Kernel{integerKernel(name), floatKernel(name, math), reductionKernel(name)} {
-			if kernel != nil {
+			if kernel != nil && masks(name) {
+				return lanewise.Masking(wellTyped(kernel))
+			} else if kernel != nil {
 				return lanewise.Model(wellTyped(kernel))
 			}
 		}
@@ -51,6 +54,13 @@ func withoutTypes(name string) string {
 		}
 	}
 	return name
+}
+
+// masks reports whether an intrinsic can give defined bits when an operand is undefined.
+func masks(name string) bool {
+	return slices.ContainsFunc([]string{"fsh", "copysign", "min", "max", ".sat", "reduce", "ptrmask"}, func(part string) bool {
+		return strings.Contains(name, part)
+	})
 }
 
 // wellTyped refuses operands that are not numbers, which no arithmetic intrinsic takes.

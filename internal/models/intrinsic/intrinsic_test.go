@@ -52,6 +52,7 @@ func TestRules(t *testing.T) {
 		{"<2 x i8>", tainted + "%r = call <2 x i8> @llvm.ctpop.v2i8(<2 x i8> %v)", "3 poison"},
 		{"i8", tainted + "%r = call i8 @llvm.vector.reduce.or.v2i8(<2 x i8> %v)", "poison"},
 		{"i8", "%r = call i8 @llvm.fshl.i8(i8 5, i8 undef, i8 0)", "5"},
+		{"i8", "%x = call i8 @llvm.ctpop.i8(i8 undef); %c = icmp eq i8 %x, 0; br i1 %c, label %a, label %a; a:; %r = add i8 0, 0", "undefined-behaviour"},
 		{"<2 x i8>", "%r = call <2 x i8> @llvm.stepvector.v2i8()", "0 1"},
 		{"{ <2 x i8>, <2 x i1> }", "%r = call { <2 x i8>, <2 x i1> } @llvm.uadd.with.overflow.v2i8(<2 x i8> <i8 1, i8 255>, <2 x i8> <i8 2, i8 5>)", "3 4 0 1"},
 		{"float", "%r = call nnan float @llvm.sqrt.f32(float -1.0)", "poison"},
@@ -171,5 +172,24 @@ define { i64, double } @f() {
 				t.Errorf("%s: pair %d is %s, want %s", triple, n, got, want)
 			}
 		}
+	}
+}
+
+func BenchmarkCall(b *testing.B) {
+	const loop = "br label %%loop; loop:; %%i = phi i32 [ 0, %%0 ], [ %%r, %%loop ]; %s; %%r = add i32 %%i, 1; " +
+		"%%more = icmp ult i32 %%r, %d; br i1 %%more, label %%loop, label %%done; done:"
+	for name, call := range map[string]string{
+		"fshl":    "%x = call i32 @llvm.fshl.i32(i32 %i, i32 %i, i32 5)",
+		"umax":    "%x = call i32 @llvm.umax.i32(i32 %i, i32 5)",
+		"fmuladd": "%x = call double @llvm.fmuladd.f64(double 1.1, double 1.2, double 1.3)",
+		"sqrt":    "%x = call double @llvm.sqrt.f64(double 1.1)",
+		"floor":   "%x = call double @llvm.floor.f64(double 1.1)",
+	} {
+		b.Run(name, func(b *testing.B) {
+			m := numerictest.Machine(b, module("i32", fmt.Sprintf(loop, call, b.N)), engine.Config{Models: models})
+			if _, err := m.Call(b.Context(), m.Module.Lookup("f")); err != nil {
+				b.Fatal(err)
+			}
+		})
 	}
 }

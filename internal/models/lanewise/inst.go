@@ -38,6 +38,7 @@ func (l *Lane) Apply(in *ir.Inst) (fold.Int, fold.Status) {
 //	f  a float, the same one throughout     i  an integer, the same one throughout
 //	g  any float                            n  any integer
 //	p  a pointer                            v  void
+//	c  a struct of two f
 type Signature string
 
 // Matches reports whether t is such a function. A program may use a library's name for a
@@ -53,6 +54,8 @@ func (s Signature) Matches(t *ir.Type) bool {
 			return t.Kind == ir.FloatKind && agrees(&shared[0], t)
 		case 'i':
 			return t.Kind == ir.IntKind && agrees(&shared[1], t)
+		case 'c':
+			return t.Kind == ir.StructKind && len(t.Fields) == 2 && agrees(&shared[0], t.Fields[0]) && agrees(&shared[0], t.Fields[1])
 		case 'g':
 			return t.Kind == ir.FloatKind
 		case 'n':

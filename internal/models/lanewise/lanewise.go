@@ -7,6 +7,7 @@ package lanewise
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
@@ -35,7 +36,13 @@ type Lane struct {
 var Pure = engine.Effects{Known: true, Args: "-"}
 
 // Model returns the model that runs kernel once for each lane of the result.
-func Model(kernel Kernel) *engine.Model {
+// A lane with an operand that is poison, or has no defined bit, is the same.
+func Model(kernel Kernel) *engine.Model { return model(kernel, true) }
+
+// Masking is [Model] for a kernel whose result can be defined although an operand is not.
+func Masking(kernel Kernel) *engine.Model { return model(kernel, false) }
+
+func model(kernel Kernel, undefinedFlows bool) *engine.Model {
 	l := new(Lane) // kernels make no calls, so one is enough
 	return &engine.Model{Effects: Pure, Eval: func(c *engine.Call) {
 		result := c.ResultType()
@@ -46,8 +53,8 @@ func Model(kernel Kernel) *engine.Model {
 		l.fields[0], l.fields[1] = l.fields[0][:0], l.fields[1][:0]
 		for index := range result.Lanes() {
 			l.Index, l.field, l.read = index, 0, l.read[:0]
-			if poison, ok := l.poisoned(); ok {
-				l.putPoison(poison)
+			if word, ok := l.meaningless(undefinedFlows); ok {
+				l.fill(word)
 			} else {
 				kernel(l)
 			}
@@ -58,24 +65,35 @@ func Model(kernel Kernel) *engine.Model {
 	}}
 }
 
-func (l *Lane) poisoned() (engine.Value, bool) {
+// meaningless returns a word of an operand that leaves nothing to compute.
+func (l *Lane) meaningless(undefinedFlows bool) (engine.Value, bool) {
 	for i := range l.NumArgs() {
 		for _, word := range l.Raw(i) {
-			if word.Kind() == memory.Poison && l.ArgType(i).Kind != ir.OpaqueKind {
+			if word.Tag == 0 {
+				continue
+			}
+			switch t := l.ArgType(i).Lane(); {
+			case t.Kind == ir.OpaqueKind:
+			case word.Kind() == memory.Poison:
 				return word, true
+			case undefinedFlows && word.Kind() == memory.Undefined && ^word.UndefinedBits()<<max(64-t.Bits, 0) == 0:
+				return memory.Undef(), true
 			}
 		}
 	}
 	return engine.Value{}, false
 }
 
-func (l *Lane) putPoison(poison engine.Value) {
+func (l *Lane) fill(word engine.Value) {
+	if !strings.HasPrefix(l.Func.Name, "llvm.") {
+		l.Plain(word) // passing it to a library is undefined behaviour
+	}
 	types := []*ir.Type{l.ResultType()}
 	if types[0].Kind == ir.StructKind {
 		types = types[0].Fields
 	}
 	for _, t := range types {
-		l.PutRaw(slices.Repeat([]engine.Value{poison}, l.Machine.WordCount(t.Lane()))...)
+		l.PutRaw(slices.Repeat([]engine.Value{word}, l.Machine.WordCount(t.Lane()))...)
 	}
 }
 
@@ -100,15 +118,19 @@ func (l *Lane) Mistyped() {
 // Bits returns operand i, an integer or the encoding of a float. Undefined bits read as zero,
 // which is sound whether or not the result depends on them.
 func (l *Lane) Bits(i int) fold.Int {
+	raw, t := l.Raw(i), l.ArgType(i).Lane()
+	if len(raw) == 1 && raw[0].Tag == 0 && t.Bits > 0 {
+		return fold.IntFromWords(t.Bits, raw[0].Bits)
+	}
 	words := l.scratch[:0]
-	for _, word := range l.Raw(i) {
+	for _, word := range raw {
 		if word.Kind() != memory.Plain && word.Kind() != memory.Undefined {
 			word.Bits = l.Plain(word)
 		}
 		words = append(words, word.Bits)
 	}
 	l.scratch = words
-	return fold.IntFromWords(l.Machine.Layout.Bits(l.ArgType(i).Lane()), words...)
+	return fold.IntFromWords(l.Machine.Layout.Bits(t), words...)
 }
 
 // Float returns operand i.

@@ -2,6 +2,7 @@ package libm_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -109,6 +110,23 @@ func TestProcessSetsErrno(t *testing.T) {
 		}
 		if got, err := m.Memory.Load(m.Errno().Pointer(), 4); err != nil || got.Bits != want {
 			t.Errorf("%s\nleaves errno at %d (%v), want %d", text, got.Bits, err, want)
+		}
+	}
+}
+
+func TestComplexExponential(t *testing.T) {
+	const text = `declare { double, double } @cexp(double, double)
+define { double, double } @f() {
+  %%r = call { double, double } @cexp(double %s, double 1.0)
+  ret { double, double } %%r
+}`
+	for re, want := range map[string]string{
+		"0.0": fmt.Sprintf("%x %x", math.Float64bits(0.5403023058681397174), math.Float64bits(0.8414709848078965067)),
+		"1.0": "external-call",
+	} {
+		m := numerictest.Machine(t, fmt.Sprintf(text, re), engine.Config{Models: libm.Models(libm.Options{Rounded: true})})
+		if got := numerictest.Outcome(t, m); got != want {
+			t.Errorf("cexp(%s+i) = %s, want %s", re, got, want)
 		}
 	}
 }

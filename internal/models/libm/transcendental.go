@@ -25,6 +25,16 @@ func (o Options) transcendental(name string) (lanewise.Signature, lanewise.Kerne
 		return "f:ff", o.kernel(transcend.Hypot, 0, 1)
 	case "carg":
 		return "f:ff", o.kernel(transcend.Atan2, 1, 0)
+	case "cexp":
+		return "c:ff", o.cexp
+	case "j0", "j1", "y0", "y1":
+		return "f:f", keep
+	case "jn", "yn":
+		return "f:nf", keep
+	case "csqrt", "clog", "csin", "ccos", "ctan", "csinh", "ccosh", "ctanh", "casin", "cacos", "catan":
+		return "c:ff", keep
+	case "cpow":
+		return "c:ffff", keep
 	case "__exp10":
 		name = "exp10"
 	}
@@ -96,3 +106,18 @@ func (o Options) lgamma(l *lanewise.Lane) {
 	}
 	outInt(l, 1, sign)
 }
+
+// cexp folds e to an imaginary power, which is how twiddle factors are often written.
+func (o Options) cexp(l *lanewise.Lane) {
+	x, y := l.Float(0), l.Float(1)
+	if !x.Is(fold.Zero) || !y.Is(fold.Finite) {
+		keep(l)
+	}
+	for _, fn := range [...]transcend.Func{transcend.Cos, transcend.Sin} {
+		z, status := o.evaluate(l, fn, y, y)
+		put(l, z, status)
+	}
+}
+
+// keep stands for a function that is known to touch no memory, but is not evaluated.
+func keep(l *lanewise.Lane) { l.Refuse(engine.ExternalCall, "@%s", l.Func.Name) }

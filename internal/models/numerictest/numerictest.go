@@ -24,7 +24,7 @@ func Machine(t testing.TB, text string, config engine.Config) *engine.Machine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return engine.New(file.Module, config)
+	return engine.NewMachine(file.Module, config)
 }
 
 // Outcome calls @f and spells what happens: the words of the result in hexadecimal, "poison", or
@@ -169,7 +169,7 @@ func load(t *testing.T, m *engine.Machine, snippet int, p engine.Value) []engine
 		t.Fatal(err)
 	}
 	var typ *ir.Type
-	for _, in := range body.Blocks[0].Insts {
+	for _, in := range body.Blocks[len(body.Blocks)-1].Insts {
 		if in.Op == ir.OpStore {
 			typ = in.Args[0].Type()
 		}
