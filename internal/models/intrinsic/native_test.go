@@ -87,8 +87,8 @@ func TestFloatsMatchCompiledCode(t *testing.T) {
 		s.add(f, "ldexp", []string{f, i32}, f, i32)
 		s.add("{ "+f+", "+i32+" }", "frexp", []string{f, i32}, f)
 		s.add(f, "powi", []string{f, "i32"}, f, "i32")
+		s.add(f, "fma", on, f, f, f)
 		if f != "half" {
-			s.add(f, "fma", on, f, f, f)
 			s.add("{ "+f+", "+f+" }", "modf", on, f)
 		}
 		if f != "x86_fp80" && f != "fp128" {

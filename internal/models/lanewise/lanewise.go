@@ -44,7 +44,8 @@ func Masking(kernel Kernel) *engine.Model { return model(kernel, false) }
 
 func model(kernel Kernel, undefinedFlows bool) *engine.Model {
 	l := new(Lane) // kernels make no calls, so one is enough
-	return &engine.Model{Effects: Pure, Eval: func(c *engine.Call) {
+	// An operand may be an address, and come back out as the result, so it escapes.
+	return &engine.Model{Effects: engine.Effects{Known: true}, Eval: func(c *engine.Call) {
 		result := c.ResultType()
 		if result.Kind == ir.StructKind && len(result.Fields) > 0 {
 			result = result.Fields[0]

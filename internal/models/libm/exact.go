@@ -7,6 +7,7 @@ import (
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
+	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // exact finds a function whose result the standards fix.
@@ -82,11 +83,24 @@ func sqrt(l *lanewise.Lane) {
 }
 
 func fma(l *lanewise.Lane) {
-	z, status := l.Target.FPU.FMA(l.Float(0), l.Float(1), l.Float(2))
+	x, y, addend, fpu := l.Float(0), l.Float(1), l.Float(2), l.Target.FPU
+	z, status := fpu.FMA(x, y, addend)
 	if z.Is(fold.Zero) {
 		l.NeedNearest() // for its sign
 	}
+	if !roundsOnce(l) {
+		_, product := fpu.Mul(x, y)
+		status |= unknownIf((product|status)&fold.Inexact != 0)
+	}
 	put(l, z, status)
+}
+
+// roundsOnce reports whether the target's fma is a true one. Small C libraries multiply and add,
+// and code generators widen a 16-bit format.
+func roundsOnce(l *lanewise.Lane) bool {
+	t, caller := l.ArgType(0), l.Caller()
+	return t.Lane().Bits > 16 && (onLinux(l) || strings.Contains(l.Machine.Module.Triple, "apple") ||
+		caller != nil && l.Target.FusionOf(caller.Attrs, t) == operate.Fused)
 }
 
 // round rounds to a whole number. inexact is what to report when that changes it: nothing,

@@ -54,7 +54,7 @@ func model(signature lanewise.Signature, kernel lanewise.Kernel) *engine.Model {
 		if letter == 'p' {
 			return 'w'
 		}
-		return '-'
+		return 'e'
 	}, string(signature[2:]))
 	if signature == "f:p" { // nan
 		m.Effects.Args = "r"

@@ -75,6 +75,8 @@ func TestWhatFolds(t *testing.T) {
 		{call(linux, "sin", "", "1.0", "1.0"), "external-call", "external-call"}, // not the library's
 		{call(linux, "pow", "", "2.0", "10.0"), "4090000000000000", "4090000000000000"},
 		{call("avr", "pow", "", "2.0", "10.0"), "libm", "4090000000000000"},
+		{call(linux, "fma", "", "0.1", "10.0", "-1.0"), "3c90000000000000", "3c90000000000000"},
+		{call("thumbv6m-none-eabi", "fma", "", "0.1", "10.0", "-1.0"), "unsupported", "unsupported"},
 		{call(linux, "sqrt", "", "-1.0"), "errno", "errno"},
 		{call(linux, "log", "", "0.0"), "errno", "errno"},
 		{call(linux, "log", "readnone", "0.0"), "fff0000000000000", "fff0000000000000"},
