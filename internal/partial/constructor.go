@@ -154,7 +154,7 @@ func (e *evaluator) handle(refusal *engine.Refusal) {
 	}
 	decided, isDecided := e.decisionAt(e.m.Event())
 	if isDecided {
-		refusal = decided.refusal
+		refusal = e.m.Describe(decided.refusal)
 	}
 	switch held, isHeld := e.m.Held(); {
 	case isHeld && held < e.m.Event():
@@ -269,6 +269,10 @@ func (e *evaluator) leave(f *engine.Frame, result []engine.Value) {
 	if t := f.Func().Content.Elem; t.Kind != ir.VoidKind && e.ctor.Origin == plan.Entry {
 		e.escapeWords(result)
 		ret.Args = []ir.Value{e.operand(t, result)}
+	}
+	if held, isHeld := e.m.Held(); isHeld {
+		e.rewind(decision{event: held, refusal: engine.Refuse(engine.SharedState, "a lock or an exception outlives the constructor")})
+		return
 	}
 	e.m.Return(nil)
 	e.flushRuntimeValues()

@@ -185,7 +185,7 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 
 // guardOf finds the flag with which llgo makes a package's initializer run once.
 func (e *evaluator) guardOf(entry *ir.Global) *ir.Global {
-	if g := e.module.Lookup(entry.Name + "$guard"); g != nil && g.Kind == ir.Variable && g.Defined && g.Content.Equal(ir.I1) {
+	if g := e.module.Lookup(entry.Name + "$guard"); g != nil && g.Kind == ir.Variable && g.Defined && g.Content.Equal(ir.I1) && entry.Content.Elem.Kind == ir.VoidKind {
 		return g
 	}
 	return nil

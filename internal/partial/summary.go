@@ -87,7 +87,7 @@ func letter(effects engine.Effects, arg int) byte {
 
 // effectsOf bounds what a call to a function outside the module does, or reports false.
 func (e *evaluator) effectsOf(g *ir.Global, site *ir.Inst) (engine.Effects, bool) {
-	if g == nil || g.Defined && g.Module == e.module {
+	if g == nil || e.isOwnCode(g) {
 		return engine.Effects{}, false
 	}
 	if model := e.m.ModelOf(g, site); model != nil && model.Effects.Known {
@@ -101,6 +101,17 @@ func (e *evaluator) effectsOf(g *ir.Global, site *ir.Inst) (engine.Effects, bool
 		return engine.Effects{Known: true, Rounding: bound&ir.OnlyReads == 0 && !isPortableIntrinsic(g.Name)}, true
 	}
 	return engine.Effects{Known: true}, bound&ir.OnlyArgMem != 0 && bound&ir.OnlyReads != 0
+}
+
+// isOwnCode reports whether the effects of a call to g are those of its body in the module.
+func (e *evaluator) isOwnCode(g *ir.Global) bool {
+	model := e.m.ModelOf(g, nil)
+	return g.Defined && g.Module == e.module && (model == nil || !model.Effects.Known)
+}
+
+// mayBeReplaced reports whether the linker or the loader may pick other code for a defined function.
+func (e *evaluator) mayBeReplaced(g *ir.Global) bool {
+	return !e.m.HasBody(g) && e.m.ModelOf(g, nil) == nil
 }
 
 func isPortableIntrinsic(name string) bool {
@@ -187,7 +198,7 @@ func (e *evaluator) summaryOf(g *ir.Global) *summary {
 // mayCall accounts for kept code calling g, its arguments apart. site is the call, if there is one.
 func (e *evaluator) mayCall(g *ir.Global, site *ir.Inst) {
 	switch {
-	case !g.Defined || g.Module != e.module:
+	case !e.isOwnCode(g):
 		e.callsOutside(g, site)
 	case g.Kind == ir.Alias && e.m.HasBody(g):
 		for _, target := range g.Refs() {
@@ -195,7 +206,7 @@ func (e *evaluator) mayCall(g *ir.Global, site *ir.Inst) {
 		}
 	case !e.called[g]:
 		put(e, e.called, g, true)
-		if !e.m.HasBody(g) {
+		if e.mayBeReplaced(g) {
 			e.exposeWorld()
 		}
 		e.apply(e.summaryOf(g))
@@ -241,11 +252,11 @@ func (e *evaluator) noteHabits(s *summary) {
 
 // mayCallBack accounts for a function that kept code can call at any time: all that it names escapes.
 func (e *evaluator) mayCallBack(g *ir.Global, next func(memory.Tag)) {
-	if !g.Defined || g.Module != e.module {
+	if !e.isOwnCode(g) {
 		e.callsOutside(g, nil)
 		return
 	}
-	if !e.m.HasBody(g) {
+	if e.mayBeReplaced(g) {
 		e.exposeWorld()
 	}
 	s := e.summaryOf(g)

@@ -8,8 +8,8 @@ import (
 	"github.com/globalopt/globalopt/internal/plan"
 )
 
-// bytesAdded charges each variable for leaving .bss, and for the new objects that it leads to first.
-func bytesAdded(p *plan.Plan) map[*ir.Global]int64 {
+// BytesAdded charges each variable for leaving .bss, and for the new objects that it leads to first.
+func BytesAdded(p *plan.Plan) map[*ir.Global]int64 {
 	uncharged := make(map[*ir.Global]*plan.Image, len(p.Blocks)+len(p.Added))
 	for _, b := range p.Blocks {
 		uncharged[b.Symbol] = b.Image

@@ -42,7 +42,7 @@ func (r *rewriter) placeBlocks(o Options) error {
 		}
 	}
 	fill := r.placeUnfreed(unfreed)
-	if style := r.hookStyle(); o.StaticHeap && style != noHooks && len(freed) > 0 {
+	if style := hookStyleOf(r.module); o.StaticHeap && style != noHooks && len(freed) > 0 {
 		arena := r.layOut("heap", freed)
 		r.addHooks(style, arena, freed)
 		fill, freed = append(fill, arena), nil

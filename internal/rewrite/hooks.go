@@ -26,14 +26,13 @@ const (
 // arenaSection is a C identifier, so that the linker defines symbols for its two ends.
 const arenaSection = "globalopt_heap"
 
-func (r *rewriter) hookStyle() hookStyle {
-	m := r.module
+func hookStyleOf(m *ir.Module) hookStyle {
 	for _, name := range []string{"malloc", "free", "realloc", "__wrap_free", "__wrap_realloc"} {
 		if g := m.Lookup(name); g != nil && g.Defined {
 			return noHooks
 		}
 	}
-	for _, h := range r.mallocHooks() {
+	for _, h := range mallocHooks(m) {
 		if g := m.Lookup(h.name); g != nil && m.TypedPointers && !g.Content.Equal(h.typ) {
 			return noHooks
 		}
@@ -51,6 +50,9 @@ func (r *rewriter) hookStyle() hookStyle {
 	}
 	return noHooks
 }
+
+// AllowsStaticHeap reports whether [Options.StaticHeap] has an effect on a module.
+func AllowsStaticHeap(m *ir.Module) bool { return hookStyleOf(m) != noHooks }
 
 // A hook is a function whose first parameter, %p, may point into an arena.
 type hook struct {
@@ -83,8 +85,8 @@ none:
 `
 )
 
-func (r *rewriter) mallocHooks() []hook {
-	p, n := r.bytePointer, r.sizeType
+func mallocHooks(m *ir.Module) []hook {
+	p, n := m.PointerTo(ir.I8, 0), ir.Int(m.Layout.IndexBits(0))
 	return []hook{
 		{"free", ir.FuncOf(ir.Void, p), returnVoid, returnVoid},
 		{"realloc", ir.FuncOf(p, p, n), moveBlock, "  ret $ptr null\n"},
@@ -124,7 +126,7 @@ type hookWriter struct {
 func (r *rewriter) addHooks(style hookStyle, a arena, blocks []*block) {
 	begin, end := r.start(a.global), r.start(a.global)
 	end.Offset = int64(a.image.Size)
-	hooks := r.mallocHooks()
+	hooks := mallocHooks(r.module)
 	if style == wrap {
 		w := r.hookWriter(r.arenaBounds(begin, end))
 		for _, h := range hooks[:2] {

@@ -65,7 +65,7 @@ func Apply(f *ll.File, p *plan.Plan, o Options) (*Result, error) {
 		bytePointer: m.PointerTo(ir.I8, 0),
 		sizeType:    ir.Int(m.Layout.IndexBits(0)),
 	}
-	added := bytesAdded(p)
+	added := BytesAdded(p)
 	r.addGlobals()
 	if err := r.placeBlocks(o); err != nil {
 		return nil, err

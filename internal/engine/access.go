@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"math/bits"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+func (m *Machine) allocate(region memory.Region, size, align uint64, owner any) (*memory.Object, error) {
+	if size > lowBits(m.Layout.PointerBits(0))>>1 {
+		return nil, Refuse(MemoryLimit, "an object of %d bytes", size)
+	}
+	o, err := m.Memory.Allocate(region, size, align, owner)
+	m.fuel -= int64(min(size, 4096+size>>9) / (4 * bytesPerStep))
+	return o, m.explain(err, Value{})
+}
+
+// alloca makes a stack object, whose Owner is the instruction that asked for it, if any.
+func (m *Machine) alloca(size, align uint64, in *ir.Inst) (Value, error) {
+	o, err := m.allocate(memory.Stack, size, align, in)
+	if err != nil {
+		return Value{}, err
+	}
+	m.allocas = append(m.allocas, o)
+	return o.Pointer(), nil
+}
+
+func (m *Machine) stackSlot(f *Frame, in *ir.Inst) error {
+	if f.IsVariable(in) {
+		f.Result(in)[0] = memory.Undef()
+		return nil
+	}
+	if !isSized(in.Elem) {
+		return Refuse(Unsupported, "alloca of %s", in.Elem)
+	}
+	size := m.Layout.Size(in.Elem)
+	if len(in.Args) > 0 {
+		count, err := m.plain(f.Operand(in, 0)[0])
+		if err != nil {
+			return err
+		}
+		overflow, total := bits.Mul64(size, count)
+		size = total | -min(overflow, 1)
+	}
+	align := in.Align
+	if align == 0 {
+		align = m.Layout.Align(in.Elem)
+	}
+	p, err := m.alloca(size, align, in)
+	if err == nil {
+		f.Result(in)[0] = p
+	}
+	return err
+}
+
+func isSized(t *ir.Type) bool {
+	for t.Kind == ir.ArrayKind {
+		t = t.Elem
+	}
+	return t.Kind != ir.OpaqueKind && (t.Kind != ir.StructKind || len(t.Fields) == 0 || t.Fields[0].Kind != ir.OpaqueKind)
+}
+
+// AddressOperand returns the index of the address among the operands of a memory access.
+func AddressOperand(in *ir.Inst) int {
+	if in.Op == ir.OpStore {
+		return 1
+	}
+	return 0
+}
+
+func (m *Machine) access(f *Frame, in *ir.Inst) error {
+	address := f.Operand(in, AddressOperand(in))
+	switch {
+	case in.Flags&ir.Volatile != 0 && !m.Config.Process:
+		return Refuse(Volatile, "a volatile %s", in.Op)
+	case f.IsVariable(in.Args[AddressOperand(in)]) && in.Op == ir.OpLoad:
+		copy(f.Result(in), address)
+		return nil
+	case f.IsVariable(in.Args[AddressOperand(in)]):
+		copy(address, f.Operand(in, 0))
+		return nil
+	case in.Op == ir.OpStore:
+		return m.Store(address[0], in.Args[0].Type(), f.Operand(in, 0))
+	case in.Op != ir.OpLoad:
+		return m.atomic(f, in, address[0])
+	}
+	var buffer [2]Value // not m.scratch, which the first use of an initializer may need
+	words := appendRepeated(buffer[:0], Value{}, len(f.Result(in)))
+	if err := m.Load(words, address[0], in.Typ); err != nil {
+		return err
+	}
+	copy(f.Result(in), words)
+	return nil
+}
+
+// storable returns the type whose words a value of type t is stored as.
+func (m *Machine) storable(t *ir.Type) (*ir.Type, error) {
+	shape := m.Shape(t)
+	switch {
+	case shape.Packed && t.Kind == ir.VectorKind:
+		return m.intType(m.Layout.Bits(t)), nil
+	case shape.Packed || shape.TooLarge || len(shape.Words) > 0 && shape.Words[0].Bits == 0:
+		return nil, Refuse(Unsupported, "a load or store of %s", t)
+	}
+	return t, nil
+}
+
+// Load reads a value of type t into dst.
+func (m *Machine) Load(dst []Value, p Value, t *ir.Type) error {
+	stored, err := m.storable(t)
+	if err != nil {
+		return err
+	}
+	p, words := m.pointer(p), dst
+	if stored != t {
+		words = make([]Value, m.WordCount(stored))
+	}
+	for i, w := range m.Shape(stored).Words {
+		v, err := m.Memory.Load(p.Add(w.Offset), w.Size)
+		if err != nil {
+			return m.explain(err, p.Add(w.Offset))
+		}
+		if words[i] = v; v.Kind() == memory.Plain || v.Kind() == memory.Undefined {
+			words[i] = narrow(v, w.Bits)
+		}
+	}
+	if stored != t {
+		return m.unpack(dst, words, t)
+	}
+	return nil
+}
+
+// narrow cuts plain or undefined bits to a width. A value with no defined bit keeps the full mask.
+func narrow(v Value, width int) Value {
+	mask := lowBits(width)
+	if v.UndefinedBits()&mask == mask {
+		return memory.Undef()
+	}
+	return memory.PartlyDefined(v.Bits&mask, v.UndefinedBits()&mask)
+}
+
+// Store writes a value of type t.
+func (m *Machine) Store(p Value, t *ir.Type, words []Value) error {
+	stored, err := m.storable(t)
+	if err == nil && stored != t {
+		words, err = m.pack(words, t)
+	}
+	if err != nil {
+		return err
+	}
+	p = m.pointer(p)
+	for i, w := range m.Shape(stored).Words {
+		if err := m.Memory.Store(p.Add(w.Offset), w.Size, words[i]); err != nil {
+			return m.explain(err, p.Add(w.Offset))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,258 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A Call is a model's view of one call. It is valid only during [Model.Eval].
+//
+// A method that cannot do what it is asked does not return: it refuses the call, with the right
+// reason, by a panic that the engine recovers. So a model reads like the function it stands for.
+type Call struct {
+	Machine *Machine
+	Func    *ir.Global // the callee
+	Inst    *ir.Inst   // the call, invoke or va_arg; nil if a model made the call
+
+	types   []*ir.Type
+	words   []Value
+	starts  []int
+	results []Value
+	dirty   bool
+}
+
+// An abort carries the error that ends a model.
+type abort struct{ err error }
+
+// A thrown error asks the engine to unwind.
+type thrown struct{ exception Value }
+
+func (thrown) Error() string { return "an exception is in flight" }
+
+// Check ends the call with err, unless it is nil. Errors from memory become refusals.
+func (c *Call) Check(err error) {
+	if err != nil {
+		panic(abort{c.Machine.explain(err, Value{})})
+	}
+}
+
+func (c *Call) checkAt(err error, p Value) {
+	if err != nil {
+		panic(abort{c.Machine.explain(err, p)})
+	}
+}
+
+// Refuse leaves the call for run time. It does not return.
+func (c *Call) Refuse(reason Reason, format string, args ...any) {
+	panic(abort{Refuse(reason, format, args...)})
+}
+
+// Halt stops the machine, which returns err, as exit does. It does not return.
+func (c *Call) Halt(err error) { panic(abort{err}) }
+
+// Throw unwinds to the handler that the personalities' [Model.Catches] choose. It does not return.
+// exception is what the landing pad receives. If nothing catches it, the call is refused.
+func (c *Call) Throw(exception Value) { panic(abort{thrown{exception}}) }
+
+// Hold opens a stretch, ended by [Call.Release], that must fold whole: if any code in it has to
+// stay, this call stays too. It covers state that cannot be handed to run time, such as an
+// exception from its allocation to the end of its catch. Stretches nest.
+func (c *Call) Hold() {
+	m := c.Machine
+	if m.holds++; m.holds == 1 {
+		m.heldAt = m.rootCall
+	}
+	c.dirty = true
+}
+
+// Release ends the innermost stretch.
+func (c *Call) Release() {
+	if c.Machine.holds == 0 {
+		c.Refuse(Exception, "the exception was thrown at run time")
+	}
+	c.Machine.holds--
+	c.dirty = true
+}
+
+// OnRollback registers undo for a change to state that the model keeps outside memory.
+func (c *Call) OnRollback(undo func()) {
+	c.Machine.Memory.OnRollback(undo)
+	c.dirty = true
+}
+
+// Charge counts n more steps, for work that grows with the input.
+func (c *Call) Charge(n uint64) { c.Machine.fuel -= int64(min(n, 1<<40)) }
+
+// NeedLocale refuses the call unless the locale is known to be "C".
+func (c *Call) NeedLocale() {
+	if c.Machine.env.LocaleUnknown {
+		c.Refuse(Locale, "@%s after code that may set the locale", c.Func.Name)
+	}
+}
+
+// NeedRounding refuses the call unless rounding is known to be to nearest.
+func (c *Call) NeedRounding() {
+	if c.Machine.env.RoundingUnknown {
+		c.Refuse(Rounding, "@%s after code that may set the rounding mode", c.Func.Name)
+	}
+}
+
+// NumArgs returns how many arguments the call has.
+func (c *Call) NumArgs() int { return len(c.types) }
+
+// ArgType returns the type of argument i.
+func (c *Call) ArgType(i int) *ir.Type {
+	if i >= len(c.types) {
+		c.Refuse(Unsupported, "@%s is called with too few arguments", c.Func.Name)
+	}
+	return c.types[i]
+}
+
+// ResultType returns the type that the caller expects.
+func (c *Call) ResultType() *ir.Type {
+	if c.Inst != nil {
+		return c.Inst.Typ
+	}
+	return c.Func.Content.Elem
+}
+
+// Words returns the words of argument i, whatever their kinds.
+func (c *Call) Words(i int) []Value {
+	c.ArgType(i)
+	return c.words[c.starts[i]:c.starts[i+1]]
+}
+
+// Arg returns argument i, which takes one word, whatever its kind.
+func (c *Call) Arg(i int) Value {
+	words := c.Words(i)
+	if len(words) != 1 {
+		c.Refuse(Unsupported, "argument %d of @%s has the unexpected type %s", i+1, c.Func.Name, c.types[i])
+	}
+	return words[0]
+}
+
+// Uint returns the plain bits of argument i.
+func (c *Call) Uint(i int) uint64 { return c.Plain(c.Arg(i)) }
+
+// Int returns the plain bits of argument i, sign-extended.
+func (c *Call) Int(i int) int64 { return signExtend(c.Uint(i), c.Machine.Layout.Bits(c.types[i])) }
+
+// Plain returns v's bits. It refuses a pointer, an undefined value and any other that is not plain.
+func (c *Call) Plain(v Value) uint64 {
+	bits, err := c.Machine.plain(v)
+	c.Check(err)
+	return bits
+}
+
+// IsNull reports whether a pointer is null, and refuses if that is not known.
+func (c *Call) IsNull(p Value) bool { return p.Kind() != memory.Pointer && c.Plain(p) == 0 }
+
+// Equal compares two pointers, and refuses if only the linker knows the answer.
+func (c *Call) Equal(p, q Value) bool {
+	v, err := c.Machine.taggedScalar(equality, c.Machine.Layout.PointerBits(0), 1, p, q)
+	c.Check(err)
+	return c.Plain(v) != 0
+}
+
+var equality = &ir.Inst{Op: ir.OpICmp, Pred: ir.EQ, Typ: ir.I1}
+
+// Poison returns a poison value that remembers this call as its cause.
+func (c *Call) Poison() Value { return c.Machine.poison(c.Inst) }
+
+// Return sets the result. Plain bits are cut to the result's width; a void call ignores it.
+func (c *Call) Return(words ...Value) { c.results = append(c.results[:0], words...) }
+
+// ReturnUint sets a one-word result.
+func (c *Call) ReturnUint(bits uint64) { c.Return(memory.Bits(bits)) }
+
+// ReturnInt sets a one-word result.
+func (c *Call) ReturnInt(n int64) { c.ReturnUint(uint64(n)) }
+
+// Caller returns the function that makes the call, or nil if there is none.
+func (c *Call) Caller() *ir.Global {
+	if len(c.Machine.frames) == 0 {
+		return nil
+	}
+	return c.Machine.Top().Func()
+}
+
+// Variadic returns the variadic arguments of the function that makes the call, for va_start.
+func (c *Call) Variadic() []Argument { return c.Machine.Top().variadic }
+
+// Symbol returns the address of a global by name, declaring it if the module does not.
+// content is its type: a function type, or that of a variable.
+func (c *Call) Symbol(name string, content *ir.Type) Value {
+	v, err := c.Machine.Address(c.Machine.Declare(name, content))
+	c.Check(err)
+	return v
+}
+
+// Invoke calls a function, defined or modelled, and returns the words of its result.
+// Anything in it that must stay at run time refuses this call too.
+func (c *Call) Invoke(fn Value, args ...Value) []Value {
+	c.dirty = true
+	results, err := c.Machine.invoke(fn, args)
+	c.Check(err)
+	return slices.Clone(results)
+}
+
+// withCall runs f, turning the abort of a Call into its error.
+func (m *Machine) withCall(c *Call, f func(*Call)) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			a, ok := r.(abort)
+			if !ok {
+				panic(r)
+			}
+			err = a.err
+		}
+	}()
+	f(c)
+	return nil
+}
+
+// runModel evaluates s's model on flattened arguments. The result is valid until the next call.
+func (m *Machine) runModel(s *symbol, in *ir.Inst, types []*ir.Type, words []Value, wanted int) ([]Value, error) {
+	c := m.takeCall(s.global, in)
+	c.types, c.words = append(c.types, types...), append(c.words, words...)
+	for _, t := range types {
+		c.starts = append(c.starts, c.starts[len(c.starts)-1]+m.WordCount(t))
+	}
+	writes := m.Memory.Writes()
+	err := m.withCall(c, s.model.Eval)
+	m.idleCalls = append(m.idleCalls, c)
+	if err == nil && wanted > 0 {
+		err = m.fitResult(c, wanted)
+	}
+	if err != nil {
+		m.torn = m.torn || c.dirty || m.Memory.Writes() != writes || errors.As(err, new(thrown))
+	}
+	return c.results, err
+}
+
+func (m *Machine) takeCall(g *ir.Global, in *ir.Inst) *Call {
+	var c *Call
+	if last := len(m.idleCalls) - 1; last >= 0 {
+		c, m.idleCalls = m.idleCalls[last], m.idleCalls[:last]
+	} else {
+		c = &Call{}
+	}
+	*c = Call{
+		Machine: m, Func: g, Inst: in,
+		types: c.types[:0], words: c.words[:0], starts: append(c.starts[:0], 0), results: c.results[:0],
+	}
+	return c
+}
+
+func (m *Machine) fitResult(c *Call, wanted int) error {
+	if len(c.results) != wanted {
+		return Refuse(Unsupported, "@%s is declared with the unexpected result type %s", c.Func.Name, c.ResultType())
+	}
+	for i, w := range m.Shape(c.ResultType()).Words {
+		c.results[i].Bits &= lowBits(w.Bits)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package engine
+
+import "slices"
+
+// An event is a call, or anything else that the machine's driver chooses to count. Evaluation is
+// deterministic, so an event's number names a moment that can be reached again from a checkpoint.
+
+// Event returns the number of the latest event.
+func (m *Machine) Event() uint64 { return m.events }
+
+// CountEvent counts an event of the driver's own and returns its number.
+func (m *Machine) CountEvent() uint64 {
+	m.events++
+	return m.events
+}
+
+// BreakAt makes [Machine.Resume] return [ErrBreak] in place of the call with that number.
+func (m *Machine) BreakAt(event uint64) { m.stopAt = event }
+
+// Torn reports whether the instruction that was just refused had already changed something.
+// Only a rollback can then continue.
+func (m *Machine) Torn() bool { return m.torn }
+
+// Held returns the call that began a stretch which must fold whole, if one is open. See [Call.Hold].
+func (m *Machine) Held() (event uint64, held bool) { return m.heldAt, m.holds > 0 }
+
+// A Checkpoint is the stack at one moment. Memory keeps its own.
+type Checkpoint struct {
+	progress progress
+	frames   []Frame
+}
+
+// Event returns the number of the last event before the checkpoint.
+func (c *Checkpoint) Event() uint64 { return c.progress.events }
+
+// Save copies the stack.
+func (m *Machine) Save() *Checkpoint {
+	c := &Checkpoint{progress: m.progress, frames: slices.Clone(m.frames)}
+	c.progress.allocas = slices.Clone(m.allocas)
+	for i := range c.frames {
+		c.frames[i].regs = slices.Clone(c.frames[i].regs)
+	}
+	return c
+}
+
+// Restore returns the stack and the step count to a checkpoint. The caller rolls memory back.
+func (m *Machine) Restore(c *Checkpoint) {
+	for _, f := range m.frames {
+		f.fn.active = 0
+	}
+	m.frames = m.frames[:0]
+	for _, f := range c.frames {
+		saved := f.regs
+		f.regs = f.fn.pool[f.fn.active]
+		f.fn.active++
+		copy(f.regs, saved)
+		m.frames = append(m.frames, f)
+	}
+	m.progress, m.floor, m.nesting, m.torn = c.progress, 0, 0, false
+	m.allocas = slices.Clone(c.progress.allocas)
+	m.lastTick = m.charged()
+}

@@ -1,0 +1,100 @@
+package engine
+
+import "github.com/globalopt/globalopt/internal/ir"
+
+// laneOp returns the op, without registers, for one lane of an arithmetic instruction, and whether
+// it takes the operands in reverse. The op is opSlow if there is none.
+func (c *compiler) laneOp(in *ir.Inst) (o op, swap bool) {
+	from, to := in.Args[0].Type().Lane(), in.Typ.Lane()
+	if !from.IsScalar() || !to.IsScalar() || in.Args[0].Type().Lanes() != in.Typ.Lanes() {
+		return op{}, false
+	}
+	fromBits, toBits := c.m.Layout.Bits(from), c.m.Layout.Bits(to)
+	if fromBits > 64 || toBits > 64 {
+		return op{}, false
+	}
+	o = op{shift: uint8(64 - fromBits), size: uint8(fromBits), flags: flagsOf(in), x: lowBits(toBits)}
+	switch {
+	case in.Op == ir.OpICmp:
+		return compareOp(in, o)
+	case from.Kind == ir.FloatKind || to.Kind == ir.FloatKind:
+		return c.floatOp(in, o, from, to), false
+	}
+	o.code = intOpcode(in.Op, o.flags != 0)
+	switch {
+	case in.Op == ir.OpOr && in.Flags&ir.Disjoint == 0:
+		o.x = 0
+	case in.Op == ir.OpZExt && in.Flags&ir.NonNeg != 0:
+		o.x = lowBits(fromBits) >> 1
+	}
+	return o, false
+}
+
+func intOpcode(op ir.Op, flagged bool) opcode {
+	codes := [ir.OpSExt + 1]opcode{
+		ir.OpAdd: opAdd, ir.OpSub: opSub, ir.OpMul: opMul,
+		ir.OpUDiv: opUDiv, ir.OpSDiv: opSDiv, ir.OpURem: opURem, ir.OpSRem: opSRem,
+		ir.OpShl: opShl, ir.OpLShr: opLShr, ir.OpAShr: opAShr, ir.OpAnd: opAnd, ir.OpOr: opOr, ir.OpXor: opXor,
+		ir.OpTrunc: opTrunc, ir.OpZExt: opZExt, ir.OpSExt: opSExt,
+	}
+	if flagged {
+		codes[ir.OpAdd], codes[ir.OpSub], codes[ir.OpMul] = opAddChecked, opSubChecked, opMulChecked
+	}
+	switch {
+	case op == ir.OpFreeze:
+		return opTrunc // plain bits pass, and the rest take the general path
+	case op > ir.OpSExt:
+		return opSlow
+	}
+	return codes[op]
+}
+
+// compareOp reduces the ten predicates to three, by swapping the operands and negating the result.
+func compareOp(in *ir.Inst, o op) (_ op, swap bool) {
+	sign, sameSign := uint64(1)<<(63-o.shift), in.Flags&ir.SameSign != 0
+	switch in.Pred {
+	case ir.EQ, ir.NE:
+		o.code = opEqual
+	case ir.ULT, ir.ULE, ir.UGT, ir.UGE:
+		o.code, o.x = opLess, sign*bit(sameSign)
+		sameSign = false
+	default:
+		o.code, o.x = opLessSigned, sign
+	}
+	if sameSign {
+		return op{}, false
+	}
+	p := in.Pred
+	o.size = uint8(bit(p == ir.NE || p == ir.ULE || p == ir.UGE || p == ir.SLE || p == ir.SGE))
+	return o, p == ir.UGT || p == ir.ULE || p == ir.SGT || p == ir.SLE
+}
+
+func (c *compiler) floatOp(in *ir.Inst, o op, from, to *ir.Type) op {
+	if target := c.m.Target; target.ExcessPrecision || target.FlushesSubnormals {
+		return op{}
+	}
+	isDouble, isSingle := from.Equal(ir.Double), from.Equal(ir.Float)
+	switch {
+	case in.Flags&(ir.NoNaNs|ir.NoInfs) != 0 && (in.Op == ir.OpFCmp || in.Op == ir.OpFDiv):
+		// An operand that breaks the flag would not show in the result.
+	case in.Op >= ir.OpFAdd && in.Op <= ir.OpFDiv && isDouble:
+		o.code = opAdd64 + opcode(in.Op-ir.OpFAdd)
+	case in.Op >= ir.OpFAdd && in.Op <= ir.OpFDiv && isSingle:
+		o.code = opAdd32 + opcode(in.Op-ir.OpFAdd)
+	case in.Op == ir.OpFCmp && isDouble:
+		o.code, o.size = opCompare64, uint8(in.Pred)
+	case in.Op == ir.OpFCmp && isSingle:
+		o.code, o.size = opCompare32, uint8(in.Pred)
+	case in.Op == ir.OpSIToFP && to.Equal(ir.Double):
+		o.code = opIntTo64
+	case in.Op == ir.OpUIToFP && to.Equal(ir.Double) && from.Bits < 64:
+		o.code, o.shift = opIntTo64, 0
+	case in.Op == ir.OpFPToSI && isDouble:
+		o.code = op64ToInt
+	case in.Op == ir.OpFPExt && isSingle && to.Equal(ir.Double):
+		o.code = op32To64
+	case in.Op == ir.OpFPTrunc && isDouble && to.Equal(ir.Float):
+		o.code = op64To32
+	}
+	return o
+}

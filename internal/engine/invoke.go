@@ -1,0 +1,270 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// callee returns the function that a pointer names.
+func (m *Machine) callee(p Value) (*symbol, error) {
+	p = m.pointer(p)
+	g := m.GlobalAt(p)
+	switch {
+	case g != nil && g.Kind == ir.IFunc && m.Config.Process:
+		return m.resolveIFunc(g)
+	case g != nil && g.Kind != ir.Variable && p.Bits == 0:
+		return m.symbol(g), nil
+	case p.Kind() == memory.Pointer:
+		return nil, Refuse(Unsupported, "call through a pointer that is not to a function")
+	}
+	return nil, m.explain(memory.ErrNotPointer, p)
+}
+
+func (m *Machine) resolveIFunc(g *ir.Global) (*symbol, error) {
+	s := m.symbol(g)
+	if s.definition == nil {
+		resolver, err := g.Init()
+		if err != nil {
+			return nil, err
+		}
+		words, err := m.Constant(nil, resolver)
+		if err == nil {
+			words, err = m.invoke(words[0], nil)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(words) != 1 || m.GlobalAt(words[0]) == nil {
+			return nil, Refuse(UndefinedBehavior, "the resolver of @%s returns no function", g.Name)
+		}
+		s.definition = m.GlobalAt(words[0])
+	}
+	return m.symbol(s.definition), nil
+}
+
+func (m *Machine) refuseCall(s *symbol) error {
+	switch {
+	case s.global.Defined && s.model == nil:
+		return Refuse(Interposable, "@%s", s.global.Name)
+	case s.model != nil && s.model.Effects.Args != "" && s.model.Effects.Args[0] == 'd':
+		return Refuse(ExitHandler, "@%s", s.global.Name)
+	}
+	return Refuse(ExternalCall, "@%s", s.global.Name)
+}
+
+// call is the general path of call and invoke.
+func (m *Machine) call(f *Frame, in *ir.Inst) error {
+	m.events++
+	if m.events == m.stopAt {
+		return ErrBreak
+	}
+	site := &f.fn.sites[f.fn.values[in.ID].site]
+	if site.builtin != notBuiltin {
+		return m.builtin(f, in, site.builtin)
+	}
+	if target := f.Operand(in, 0)[0]; target != site.target || site.symbol == nil {
+		if err := m.link(site, in, target); err != nil {
+			return err
+		}
+		f = m.Top() // an ifunc's resolver may have moved the stack
+	}
+	if site.fn == nil {
+		return m.callModel(f, in, site)
+	}
+	return m.callFunction(f, in, site)
+}
+
+// link fills a call site's cache for a callee.
+func (m *Machine) link(site *callSite, in *ir.Inst, target Value) error {
+	if _, ok := in.Callee().(*ir.InlineAsm); ok {
+		return Refuse(InlineAsm, "inline assembly")
+	}
+	s, err := m.callee(target)
+	if err != nil {
+		return err
+	}
+	if m.Config.Keep != nil && m.Config.Keep(s.global) {
+		return Refuse(Requested, "@%s", s.global.Name)
+	}
+	var fn *function
+	if s.definition != nil {
+		if fn, err = m.compiled(s); err != nil {
+			return err
+		}
+		if err := m.checkSignature(in, fn); err != nil {
+			return err
+		}
+	} else if model := m.ModelOf(s.global, in); model == nil || model.Eval == nil {
+		return m.refuseCall(s)
+	}
+	site.target, site.symbol, site.fn = target, s, fn
+	site.direct = fn != nil && !fn.copiesArgs && !fn.global.Content.Variadic && in.Flags&ir.MustTail == 0 &&
+		len(site.args) == fn.paramWords && m.Config.Trace == nil
+	return nil
+}
+
+// checkSignature accepts a mismatched call only if each word arrives where the callee looks for it.
+func (m *Machine) checkSignature(in *ir.Inst, fn *function) error {
+	callee, args := fn.global, in.CallArgs()
+	params := callee.Content.Fields
+	fits := len(args) >= len(params) && (in.Typ.Kind == ir.VoidKind || m.sameWords(in.Typ, callee.Content.Elem)) &&
+		(!callee.Content.Variadic || in.Elem == nil || in.Elem.Variadic)
+	for i := 0; fits && i < len(params); i++ {
+		attrs := in.ArgAttrs(i)
+		fits = m.sameWords(args[i].Type(), params[i]) && !attrs.Special &&
+			(attrs.ByVal == nil || fn.graph.Body.Params[i].Attrs.ByVal != nil)
+	}
+	if !fits {
+		return Refuse(Unsupported, "the call does not match the type of @%s", callee.Name)
+	}
+	return nil
+}
+
+func (m *Machine) gatherArgs(f *Frame, site *callSite) []Value {
+	words := m.scratch[:0]
+	for _, slot := range site.args {
+		words = append(words, f.regs[slot])
+	}
+	m.scratch = words
+	return words
+}
+
+func (m *Machine) callFunction(f *Frame, in *ir.Inst, site *callSite) error {
+	fn := site.fn
+	variadic := m.variadicArgs(f, in, fn)
+	words := m.gatherArgs(f, site)
+	if in.Flags&ir.MustTail == 0 || fn.copiesArgs || f.Watch {
+		if in.Flags&ir.MustTail != 0 && variadic == nil {
+			variadic = f.variadic
+		}
+		return m.enter(fn, words, variadic)
+	}
+	replaced := *f
+	m.abandon(len(m.frames) - 1)
+	if err := m.enter(fn, words, replaced.variadic); err != nil {
+		m.torn = true
+		return err
+	}
+	m.Top().Event, m.Top().entered = replaced.Event, replaced.entered
+	return nil
+}
+
+func (m *Machine) variadicArgs(f *Frame, in *ir.Inst, fn *function) (variadic []Argument) {
+	if t := fn.global.Content; t.Variadic {
+		for i, arg := range in.CallArgs()[len(t.Fields):] {
+			i += len(t.Fields)
+			variadic = append(variadic, Argument{Type: arg.Type(), Words: slices.Clone(f.Operand(in, i+1)), Attrs: in.ArgAttrs(i)})
+		}
+	}
+	return variadic
+}
+
+// enter pushes a frame and gives it its arguments, copying those that are passed by value.
+func (m *Machine) enter(fn *function, words []Value, variadic []Argument) error {
+	f, err := m.push(fn)
+	if err != nil {
+		return err
+	}
+	copy(f.regs[:fn.paramWords], words)
+	f.variadic = variadic
+	for _, param := range fn.graph.Body.Params {
+		if param.Attrs.ByVal != nil && err == nil {
+			err = m.copyByValue(&fn.values[param.ID].place.in(f.regs)[0], param.Attrs)
+		}
+	}
+	for _, arg := range variadic {
+		if arg.Attrs.ByVal != nil && err == nil {
+			err = m.copyByValue(&arg.Words[0], arg.Attrs)
+		}
+	}
+	if err != nil {
+		m.abandon(len(m.frames) - 1)
+	}
+	return err
+}
+
+func (m *Machine) copyByValue(arg *Value, attrs ir.ParamAttrs) error {
+	size, source := m.Layout.Size(attrs.ByVal), m.pointer(*arg)
+	p, err := m.alloca(size, max(attrs.Align, m.Layout.Align(attrs.ByVal)), nil)
+	if err != nil {
+		return err
+	}
+	*arg = p
+	m.fuel -= int64(size / bytesPerStep)
+	return m.explain(m.Memory.Copy(p, source, size), source)
+}
+
+func (m *Machine) enterWith(s *symbol, args []Value) error {
+	fn, err := m.compiled(s)
+	if err != nil {
+		return err
+	}
+	if len(args) < fn.paramWords {
+		return Refuse(Unsupported, "@%s is called with too few arguments", s.global.Name)
+	}
+	return m.enter(fn, args, nil)
+}
+
+func (m *Machine) callModel(f *Frame, in *ir.Inst, site *callSite) error {
+	if m.floor == 0 {
+		m.rootCall = m.events
+	}
+	result := f.Result(in)
+	words, err := m.runModel(site.symbol, in, site.types, m.gatherArgs(f, site), len(result))
+	if err != nil {
+		var t thrown
+		if errors.As(err, &t) {
+			return m.throw(t.exception)
+		}
+		return err
+	}
+	copy(result, words)
+	m.Skip()
+	return nil
+}
+
+// invoke runs a function to its end on top of the present stack.
+// The result is valid until the machine moves.
+func (m *Machine) invoke(target Value, args []Value) ([]Value, error) {
+	const maxNesting = 1000 // each level takes Go stack
+	s, err := m.callee(target)
+	if err != nil {
+		return nil, err
+	}
+	if s.definition == nil {
+		return m.invokeModel(s, args)
+	}
+	if m.nesting == maxNesting {
+		return nil, Refuse(DepthLimit, "library callbacks nest more than %d deep", maxNesting)
+	}
+	floor := m.floor
+	m.floor = len(m.frames)
+	m.nesting++
+	if err = m.enterWith(s, args); err == nil {
+		err = m.run()
+	}
+	if refusal := (*Refusal)(nil); err != nil && errors.As(err, &refusal) {
+		m.Describe(refusal)
+	}
+	m.abandon(m.floor)
+	m.floor = floor
+	m.nesting--
+	return m.results, err
+}
+
+func (m *Machine) invokeModel(s *symbol, args []Value) ([]Value, error) {
+	if s.model == nil || s.model.Eval == nil {
+		return nil, m.refuseCall(s)
+	}
+	t, needed := s.global.Content, 0
+	for _, param := range t.Fields {
+		needed += m.WordCount(param)
+	}
+	if len(args) < needed {
+		return nil, Refuse(Unsupported, "@%s is called with too few arguments", s.global.Name)
+	}
+	return m.runModel(s, nil, t.Fields, args, m.WordCount(t.Elem))
+}

@@ -1,0 +1,256 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// Value is one word of a value.
+type Value = memory.Value
+
+// The default budgets.
+const (
+	DefaultMaxSteps  = 500_000_000
+	DefaultMaxMemory = 256 << 20
+	maxDepth         = 1 << 18
+)
+
+// Config sets up a [Machine].
+type Config struct {
+	Models    Models
+	Libraries []*ir.Module // bodies and constants for what the module only declares
+	MaxMemory uint64       // 0 means DefaultMaxMemory
+
+	// WholeProgram says that no other module defines or changes this one's symbols.
+	WholeProgram bool
+	// Process makes the machine the whole process, as for `globalopt run`: objects have
+	// addresses, and volatile, thread-local and weak variables are ordinary memory.
+	Process bool
+
+	// Keep, if not nil, reports the defined functions whose calls the user wants left alone.
+	Keep func(*ir.Global) bool
+
+	Trace io.Writer
+	// Tick is called about every TickSteps steps with how many have run since the last call.
+	Tick      func(m *Machine, steps uint64)
+	TickSteps uint64
+}
+
+// An Environment says what kept code may have done to the process.
+type Environment struct {
+	LocaleUnknown   bool
+	RoundingUnknown bool
+	Threads         bool // other threads may be running
+}
+
+// A Machine evaluates one module. It is not safe for concurrent use.
+type Machine struct {
+	Module *ir.Module
+	Layout *ir.Layout
+	Memory *memory.Memory
+	Target operate.Target
+	Config Config
+
+	progress
+	frames    []Frame
+	floor     int // frames below this belong to a model's caller
+	nesting   int
+	floatGate memory.Tag // non-zero sends float opcodes to the general path
+	stopAt    uint64     // the event before which Resume returns ErrBreak
+	budgetEnd uint64
+	lastTick  uint64
+	torn      bool
+	done      func() error
+	results   []Value
+
+	env        Environment
+	invariants []*memory.Object
+	symbols    map[*ir.Global]*symbol
+	foreign    map[string]*ir.Global
+	labels     map[Label]*memory.Object
+	private    map[string]*memory.Object
+	shapes     map[*ir.Type]*Shape
+	derived    derivedTable
+	intTypes   map[int]*ir.Type
+	addresses  addressSpace
+	errno      *memory.Object
+	origins    []Location // where each poison value arose
+	originIDs  map[*ir.Inst]uint64
+
+	registerBytes uint64
+	idleCalls     []*Call
+	scratch       []Value
+	words         []uint64
+	operands      [][]Value
+	traced        *ir.Block
+	picks         []pick
+}
+
+// progress is the part of the machine, frames apart, that a checkpoint restores.
+type progress struct {
+	granted  uint64 // steps handed to the dispatch loop; the fuel is what it has not used
+	fuel     int64
+	events   uint64
+	holds    int
+	heldAt   uint64
+	allocas  []*memory.Object
+	rootCall uint64 // the outermost model call in progress
+}
+
+// NewMachine returns a machine whose memory holds the module's initializers, with DefaultMaxSteps to spend.
+func NewMachine(module *ir.Module, config Config) *Machine {
+	if config.MaxMemory == 0 {
+		config.MaxMemory = DefaultMaxMemory
+	}
+	if config.TickSteps == 0 {
+		config.TickSteps = 1 << 22
+	}
+	l := module.Layout
+	return &Machine{
+		Module: module, Layout: l, Target: operate.TargetOf(module), Config: config,
+		Memory:    memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
+		budgetEnd: DefaultMaxSteps,
+		symbols:   map[*ir.Global]*symbol{},
+		foreign:   map[string]*ir.Global{},
+		labels:    map[Label]*memory.Object{},
+		private:   map[string]*memory.Object{},
+		shapes:    map[*ir.Type]*Shape{},
+		originIDs: map[*ir.Inst]uint64{},
+		intTypes:  map[int]*ir.Type{},
+	}
+}
+
+// SetBudget allows n more steps.
+func (m *Machine) SetBudget(n uint64) {
+	m.granted, m.fuel = m.charged(), 0
+	m.budgetEnd = m.granted + min(n, math.MaxInt64-m.granted)
+}
+
+func (m *Machine) charged() uint64 { return m.granted - uint64(m.fuel) }
+
+// Steps returns how many instructions have run. Bulk memory operations count as several.
+func (m *Machine) Steps() uint64 {
+	steps := m.charged()
+	for i := range m.frames {
+		steps -= m.frames[i].prepaid()
+	}
+	return steps
+}
+
+// Environment returns what kept code may have done so far.
+func (m *Machine) Environment() Environment { return m.env }
+
+// SetEnvironment records what kept code may have done. A rollback undoes it.
+func (m *Machine) SetEnvironment(env Environment) {
+	if old := m.env; env != old {
+		m.setEnvironment(env)
+		for key, o := range m.private {
+			if env.LocaleUnknown && strings.HasPrefix(key, LocalePrefix) {
+				m.Memory.SetAccess(o, memory.Shared)
+			}
+		}
+		m.Memory.OnRollback(func() { m.setEnvironment(old) })
+	}
+}
+
+func (m *Machine) setEnvironment(env Environment) {
+	m.env, m.floatGate = env, 0
+	if env.RoundingUnknown {
+		m.floatGate = 1
+	}
+}
+
+// Invariants returns the variables that llvm.invariant.start has covered whole.
+func (m *Machine) Invariants() []*memory.Object { return m.invariants }
+
+// Call runs a function to its end and returns the words of its result. The error is a [*Refusal]
+// with its stack, an [*ir.Error], the context's, or what a model gave [Call.Halt]. Memory is not
+// rolled back: that is the caller's choice.
+func (m *Machine) Call(ctx context.Context, fn *ir.Global, args ...Value) ([]Value, error) {
+	m.done = ctx.Err
+	address, err := m.Address(fn)
+	if err != nil {
+		return nil, err
+	}
+	results, err := m.invoke(address, args)
+	return slices.Clone(results), err
+}
+
+// CallPointer is [Machine.Call] through a function pointer.
+func (m *Machine) CallPointer(ctx context.Context, fn Value, args ...Value) ([]Value, error) {
+	m.done = ctx.Err
+	results, err := m.invoke(fn, args)
+	return slices.Clone(results), err
+}
+
+// The errors with which [Machine.Resume] pauses.
+var (
+	ErrBreak   = errors.New("reached the requested event")
+	ErrWatched = errors.New("a watched frame is about to return")
+)
+
+// Resume runs until the stack is empty, or returns an error with the machine stopped at an instruction.
+func (m *Machine) Resume(ctx context.Context) error {
+	m.done = ctx.Err
+	return m.run()
+}
+
+func (m *Machine) run() error {
+	for len(m.frames) > m.floor {
+		if m.fuel < 0 {
+			if err := m.refuel(); err != nil {
+				return err
+			}
+		}
+		if !m.dispatch() {
+			continue
+		}
+		if err := m.step(m.Top()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Machine) refuel() error {
+	steps := m.charged()
+	if m.Config.Tick != nil && steps > m.lastTick {
+		m.Config.Tick(m, steps-m.lastTick)
+	}
+	m.lastTick = steps
+	if steps > m.budgetEnd {
+		return Refuse(StepLimit, "the step budget is spent")
+	}
+	m.fuel = int64(min(m.Config.TickSteps, m.budgetEnd-steps))
+	m.granted = steps + uint64(m.fuel)
+	return m.done()
+}
+
+// Describe gives r the present call stack, unless it has one.
+func (m *Machine) Describe(r *Refusal) *Refusal {
+	const shown = 64 // an endless recursion must not flood the report
+	if r.Stack == nil {
+		r.Stack = m.Stack(shown)
+	}
+	return r
+}
+
+// Stack returns up to limit running instructions, innermost first. The outermost is always there.
+func (m *Machine) Stack(limit int) []Location {
+	var stack []Location
+	for i := len(m.frames) - 1; i >= 0; i-- {
+		if len(stack) == limit-1 {
+			i = 0
+		}
+		stack = append(stack, Location{Func: m.frames[i].Func(), Inst: m.frames[i].Inst()})
+	}
+	return stack
+}

@@ -1,0 +1,93 @@
+package engine
+
+import "github.com/globalopt/globalopt/internal/ir"
+
+// A Model stands in for a symbol that the module only declares. A nil *Model means that nothing
+// is known: a call stays at run time and may do anything.
+type Model struct {
+	// Eval runs a call ahead of time, or refuses it; if nil, the call always stays. It may refuse
+	// after it has written: its changes are rolled back.
+	//
+	// For a variable, Eval runs once, on first access, with the address as its one argument. It
+	// stores the contents, which are then constant, and must not allocate. A load of bytes that it
+	// did not store stays at run time.
+	Eval func(*Call)
+
+	// Replaces makes the model of a defined function win over its body. Only names with a dot,
+	// as in the runtimes of Go compilers, are looked up for this.
+	Replaces bool
+
+	// Size, if not zero, is a variable's size, in place of its declared type's.
+	Size uint64
+
+	// Effects bounds what a call does when it stays at run time.
+	Effects Effects
+
+	// Catches belongs to a personality function. It reports whether a catch clause or a filter's
+	// element, given by its type descriptor (null for catch-all), accepts an exception.
+	Catches func(c *Call, exception, descriptor Value) bool
+}
+
+// Effects bounds what a library function does at run time. The zero Effects allows anything.
+type Effects struct {
+	// Known promises that the function touches the program's memory only through its arguments
+	// and through pointers that escaped earlier, and calls back only what is reachable that way
+	// and the program's own allocator. For a variable it promises that it points only to such memory.
+	Known bool
+
+	// Args has a letter for each argument; the last repeats, and the default is 'e':
+	//
+	//	-  not dereferenced and not kept
+	//	r  its bytes are read; pointers among them are not followed and it is not kept or returned
+	//	R  it and all that it leads to are read, and none of it is kept or returned
+	//	w  its bytes are read and written; it is not kept or returned, and is given no pointer of ours
+	//	f  as r, and it is a printf format: the later arguments are r, or e if it may hold %n
+	//	d  deferred: used only when the program exits
+	//	e  escapes: it and all that it leads to may be read, written, called, freed or kept
+	Args string
+
+	Locale   bool // may change the locale
+	Rounding bool // may change the rounding mode
+	Threads  bool // may start a thread
+	Exits    bool // may run the exit handlers
+}
+
+// Models finds the model of a declared symbol, or returns nil. It is asked once for each symbol.
+//
+// The va_arg instruction is a call to the model of a made-up function named "va_arg".
+type Models func(*ir.Global) *Model
+
+// FirstOf returns the Models that asks each of its arguments in turn.
+func FirstOf(sets ...Models) Models {
+	return func(g *ir.Global) *Model {
+		for _, set := range sets {
+			if model := set(g); model != nil {
+				return model
+			}
+		}
+		return nil
+	}
+}
+
+// A Family is a set of allocation functions whose blocks one function frees.
+type Family uint8
+
+// The families.
+const (
+	Malloc    Family = iota // free
+	New                     // operator delete
+	NewArray                // operator delete[]
+	Rust                    // __rust_dealloc
+	Collected               // a garbage collector's: never freed
+	Transient               // cannot outlive the evaluation, such as an exception in flight
+)
+
+// An Allocator says how to allocate a block again at run time. It is a heap object's Owner.
+type Allocator struct {
+	Family Family
+	// Aligned says that the alignment was asked for, as with aligned_alloc or std::align_val_t.
+	Aligned bool
+	// Symbol names the function to call, for New, NewArray and Rust: (size) or, if Aligned or
+	// Rust, (size, align). The module need not declare it.
+	Symbol string
+}

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+// An op is one step of register code. Unless its opcode says otherwise, it computes dst from a and
+// b, x is the mask of the result's width, and shift is 64 less the operands' width.
+type op struct {
+	code  opcode
+	shift uint8
+	size  uint8
+	flags opFlags
+
+	dst, a, b register
+	t, f      int32
+	x         uint64
+}
+
+// A register is a byte offset into a frame's registers.
+type register uint32
+
+const (
+	opSize    = int32(unsafe.Sizeof(op{}))
+	valueSize = uint64(unsafe.Sizeof(Value{}))
+)
+
+func registerAt(slot int32) register { return register(uint64(slot) * valueSize) }
+
+// in returns the register. The compiler only makes offsets within the frame, so the dispatch loop
+// can do without the bounds check on each of three operands.
+func (r register) in(regs unsafe.Pointer) *Value { return (*Value)(unsafe.Add(regs, r)) }
+
+// plus returns the op that is n bytes on. Code ends with an op that never continues.
+func (o *op) plus(n int32) *op { return (*op)(unsafe.Add(unsafe.Pointer(o), n)) }
+
+type opcode uint8
+
+const (
+	opSlow opcode = iota // run the general path
+
+	opMove
+	opAdd
+	opAddChecked
+	opSub
+	opSubChecked
+	opMul
+	opMulChecked
+	opUDiv
+	opURem
+	opSDiv
+	opSRem
+	opShl
+	opLShr
+	opAShr
+	opAnd
+	opOr // x has the bits that must not be set in both
+	opXor
+	opTrunc // a & x
+	opZExt  // a, which must not exceed x
+	opSExt
+
+	opEqual // size is 1 to negate
+	opLess  // unsigned; x is the sign bit if both signs must agree
+	opLessSigned
+	opSelect // register t ? a : b
+
+	opOffset // a + t
+	opIndex  // a + b*f + t, with b sign-extended
+
+	opLoad      // size bytes at a + t; x is their mask
+	opLoadIndex // at the address that opIndex gives
+	opStore     // stores register dst
+	opStoreIndex
+
+	opAdd64
+	opSub64
+	opMul64
+	opDiv64
+	opAdd32
+	opSub32
+	opMul32
+	opDiv32
+	opCompare64 // size is the predicate
+	opCompare32
+	opIntTo64
+	op64ToInt
+	op32To64
+	op64To32
+
+	opJump   // goes t bytes on and charges x steps
+	opBranch // goes t bytes on if a, else f; the halves of dst are their steps
+	opBranchEqual
+	opBranchLess
+	opBranchLessSigned
+	opSwitch // t indexes function.switches
+	opCall   // calls a; t indexes function.sites
+	opReturn
+)
+
+type opFlags uint8
+
+const (
+	noSignedWrap opFlags = 1 << iota
+	noUnsignedWrap
+	exact
+)
+
+func flagsOf(in *ir.Inst) (flags opFlags) {
+	if in.Flags&ir.NSW != 0 {
+		flags |= noSignedWrap
+	}
+	if in.Flags&ir.NUW != 0 {
+		flags |= noUnsignedWrap
+	}
+	if in.Flags&ir.Exact != 0 {
+		flags |= exact
+	}
+	return flags
+}
+
+func (o *op) signed(v uint64) int64 { return int64(v<<(o.shift&63)) >> (o.shift & 63) }
+
+// addWraps reports whether r = a + b breaks the op's flags. Rearranged, it serves subtraction too.
+func (o *op) addWraps(a, b, r uint64) bool {
+	return o.flags&noUnsignedWrap != 0 && r < a || o.flags&noSignedWrap != 0 && (a^r)&(b^r) > o.x>>1
+}
+
+func (o *op) mulWraps(a, b uint64) bool {
+	if hi, lo := bits.Mul64(a, b); o.flags&noUnsignedWrap != 0 && (hi != 0 || lo > o.x) {
+		return true
+	}
+	x, y := o.signed(a), o.signed(b)
+	hi, lo := bits.Mul64(uint64(x), uint64(y))
+	high := int64(hi) - x>>63&y - y>>63&x
+	return o.flags&noSignedWrap != 0 && (high != int64(lo)>>63 || o.signed(lo) != int64(lo))
+}
+
+func (o *op) shlWraps(a, n, r uint64) bool {
+	return o.flags&noUnsignedWrap != 0 && r>>(n&63) != a || o.flags&noSignedWrap != 0 && o.signed(r)>>(n&63) != o.signed(a)
+}
+
+// comparable reports whether a and b order as their bits do: both plain, or into one object.
+func (o *op) comparable(a, b *Value) bool {
+	return a.Tag == b.Tag && (a.Tag == 0 && (a.Bits^b.Bits)&o.x == 0 || a.Tag&7 == pointerKind && o.signed(a.Bits|b.Bits) >= 0)
+}
+
+// equatable reports whether a and b are equal just if they are the same: as above, or one is null.
+func equatable(a, b *Value) bool {
+	return (a.Tag|b.Tag)&notAddress == 0 && (a.Tag == b.Tag || uint64(b.Tag)|b.Bits == 0)
+}
+
+const (
+	pointerKind = 1 // the low bits of a pointer's tag
+	notAddress  = 6 // the bits of a tag that are clear in plain values and pointers only
+)
+
+func bit(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// compareFloats applies a predicate, whose bits stand for equal, greater, less and unordered.
+func compareFloats(pred uint8, a, b float64) uint64 {
+	outcome := bit(a == b) | bit(a > b)<<1 | bit(a < b)<<2
+	return bit(uint64(pred)&outcome != 0 || outcome == 0 && pred&8 != 0)
+}

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// traceStep runs one instruction and prints it, with its block when that changes, and with its value.
+func (m *Machine) traceStep(f *Frame) error {
+	in, depth := f.Inst(), len(m.frames)
+	indent := strings.Repeat("  ", min(depth-1, 32))
+	var line strings.Builder
+	if in.Block != m.traced {
+		fmt.Fprintf(&line, "%s@%s %%%s:\n", indent, f.Func().Name, in.Block.Name)
+	}
+	if m.traced = in.Block; in.Op.IsTerminator() {
+		m.traced = nil
+	}
+	text := in.Op.String()
+	if in.Source != nil {
+		text = strings.Join(strings.Fields(in.Source.Text), " ")
+	}
+	line.WriteString(indent + "  " + text)
+	var shown []Value
+	t := in.Typ
+	if in.Op == ir.OpRet && len(in.Args) > 0 {
+		shown, t = f.Operand(in, 0), in.Args[0].Type()
+	} else if !f.IsVariable(in) {
+		shown = f.Result(in)
+	}
+	err := m.execute(f, in)
+	switch {
+	case err != nil:
+		fmt.Fprintf(&line, "  ; stops: %v", err)
+	case len(shown) > 0 && len(m.frames) <= depth:
+		line.WriteString("  ; = " + m.format(t, shown))
+	}
+	if _, writeErr := fmt.Fprintln(m.Config.Trace, line.String()); writeErr != nil {
+		return writeErr
+	}
+	return err
+}
+
+func (m *Machine) format(t *ir.Type, words []Value) string {
+	var parts []string
+	for i, w := range m.Shape(t).Words {
+		parts = append(parts, m.formatWord(w, words[i]))
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+func (m *Machine) formatWord(w Word, v Value) string {
+	switch {
+	case v.Kind() == memory.Pointer && v.Bits == 0:
+		return m.describe(v)
+	case v.Kind() == memory.Pointer:
+		return fmt.Sprintf("%s%+d", m.describe(v), signExtend(v.Bits, w.Bits))
+	case v.Tag != 0:
+		return [...]string{
+			memory.Undefined: "undef", memory.Poison: "poison", memory.Runtime: "(run time)",
+			memory.Derived: "(depends on an address)", memory.Mixed: "(parts of several values)",
+		}[v.Kind()]
+	case w.Scalar.Equal(ir.Double):
+		return strconv.FormatFloat(math.Float64frombits(v.Bits), 'g', -1, 64)
+	case w.Scalar.Equal(ir.Float):
+		return strconv.FormatFloat(float64(single(&v)), 'g', -1, 32)
+	case w.Scalar.Kind == ir.IntKind && w.Scalar.Bits == 1:
+		return strconv.FormatBool(v.Bits != 0)
+	case w.Scalar.Kind == ir.IntKind && w.Scalar.Bits <= 64:
+		return strconv.FormatInt(signExtend(v.Bits, w.Bits), 10)
+	}
+	return fmt.Sprintf("%#x", v.Bits)
+}

@@ -1,0 +1,66 @@
+package pass
+
+import (
+	"bytes"
+	"path"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/startup"
+	"github.com/globalopt/globalopt/internal/symbol"
+)
+
+const keepAnnotation = "globalopt.keep"
+
+// requested returns the functions and variables that the user set aside, by pattern or by annotation.
+func requested(m *ir.Module, patterns []string) (map[*ir.Global]*engine.Refusal, error) {
+	keep := map[*ir.Global]*engine.Refusal{}
+	for _, pattern := range patterns {
+		for _, g := range m.Globals {
+			if !g.Defined || g.Constant || g.Linkage == ir.Appending {
+				continue
+			}
+			for _, name := range [...]string{g.Name, symbol.Name(g.Name)} {
+				if matches, err := path.Match(pattern, name); err != nil {
+					return keep, err
+				} else if matches {
+					keep[g] = engine.Refuse(engine.Requested, "@%s matches %q", g.Name, pattern)
+				}
+			}
+		}
+	}
+	annotated, err := annotatedWith(m, keepAnnotation)
+	for _, g := range annotated {
+		keep[g] = engine.Refuse(engine.Requested, "@%s is annotated %q", g.Name, keepAnnotation)
+	}
+	return keep, err
+}
+
+func annotatedWith(m *ir.Module, text string) (annotated []*ir.Global, err error) {
+	list := m.Lookup("llvm.global.annotations")
+	if list == nil || list.Kind != ir.Variable || !list.Defined {
+		return nil, nil
+	}
+	init, err := list.Init()
+	entries, ok := init.(*ir.Aggregate)
+	if !ok {
+		return nil, err
+	}
+	for _, entry := range entries.Elems {
+		fields, ok := entry.(*ir.Aggregate)
+		if !ok || len(fields.Elems) < 2 {
+			continue
+		}
+		subject, label := startup.Strip(fields.Elems[0]), startup.Strip(fields.Elems[1])
+		if subject == nil || label == nil || label.Kind != ir.Variable || !label.Defined {
+			continue
+		}
+		if init, err = label.Init(); err != nil {
+			return nil, err
+		}
+		if data, ok := init.(*ir.Data); ok && string(bytes.TrimRight(data.Bytes, "\x00")) == text {
+			annotated = append(annotated, subject)
+		}
+	}
+	return annotated, nil
+}

@@ -1,0 +1,153 @@
+// Package pass folds a parsed module: it evaluates, weighs the result, and rewrites.
+package pass
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/escape"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/models"
+	"github.com/globalopt/globalopt/internal/models/gort"
+	"github.com/globalopt/globalopt/internal/partial"
+	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/internal/rewrite"
+)
+
+// The default budgets.
+const (
+	DefaultMaxSteps  = engine.DefaultMaxSteps
+	DefaultMaxMemory = engine.DefaultMaxMemory
+)
+
+// Options control a pass. The zero value is the default of each.
+type Options struct {
+	Entries   []string
+	Keep      []string // patterns, as for path.Match, on mangled or demangled names
+	Libraries []*ir.Module
+
+	StaticHeap   bool
+	RoundedMath  bool
+	StrictOrder  bool
+	WholeProgram bool
+	NoExit       bool
+
+	MaxSteps  uint64
+	MaxMemory uint64
+	MaxGrowth int64 // bytes for each constructor; 0 is in proportion to its work, negative is no limit
+
+	Trace    io.Writer
+	Progress func(constructor *ir.Global, steps uint64)
+	Sample   func(stack []engine.Location, steps uint64)
+}
+
+// A Result is a folded module and how it came about.
+type Result struct {
+	Plan   *plan.Plan
+	Output *rewrite.Result
+}
+
+// Run folds f's module. The error is an [*ir.Error], the context's, or names a bad option.
+func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
+	gort.FixLayout(f.Module)
+	options, err := o.forEvaluation(f)
+	if err != nil {
+		return nil, err
+	}
+	p, err := settle(ctx, f.Module, o, options)
+	if err != nil {
+		return nil, err
+	}
+	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap})
+	if err != nil {
+		return nil, err
+	}
+	for v, blocks := range blocksByVariable(p) {
+		if v.State == plan.VariableFolded && rebuildCost(blocks) > 0 {
+			v.State = plan.VariableRebuilt
+		}
+	}
+	return &Result{Plan: p, Output: output}, nil
+}
+
+// settle evaluates until no part of the plan is a bad bargain. Each round sets more aside.
+func settle(ctx context.Context, module *ir.Module, o Options, options partial.Options) (*plan.Plan, error) {
+	const patience = 8
+	staticHeap := o.StaticHeap && rewrite.AllowsStaticHeap(module)
+	for round := 1; ; round++ {
+		p, err := partial.Evaluate(ctx, module, options)
+		if err == nil && !staticHeap {
+			err = escape.MarkStatic(p)
+		}
+		if err != nil {
+			return nil, err
+		}
+		vetoes := o.weigh(p, staticHeap)
+		if len(vetoes) == 0 {
+			return p, nil
+		}
+		for _, v := range vetoes {
+			if options.Keep[v.subject] != nil || round >= patience {
+				v.subject = v.constructor.Func
+			}
+			options.Keep[v.subject] = v.reason
+		}
+	}
+}
+
+func (o Options) forEvaluation(f *ll.File) (partial.Options, error) {
+	module := f.Module
+	keep, err := requested(module, o.Keep)
+	options := partial.Options{
+		Engine: engine.Config{
+			Models:       models.ForFolding(module, models.Options{RoundedMath: o.RoundedMath}),
+			Libraries:    o.Libraries,
+			MaxMemory:    o.MaxMemory,
+			WholeProgram: o.WholeProgram || gort.IsTinyGo(module),
+			Trace:        o.Trace,
+		},
+		MaxSteps: o.MaxSteps, StrictOrder: o.StrictOrder, NoExit: o.NoExit, Keep: keep,
+	}
+	if options.MaxSteps == 0 {
+		options.MaxSteps = DefaultMaxSteps
+	}
+	o.observe(&options)
+	seen := map[*ir.Global]bool{}
+	for _, name := range o.Entries {
+		g := module.Lookup(name)
+		if g == nil || g.Kind != ir.Function || !g.Defined {
+			return options, fmt.Errorf("the module defines no function %q to use as an entry", name)
+		}
+		if f.HasAddressedBlocks(g) {
+			keep[g] = engine.Refuse(engine.Unsupported, "a blockaddress names a label of @%s", name)
+		}
+		if !seen[g] {
+			seen[g], options.Entries = true, append(options.Entries, g)
+		}
+	}
+	return options, err
+}
+
+func (o Options) observe(options *partial.Options) {
+	if o.Progress == nil && o.Sample == nil {
+		return
+	}
+	const progressSteps = 1 << 22
+	var current *ir.Global
+	var total uint64
+	options.Started = func(g *ir.Global) { current, total = g, 0 }
+	if o.Sample != nil {
+		options.Engine.TickSteps = 97 // a prime, so that the samples do not fall in step with a loop
+	}
+	options.Engine.Tick = func(m *engine.Machine, steps uint64) {
+		if o.Sample != nil {
+			o.Sample(m.Stack(128), steps)
+		}
+		if total += steps; o.Progress != nil && total%progressSteps < steps {
+			o.Progress(current, total)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package pass
+
+import (
+	"iter"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/internal/rewrite"
+)
+
+// By default a constructor may add this much data. A table loop takes a step for every few bytes
+// and passes; one store or memset into a large zero array does not.
+const (
+	freeGrowth    = 64 << 10
+	growthPerStep = 8
+)
+
+// A veto sets aside a variable or a constructor whose folding does not pay.
+type veto struct {
+	subject     *ir.Global
+	constructor *plan.Constructor
+	reason      *engine.Refusal
+}
+
+// An account is what one constructor's folding costs.
+type account struct {
+	growth, rebuild      int64
+	largest, mostRebuilt *ir.Global
+	mostGrowth, mostCost int64
+}
+
+func (o Options) weigh(p *plan.Plan, staticHeap bool) (vetoes []veto) {
+	added, accounts := rewrite.BytesAdded(p), map[*plan.Constructor]*account{}
+	for v, blocks := range blocksByVariable(p) {
+		a := accounts[v.Constructor]
+		if a == nil {
+			a = &account{}
+			accounts[v.Constructor] = a
+		}
+		growth, cost := added[v.Global], int64(0)
+		if !staticHeap {
+			cost = rebuildCost(blocks)
+		}
+		a.growth, a.rebuild = a.growth+growth, a.rebuild+cost
+		if growth > a.mostGrowth {
+			a.largest, a.mostGrowth = v.Global, growth
+		}
+		if cost > a.mostCost {
+			a.mostRebuilt, a.mostCost = v.Global, cost
+		}
+	}
+	for _, c := range p.Constructors {
+		if a := accounts[c]; a != nil && c.Outcome != plan.Kept {
+			vetoes = append(vetoes, o.judge(c, a)...)
+		}
+	}
+	return vetoes
+}
+
+func (o Options) judge(c *plan.Constructor, a *account) []veto {
+	limit := o.MaxGrowth
+	if limit == 0 {
+		limit = freeGrowth + growthPerStep*int64(c.Steps)
+	}
+	switch {
+	case limit > 0 && a.growth > limit:
+		return []veto{{a.largest, c, engine.Refuse(engine.Growth,
+			"@%s would add %d bytes of data to save %d steps", a.largest.Name, a.mostGrowth, c.Steps)}}
+	case a.rebuild > 0 && c.Key != nil && !o.WholeProgram: // another module could see the guard set and the blocks missing
+		return []veto{{c.Func, c, engine.Refuse(engine.Interposable,
+			"@%s needs heap blocks, and another module may use it first", a.mostRebuilt.Name)}}
+	case a.rebuild > 2*int64(c.Steps): // a step is about two instructions when neither is optimized
+		return []veto{{c.Func, c, engine.Refuse(engine.RebuildCost,
+			"rebuilding the heap blocks of @%s would cost more than the %d steps that it saves", a.mostRebuilt.Name, c.Steps)}}
+	}
+	return nil
+}
+
+// blocksByVariable yields each variable with the heap blocks that it is the first to lead to.
+func blocksByVariable(p *plan.Plan) iter.Seq2[*plan.Variable, []*plan.Block] {
+	return func(yield func(*plan.Variable, []*plan.Block) bool) {
+		unclaimed := make(map[*ir.Global]*plan.Block, len(p.Blocks))
+		for _, b := range p.Blocks {
+			unclaimed[b.Symbol] = b
+		}
+		images := make(map[*ir.Global]*plan.Image, len(p.Data))
+		for _, d := range p.Data {
+			images[d.Global] = d.Image
+		}
+		for _, v := range p.Variables {
+			var blocks []*plan.Block
+			for work := []*plan.Image{images[v.Global]}; len(work) > 0 && work[0] != nil; work = work[1:] {
+				for _, r := range work[0].Relocs {
+					if b := unclaimed[r.Target]; b != nil {
+						delete(unclaimed, r.Target)
+						blocks, work = append(blocks, b), append(work, b.Image)
+					}
+				}
+			}
+			if !yield(v, blocks) {
+				return
+			}
+		}
+	}
+}
+
+// rebuildCost estimates the machine instructions that rebuilding takes, beyond the allocations
+// themselves, which the original makes too. The figures are callgrind's, on unoptimized x86-64 code.
+func rebuildCost(blocks []*plan.Block) (cost int64) {
+	const straightLineBlocks = 2000
+	for _, b := range blocks {
+		if b.Static {
+			continue
+		}
+		var data, relocs int64 = 0, int64(len(b.Image.Relocs))
+		for _, chunk := range b.Image.Chunks {
+			data += int64(len(chunk.Bytes))
+		}
+		if len(blocks) > straightLineBlocks {
+			cost += 35 + data/16 + 22*relocs
+		} else {
+			cost += 5 + min(data/4, 25+data/16) + 3*relocs
+		}
+	}
+	return cost
+}
