@@ -48,7 +48,7 @@ func Main(args []string) int {
 		args = append([]string{"cc"}, args...)
 	}
 	root := foldCommand()
-	root.AddCommand(explainCommand(), verifyCommand(), ccCommand())
+	root.AddCommand(explainCommand(), verifyCommand(), ccCommand(), goCommand(), runCommand(), callCommand())
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(usageError)
 	root.SilenceErrors, root.SilenceUsage = true, true

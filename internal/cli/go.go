@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/globalopt/globalopt/internal/gocmd"
+)
+
+func goCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "go build|run|test [ARG...]",
+		Short:              "Run the go command with package initializers folded",
+		ValidArgs:          []string{"build", "run", "test"},
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return exitWith(gocmd.Main(cmd.Context(), args, os.Stdin, os.Stdout, os.Stderr))
+		},
+	}
+}
