@@ -19,7 +19,7 @@ type Report struct {
 	Steps        uint64        `json:"steps"`            // instructions that no longer run at start-up
 	BytesAdded   int64         `json:"bytesAdded"`       // growth of the program's initialized data
 	Constructors []Constructor `json:"constructors"`     // in the order in which they run
-	Variables    []Variable    `json:"variables"`        // those that start-up code sets
+	Variables    []Variable    `json:"variables"`        // those that start-up code sets, in the module's order
 	Warnings     []Cause       `json:"warnings"`         // the causes that point to a bug
 }
 

@@ -6,6 +6,7 @@ package explain
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -70,11 +71,13 @@ func (b *builder) report(name string, result *pass.Result) *report.Report {
 			}
 		}
 	}
-	for _, v := range p.Variables {
+	for _, v := range slices.SortedStableFunc(slices.Values(p.Variables), inModuleOrder) {
 		r.Variables = append(r.Variables, b.variable(v, result.Output.BytesAdded[v.Global]))
 	}
 	return r
 }
+
+func inModuleOrder(a, b *plan.Variable) int { return a.Global.Index - b.Global.Index }
 
 type blockCount struct{ static, rebuilt int }
 

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/globalopt/globalopt/internal/oracle"
+)
+
+const root = "../.."
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"globalopt": main}) }
+
+type testKey struct{}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join(root, "testdata/script"),
+		RequireExplicitExec: true,
+		RequireUniqueNames:  true,
+		Setup: func(env *testscript.Env) error {
+			env.Values[testKey{}] = env.T()
+			env.Setenv("PATH", filepath.Join(env.WorkDir, ".tools")+string(os.PathListSeparator)+env.Getenv("PATH"))
+			return os.CopyFS(filepath.Join(env.WorkDir, "tables"), os.DirFS(filepath.Join(root, "examples/tables")))
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "exits": exits, "distccd": distccd},
+	})
+}
+
+// need makes tools available under their plain names: need clang cmake
+func need(ts *testscript.TestScript, _ bool, tools []string) {
+	ts.Check(linkTools(ts.Value(testKey{}).(testing.TB), ts.MkAbs(".tools"), tools...))
+}
+
+func linkTools(t testing.TB, dir string, tools ...string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for _, tool := range tools {
+		if err := os.Symlink(oracle.Tool(t, tool), filepath.Join(dir, tool)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// exits is exec for a command that must end with a given code: exits 2 globalopt missing.ll
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := err.(interface{ ExitCode() int }); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
