@@ -7,9 +7,6 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/machine"
 )
 
-// FillMaps names the function that [RuntimeFile] defines.
-const FillMaps = "runtime.globaloptFillMaps"
-
 // RuntimeFile is compiled into package runtime. A map's table depends on the process's hash seed,
 // so only its header is data, which lets other data point to it. The first function of a package's
 // init task fills the maps that are listed after the task's functions: a count, then addresses.
@@ -29,6 +26,7 @@ type globaloptMap struct {
 	count, stride, elemStart uintptr
 }
 
+//go:linkname globaloptFillMaps
 func globaloptFillMaps() {
 	for _, task := range firstmoduledata.inittasks {
 		if task.state != 1 {

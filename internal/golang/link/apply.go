@@ -141,10 +141,11 @@ func (e *editor) mask(pointers []byte) goobj.Ref {
 func (e *editor) schedule(edit *Edit) error {
 	task := e.defined[source.TaskOf(edit.Path)]
 	functions, ordering := []goobj.Ref{}, []goobj.Reloc{}
+	added := edit.Added
 	if len(edit.Maps) > 0 {
-		functions = append(functions, e.refer(image.Target{Name: image.FillMaps, Code: true}))
+		added = append([]string{source.Symbol(edit.Path, source.FillMaps)}, added...)
 	}
-	for _, name := range edit.Added {
+	for _, name := range added {
 		if e.defined[name] == nil {
 			return fmt.Errorf("the compiler has not emitted %s", name)
 		}

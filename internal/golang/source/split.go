@@ -81,12 +81,29 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 	return pkg, info, first
 }
 
+// FillMaps is the function of every split package that has the runtime fill the package's maps.
+// Traces and profiles of start-up charge an init task to the package of its first function.
+const FillMaps = "init_maps_globalopt"
+
+const fillMapsFile = `package %s
+
+import _ "unsafe"
+
+//go:linkname fill_globalopt runtime.globaloptFillMaps
+func fill_globalopt()
+
+func %s() { fill_globalopt() }
+`
+
 // Split returns files to compile along with the unit's own. They repeat each initializer of a
 // variable that is not static as a function, with the positions of the original.
 func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Importer) ([][]byte, error) {
 	files, err := parse(fset, u)
 	if err != nil {
 		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, errors.New("there are no files")
 	}
 	dropBodies(files)
 	_, info, err := check(fset, u, files, sizes, importer)
@@ -99,7 +116,7 @@ func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Impor
 			byFile[s.file] = append(byFile[s.file], s)
 		}
 	}
-	var out [][]byte
+	out := [][]byte{fmt.Appendf(nil, fillMapsFile, files[0].Name.Name, FillMaps)}
 	for i, list := range byFile {
 		if len(list) == 0 {
 			continue
