@@ -10,7 +10,7 @@ import (
 func remedy(refusal *engine.Refusal) string {
 	switch refusal.Reason {
 	case engine.ExternalCall:
-		return "if the function only computes, supply its body with --with FILE; otherwise call it after start-up"
+		return callRemedy(refusal.Detail)
 	case engine.ExternalVariable:
 		return "define the variable in this module, or join the modules with llvm-link and pass --whole-program"
 	case engine.Interposable:
@@ -64,6 +64,18 @@ func remedy(refusal *engine.Refusal) string {
 			"issue tracker with the input file and the output of globalopt --version"
 	}
 	return ""
+}
+
+func callRemedy(callee string) string {
+	switch callee {
+	case "@_ZNSt8ios_base4InitC1Ev":
+		return "<iostream> sets up the standard streams in each file that includes it; include <ostream> or <iosfwd> if that is enough"
+	case "@getenv", "@secure_getenv", "@time", "@clock", "@clock_gettime", "@gettimeofday", "@getpid", "@sysconf", "@fopen":
+		return "only the running program knows the result; ask for it on first use to take the call out of start-up"
+	case "@printf", "@fprintf", "@puts", "@fputs", "@putchar", "@fwrite", "@write":
+		return "output must happen at run time; print after start-up"
+	}
+	return "if the function only computes, supply its body with --with FILE; otherwise call it after start-up"
 }
 
 func unsupportedRemedy(detail string) string {

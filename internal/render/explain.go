@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -25,7 +26,7 @@ func (s Style) Explanation(r *report.Report, lines Lines) string {
 		out.WriteByte('\n')
 	}
 	for _, finding := range findings(r) {
-		s.diagnostic(&out, r, finding, lines)
+		s.diagnostic(&out, finding, lines)
 		out.WriteByte('\n')
 	}
 	out.WriteString(s.rebuildNote(r))
@@ -65,67 +66,13 @@ func stateColor(state report.State) string {
 	return ""
 }
 
-// A finding is one cause with everything that it keeps at run time.
-type finding struct {
-	Cause       *report.Cause
-	Variables   []string
-	Constructor string // if it keeps no variable
-}
-
-// Subject says what stays at run time.
-func (f *finding) Subject() string {
-	const named = 3
-	if len(f.Variables) == 0 {
-		return "code in '" + shorten(Printable(f.Constructor), nameWidth) + "' runs at start-up"
-	}
-	var names []string
-	for _, name := range f.Variables[:min(len(f.Variables), named)] {
-		names = append(names, "'"+shorten(Printable(name), nameWidth)+"'")
-	}
-	list := strings.Join(names, ", ")
-	switch n := len(f.Variables); {
-	case n == 1:
-		return list + " is set at run time"
-	case n > named:
-		list += fmt.Sprintf(" and %d more", n-named)
-	}
-	return list + " are set at run time"
-}
-
-// findings lists each cause once: first those that keep variables, then the others.
-func findings(r *report.Report) []*finding {
-	var list []*finding
-	byKey := map[string]*finding{}
-	find := func(cause *report.Cause, constructor string) *finding {
-		key := fmt.Sprint(cause.Reason, cause.Detail, cause.Stack)
-		if byKey[key] == nil {
-			byKey[key] = &finding{Cause: cause, Constructor: constructor}
-			list = append(list, byKey[key])
-		}
-		return byKey[key]
-	}
-	for _, v := range r.Variables {
-		if v.Cause != nil {
-			f := find(v.Cause, "")
-			f.Variables = append(f.Variables, v.Name)
-		}
-	}
-	for _, c := range r.Constructors {
-		for i := range c.Causes {
-			find(&c.Causes[i], c.Name)
-		}
-	}
-	return list
-}
-
-func (s Style) diagnostic(out *strings.Builder, r *report.Report, f *finding, lines Lines) {
+func (s Style) diagnostic(out *strings.Builder, f *finding, lines Lines) {
 	severity := s.paint(yellow, "remark:")
 	if f.Cause.Reason.IsBug() {
 		severity = s.paint(magenta, "warning:")
 	}
-	pos := blame(r, f.Cause)
-	fmt.Fprintf(out, "%s %s %s: %s\n", s.place(pos), severity, f.Subject(), describe(f.Cause))
-	s.excerpt(out, pos, lines(pos))
+	fmt.Fprintf(out, "%s %s %s: %s\n", s.place(f.At), severity, f.Subject(), describe(f.Cause))
+	s.excerpt(out, f.At, lines(f.At))
 	for _, line := range callChain(f.Cause) {
 		fmt.Fprintf(out, "  %s\n", line)
 	}
@@ -167,6 +114,7 @@ func describeFrame(frame report.Frame, innermost bool) string {
 	}
 	text += shorten(frame.Function, excerptWidth)
 	if pos := position(frame); pos.Line > 0 {
+		pos.File = path.Clean(pos.File) // compilers reach their headers through many a ".."
 		text += " at " + pos.String()
 	}
 	return Printable(text)

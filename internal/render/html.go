@@ -32,7 +32,6 @@ func HTML(w io.Writer, r *report.Report, lines Lines) error {
 		"bytes":    byteSize,
 		"describe": describe,
 		"chain":    callChain,
-		"blame":    func(cause *report.Cause) report.Position { return blame(r, cause) },
 		"line":     func(pos report.Position) string { return shorten(lines(pos), 2*excerptWidth) },
 	}).Parse(pageTemplate)
 	if err != nil {

@@ -82,6 +82,21 @@ and 16 more; globalopt explain lists them by variable
 	}
 }
 
+func TestRepeatedCausesAreOneDiagnostic(t *testing.T) {
+	var causes []report.Cause
+	for line := 1; line <= 3; line++ {
+		stack := []report.Frame{{Function: "init", IR: report.Position{File: "a.ll", Line: line, Column: 1}}}
+		causes = append(causes, report.Cause{Reason: report.ExitHandler, Detail: "@atexit", Stack: stack},
+			report.Cause{Reason: report.UndefinedBehavior, Detail: "division by zero", Stack: stack})
+	}
+	r := &report.Report{Input: "a.ll", Constructors: []report.Constructor{{State: report.Kept, Causes: causes}}}
+	got := Style{}.Explanation(r, line(""))
+	if !strings.Contains(got, "a.ll:1:1: remark: code runs at start-up here and in 2 more places: exit-handler") ||
+		strings.Count(got, "remark:") != 1 || strings.Count(got, "warning:") != 3 {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestDiffShowsALateDifference(t *testing.T) {
 	zeros := strings.Repeat("i32 0, ", 1000)
 	got := Style{}.Diff([]Change{{Name: "@t", Before: zeros + "i32 5, " + zeros, After: zeros + "i32 6, " + zeros}})
