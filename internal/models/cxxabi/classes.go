@@ -152,6 +152,13 @@ func (k class) messageMember(member string) *engine.Model {
 			messageOf(c, this).drop()
 			messageOf(c, this).set(text)
 		})
+	case "aSEOS_":
+		return Procedure("e", func(c *engine.Call, this engine.Value) {
+			ours, theirs := messageOf(c, this), messageOf(c, c.Arg(1))
+			old := ours.text()
+			ours.set(theirs.text())
+			theirs.set(old)
+		})
 	case "C1EOS_":
 		return Procedure("e", func(c *engine.Call, this engine.Value) {
 			k.setTable(c, this)

@@ -24,7 +24,7 @@ type Library interface {
 	// Free frees s's heap buffer.
 	Free(s *String)
 	// OutOfRange returns the message for a position past the end, given to the named member.
-	OutOfRange(member string, pos, length uint64) string
+	OutOfRange(s *String, member string, pos uint64) string
 	// CompareLengths orders two strings of which one starts with the other.
 	CompareLengths(a, b uint64) int64
 }
@@ -121,13 +121,18 @@ func (s *String) Replace(pos, cut uint64, text Text) {
 	if length > s.Capacity {
 		s.Regrow(length, s.Capacity, pos, cut, text)
 	} else {
-		if text.At.Kind() == memory.Pointer && text.At.Tag == s.Data.Tag {
-			text = Text{Length: text.Length, bytes: s.Call.Read(text.At, text.Length*s.Unit)}
-		}
-		s.Put(s.Char(pos+text.Length), s.Slice(pos+cut, s.Length))
-		s.Put(s.Char(pos), text)
+		s.Splice(s.Char(pos), cut, text, s.Length-pos-cut)
 	}
 	s.SetLength(length)
+}
+
+// Splice puts text in place of cut characters at p, and moves the tail characters that follow them.
+func (s *String) Splice(p engine.Value, cut uint64, text Text, tail uint64) {
+	if tail > 0 && text.At.Kind() == memory.Pointer && text.At.Tag == p.Tag {
+		text = Text{Length: text.Length, bytes: s.Call.Read(text.At, text.Length*s.Unit)}
+	}
+	s.Put(p.Add(text.Length*s.Unit), Text{At: p.Add(cut * s.Unit), Length: tail})
+	s.Put(p, text)
 }
 
 // Append adds text to the end.
@@ -233,5 +238,5 @@ func (s *String) Check(member string, pos uint64) {
 }
 
 func (s *String) throwOutOfRange(member string, pos uint64) {
-	cxxabi.Throw(s.Call, "out_of_range", s.Library.OutOfRange(member, pos, s.Length))
+	cxxabi.Throw(s.Call, "out_of_range", s.Library.OutOfRange(s, member, pos))
 }

@@ -80,7 +80,12 @@ func (stringLayout) Free(s *cxxstring.String) {
 	cxxabi.DeleteSized(s.Call, s.Data, (s.Capacity+1)*s.Unit)
 }
 
-func (stringLayout) OutOfRange(string, uint64, uint64) string { return "basic_string" }
+func (stringLayout) OutOfRange(s *cxxstring.String, member string, _ uint64) string {
+	if twoRanges := s.Call.NumArgs() == 6; member == "compare" && twoRanges {
+		return "string_view::substr"
+	}
+	return "basic_string"
+}
 
 func (stringLayout) CompareLengths(a, b uint64) int64 { return int64(cmp.Compare(a, b)) }
 

@@ -2,6 +2,7 @@ package libstdcxx
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -57,11 +58,11 @@ func (stringLayout) Grow(_ *cxxstring.String, n, old uint64) uint64 {
 
 func (stringLayout) Free(s *cxxstring.String) { cxxabi.Delete(s.Call, s.Data) }
 
-func (stringLayout) OutOfRange(member string, pos, length uint64) string {
+func (stringLayout) OutOfRange(s *cxxstring.String, member string, pos uint64) string {
 	if member == "at" {
-		return fmt.Sprintf("basic_string::at: __n (which is %d) >= this->size() (which is %d)", pos, length)
+		return fmt.Sprintf("basic_string::at: __n (which is %d) >= this->size() (which is %d)", pos, s.Length)
 	}
-	return fmt.Sprintf("basic_string::%s: __pos (which is %d) > this->size() (which is %d)", member, pos, length)
+	return fmt.Sprintf("basic_string::%s: __pos (which is %d) > this->size() (which is %d)", member, pos, s.Length)
 }
 
 func (stringLayout) CompareLengths(a, b uint64) int64 { return int64(a - b) }
@@ -81,6 +82,11 @@ func stringMember(m *ir.Module, g *ir.Global) *engine.Model {
 	switch {
 	case sig.Name == "get_allocator":
 		return cxxabi.Trivial()
+	case slices.Contains([]string{"rbegin", "crbegin", "rend", "crend"}, sig.Name) && mangled.Takes(g, 2):
+		return cxxabi.Known("e", func(c *engine.Call) {
+			s := kind.Open(c, c.Arg(1))
+			c.StorePointer(c.Arg(0), s.Char(s.Length*bit(strings.HasSuffix(sig.Name, "begin"))))
+		})
 	case sig.Name == "_M_construct" && len(sig.Params) == 3 && sig.Params[2] == "std::forward_iterator_tag":
 		sig.Params = sig.Params[:2]
 		return kind.Model(g, sig, kind.Constructor(sig.Params))
@@ -142,6 +148,11 @@ func fieldMember(member string) cxxstring.Method {
 			data, capacity := s.Allocate(a.LoadUint(wanted, a.PointerSize()), a.NextUint())
 			a.StoreUint(wanted, a.PointerSize(), capacity)
 			a.Return(data)
+		}
+	case "_M_replace_cold(char*, size, char const*, size, size)":
+		return func(a *mangled.Args, s *cxxstring.String) {
+			p, cut, text := a.Next(), a.NextUint(), s.Counted(a)
+			s.Splice(p, cut, text, a.NextUint())
 		}
 	case "_M_get_allocator()": // an empty base, at the object's own address
 		return func(*mangled.Args, *cxxstring.String) {}

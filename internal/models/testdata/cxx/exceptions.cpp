@@ -70,7 +70,7 @@ static void start() {
   attempt([] { throw std::domain_error(std::string("from a string")); });
   attempt([] { throw std::overflow_error("overflow"); });
   attempt([] { throw std::bad_alloc(); });
-  attempt([] { std::range_error a("first"), b("second"), c(a); a = b; note(c.what()); throw a; });
+  attempt([] { std::range_error a("first"), b("second"), c(a); a = b; note(c.what()); b = std::move(c); note(c.what()); throw a; });
   attempt([] { try { throw Noisy(2); } catch (Noisy &n) { n.id++; throw; } });
   attempt([] { try { throw Noisy(4); } catch (...) { throw Noisy(5); } });
   attempt([] { try { throw Noisy(6); } catch (...) { try { throw; } catch (Noisy &) { note("inner"); } note("outer"); } });
@@ -80,7 +80,9 @@ static void start() {
   attempt([] { count(std::array<int, 2>().at(below(1) + 2)); });
   attempt([] { count(std::map<int, int>().at(1)); });
   attempt([] { count(std::bitset<8>(std::string("012")).count()); });
+#ifdef __GLIBCXX__ // libc++ has changed this message between releases
   attempt([] { std::function<void()>()(); });
+#endif
   attempt([] { count(std::optional<int>().value()); });
   attempt([] { count(std::get<int>(std::variant<int, char>('c'))); });
   attempt([] { count(std::any_cast<int>(std::any(1))), count(std::any_cast<int>(std::any(1.5))); });
