@@ -24,6 +24,7 @@ type Layout struct {
 	floats         map[int]uint64
 	vectors        map[int]uint64
 	aggregateAlign uint64
+	structVarAlign uint64 // what a struct variable is given; 0 if the target is not stated
 	structs        map[*Type]*structLayout
 }
 
@@ -46,6 +47,9 @@ func ParseLayout(spec string) (*Layout, error) {
 		vectors:        map[int]uint64{64: 8, 128: 16},
 		aggregateAlign: 1,
 		structs:        map[*Type]*structLayout{},
+	}
+	if spec != "" {
+		l.structVarAlign = 8
 	}
 	for item := range strings.SplitSeq(spec, "-") {
 		if item != "" && !l.apply(item) {
@@ -87,7 +91,7 @@ func (l *Layout) apply(item string) bool {
 	case 'v':
 		l.vectors[n[0]] = align
 	case 'a':
-		l.aggregateAlign = align
+		l.aggregateAlign, l.structVarAlign = align, max(align, uint64(n[2])/8)
 	case 'P':
 		l.ProgramSpace = n[0]
 	case 'A':
@@ -211,6 +215,11 @@ func (l *Layout) structLayout(t *Type) *structLayout {
 func (l *Layout) GlobalAlign(g *Global) uint64 {
 	if g.Align != 0 {
 		return g.Align
+	}
+	// The code generator gives a struct its preferred alignment, if the definition is ours.
+	ours := g.Defined && (g.Linkage == External || g.Linkage.IsLocal()) && g.Section == "" && g.Comdat == ""
+	if ours && g.Content.Kind == StructKind && !g.Content.Packed {
+		return max(l.Align(g.Content), l.structVarAlign)
 	}
 	return l.Align(g.Content)
 }

@@ -158,7 +158,7 @@ func impliedAlign(layout *ir.Layout, g *ir.Global) uint64 {
 	if g.Section != "" {
 		return layout.Align(g.Content)
 	}
-	return max(layout.Align(g.Content), 1<<bits.Len64(min(max(layout.Size(g.Content), 1), preferred)-1))
+	return max(layout.GlobalAlign(g), 1<<bits.Len64(min(max(layout.Size(g.Content), 1), preferred)-1))
 }
 
 func (s *splicer) changeUses() {
