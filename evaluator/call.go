@@ -54,7 +54,7 @@ func (p *Program) Call(ctx context.Context, name string, o Options, args ...fmt.
 		if err != nil {
 			return err
 		}
-		m := engine.New(f.Module, engine.Config{
+		m := engine.NewMachine(f.Module, engine.Config{
 			Models:       models.ForFolding(f.Module, models.Options{RoundedMath: o.RoundedMath}),
 			WholeProgram: true, MaxMemory: o.MaxMemory, Trace: o.Trace,
 		})

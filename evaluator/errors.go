@@ -6,8 +6,7 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/explain"
 	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/internal/symbol"
 	"github.com/globalopt/globalopt/report"
@@ -60,28 +59,16 @@ func place(frame report.Frame) report.Position {
 }
 
 func exported(err error) error {
-	if bad, ok := errors.AsType[*ir.Error](err); ok {
-		return &InputError{Position: report.Position(bad.Pos), Message: bad.Message}
-	}
 	refusal, ok := errors.AsType[*engine.Refusal](err)
 	if !ok {
-		return err
+		return explain.Exported(err)
 	}
 	e := &Error{Reason: report.Reason(refusal.Reason), Detail: symbol.InText(refusal.Detail)}
 	if e.Reason == report.ExternalCall && !strings.Contains(refusal.Detail, " ") {
 		e.Detail += " is not defined in the module"
 	}
 	for _, location := range refusal.Stack {
-		e.Stack = append(e.Stack, frameOf(location))
+		e.Stack = append(e.Stack, explain.Frame(location))
 	}
 	return e
-}
-
-func frameOf(l engine.Location) report.Frame {
-	frame := report.Frame{Function: symbol.Name(l.Func.Name), IR: report.Position(l.Pos())}
-	if l.Inst != nil {
-		source, _ := l.Func.Module.Loader.(*ll.File).SourceLocation(l.Inst)
-		frame.Source = report.Position(source)
-	}
-	return frame
 }

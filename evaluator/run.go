@@ -46,7 +46,7 @@ func (p *Program) Run(ctx context.Context, process Process, o Options) (status i
 		}
 		world := libc.NewProcess(f.Module, cmp.Or[io.Reader](process.Stdin, strings.NewReader("")),
 			cmp.Or(process.Stdout, io.Discard), cmp.Or(process.Stderr, io.Discard))
-		m := engine.New(f.Module, engine.Config{
+		m := engine.NewMachine(f.Module, engine.Config{
 			Models: models.ForRun(f.Module, world), Process: true, MaxMemory: cmp.Or(o.MaxMemory, runMemory), Trace: o.Trace,
 			// A long computation shows its progress. The next write reports any failure.
 			Tick: func(*engine.Machine, uint64) { _ = world.Flush() },

@@ -52,7 +52,7 @@ type Result struct {
 
 // Run folds f's module. The error is an [*ir.Error], the context's, or names a bad option.
 func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
-	gort.FixLayout(f.Module)
+	gort.Prepare(f.Module)
 	options, err := o.forEvaluation(f)
 	if err != nil {
 		return nil, err

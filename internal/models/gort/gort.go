@@ -38,11 +38,20 @@ func IsLLGo(m *ir.Module) bool {
 	return false
 }
 
-// FixLayout gives an llgo package that has no data layout that of the 64-bit targets which it is
-// compiled for. LLVM's default aligns an i64 to four bytes, and none of them does.
-func FixLayout(m *ir.Module) {
-	if m.Triple == "" && m.Layout.PointerSize() == 8 && m.Layout.Align(ir.I64) < 8 && IsLLGo(m) {
+// Prepare records in m what llgo leaves unsaid. It changes nothing in another compiler's module.
+func Prepare(m *ir.Module) {
+	if !IsLLGo(m) {
+		return
+	}
+	// Without a data layout LLVM aligns an i64 to four bytes, and no 64-bit target does.
+	if m.Triple == "" && m.Layout.PointerSize() == 8 && m.Layout.Align(ir.I64) < 8 {
 		m.Layout, _ = ir.ParseLayout("e-i64:64-i128:128") // it is valid
+	}
+	// Go has no overriding: every package's copy of a stub or of a generic instance is the same.
+	for _, g := range m.Globals {
+		if g.Kind == ir.Function && g.Linkage == ir.LinkOnce {
+			g.Linkage = ir.LinkOnceODR
+		}
 	}
 }
 

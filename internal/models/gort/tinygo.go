@@ -16,12 +16,13 @@ func tinygoModel(g *ir.Global) *engine.Model {
 	case "runtime.alloc":
 		// Its body works on a heap that is set up before initAll runs, out of our sight.
 		model := known("-", func(c *engine.Call) { c.Return(allocate(c, c.Uint(0))) })
+		model.Replaces = true
 		return model
 	case "os.runtime_args", "syscall.runtime_envs", "runtime.GC", "runtime.ReadMemStats", "runtime.SetFinalizer", "runtime.free",
 		"runtime.realloc", "runtime._panic", "runtime.scheduler", "runtime.Gosched", "runtime.nanotime", "runtime.ticks",
 		"internal/task.start", "internal/task.Current", "internal/task.Pause", "time.startTimer", "time.stopTimer", "time.resetTimer":
 		// These read what the entry point, the allocator or the scheduler has set.
-		return &engine.Model{}
+		return &engine.Model{Replaces: true}
 	}
 	if g.Defined {
 		return nil

@@ -13,7 +13,7 @@ func arithmeticFunctions() table {
 		"ffs": {"-", ffs}, "ffsl": {"-", ffs}, "ffsll": {"-", ffs},
 		"htonl": {"-", networkOrder}, "ntohl": {"-", networkOrder},
 		"htons": {"-", networkOrder}, "ntohs": {"-", networkOrder},
-		"rand_r": {"e", randR},
+		"rand_r": {"w", randR},
 	}
 }
 

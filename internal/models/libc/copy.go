@@ -14,11 +14,11 @@ func copyFunctions() table {
 		"stpncpy": {"er-", stpncpy}, "wcpncpy": {"er-", wide(stpncpy)},
 		"strcat": {"er", strcat}, "wcscat": {"er", wide(strcat)},
 		"strncat": {"er-", strncat}, "wcsncat": {"er-", wide(strncat)},
-		"strlcpy":        {"er-", strlcpy},
-		"strlcat":        {"er-", strlcat},
+		"strlcpy":        {"wr-", strlcpy},
+		"strlcat":        {"wr-", strlcat},
 		"memccpy":        {"ee--", memccpy},
-		"explicit_bzero": {"e-", bzero},
-		"bzero":          {"e-", bzero},
+		"explicit_bzero": {"w-", bzero},
+		"bzero":          {"w-", bzero},
 		"bcopy":          {"ee-", func(c call) { c.Copy(c.Arg(1), c.Arg(0), c.Uint(2)) }},
 	}
 	fortified := table{}

@@ -134,7 +134,7 @@ func toUpper(char int64) int64 {
 func (c call) localeData(name string, size, align uint64, fill func(c call, p value)) value {
 	c.NeedLocale()
 	c.need(glibc, "the layout of its tables")
-	return c.private("locale."+name, size, align, fill)
+	return c.private(engine.LocalePrefix+name, size, align, fill)
 }
 
 func (c call) private(key string, size, align uint64, fill func(c call, p value)) value {

@@ -51,25 +51,29 @@ var systemCalls = sync.OnceValue(func() map[string]string {
 		"-r":     "fdopen setrlimit setrlimit64",
 		"-r-":    "write",
 		"-r--":   "pwrite pwrite64",
-		"re":     "fputs fputs_unlocked stat stat64 lstat lstat64 realpath localtime_r gmtime_r nanosleep",
-		"re-":    "readlink",
+		"re":     "fputs fputs_unlocked realpath localtime_r gmtime_r",
+		"rw-":    "readlink",
 		"r--e":   "fwrite fwrite_unlocked",
 		"-re":    "setitimer sigprocmask pthread_sigmask newlocale",
 		"-f...":  "syslog",
-		"-e": `fputc putc fputc_unlocked putc_unlocked ungetc clock_gettime clock_getres fstat fstat64 getrlimit getrlimit64
-			getrusage signal __sysv_signal pthread_join pthread_setspecific`,
-		"-e-":  "read",
-		"-e--": "pread pread64 __read_chk",
-		"-ee":  "sigaction",
-		"--e":  "sched_getaffinity",
+		"-e":     `fputc putc fputc_unlocked putc_unlocked ungetc signal __sysv_signal pthread_join pthread_setspecific`,
+		"-w":     "clock_gettime clock_getres fstat fstat64 getrlimit getrlimit64 getrusage",
+		"w":      "time uname pipe sigemptyset sigfillset",
+		"w-":     "gethostname getentropy arc4random_buf timespec_get sigaddset sigdelset",
+		"ww":     "gettimeofday",
+		"rw":     "stat stat64 lstat lstat64 nanosleep",
+		"-w-":    "read",
+		"-w--":   "pread pread64 __read_chk",
+		"-ee":    "sigaction",
+		"--e":    "sched_getaffinity",
 		"e": `fflush fflush_unlocked fclose fgetc getc fgetc_unlocked getc_unlocked __uflow feof ferror clearerr fileno ftell
-			ftello ftello64 rewind flockfile funlockfile setlinebuf putenv time mktime timegm uname pipe readdir readdir64 closedir
-			mkstemp sigemptyset sigfillset uselocale freelocale pthread_attr_init pthread_attr_destroy pthread_cond_destroy
+			ftello ftello64 rewind flockfile funlockfile setlinebuf putenv mktime timegm readdir readdir64 closedir
+			mkstemp uselocale freelocale pthread_attr_init pthread_attr_destroy pthread_cond_destroy
 			pthread_condattr_init pthread_condattr_destroy pthread_spin_lock pthread_spin_unlock sem_post sem_wait sem_destroy`,
-		"e-": `__overflow getcwd gethostname getentropy arc4random_buf timespec_get sigaddset sigdelset pthread_spin_init
+		"e-": `__overflow getcwd pthread_spin_init
 			pthread_attr_setstacksize pthread_attr_setdetachstate pthread_condattr_setclock`,
 		"e--":   "fseek fseeko fseeko64 getrandom sem_init",
-		"ee":    "setbuf gettimeofday pthread_key_create pthread_cond_wait",
+		"ee":    "setbuf pthread_key_create pthread_cond_wait",
 		"ee--":  "setvbuf",
 		"e-e":   "fgets fgets_unlocked",
 		"e--e":  "fread fread_unlocked __fgets_chk",

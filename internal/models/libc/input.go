@@ -29,7 +29,7 @@ func inputFunctions() table {
 		"__fread_chk": {"e---e", checked(1, func(c call) { c.readItems(c.Uint(2), c.Uint(3), c.stream(4)) })},
 		"getline":     {"eee", func(c call) { c.readDelimited('\n', c.stream(2)) }},
 		"getdelim":    getdelim, "__getdelim": getdelim,
-		"read":     {"-e-", read},
+		"read":     {"-w-", read},
 		"feof":     {"e", func(c call) { c.returnBool(c.LoadUint(c.file(c.stream(0)), 4) == sawEnd) }},
 		"clearerr": {"e", func(c call) { c.StoreUint(c.file(c.stream(0)), 4, 0) }},
 	})

@@ -60,7 +60,7 @@ func evaluate(t *testing.T, text []byte, name string) (*engine.Machine, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := engine.New(f.Module, engine.Config{Models: models.ForFolding(f.Module, models.Options{})})
+	m := engine.NewMachine(f.Module, engine.Config{Models: models.ForFolding(f.Module, models.Options{})})
 	_, err = m.Call(t.Context(), f.Module.Lookup(name))
 	return m, err
 }

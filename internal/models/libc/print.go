@@ -11,8 +11,8 @@ import (
 
 func printFunctions() table {
 	return merge(
-		printers("sprintf", "e", "--", func(c call, text []byte) { c.storeText(text, unlimited, c.roomAt(2)) }),
-		printers("snprintf", "e-", "--", func(c call, text []byte) { c.storeText(text, c.Uint(1), c.roomAt(3)) }),
+		printers("sprintf", "w", "--", func(c call, text []byte) { c.storeText(text, unlimited, c.roomAt(2)) }),
+		printers("snprintf", "w-", "--", func(c call, text []byte) { c.storeText(text, c.Uint(1), c.roomAt(3)) }),
 		printers("asprintf", "e", "-", storeAllocated),
 	)
 }

@@ -18,10 +18,10 @@ func stateFunctions() table {
 		"strtok":        {"er", func(c call) { c.nextToken(c.Private("strtok", c.pointerSize, c.pointerSize, nil)) }},
 		"strerror":      {"-", func(c call) { c.Return(c.privateString(c.errorText(c.Uint(0)))) }},
 		"setlocale":     {"-r", setlocale},
-		"time":          {"e", currentTime},
+		"time":          {"w", currentTime},
 		"clock":         {"", func(c call) { c.ReturnInt(time.Since(c.process.started).Microseconds()) }},
-		"clock_gettime": {"-e", func(c call) { c.storeTime(c.Arg(1), time.Nanosecond) }},
-		"gettimeofday":  {"ee", func(c call) { c.storeTime(c.Arg(0), time.Microsecond) }},
+		"clock_gettime": {"-w", func(c call) { c.storeTime(c.Arg(1), time.Nanosecond) }},
+		"gettimeofday":  {"ww", func(c call) { c.storeTime(c.Arg(0), time.Microsecond) }},
 	}
 }
 

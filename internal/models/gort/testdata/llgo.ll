@@ -8,6 +8,11 @@
 @demo.counts = global ptr null
 @hello = private constant [7 x i8] c"h\C3\A9\FFlo "
 @world = private constant [5 x i8] c"world"
+@mapType = weak_odr constant { ptr } { ptr @__llgo_stub.hash }
+
+define linkonce i64 @__llgo_stub.hash(ptr %context, ptr %key) {
+  ret i64 0
+}
 
 declare ptr @"rt.AllocZ"(i64)
 declare void @"rt.AssertIndexRange"(i1)
@@ -35,7 +40,7 @@ define void @demo.init() {
 start:
   store i1 true, ptr @"demo.init$guard"
   call void @fmt.init()
-  %map = call ptr @"rt.MakeMap"(ptr null, i64 0)
+  %map = call ptr @"rt.MakeMap"(ptr @mapType, i64 0)
   store ptr %map, ptr @demo.counts
   %text = call %String @"rt.StringCat"(%String { ptr @world, i64 5 }, %String { ptr @world, i64 2 })
   store %String %text, ptr @demo.greeting

@@ -7,6 +7,8 @@ target triple = "wasm32--wasi"
 @main.digits = global ptr null
 @main.area = global i32 0
 @main.args = global i32 0
+@main.tag = global i32 0
+@main.pair = internal global { i8, i8, i8 } zeroinitializer
 @source = private constant [4 x i8] c"1234"
 
 @"reflect/methods.Area() int" = linkonce_odr constant i8 0
@@ -54,6 +56,9 @@ define void @runtime.initAll() {
   store ptr %digits, ptr @main.digits
   %area = call i32 @area(ptr @square)
   store i32 %area, ptr @main.area
+  %address = ptrtoint ptr getelementptr (i8, ptr @main.pair, i32 2) to i32
+  %tag = and i32 %address, 3
+  store i32 %tag, ptr @main.tag
   ret void
 }
 
