@@ -72,7 +72,7 @@ func AddressOperand(in *ir.Inst) int {
 func (m *Machine) access(f *Frame, in *ir.Inst) error {
 	address := f.Operand(in, AddressOperand(in))
 	switch {
-	case in.Flags&ir.Volatile != 0 && !m.Config.Process:
+	case in.Flags&ir.Volatile != 0 && !m.Config.Process && !isPrivateAtomic(in, address[0]):
 		return Refuse(Volatile, "a volatile %s", in.Op)
 	case f.IsVariable(in.Args[AddressOperand(in)]) && in.Op == ir.OpLoad:
 		copy(f.Result(in), address)
@@ -92,6 +92,13 @@ func (m *Machine) access(f *Frame, in *ir.Inst) error {
 	}
 	copy(f.Result(in), words)
 	return nil
+}
+
+// isPrivateAtomic recognizes the `volatile` that libraries put on their reference counts. No device
+// lives in the heap, and a block that another thread could see is not open.
+func isPrivateAtomic(in *ir.Inst, p Value) bool {
+	isAtomic := in.Flags&ir.Atomic != 0 || in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg
+	return isAtomic && p.Kind() == memory.Pointer && p.Tag.Region() == memory.Heap
 }
 
 // storable returns the type whose words a value of type t is stored as.

@@ -151,8 +151,10 @@ func (m *Machine) firstAccess(s *symbol) (memory.Access, Reason) {
 		return memory.ReadOnly, SharedState
 	case d.ThreadLocal:
 		return memory.Shared, ThreadLocal
-	case d.Module != m.Module || d.Linkage == ir.AvailableExternally || d.Linkage == ir.Appending:
+	case d.Module != m.Module || d.Linkage == ir.Appending:
 		return memory.Shared, ExternalVariable
+	case d.Linkage == ir.AvailableExternally: // a true copy of the initializer, which is emitted elsewhere
+		return memory.Fixed, ExternalVariable
 	case (d.Linkage.IsODR() || d.Comdat != "" && !d.Linkage.IsLocal()) && !m.isClosed():
 		return memory.Shared, Interposable
 	}

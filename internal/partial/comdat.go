@@ -1,6 +1,9 @@
 package partial
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
@@ -8,6 +11,17 @@ import (
 
 // A keyed constructor runs only if the linker picks this module's copy of its comdat. So it may fold
 // into that comdat's variables, which stand or fall with it, and must not depend on any others.
+
+// canFoldKeyed reports whether the linker takes or leaves a variable and its constructor together.
+// The C++ ABI promises that for a variable in one comdat with its guard. Any other may lose to a
+// strong definition while the constructor still runs.
+func (e *evaluator) canFoldKeyed(key *ir.Global) bool {
+	if !key.Defined || key.Linkage == ir.AvailableExternally {
+		return false
+	}
+	return e.options.Engine.WholeProgram || key.Linkage.IsODR() &&
+		slices.ContainsFunc(e.comdatMembers(key), func(g *ir.Global) bool { return strings.HasPrefix(g.Name, "_ZGV") })
+}
 
 func (e *evaluator) openComdat() {
 	members := e.comdatMembers(e.ctor.Key)

@@ -20,6 +20,7 @@ type exposure struct {
 	world       bool // unknown code has run
 	visibleData bool // kept code has gone through a pointer that another module supplied
 	exits       bool
+	errnoMoved  bool
 	wildMemory  bool // such a pointer may lie in memory that kept code reads
 	derefs      bool // a kept function goes through pointers that it loads
 	indirects   bool // or calls through them
@@ -237,6 +238,7 @@ func (e *evaluator) exposeWorld() {
 		return
 	}
 	set(e, &e.world, true)
+	e.moveErrno()
 	e.m.SetEnvironment(engine.Environment{LocaleUnknown: true, RoundingUnknown: true, Threads: true})
 	for _, g := range e.module.Globals {
 		if e.isVisible(g) {

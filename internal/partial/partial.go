@@ -175,7 +175,7 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 		return engine.Refuse(engine.SpecialSection, "the linker decides when section %s runs", entry.Holder.Section)
 	case entry.Holder.Linkage != ir.Appending && (entry.Holder.Comdat != "" || entry.Holder.Linkage.IsODR() || entry.Holder.Linkage.IsInterposable()):
 		return engine.Refuse(engine.Interposable, "@%s", entry.Holder.Name)
-	case entry.Key != nil && (!entry.Key.Defined || entry.Key.Linkage == ir.AvailableExternally):
+	case entry.Key != nil && !e.canFoldKeyed(entry.Key):
 		return engine.Refuse(engine.Interposable, "@%s", entry.Key.Name)
 	case strings.HasPrefix(entry.Func.Name, GeneratedPrefix):
 		return engine.Refuse(engine.Requested, "@%s is what an earlier fold left", entry.Func.Name)

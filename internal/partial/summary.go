@@ -296,6 +296,9 @@ func (e *evaluator) callsOutside(g *ir.Global, site *ir.Inst) {
 		RoundingUnknown: env.RoundingUnknown || effects.Rounding,
 		Threads:         env.Threads || effects.Threads,
 	})
+	if letter(effects, 0) != 'd' && !strings.HasPrefix(g.Name, "_ZNSt8ios_base4Init") {
+		e.moveErrno()
+	}
 	if effects.Exits {
 		e.exposeExit()
 	}

@@ -244,12 +244,20 @@ func (e *evaluator) renewErrno() {
 	}
 }
 
+// moveErrno notes that errno may no longer be the zero that a program starts with.
+func (e *evaluator) moveErrno() {
+	if !e.errnoMoved {
+		set(e, &e.errnoMoved, true)
+	}
+}
+
 // flushErrno passes on a change that folded code made to errno.
 func (e *evaluator) flushErrno() {
 	now, err := e.mem.Load(e.m.Errno().Pointer(), 4)
-	if err != nil || now == e.errno || e.errno.IsNull() {
+	if err != nil || now == e.errno || e.errno.IsNull() || now.IsNull() && !e.errnoMoved {
 		return
 	}
+	e.moveErrno()
 	e.emitStore(e.operand(ir.I32, []engine.Value{now}), e.errnoAddress(), 4)
 	set(e, &e.errno, now)
 	e.report(engine.Refuse(engine.Errno, "the code leaves errno changed"))
