@@ -49,10 +49,25 @@ func (c call) reserve(n uint64) {
 func (c call) put(dst value, i uint64, src value, n uint64) {
 	c.reserve(i + n)
 	dst, n = c.advance(dst, i), product(n, c.unit)
-	if dst.Tag == src.Tag && dst != src && max(dst.Bits, src.Bits)-min(dst.Bits, src.Bits) < n {
-		c.undefined("the source and the destination overlap")
+	if dst != src { // compilers assign a struct to itself with memcpy
+		c.needApart(span{dst, n}, span{src, n})
 	}
 	c.Copy(dst, src, n)
+}
+
+// A span is a range of bytes.
+type span struct {
+	start value
+	size  uint64
+}
+
+func (c call) needApart(a, b span) {
+	if a.start.Bits > b.start.Bits {
+		a, b = b, a
+	}
+	if a.start.Tag == b.start.Tag && b.start.Bits-a.start.Bits < a.size && b.size > 0 {
+		c.undefined("the source and the destination overlap")
+	}
 }
 
 func (c call) terminate(dst value, i uint64) {

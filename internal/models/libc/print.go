@@ -24,6 +24,7 @@ func printers(name, leading, fortified string, emit func(c call, text []byte)) t
 	add := func(prefix, suffix, params string) {
 		at := len(params)
 		finish := func(c call, args arguments) {
+			c.sources = new([]span)
 			text := c.format(c.Arg(at), args)
 			c.ReturnInt(int64(len(text)))
 			emit(c, text)
@@ -55,6 +56,9 @@ func (c call) storeText(text []byte, size, room uint64) {
 		c.need(glibc, "whether so large a size is an error")
 	}
 	text = text[:min(uint64(len(text)), size-1)]
+	for _, source := range *c.sources {
+		c.needApart(source, span{c.Arg(0), uint64(len(text)) + 1})
+	}
 	c.Write(c.Arg(0), text)
 	c.terminate(c.Arg(0), uint64(len(text)))
 }
@@ -71,7 +75,7 @@ const maxFormatted = 1 << 24
 
 // format returns what printf would print.
 func (c call) format(format value, args arguments) (text []byte) {
-	f, err := ctext.ParseFormat(c.CString(format))
+	f, err := ctext.ParseFormat(c.source(format, unlimited))
 	if err != nil {
 		c.Refuse(engine.Unsupported, "@%s: %v", c.Func.Name, err)
 	}
@@ -87,6 +91,13 @@ func (c call) format(format value, args arguments) (text []byte) {
 		c.limitText(len(text))
 	}
 	c.Charge(uint64(len(text)))
+	return text
+}
+
+// source reads at most limit characters of a string that is printed.
+func (c call) source(p value, limit uint64) []byte {
+	text := c.ReadUntil(p, 0, limit)
+	*c.sources = append(*c.sources, span{p, min(uint64(len(text))+1, limit)})
 	return text
 }
 
@@ -232,7 +243,7 @@ func (c call) textOf(d *ctext.Directive, arg value) []byte {
 		}
 		return []byte(null)
 	case d.Length == ctext.Default:
-		return c.ReadUntil(arg, 0, limit)
+		return c.source(arg, limit)
 	}
 	var text []byte
 	wide(func(c call) {

@@ -51,6 +51,8 @@ func TestWhatStaysAtRunTime(t *testing.T) {
 		{gnu, `snprintf(buffer, 64, "%999999999d", 1);`, engine.Unsupported},
 		{gnu, `snprintf(buffer, 64, "%d %d", 1);`, engine.UndefinedBehavior},
 		{gnu, `snprintf(buffer, 64, "%d", 1.0);`, engine.UndefinedBehavior},
+		{gnu, `strcpy(buffer, "a"); snprintf(buffer, 64, "%s/b", buffer);`, engine.UndefinedBehavior},
+		{gnu, `strcpy(buffer, "a"); snprintf(buffer + 2, 62, "%s/b", buffer);`, folds},
 		{gnu, `float x; sscanf("1e+", "%f", &x);`, engine.ExternalCall},
 		{gnu, `strtol("1", 0, 1);`, engine.Errno},
 		{gnu, `calloc(-1, 2);`, engine.MemoryLimit},
