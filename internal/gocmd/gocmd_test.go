@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -38,15 +39,21 @@ func run(t *testing.T, env []string, name string, args ...string) (stdout, stder
 // TestPrograms takes the plain build of each program as the oracle. A line of the program that
 // ends in "// kept: reason" must be reported so, and every other initializer must fold.
 func TestPrograms(t *testing.T) {
+	const stamp, portable = "-ldflags=-X main.version=1.2", "GOAMD64=v1"
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the programs say what folds on a processor that fuses no multiplications")
+	}
 	dirs, err := filepath.Glob("testdata/programs/*")
 	if err != nil || len(dirs) == 0 {
 		t.Fatalf("no programs: %v", err)
 	}
+	// On a cold cache, builds in parallel would each compile the standard library.
+	run(t, []string{portable}, "globalopt", "go", "build", "./testdata/programs/library", "./testdata/programs/kept")
+	run(t, []string{portable}, "go", "build", "./testdata/programs/library", "./testdata/programs/kept")
 	for _, dir := range dirs {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			pattern, plain, folded := "./"+filepath.ToSlash(dir), filepath.Join(t.TempDir(), "plain.exe"), filepath.Join(t.TempDir(), "folded.exe")
-			const stamp, portable = "-ldflags=-X main.version=1.2", "GOAMD64=v1"
 			run(t, []string{portable}, "go", "build", stamp, "-o", plain, pattern)
 			if _, notes := run(t, []string{portable}, "globalopt", "go", "build", stamp, "-o", folded, pattern); notes != "" {
 				t.Fatalf("the build says: %s", notes)
@@ -61,7 +68,7 @@ func TestPrograms(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkReport(t, string(text), pattern, stamp)
-			if needed := regexp.MustCompile(`// kept:|// Maps that`).Match(text); strings.Contains(trace, "init main @") != needed {
+			if needed := regexp.MustCompile(`// kept:|Maps that`).Match(text); strings.Contains(trace, "init main @") != needed {
 				t.Errorf("package main has start-up code: %t, want %t", !needed, needed)
 			}
 		})

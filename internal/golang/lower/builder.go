@@ -20,6 +20,7 @@ type builder struct {
 
 	standard bool // the function is the standard library's
 	values   map[ssa.Value]ir.Value
+	buffers  map[token.Pos]bufferedAppend
 	defers   ir.Value // address of the newest record of a deferred call
 }
 

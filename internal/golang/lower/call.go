@@ -56,7 +56,7 @@ func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value 
 	case "len", "cap":
 		return b.measure(args[0], name == "len")
 	case "append":
-		return b.intrinsic(Intrinsic{Op: Append, Type: Elem(t)}, b.slice, values[0], b.part(values[1], 0), b.part(values[1], 1))
+		return b.append(Elem(t), values[0], values[1])
 	case "copy":
 		count := b.extreme(types.Typ[types.Int], b.part(values[0], 1), b.part(values[1], 1), true)
 		b.move(b.part(values[0], 0), b.part(values[1], 0), b.bytes(count, Elem(args[0].Type())))

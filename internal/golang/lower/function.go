@@ -83,6 +83,7 @@ func (b *builder) enter(fn *ssa.Function) {
 	for i, v := range fn.FreeVars {
 		b.values[v] = b.load(v.Type(), b.field(b.body.Params[0], closure, 1+i))
 	}
+	b.buffers = b.findBuffers(fn, home)
 	if usesDefers(fn) {
 		b.defers = b.slot(b.Word)
 		b.storeRaw(b.defers, null)

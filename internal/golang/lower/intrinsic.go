@@ -21,12 +21,13 @@ const (
 
 // An Intrinsic is an operation that gc leaves to its runtime. The Op says which fields count.
 type Intrinsic struct {
-	Op      Op
-	Type    types.Type
-	Method  *types.Func
-	Closure *ssa.Function
-	Reason  engine.Reason
-	Detail  string
+	Op        Op
+	Type      types.Type
+	Method    *types.Func
+	Closure   *ssa.Function
+	Buffering Buffering
+	Reason    engine.Reason
+	Detail    string
 }
 
 // An Op names an intrinsic. Strings, slices and interfaces are passed whole.
@@ -42,7 +43,7 @@ const (
 	Swap                     // (a, b, bytes)
 	Unchanged                // (a, b, bytes) refuses unless the two ranges are the same
 	Equal                    // (a, b) whether the values of Type at two addresses are equal
-	Append                   // (slice, address, count) slice, of elements of Type
+	Append                   // (slice, address, count, state of the Buffering) slice of Type
 	RoundedCap               // (count) the capacity that the allocator gives for that many of Type
 	Concat                   // (string, string) string
 	Compare                  // (string, string) -1, 0 or 1

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -113,8 +114,18 @@ func (b *builder) search(name string, args []ir.Value) (ir.Value, bool) {
 
 // exactMath takes the portable code for operations that have one right answer, NaNs apart.
 func (b *builder) exactMath(math *ssa.Package, name string, args []ir.Value) (ir.Value, bool) {
+	if name == "archLog" && b.Program.Target.Arch == "amd64" {
+		// The assembly takes the portable code's steps, except for these two kinds of argument.
+		const fraction, halfRootTwo = 1<<52 - 1, 0x6a09e667f3bcd
+		bits := b.emit(ir.OpBitCast, ir.I64, args[0])
+		subnormal := b.compare(ir.ULT, b.binary(ir.OpSub, bits, like(bits, 1)), like(bits, fraction))
+		borderline := b.compare(ir.EQ, b.binary(ir.OpAnd, bits, like(bits, fraction)), like(bits, halfRootTwo))
+		b.refuseIf(b.binary(ir.OpOr, subnormal, borderline), engine.ExternalCall, "math.archLog")
+	} else if name == "archLog" {
+		return nil, false
+	}
 	switch name {
-	case "archFloor", "archCeil", "archTrunc", "archMax", "archMin", "Sqrt":
+	case "archFloor", "archCeil", "archTrunc", "archMax", "archMin", "archLog", "Sqrt":
 		if portable := math.Func(strings.ToLower(strings.TrimPrefix(name, "arch"))); portable != nil {
 			return b.number(b.call(b.Global(Code{portable}), b.result, append([]ir.Value{null}, args...)...)), true
 		}

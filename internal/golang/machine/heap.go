@@ -23,7 +23,7 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 		allocation = &Allocation{Elem: lower.ClosureType(in.Closure), Closure: in.Closure}
 		return func(c *engine.Call) { c.Return(m.allocate(c, allocation, 1)) }
 	case lower.Append:
-		return func(c *engine.Call) { m.append(c, allocation) }
+		return func(c *engine.Call) { m.append(c, allocation, in.Buffering) }
 	case lower.RoundedCap:
 		return func(c *engine.Call) { c.ReturnUint(m.roundedCap(in.Type, c.Uint(0))) }
 	case lower.Move:
@@ -59,7 +59,7 @@ func (m *Machine) allocate(c *engine.Call, a *Allocation, count uint64) memory.V
 	return p
 }
 
-func (m *Machine) append(c *engine.Call, a *Allocation) {
+func (m *Machine) append(c *engine.Call, a *Allocation, how lower.Buffering) {
 	slice, size := c.Words(0), uint64(m.Size(a.Elem))
 	base, length, capacity := slice[0], c.Plain(slice[1]), c.Plain(slice[2])
 	needed := length + c.Uint(2)
@@ -67,13 +67,37 @@ func (m *Machine) append(c *engine.Call, a *Allocation) {
 		c.Refuse(lower.Panics, "a slice grows too long")
 	}
 	if needed > capacity {
-		capacity = m.grownCap(a.Elem, capacity, needed)
+		buffered := false
+		if how != lower.Unbuffered {
+			buffered, capacity = m.buffer(c, how, lower.BufferSize/size, needed)
+		}
+		if capacity = m.grownCap(a.Elem, capacity, needed); buffered {
+			capacity = m.roundedCap(a.Elem, needed)
+		}
 		grown := m.allocate(c, a, capacity)
+		if buffered {
+			c.StorePointer(c.Arg(3), grown)
+		}
 		c.Copy(grown, base, length*size)
 		base = grown
 	}
 	c.Copy(base.Add(length*size), c.Arg(1), c.Uint(2)*size)
 	c.Return(base, memory.Bits(needed), memory.Bits(capacity))
+}
+
+// buffer reports whether a slice that has outgrown its capacity stays in a buffer of some room, and
+// returns the capacity that it really had. Until then it has the one that it would leave with.
+func (m *Machine) buffer(c *engine.Call, how lower.Buffering, room, needed uint64) (stays bool, capacity uint64) {
+	slice, buffer := c.Words(0), c.LoadPointer(c.Arg(3))
+	switch {
+	case how == lower.StepsInBuffer:
+		return needed <= room, slice[2].Bits
+	case buffer.IsNull():
+		return how == lower.OpensBuffer && slice[1].Bits == 0 && needed <= room, slice[2].Bits
+	case buffer == slice[0]:
+		return needed <= room, room
+	}
+	return false, slice[2].Bits
 }
 
 // grownCap returns the capacity that the runtime gives a slice that has outgrown its own.

@@ -132,30 +132,29 @@ type ImporterFunc func(path string) (*types.Package, error)
 func (f ImporterFunc) Import(path string) (*types.Package, error) { return f(path) }
 
 func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
+	defer func() {
+		if r := recover(); r != nil { // no caller can, on this goroutine
+			err = fmt.Errorf("%s: the type checker failed: %v", pkg.ID, r)
+		}
+	}()
 	if pkg.Syntax, err = parse(p.Fset, pkg.Unit); err != nil {
 		return err
 	}
 	if pkg.IsRuntime() {
 		dropBodies(pkg.Syntax)
 	}
-	visible := map[string]*Package{}
-	for _, imp := range pkg.Unit.Imports {
-		if dep := byID[imp.ID]; dep != nil {
-			if <-dep.checked; dep.err != nil {
-				return dep.err
-			}
-			visible[imp.Path] = dep
-		}
-	}
 	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, ImporterFunc(func(path string) (*types.Package, error) {
 		if path == "unsafe" {
 			return types.Unsafe, nil
 		}
-		if dep := visible[path]; dep != nil {
-			pkg.Imports = append(pkg.Imports, dep)
-			return dep.Types, nil
+		i := slices.IndexFunc(pkg.Unit.Imports, func(imp Import) bool { return imp.Path == path })
+		if i < 0 || byID[pkg.Unit.Imports[i].ID] == nil {
+			return nil, errors.New("it is not part of the program")
 		}
-		return nil, errors.New("it is not part of the program")
+		dep := byID[pkg.Unit.Imports[i].ID]
+		<-dep.checked
+		pkg.Imports = append(pkg.Imports, dep)
+		return dep.Types, dep.err
 	}))
 	return err
 }

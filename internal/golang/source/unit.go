@@ -20,6 +20,8 @@ type Unit struct {
 	Imports   []Import
 	// Whole says that the initializers of its variables were not compiled one by one.
 	Whole bool
+	// Unoptimized says that the compiler was given -N.
+	Unoptimized bool
 	// Assembly lists the symbols that its assembly files name.
 	Assembly []string
 }

@@ -47,6 +47,7 @@ func (t Tool) compile(ctx context.Context) error {
 
 func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 	unit := &source.Unit{Path: flagValue(t.Args, "p"), GoVersion: flagValue(t.Args, "lang"), Standard: slices.Contains(t.Args, "-std")}
+	unit.Unoptimized = slices.Contains(t.Args, "-N")
 	// Coverage is registered by code that the compiler adds to the initializers.
 	unit.Whole = !unit.CanSplit() || flagValue(t.Args, "coveragecfg") != ""
 	first := len(t.Args)
@@ -64,11 +65,8 @@ func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 		}
 		unit.Files = append(unit.Files, source.File{Name: name, Text: text})
 	}
-	for _, path := range config.paths {
-		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: path})
-	}
-	for _, path := range slices.Sorted(maps.Keys(config.renamed)) {
-		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: config.renamed[path]})
+	for _, path := range slices.Concat(slices.Sorted(maps.Keys(config.renamed)), config.paths) {
+		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: cmp.Or(config.renamed[path], path)})
 	}
 	return unit, nil
 }

@@ -67,7 +67,15 @@ func complexes() []complex128 {
 	return []complex128{a + c, a - c, -a, complex(imag(a), real(c)), complex(float64(bit(a == c)), float64(bit(a != c)))}
 }
 
+func logarithms() (out []float64) {
+	for x := 1e-300; x < 1e300; x *= 1.7320509 {
+		out = append(out, math.Log(x), math.Log2(x))
+	}
+	return out
+}
+
 var (
+	logs     = logarithms()
 	signed   = [][]uint64{integers[int8](), integers[int16](), integers[int32](), integers[int64](), integers[int]()}
 	unsigned = [][]uint64{integers[uint8](), integers[uint16](), integers[uint32](), integers[uint64](), integers[uintptr]()}
 	single   = floats[float32]()
@@ -77,5 +85,5 @@ var (
 )
 
 func main() {
-	fmt.Println(signed, unsigned, single, double, pairs, math.Float64bits(special[0]), special[1])
+	fmt.Println(logs, signed, unsigned, single, double, pairs, math.Float64bits(special[0]), special[1])
 }

@@ -1,4 +1,4 @@
-// The standard library at work in initializers.
+// The standard library at work in initializers. Maps that it makes for itself outlive them.
 package main
 
 import (

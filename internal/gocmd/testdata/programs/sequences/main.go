@@ -27,6 +27,55 @@ func allGrowth() (out [][]int) {
 	return out
 }
 
+// The compiler builds these slices in a buffer on the stack, which changes their capacities.
+
+//go:noinline
+func collected[T any](n int) []T {
+	var s []T
+	for range n {
+		s = append(s, *new(T))
+	}
+	return s
+}
+
+//go:noinline
+func seeded(n int) (s []int16) {
+	s = []int16{1}
+	for range n {
+		s = append(s, 2, 3)
+	}
+	return
+}
+
+//go:noinline
+func spread(n int) []byte {
+	var s []byte
+	s = append(s, 1)
+	s = append(s, make([]byte, n)...)
+	s = append(s, 2)
+	return s
+}
+
+//go:noinline
+func twoExits(n int) []int {
+	var s []int
+	for range n {
+		s = append(s, n)
+	}
+	if n > 100 {
+		return s
+	}
+	return s
+}
+
+func buffered() (out []int) {
+	for n := range 40 {
+		out = append(out, cap(collected[byte](n)), cap(collected[int32](n)), cap(collected[*int](n)), cap(collected[[3]int32](n)),
+			cap(seeded(n)), cap(spread(n)), cap(twoExits(n)))
+	}
+	return out
+}
+
 func runes(s string) (out []int) {
 	for i, r := range s {
 		out = append(out, i, int(r))
@@ -64,6 +113,7 @@ type padded struct {
 
 var (
 	capacities = allGrowth()
+	moved      = buffered()
 	decoded    = runes(text())
 	asRunes    = []rune(text())
 	asBytes    = []byte(text() + "!")
@@ -82,7 +132,7 @@ var (
 )
 
 func main() {
-	fmt.Println(capacities, decoded, asRunes, asBytes, cap(asBytes), table, shifted, cap(shifted))
+	fmt.Println(capacities, moved, decoded, asRunes, asBytes, cap(asBytes), table, shifted, cap(shifted))
 	window[0], asBytes[2], scratch[1000] = 7, 'x', 1
 	*second = 9
 	fmt.Printf("%q %q %q\n", fromRunes, joined, viewed)
