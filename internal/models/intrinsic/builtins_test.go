@@ -16,10 +16,10 @@ import (
 )
 
 // nativeRecords returns the lines that a program in testdata prints.
-func nativeRecords(t *testing.T, source string) []string {
+func nativeRecords(t *testing.T, source string, flags ...string) []string {
 	native.Require(t)
 	program := filepath.Join(t.TempDir(), "program")
-	oracle.Run(t, "clang", "-w", "-DNATIVE", "-o", program, source, "-lm")
+	oracle.Run(t, "clang", append(flags, "-w", "-DNATIVE", "-o", program, source, "-lm")...)
 	return strings.Split(strings.TrimSpace(oracle.Observe(t, program).Stdout), "\n")
 }
 
@@ -59,13 +59,19 @@ func TestBuiltinsMatchTheNativeRun(t *testing.T) {
 
 func TestVariadicCallsOnEachTarget(t *testing.T) {
 	const source = "testdata/varargs.c"
-	want := nativeRecords(t, source)
-	for _, target := range []string{
-		native.Triple, "x86_64-pc-windows-msvc", "i686-linux-gnu", "aarch64-linux-gnu", "aarch64_be-linux-gnu", "arm64-apple-macos",
-		"armv7a-linux-gnueabihf", "thumbv6m-none-eabi", "armeb-none-eabi", "wasm32", "riscv32", "riscv64", "loongarch64",
+	for kinds, targets := range map[string][]string{
+		"-DALL": {
+			native.Triple, "x86_64-pc-windows-msvc", "i686-linux-gnu", "i686-pc-windows-msvc",
+			"aarch64-linux-gnu", "aarch64_be-linux-gnu", "arm64-apple-macos", "aarch64-pc-windows-msvc",
+			"armv7a-linux-gnueabihf", "thumbv6m-none-eabi", "armeb-none-eabi", "wasm32", "riscv32", "riscv64", "loongarch64",
+		},
+		"-DSCALARS": {"avr", "msp430", "mips-linux-gnu", "mips64-linux-gnuabi64", "powerpc64-linux-gnu", "powerpc64le-linux-gnu", "s390x-linux-gnu"},
 	} {
-		for _, level := range []string{"-O0", "-O2"} {
-			t.Run(target+level, func(t *testing.T) { checkRecords(t, source, want, "--target="+target, level) })
+		want := nativeRecords(t, source, kinds)
+		for _, target := range targets {
+			for _, level := range []string{"-O0", "-O2"} {
+				t.Run(target+level, func(t *testing.T) { checkRecords(t, source, want, "--target="+target, level, kinds) })
+			}
 		}
 	}
 }

@@ -43,8 +43,8 @@ func maskedModel(name string) *engine.Model {
 // addresses yields each active lane of a vector type with its address.
 func (s spacing) addresses(c *engine.Call, t *ir.Type, pointers []engine.Value, set []bool) iter.Seq2[int, engine.Value] {
 	bits := c.Machine.Layout.Bits(t.Lane())
-	if bits%8 != 0 {
-		c.Refuse(engine.Unsupported, "@%s on lanes that are not whole bytes", c.Func.Name)
+	if t.Kind != ir.VectorKind || bits%8 != 0 || len(pointers) == 0 {
+		c.Refuse(engine.Unsupported, "@%s on %s, not a vector of whole bytes", c.Func.Name, t)
 	}
 	requireLanes(c, len(set), t.Lanes())
 	if s == scattered {

@@ -81,7 +81,7 @@ func reduceInts(op func(x, y fold.Int) fold.Int) lanewise.Kernel {
 // reduceFloats combines the lanes in order, after the starting value if there is one.
 func reduceFloats(op libm.Operator) lanewise.Kernel {
 	return func(l *lanewise.Lane) {
-		vector := l.NumArgs() - 1
+		vector := min(l.NumArgs()-1, 1)
 		if putPoisonLane(l, vector) {
 			return
 		}

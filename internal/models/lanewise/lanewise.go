@@ -123,6 +123,9 @@ func (l *Lane) Bits(i int) fold.Int {
 	if len(raw) == 1 && raw[0].Tag == 0 && t.Bits > 0 {
 		return fold.IntFromWords(t.Bits, raw[0].Bits)
 	}
+	if n := uint64(len(raw)); n > 2 { // wide arithmetic is quadratic
+		l.Charge(n + n*n/64)
+	}
 	words := l.scratch[:0]
 	for _, word := range raw {
 		if word.Kind() != memory.Plain && word.Kind() != memory.Undefined {
@@ -134,10 +137,12 @@ func (l *Lane) Bits(i int) fold.Int {
 	return fold.IntFromWords(l.Machine.Layout.Bits(t), words...)
 }
 
-// Float returns operand i.
+// Float returns operand i. All that are read so must have one format.
 func (l *Lane) Float(i int) fold.Float {
 	x := l.Format(l.ArgType(i)).FromBits(l.Bits(i))
-	l.read = append(l.read, x)
+	if l.read = append(l.read, x); x.Format() != l.read[0].Format() {
+		l.Mistyped()
+	}
 	return x
 }
 
@@ -150,11 +155,14 @@ func (l *Lane) Format(t *ir.Type) fold.Format {
 	return format
 }
 
-// NextType returns the scalar type of what is to be put next.
+// NextType returns the integer or float type of what is to be put next.
 func (l *Lane) NextType() *ir.Type {
 	t := l.ResultType()
 	if t.Kind == ir.StructKind && l.field < len(t.Fields) {
 		t = t.Fields[l.field]
+	}
+	if t.Lane().Bits == 0 {
+		l.Mistyped()
 	}
 	return t.Lane()
 }
@@ -198,7 +206,7 @@ func (l *Lane) AppendWords(words []engine.Value, z fold.Int) []engine.Value {
 }
 
 // PutInt gives a small number as the next result, at that result's width.
-func (l *Lane) PutInt(n int) { l.Put(fold.NewInt(max(l.NextType().Bits, 1), int64(n)), 0) }
+func (l *Lane) PutInt(n int) { l.Put(fold.NewInt(l.NextType().Bits, int64(n)), 0) }
 
 // PutBool gives 1 or 0 as the next result.
 func (l *Lane) PutBool(b bool) { l.PutInt(int(operate.Bool(b).Uint64())) }

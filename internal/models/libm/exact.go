@@ -198,7 +198,7 @@ func ilogb(l *lanewise.Lane) {
 }
 
 func nextafter(l *lanewise.Lane) {
-	x, y, fpu := l.Float(0), l.Float(1), l.Target.FPU
+	x, y, fpu := l.Float(0), l.Format(l.ArgType(1)).FromBits(l.Bits(1)), l.Target.FPU
 	wide, _ := fpu.Convert(x, y.Format())
 	var z fold.Float
 	switch wide.Compare(y) {

@@ -116,7 +116,7 @@ func setsErrno(l *lanewise.Lane) bool {
 // outFloat delivers a further result: through operand i if that is a pointer, else by value.
 func outFloat(l *lanewise.Lane, i int, z fold.Float) {
 	if i < l.NumArgs() && l.ArgType(i).Kind == ir.PointerKind {
-		l.StoreTyped(l.Arg(i), l.ArgType(0), l.AppendWords(nil, z.Bits()))
+		l.StoreTyped(l.Arg(i), l.ArgType(0).Lane(), l.AppendWords(nil, z.Bits()))
 	} else {
 		l.Put(z.Bits(), 0)
 	}

@@ -4,7 +4,7 @@
 // Operands come from writable external arrays, so that clang cannot fold them.
 typedef unsigned long long u64;
 
-struct { u64 line, value; } records[60000];
+struct { u64 line, value; } records[sizeof(void *) > 2 ? 60000 : 1000];
 u64 record_count;
 
 __attribute__((noinline)) static void record(u64 line, u64 value) {

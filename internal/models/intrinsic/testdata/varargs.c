@@ -51,9 +51,11 @@ void (*call)(const char *, double, ...) = twice;
 
 void compute(void) {
 	call("", 0, 1);
-	call("ilpdL", 0, 1, -2, 3LL << 40, "x", 4.5, 5.25L);
+	call("ilpdil", 0, 1, -2, 3LL << 40, "x", 4.5, 5, -6LL);
 	call("ididididididididid", 0, 0, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6, 6.5, 7, 7.5, 8, 8.5, 9, 9.5);
+#ifndef SCALARS
 	call("tmfbimfmfmt", 0, 1, t, m, f, b, 2, m, f, m, f, m, t);
 	call("iwiwiLiw", 0, 1, 2, (widest)3, 4, (widest)-5, 6, 7.0L, 8, (widest)9);
 	call("aiaiia", 0, 1, a, 2, a, 3, 4, a);
+#endif
 }
