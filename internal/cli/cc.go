@@ -63,7 +63,7 @@ func (l *launching) run(cmd *cobra.Command, args []string) error {
 	if len(command) == 0 {
 		return usageError(cmd, errors.New("cc needs a compiler command"))
 	}
-	if err := l.checkRecords(command, false); err != nil {
+	if err := l.checkRecords(nil, ""); err != nil {
 		return usageError(cmd, err)
 	}
 	code, err := launcher.Run(cmd.Context(), command, launcher.Config{

@@ -53,7 +53,18 @@ func Main(args []string) int {
 	root.SetFlagErrorFunc(usageError)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Version = versionText()
-	return int(conclude(root.Execute()))
+	return int(conclude(guarded(root.Execute)))
+}
+
+// guarded turns a panic, which is a bug here and not in the input, into an error that says so.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("internal error: %v\n%s\nPlease report this bug with the input, the flags and the version, %s",
+				r, debug.Stack(), versionText())
+		}
+	}()
+	return work()
 }
 
 // conclude shows err and returns the exit code that it calls for.

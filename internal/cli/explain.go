@@ -28,7 +28,7 @@ Compile with -g to see source lines.`,
 			if len(args) > 1 {
 				return usageError(cmd, fmt.Errorf("explain takes one file, not %d", len(args)))
 			}
-			if err := o.checkRecords(args, false); err != nil {
+			if err := o.checkRecords(args, ""); err != nil {
 				return usageError(cmd, err)
 			}
 			path := append(args, standardStream)[0]

@@ -80,7 +80,8 @@ func (f *folding) run(cmd *cobra.Command, paths []string) error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if err := f.foldFile(ctx, path, path); !errors.Is(err, context.Canceled) {
+			err := guarded(func() error { return f.foldFile(ctx, path, path) })
+			if !errors.Is(err, context.Canceled) {
 				codes[i] = conclude(err)
 			}
 			return ctx.Err()
@@ -110,10 +111,10 @@ func (f *folding) check(cmd *cobra.Command, paths []string) error {
 	case len(paths) > 1 && f.trace:
 		return errors.New("--trace takes one input file")
 	}
-	if !f.inPlace {
-		paths = append([]string{cmp.Or(f.output, standardStream)}, paths...)
+	if f.inPlace {
+		return f.checkRecords(paths, "")
 	}
-	return f.checkRecords(paths, f.inPlace && len(paths) > 1)
+	return f.checkRecords(paths, cmp.Or(f.output, standardStream))
 }
 
 func unknownCommand(cmd *cobra.Command, name string) error {
@@ -124,13 +125,14 @@ func unknownCommand(cmd *cobra.Command, name string) error {
 }
 
 // checkRecords makes sure that the report and the profile overwrite no module, nor each other's.
-func (o *options) checkRecords(modules []string, several bool) error {
-	taken := slices.Concat(modules, o.libraries)
+func (o *options) checkRecords(inputs []string, output string) error {
+	taken := slices.DeleteFunc(slices.Concat(inputs, o.libraries), func(path string) bool { return path == standardStream })
+	taken = append(taken, output)
 	for _, record := range []struct{ flag, name string }{{"--report", o.report}, {"--profile", o.profile}} {
 		switch {
 		case record.name == "":
 			continue
-		case several && !strings.Contains(record.name, placeholder):
+		case len(inputs) > 1 && !strings.Contains(record.name, placeholder):
 			return fmt.Errorf("with several files, %s needs %s in its name, as in %[2]s.json", record.flag, placeholder)
 		case record.name == placeholder || slices.ContainsFunc(taken, func(path string) bool { return samePlace(path, record.name) }):
 			return fmt.Errorf("%s %s is already in use as an input or output", record.flag, record.name)

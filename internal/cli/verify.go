@@ -45,7 +45,7 @@ func (v *verifying) run(cmd *cobra.Command, args []string) (err error) {
 	if dash := cmd.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) > 1) {
 		return usageError(cmd, errors.New("verify takes one module; put link flags and other files after --"))
 	}
-	if err := v.checkRecords(args, false); err != nil {
+	if err := v.checkRecords(args[:1], ""); err != nil {
 		return usageError(cmd, err)
 	}
 	v.setup.LinkFlags = args[1:]

@@ -6,6 +6,8 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 )
 
+const msvcRemedy = "MSVC exception handling is not evaluated; keep throw, try and destructors around kept calls out of the initializer"
+
 // remedy says what would let the refused code fold.
 func remedy(refusal *engine.Refusal) string {
 	switch refusal.Reason {
@@ -74,6 +76,8 @@ func callRemedy(callee string) string {
 		return "only the running program knows the result; ask for it on first use to take the call out of start-up"
 	case "@printf", "@fprintf", "@puts", "@fputs", "@putchar", "@fwrite", "@write":
 		return "output must happen at run time; print after start-up"
+	case "@_CxxThrowException":
+		return msvcRemedy
 	}
 	return "if the function only computes, supply its body with --with FILE; otherwise call it after start-up"
 }
@@ -81,7 +85,7 @@ func callRemedy(callee string) string {
 func unsupportedRemedy(detail string) string {
 	for _, funclet := range []string{"catchswitch", "catchpad", "cleanuppad", "funclet"} {
 		if strings.Contains(detail, funclet) {
-			return "MSVC exception handling is not evaluated; mark the initializer noexcept or compile without exceptions"
+			return msvcRemedy
 		}
 	}
 	return "globalopt does not evaluate this construct; move it out of the initializer"

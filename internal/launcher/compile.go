@@ -13,6 +13,7 @@ type compile struct {
 	compiler       string
 	source, object string
 	language       string   // as -x spells it
+	input          []string // the source, after the -x that it had
 	flags          []string // for every stage
 	frontFlags     []string // those that write side files, for the front end alone
 	longLine       bool     // the command came with a response file, and may need one
@@ -34,6 +35,9 @@ func parseCompile(command []string) *compile {
 	}
 	if c.object == "" {
 		c.object = replaceExtension(filepath.Base(c.source), ".o")
+	}
+	if info, err := os.Stat(c.object); err == nil && !info.Mode().IsRegular() {
+		return nil // a device or a pipe cannot be read back or written twice
 	}
 	if !isClang(c.compiler) {
 		c.obstacle = c.compiler + " is not clang"
@@ -69,7 +73,7 @@ func (c *compile) classify(args []string) (compiles bool) {
 		case c.source != "":
 			return false
 		default:
-			c.source, c.language = arg, languageOf(arg, language, c.compiler)
+			c.source, c.language, c.input = arg, languageOf(arg, language, c.compiler), []string{"-x", language, arg}
 		}
 		args = args[n:]
 	}
@@ -111,11 +115,7 @@ func (c *compile) frontEnd(color bool) process {
 	if color {
 		defaults = []string{"-fcolor-diagnostics"}
 	}
-	input := []string{c.source}
-	if c.language != languageOf(c.source, "none", c.compiler) {
-		input = []string{"-x", c.language, c.source}
-	}
-	return c.command(nil, defaults, c.flags, c.frontFlags, emitIR, input)
+	return c.command(nil, defaults, c.flags, c.frontFlags, emitIR, c.input)
 }
 
 func (c *compile) backEnd(ir []byte) process {
@@ -153,12 +153,19 @@ func isClang(program string) bool {
 	if name := filepath.Base(program); strings.Contains(name, "clang") {
 		return isClangName(name)
 	}
+	return isClangName(filepath.Base(resolve(program)))
+}
+
+// resolve returns the file that running a program would execute, or "".
+func resolve(program string) string {
 	path, err := exec.LookPath(program)
-	if err != nil {
-		return false
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
 	}
-	path, err = filepath.EvalSymlinks(path)
-	return err == nil && isClangName(filepath.Base(path))
+	if err != nil {
+		return ""
+	}
+	return path
 }
 
 // isClangName accepts names such as clang, clang++-19 and aarch64-linux-android21-clang.exe.

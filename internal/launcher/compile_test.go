@@ -37,7 +37,7 @@ func TestStages(t *testing.T) {
 			t.Errorf("%s passes through", tt.command)
 			continue
 		}
-		short := strings.NewReplacer(strings.Join(emitIR, " "), "EMIT", "-Qunused-arguments -c -o", "TO", " -x ir -", "")
+		short := strings.NewReplacer(strings.Join(emitIR, " "), "EMIT", "-Qunused-arguments -c -o", "TO", " -x ir -", "", " -x none", "")
 		show := func(p process) string { return short.Replace(strings.Join(p.args[1:], " ")) }
 		if front, back := show(c.frontEnd(false)), show(c.backEnd(nil)); front != tt.front || back != tt.back {
 			t.Errorf("%s:\n got %s | %s\nwant %s | %s", tt.command, front, back, tt.front, tt.back)
@@ -61,6 +61,7 @@ func TestPassThrough(t *testing.T) {
 		"clang -c -x c -",
 		"clang -c a.cpp -o -",
 		"clang -c a.cpp -o",
+		"clang -c a.cpp -o " + os.DevNull,
 		"clang -c a.cpp --coverage",
 		"clang -c a.cpp --unknown-flag value",
 		"clang -c a.cpp @missing.rsp",

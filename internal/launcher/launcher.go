@@ -167,7 +167,7 @@ func (b *build) show(diagnostics []byte) {
 
 // removeObject does as clang does after an error, so that no stale object looks up to date.
 func (b *build) removeObject() error {
-	if info, err := os.Stat(b.object); err != nil || !info.Mode().IsRegular() {
+	if !isRegularFile(b.object) {
 		return nil
 	}
 	return os.Remove(b.object)

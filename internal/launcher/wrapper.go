@@ -13,8 +13,8 @@ func IsCommand(word string) bool {
 	if strings.HasPrefix(word, "-") || filepath.Ext(word) == ".ll" || filepath.Ext(word) == ".bc" {
 		return false
 	}
-	// A bare cc is the subcommand.
-	return programName(word) == "distcc" || isClangName(filepath.Base(word)) || filepath.IsAbs(word) && isClang(word)
+	hasFolder := filepath.Base(word) != word // a bare cc is the subcommand
+	return programName(word) == "distcc" || isClangName(filepath.Base(word)) || hasFolder && isClang(word)
 }
 
 func programName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".exe") }
@@ -31,19 +31,24 @@ func wrap(ctx context.Context, command []string, config Config) (process, bool) 
 		args := slices.Concat([]string{command[0], "globalopt", "cc"}, config.Flags, command[1:])
 		return process{args: args, env: environment(FlagsVariable + "=")}, true
 	case tool == "ccache" && isClang(command[1]):
-		return underCcache(ctx, command, config)
+		return underCcache(ctx, command[0], command, config)
+	case isClangName(tool):
+		// Some systems put links to ccache, named after the compilers, first in PATH.
+		if target := resolve(command[0]); programName(target) == "ccache" {
+			return underCcache(ctx, target, command, config)
+		}
 	}
 	return process{}, false
 }
 
 // underCcache makes ccache run the compiler through this program, and adds to its key all that the
 // fold depends on. Otherwise folded and plain objects would be taken for each other.
-func underCcache(ctx context.Context, command []string, config Config) (process, bool) {
+func underCcache(ctx context.Context, ccache string, command []string, config Config) (process, bool) {
 	self, err := os.Executable()
 	if err != nil {
 		return process{}, false
 	}
-	shown, err := process{args: []string{command[0], "--show-config"}}.capture(ctx)
+	shown, err := process{args: []string{ccache, "--show-config"}}.capture(ctx)
 	if err != nil || shown.code != 0 {
 		return process{}, false
 	}
