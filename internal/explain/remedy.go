@@ -4,12 +4,14 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
 )
-
-const msvcRemedy = "MSVC exception handling is not evaluated; keep throw, try and destructors around kept calls out of the initializer"
 
 // remedy says what would let the refused code fold.
 func remedy(refusal *engine.Refusal) string {
+	if inFunclets(refusal) {
+		return "MSVC exception handling is not evaluated, so the function around this stays too; move this call out of it"
+	}
 	switch refusal.Reason {
 	case engine.ExternalCall:
 		return callRemedy(refusal.Detail)
@@ -48,7 +50,7 @@ func remedy(refusal *engine.Refusal) string {
 	case engine.UndefinedBehavior:
 		return "this is a bug in the program; fix it, and the code can fold"
 	case engine.Unsupported:
-		return unsupportedRemedy(refusal.Detail)
+		return "globalopt does not evaluate this construct; move it out of the initializer"
 	case engine.StepLimit:
 		return "raise --max-steps, unless the loop is endless; --profile FILE shows where the steps go"
 	case engine.MemoryLimit:
@@ -76,17 +78,19 @@ func callRemedy(callee string) string {
 		return "only the running program knows the result; ask for it on first use to take the call out of start-up"
 	case "@printf", "@fprintf", "@puts", "@fputs", "@putchar", "@fwrite", "@write":
 		return "output must happen at run time; print after start-up"
-	case "@_CxxThrowException":
-		return msvcRemedy
 	}
 	return "if the function only computes, supply its body with --with FILE; otherwise call it after start-up"
 }
 
-func unsupportedRemedy(detail string) string {
-	for _, funclet := range []string{"catchswitch", "catchpad", "cleanuppad", "funclet"} {
-		if strings.Contains(detail, funclet) {
-			return msvcRemedy
-		}
+// inFunclets reports whether MSVC's exception handling is why the refused code, or the code around it, stays.
+func inFunclets(refusal *engine.Refusal) (found bool) {
+	if refusal.Reason != engine.ExternalCall && refusal.Reason != engine.Unsupported {
+		return false
 	}
-	return "globalopt does not evaluate this construct; move it out of the initializer"
+	for _, frame := range refusal.Stack {
+		ir.VisitGlobals(frame.Func.Personality, func(personality *ir.Global) {
+			found = found || strings.HasPrefix(personality.Name, "__CxxFrameHandler") || personality.Name == "__C_specific_handler"
+		})
+	}
+	return found || refusal.Detail == "@_CxxThrowException"
 }
