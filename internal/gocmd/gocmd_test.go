@@ -97,9 +97,11 @@ func checkReport(t *testing.T, text, pattern, flag string) {
 }
 
 func TestScripts(t *testing.T) {
-	env, _ := run(t, nil, "go", "env", "GOCACHE")
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", RequireExplicitExec: true, Setup: func(e *testscript.Env) error {
-		e.Setenv("GOCACHE", strings.TrimSpace(env))
+	cache, _ := run(t, nil, "go", "env", "GOCACHE")
+	cgo, _ := run(t, nil, "go", "env", "CGO_ENABLED")
+	hasCgo := func(condition string) (bool, error) { return condition == "cgo" && strings.TrimSpace(cgo) == "1", nil }
+	testscript.Run(t, testscript.Params{Dir: "testdata/script", RequireExplicitExec: true, Condition: hasCgo, Setup: func(e *testscript.Env) error {
+		e.Setenv("GOCACHE", strings.TrimSpace(cache))
 		e.Setenv("HOME", e.WorkDir)
 		e.Setenv("GOFLAGS", "-buildvcs=false")
 		e.Setenv("GOPROXY", "off")
