@@ -148,6 +148,29 @@ func Distance(c *engine.Call, start, end engine.Value) uint64 {
 	return end.Bits - start.Bits
 }
 
+// Within reports whether p points into the n bytes at start. Pointers into different objects never
+// do, although the order of their addresses, which the headers compare, is not known.
+func Within(c *engine.Call, p, start engine.Value, n uint64) bool {
+	if p.IsNull() || start.IsNull() {
+		return false
+	}
+	if g, h := c.Machine.GlobalAt(p), c.Machine.GlobalAt(start); g != h && g != nil && h != nil && g.Constant && h.Constant {
+		c.Refuse(engine.NeedsAddress, "@%s on two constants, which the linker may merge", c.Func.Name)
+	}
+	return Exact(c, p).Tag == Exact(c, start).Tag && p.Bits-start.Bits < n
+}
+
+// Replacement returns a model that wins over the body that a header gives a function.
+func Replacement(args string, holds func(*engine.Call) bool) *engine.Model {
+	model := Known(args, func(c *engine.Call) {
+		if c.ReturnUint(0); holds(c) {
+			c.ReturnUint(1)
+		}
+	})
+	model.Replaces = true
+	return model
+}
+
 // Exact returns p, and refuses unless it is null or an address that == can compare.
 func Exact(c *engine.Call, p engine.Value) engine.Value {
 	if p.Kind() != memory.Pointer && !c.IsNull(p) {

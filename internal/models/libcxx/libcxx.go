@@ -22,6 +22,9 @@ func Models(m *ir.Module) engine.Models {
 		if !strings.Contains(g.Name, "St3__1") || !cxxabi.Supports(m) || m.Layout.BigEndian {
 			return nil
 		}
+		if g.Defined && g.Module == m {
+			return replacement(g)
+		}
 		if g.Kind == ir.Variable {
 			return variable(g.Name)
 		}
@@ -82,10 +85,22 @@ func freeFunction(m *ir.Module, g *ir.Global, name string) *engine.Model {
 	return nil
 }
 
+// replacement models the headers' test for an operand that lies within a container.
+func replacement(g *ir.Global) *engine.Model {
+	if !strings.HasPrefix(g.Name, "_ZNSt3__121__is_pointer_in_range") || !mangled.Takes(g, 3) {
+		return nil
+	}
+	return cxxabi.Replacement("e", func(c *engine.Call) bool {
+		return cxxabi.Within(c, c.Arg(2), c.Arg(0), cxxabi.Distance(c, c.Arg(0), c.Arg(1)))
+	})
+}
+
 func variable(name string) *engine.Model {
 	switch name {
-	case "_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE", "_ZNSt3__15ctypeIcE2idE",
-		"_ZTVNSt3__114__shared_countE", "_ZTVNSt3__119__shared_weak_countE", "_ZTINSt3__119__shared_weak_countE":
+	case "_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE", "_ZNSt3__15ctypeIcE2idE":
+		return cxxabi.Known("", nil)
+	}
+	if isLibraryScope(mangled.TableOwner(name, classNames)) {
 		return cxxabi.Known("", nil)
 	}
 	return nil
@@ -94,20 +109,29 @@ func variable(name string) *engine.Model {
 // effects bounds the functions that stay at run time. Only what the library itself compiles is
 // listed: any other name in std may be a program's own instantiation, which can do anything.
 func effects(sig mangled.Signature) *engine.Model {
-	const traits, allocator = "<char, char_traits<char> >", "<char, char_traits<char>, allocator >"
-	switch sig.Scope {
-	case "locale":
-		return &engine.Model{Effects: engine.Effects{Known: true, Locale: sig.Name == "global"}}
-	case "string", "ios_base", "ios_base::Init", "basic_ios" + traits, "basic_streambuf" + traits,
-		"basic_istream" + traits, "basic_istream" + traits + "::sentry", "basic_iostream" + traits,
-		"basic_ostream" + traits, "basic_ostream" + traits + "::sentry", "basic_stringbuf" + allocator,
-		"chrono::system_clock", "chrono::steady_clock", "random_device", "mutex", "recursive_mutex", "condition_variable":
+	switch sig.Scope + "::" + sig.Name {
+	case "locale::global":
+		return &engine.Model{Effects: engine.Effects{Known: true, Locale: true}}
+	case "std::__1::__libcpp_verbose_abort", "std::__1::__throw_system_error", "std::__1::to_chars",
+		"std::__1::system_category", "std::__1::generic_category":
 		return cxxabi.Known("e", nil)
-	case "std::__1":
-		switch sig.Name {
-		case "__libcpp_verbose_abort", "__throw_system_error", "system_category", "generic_category", "to_chars":
-			return cxxabi.Known("e", nil)
-		}
+	}
+	if isLibraryScope(sig.Scope) {
+		return cxxabi.Known("e", nil)
 	}
 	return nil
+}
+
+func isLibraryScope(scope string) bool {
+	const traits, allocator = "<char, char_traits<char> >", "<char, char_traits<char>, allocator >"
+	switch scope {
+	case "string", "locale", "ios_base", "ios_base::Init", "basic_ios" + traits, "basic_streambuf" + traits,
+		"basic_istream" + traits, "basic_istream" + traits + "::sentry", "basic_iostream" + traits,
+		"basic_ostream" + traits, "basic_ostream" + traits + "::sentry", "basic_stringbuf" + allocator,
+		"basic_istringstream" + allocator, "basic_ostringstream" + allocator, "basic_stringstream" + allocator,
+		"__shared_count", "__shared_weak_count", "chrono::system_clock", "chrono::steady_clock", "random_device",
+		"mutex", "recursive_mutex", "condition_variable":
+		return true
+	}
+	return false
 }

@@ -22,7 +22,16 @@ func effects(sig mangled.Signature) *engine.Model {
 		return freeEffects(sig)
 	case "ostream":
 		return cxxabi.Known("e"+insertedLetters(sig.Params), nil)
-	case "istream", "iostream", "ios", "streambuf", "stringbuf", "istringstream", "ostringstream", "stringstream",
+	}
+	if isLibraryScope(sig.Scope) {
+		return cxxabi.Known("e", nil)
+	}
+	return nil
+}
+
+func isLibraryScope(scope string) bool {
+	switch scope {
+	case "ostream", "istream", "iostream", "ios", "streambuf", "stringbuf", "istringstream", "ostringstream", "stringstream",
 		"istream::sentry", "ostream::sentry", "std::ios_base", "std::__basic_file<char>",
 		"std::basic_filebuf" + withTraits, "std::basic_ifstream" + withTraits,
 		"std::basic_ofstream" + withTraits, "std::basic_fstream" + withTraits,
@@ -33,9 +42,9 @@ func effects(sig mangled.Signature) *engine.Model {
 		"std::__exception_ptr::exception_ptr", "std::regex_error", "std::system_error", "std::type_info",
 		"std::filesystem", "std::filesystem::__cxx11::path", "std::filesystem::__cxx11::path::_List",
 		"std::filesystem::__cxx11::path::_List::_Impl_deleter":
-		return cxxabi.Known("e", nil)
+		return true
 	}
-	return nil
+	return false
 }
 
 func freeEffects(sig mangled.Signature) *engine.Model {

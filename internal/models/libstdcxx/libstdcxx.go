@@ -20,6 +20,8 @@ func Models(m *ir.Module) engine.Models {
 		switch {
 		case !strings.HasPrefix(g.Name, "_Z") || !cxxabi.Supports(m):
 			return nil
+		case g.Defined && g.Module == m:
+			return replacement(m, g.Name)
 		case g.Kind == ir.Variable:
 			return variable(m, g.Name)
 		}
@@ -104,7 +106,10 @@ func variable(m *ir.Module, name string) *engine.Model {
 		"_ZSt11__once_call", "_ZSt15__once_callable", "_ZNSt5ctypeIcE2idE":
 		return cxxabi.Known("", nil)
 	}
-	return streamTable(m, name)
+	if model := streamTable(m, name); model != nil || !isLibraryScope(mangled.TableOwner(name, classNames)) {
+		return model
+	}
+	return cxxabi.Known("", nil)
 }
 
 // conditionMember folds the constructor, which clears a pthread_cond_t.

@@ -9,7 +9,8 @@ func withhold(c *engine.Call, p engine.Value, n uint64) { c.Check(c.Machine.Memo
 
 // opaque returns an object of the library's that code from the headers only points to.
 func opaque(c *engine.Call, name string) engine.Value {
-	return c.Private("std::"+name, 8, 8, func(c *engine.Call, p engine.Value) { withhold(c, p, 8) })
+	const size = 64
+	return c.Private("std::"+name, size, 8, func(c *engine.Call, p engine.Value) { withhold(c, p, size) })
 }
 
 // A locale is a pointer. The library does not count references to the classic one.

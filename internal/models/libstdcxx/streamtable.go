@@ -22,10 +22,6 @@ func cxx11Class(name string) string {
 }
 
 func streamTable(m *ir.Module, name string) *engine.Model {
-	switch name {
-	case "_ZTVSt15basic_streambufIcSt11char_traitsIcEE", "_ZTVSt9basic_iosIcSt11char_traitsIcEE", stringbufTable:
-		return cxxabi.Known("", nil)
-	}
 	if !strings.Contains(name, "stringstream") || !hasStreamLayout(m) {
 		return nil
 	}

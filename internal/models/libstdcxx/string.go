@@ -98,6 +98,19 @@ func stringMember(m *ir.Module, g *ir.Global) *engine.Model {
 	return kind.Model(g, sig, own)
 }
 
+// replacement models the test for an operand that lies within the string, which C++20 code defines itself.
+func replacement(m *ir.Module, name string) *engine.Model {
+	const prefix = "_ZNKSt7__cxx1112basic_stringI"
+	wide := name == prefix+"wSt11char_traitsIwESaIwEE11_M_disjunctEPKw" && !strings.Contains(m.Triple, "windows")
+	if !wide && name != prefix+"cSt11char_traitsIcESaIcEE11_M_disjunctEPKc" {
+		return nil
+	}
+	return cxxabi.Replacement("e", func(c *engine.Call) bool {
+		s := cxxstring.KindOf(stringLayout{}, wide).Open(c, c.Arg(0))
+		return !cxxabi.Within(c, c.Arg(1), s.Data, s.Length*s.Unit+1)
+	})
+}
+
 func staticMember(kind cxxstring.Kind, sig mangled.Signature) func(*mangled.Args) {
 	switch sig.Name {
 	case "_S_copy_chars":

@@ -66,6 +66,16 @@ func Parse(name string, abbreviations ...*strings.Replacer) (s Signature, ok boo
 	return s, true
 }
 
+// TableOwner returns the abbreviated class whose virtual table, VTT or type information has the
+// name, or the empty string.
+func TableOwner(name string, abbreviations *strings.Replacer) string {
+	if !strings.HasPrefix(name, "_ZT") || len(name) > longestName {
+		return ""
+	}
+	_, class, _ := strings.Cut(demangle.Filter(name, demangle.MaxLength(maxLengthLog2)), " for ")
+	return abbreviations.Replace(class)
+}
+
 func inStd(name string) bool {
 	return strings.HasPrefix(name, "_ZNS") || strings.HasPrefix(name, "_ZNKS") || strings.HasPrefix(name, "_ZS") ||
 		strings.HasPrefix(name, "_ZNKRS") || strings.HasPrefix(name, "_ZNOS")

@@ -115,6 +115,11 @@ func formatFunction(path string) func(*engine.Call) {
 		return func(c *engine.Call) { finish(c, formatterAt(c, c.Arg(0)).pad(string(slice(c, 1)))) }
 	case "<str as core::fmt::Display>::fmt":
 		return func(c *engine.Call) { finish(c, formatterAt(c, c.Arg(2)).pad(string(slice(c, 0)))) }
+	case "<&str as core::fmt::Display>::fmt":
+		return func(c *engine.Call) {
+			text := c.Read(c.LoadPointer(c.Arg(0)), c.LoadUint(c.Arg(0).Add(word), word))
+			finish(c, formatterAt(c, c.Arg(1)).pad(string(text)))
+		}
 	case "<bool as core::fmt::Display>::fmt":
 		return func(c *engine.Call) {
 			finish(c, formatterAt(c, c.Arg(1)).pad(strconv.FormatBool(c.LoadUint(c.Arg(0), 1) != 0)))

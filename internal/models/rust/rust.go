@@ -6,6 +6,7 @@
 package rust
 
 import (
+	"math/bits"
 	"strings"
 	"sync"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
 )
 
 // The crates of Rust 1.95.0 for x86_64-unknown-linux-gnu, as symbols name them.
@@ -32,6 +34,9 @@ func Models(m *ir.Module) engine.Models {
 	return func(g *ir.Global) *engine.Model {
 		if model := allocatorModel(g); model != nil {
 			return model
+		}
+		if g.Defined && g.Module == m {
+			return replacement(g)
 		}
 		if run := stringWriter(g.Name); run != nil {
 			return known("e", run)
@@ -86,6 +91,25 @@ func function(path string) func(*engine.Call) {
 		}
 	}
 	return nil
+}
+
+// replacement models the overlap check of debug builds, which compares the addresses of two objects.
+func replacement(g *ir.Global) *engine.Model {
+	if !strings.Contains(g.Name, "4core9ub_checks23maybe_is_nonoverlapping7runtime") || len(g.Content.Fields) != 4 {
+		return nil
+	}
+	model := known("e", func(c *engine.Call) {
+		p, q := c.Arg(0), c.Arg(1)
+		high, size := bits.Mul64(c.Uint(2), c.Uint(3))
+		for _, end := range []engine.Value{p, q} {
+			if high != 0 || size > 0 && (end.Kind() != memory.Pointer || size > c.Object(end).Size()-min(end.Bits, c.Object(end).Size())) {
+				c.Refuse(engine.NeedsAddress, "@%s on a range that is not within an object", c.Func.Name)
+			}
+		}
+		returnBool(c, p.Tag != q.Tag || max(p.Bits, q.Bits)-min(p.Bits, q.Bits) >= size)
+	})
+	model.Replaces = true
+	return model
 }
 
 // word is the size of a pointer in the pinned build.
