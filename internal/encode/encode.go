@@ -38,29 +38,37 @@ func Constant(m *ir.Module, t *ir.Type, image *plan.Image) ir.Value {
 // Untyped returns an image as a byte array, or a packed struct of byte arrays and pointers.
 func Untyped(m *ir.Module, image *plan.Image) ir.Value {
 	e := encoder{Reader{image}, m, m.Layout}
-	c := &ir.Aggregate{Typ: &ir.Type{Kind: ir.StructKind, Packed: true}}
+	fields := 2*len(image.Relocs) + 1
+	c := &ir.Aggregate{Typ: ir.StructOf(make([]*ir.Type, 0, fields)...), Elems: make([]ir.Value, 0, fields)}
+	c.Typ.Packed = true
 	add := func(v ir.Value) { c.Elems, c.Typ.Fields = append(c.Elems, v), append(c.Typ.Fields, v.Type()) }
+	var bytes *ir.Type // shared while the lengths repeat, as in a list of like nodes
+	addBytes := func(from, to uint64) {
+		for run := range e.Runs(from, to, minZeroRun) {
+			if bytes == nil || bytes.Len != run.End-run.Start {
+				bytes = ir.ArrayOf(run.End-run.Start, ir.I8)
+			}
+			add(e.run(bytes, run))
+		}
+	}
 	at := uint64(0)
 	for _, r := range image.Relocs {
-		e.byteFields(at, r.Offset, add)
+		addBytes(at, r.Offset)
 		add(Pointer(RelocType(m, r), r))
 		at = r.Offset + r.Size
 	}
-	e.byteFields(at, image.Size, add)
+	addBytes(at, image.Size)
 	if len(c.Elems) == 1 {
 		return c.Elems[0]
 	}
 	return c
 }
 
-func (e encoder) byteFields(from, to uint64, add func(ir.Value)) {
-	for run := range e.Runs(from, to, minZeroRun) {
-		if t := ir.ArrayOf(run.End-run.Start, ir.I8); run.Zero {
-			add(&ir.Zero{Typ: t})
-		} else {
-			add(&ir.Data{Typ: t, Bytes: e.Bytes(run.Start, run.End)})
-		}
+func (e encoder) run(t *ir.Type, run Run) ir.Value {
+	if run.Zero {
+		return &ir.Zero{Typ: t}
 	}
+	return &ir.Data{Typ: t, Bytes: e.Bytes(run.Start, run.End)}
 }
 
 // RelocType returns the plainest type that holds a relocation.

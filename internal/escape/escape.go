@@ -7,6 +7,7 @@
 package escape
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/ir"
@@ -22,13 +23,17 @@ type group struct {
 }
 
 // MarkStatic sets Static on each block that provably is never freed or resized.
-func MarkStatic(p *plan.Plan) error {
+// wholeProgram promises that no other module names this one's variables.
+func MarkStatic(p *plan.Plan, wholeProgram bool) error {
 	if len(p.Blocks) == 0 {
 		return nil
 	}
+	isVisible := func(g *ir.Global) bool {
+		return g.Module != nil && (!g.Linkage.IsLocal() && !wholeProgram || g.Section != "" || strings.Contains(p.Module.Asm, g.Name))
+	}
 	var prog *program
 	for _, g := range groups(p) {
-		if g.exposed {
+		if g.exposed || slices.ContainsFunc(g.variables, isVisible) {
 			continue
 		}
 		if prog == nil {
@@ -59,7 +64,7 @@ func groups(p *plan.Plan) (all []*group) {
 	nodes := pointerGraph(p)
 	for _, b := range p.Blocks {
 		if first := nodes[b.Symbol]; !first.grouped {
-			all = append(all, collect(first, nodes, p.Module))
+			all = append(all, collect(first, nodes))
 		}
 	}
 	return all
@@ -101,7 +106,7 @@ func pointerGraph(p *plan.Plan) map[*ir.Global]*node {
 	return nodes
 }
 
-func collect(first *node, nodes map[*ir.Global]*node, m *ir.Module) *group {
+func collect(first *node, nodes map[*ir.Global]*node) *group {
 	g := &group{}
 	var work []*node
 	add := func(n *node) {
@@ -115,7 +120,7 @@ func collect(first *node, nodes map[*ir.Global]*node, m *ir.Module) *group {
 		if n.block != nil {
 			g.blocks, g.exposed = append(g.blocks, n.block), g.exposed || n.block.Exposed
 		} else {
-			g.variables, g.exposed = append(g.variables, n.global), g.exposed || isVisible(n.global, m)
+			g.variables = append(g.variables, n.global)
 		}
 		for _, from := range n.pointers {
 			add(from)
@@ -128,9 +133,4 @@ func collect(first *node, nodes map[*ir.Global]*node, m *ir.Module) *group {
 		}
 	}
 	return g
-}
-
-// isVisible reports whether anything but this module's code can reach a variable by name.
-func isVisible(g *ir.Global, m *ir.Module) bool {
-	return g.Module != nil && (!g.Linkage.IsLocal() || g.Section != "" || strings.Contains(m.Asm, g.Name))
 }

@@ -1,6 +1,7 @@
 package escape_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/escape"
@@ -44,7 +45,7 @@ func isStatic(t *testing.T, text string, deep bool, adjust func(*plan.Plan)) boo
 	if adjust != nil {
 		adjust(p)
 	}
-	if err := escape.MarkStatic(p); err != nil {
+	if err := escape.MarkStatic(p, strings.Contains(text, "; whole program")); err != nil {
 		t.Fatal(err)
 	}
 	return b.Static
@@ -105,5 +106,11 @@ func TestOtherWaysOut(t *testing.T) {
 		if isStatic(t, "", false, adjust) {
 			t.Errorf("static despite %s", name)
 		}
+	}
+}
+
+func TestWholeProgram(t *testing.T) {
+	if !isStatic(t, "; whole program", false, func(p *plan.Plan) { p.Data[0].Global = p.Module.Lookup("other") }) {
+		t.Error("a visible variable counts as a way out")
 	}
 }

@@ -81,7 +81,7 @@ func (s *splicer) function(g *ir.Global) {
 	s.signature("define", g)
 	subprogram := ""
 	if like := code.Like; like != nil && s.file.has(like) {
-		e := &s.file.entities[like.Index]
+		e := s.file.entities[like.Index]
 		s.print(s.groupLike(e))
 		subprogram = s.debug.subprogram(g.Name, s.file.slice(e.debug))
 	}

@@ -31,7 +31,7 @@ type local struct {
 var unknownType = opaqueType("unknown")
 
 func parseBody(f *File, g *ir.Global) *ir.Body {
-	e := &f.entities[g.Index]
+	e := f.entities[g.Index]
 	p := &bodyParser{parser: f.parserAt(e.params), function: g, body: &ir.Body{}, locals: map[string]*local{}}
 	signature := ir.FuncOf(nil)
 	p.parameters(signature, func(attrs ir.ParamAttrs) {

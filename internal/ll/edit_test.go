@@ -228,3 +228,15 @@ func TestCopiedCodeKeepsItsLocations(t *testing.T) {
 		}
 	}
 }
+
+func TestStaleSummaryIsDropped(t *testing.T) {
+	f := mustLoad(t, compile(t, "22", "-flto=thin"))
+	e := f.Edit()
+	if !strings.Contains(render(t, e), `gv: (name: "twice"`) {
+		t.Fatal("the input has no summary")
+	}
+	e.Delete(f.Module.Lookup("twice"))
+	if out := render(t, e); strings.Contains(out, `"twice"`) || throughOpt(t, "22", out) == "" {
+		t.Error("the summary still names the deleted function")
+	}
+}

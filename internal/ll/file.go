@@ -25,7 +25,7 @@ type File struct {
 
 	name     string
 	text     string
-	entities []entity              // by Global.Index
+	entities []*entity             // by Global.Index
 	numeric  map[string]*ir.Global // globals whose names are all digits, by symbol key
 	uses     []use                 // every @name in the text, in order
 	comdats  map[string]ir.Span
@@ -34,9 +34,9 @@ type File struct {
 	metadata metadataIndex
 	lines    []int32 // where each line starts; built on first use
 
-	groupOffsets  map[string]int // where each attribute group's contents start
-	groupLimit    int            // above the number of every group
-	useListOrders []ir.Span      // top-level directives, which any change to the uses makes invalid
+	groupOffsets map[string]int // where each attribute group's contents start
+	groupLimit   int            // above the number of every group
+	derived      []ir.Span      // use-list orders and ThinLTO summaries, which any edit makes stale
 }
 
 // An entity says where the parts of a global's definition lie in the text.
@@ -119,7 +119,7 @@ func (f *File) Refs(g *ir.Global) []*ir.Global {
 	if !f.defines(g) {
 		return nil
 	}
-	e := &f.entities[g.Index]
+	e := f.entities[g.Index]
 	if e.refs == nil {
 		e.refs = f.globalsIn(e.Span, e.name)
 	}
@@ -156,7 +156,7 @@ func (f *File) slice(s ir.Span) string { return f.text[s.Start:s.End] }
 
 // Extent returns where a global's definition lies in the text, and where its initializer or body does.
 func (f *File) Extent(g *ir.Global) (whole, value ir.Span) {
-	e := &f.entities[g.Index]
+	e := f.entities[g.Index]
 	return e.Span, e.value
 }
 

@@ -46,8 +46,8 @@ func (p *parser) qualifier(g *ir.Global) (external bool) {
 }
 
 func (p *parser) variableOrAlias() {
-	g, e := &ir.Global{Defined: true}, entity{Span: ir.Span{Start: p.start}}
-	p.declare(g, &e)
+	g, e := &ir.Global{Defined: true}, &entity{Span: ir.Span{Start: p.start}}
+	p.declare(g, e)
 	p.expect('=')
 	space := 0
 	for !p.isWord("global") && !p.isWord("constant") && !p.isWord("alias") && !p.isWord("ifunc") {
@@ -67,13 +67,13 @@ func (p *parser) variableOrAlias() {
 		if keyword == "ifunc" {
 			g.Kind = ir.IFunc
 		}
-		space = p.aliasDefinition(g, &e)
+		space = p.aliasDefinition(g, e)
 	default:
 		g.Constant = keyword == "constant"
-		p.variableDefinition(g, &e)
+		p.variableDefinition(g, e)
 	}
 	g.Typ = p.file.types.pointer(nil, space)
-	p.variableProperties(g, &e)
+	p.variableProperties(g, e)
 	e.End = p.last
 	p.file.entities = append(p.file.entities, e)
 }
@@ -155,22 +155,22 @@ func (p *parser) headerAttribute(g *ir.Global, e *entity) {
 }
 
 func (p *parser) function() {
-	g, e := &ir.Global{Kind: ir.Function}, entity{Span: ir.Span{Start: p.start}}
+	g, e := &ir.Global{Kind: ir.Function}, &entity{Span: ir.Span{Start: p.start}}
 	g.Defined = p.take() == "define"
-	for p.kind == metadataName && p.property(g, &e) {
+	for p.kind == metadataName && p.property(g, e) {
 		// A declaration's attachments come first.
 	}
 	for p.kind == quoted || p.kind == word && !p.atType() {
 		p.qualifier(g)
 	}
 	g.Content = ir.FuncOf(p.typ())
-	p.declare(g, &e)
+	p.declare(g, e)
 	e.params = p.start
 	p.parameters(g.Content, func(attrs ir.ParamAttrs) {
 		g.Params = append(g.Params, attrs)
 		p.accept(localName)
 	})
-	p.functionProperties(g, &e)
+	p.functionProperties(g, e)
 	if g.Defined {
 		e.value.Start = p.start
 		p.requireGroup('{')

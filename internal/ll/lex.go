@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -220,6 +221,9 @@ func (p *parser) lexBare(i int) {
 	case end > i:
 		p.kind, p.end = word, end
 	default:
+		if r, size := utf8.DecodeRuneInString(p.text[i:]); size > 1 {
+			p.failAt(i, "unexpected character %#U", r)
+		}
 		p.failAt(i, "unexpected character %q", p.text[i:i+1])
 	}
 }

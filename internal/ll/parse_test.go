@@ -77,6 +77,7 @@ var badInputs = []struct{ text, want string }{
 	{"\xef\xbb\xbf \r\n", "1:1: the file is empty"},
 	{"BC\xc0\xde\x35\x14", "1:1: this is LLVM bitcode"},
 	{"\xff\xfe;\x00", "1:1: the file is in UTF-16"},
+	{"@a =\u00a0global i8 0", "1:5: unexpected character U+00A0"},
 	{"int main() {}", `1:1: expected a definition or declaration, found "int"`},
 	{"@a = global i32", "1:16: expected a constant, found the end of the file"},
 	{"@a = global [2 x i8] c\"a", "1:23: the string is not closed"},

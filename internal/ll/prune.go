@@ -99,7 +99,7 @@ func (e *Edit) visitUses(g *ir.Global, visit func(*ir.Global)) {
 		ir.VisitGlobals(e.inits[g], visit)
 	case code != nil:
 		if e.file.has(g) {
-			entity := &e.file.entities[g.Index]
+			entity := e.file.entities[g.Index]
 			e.file.visitUsesIn(ir.Span{Start: entity.Start, End: entity.value.Start}, visit)
 		}
 		ir.VisitGlobals(code.Personality, visit)
@@ -119,7 +119,7 @@ func (e *Edit) visitUses(g *ir.Global, visit func(*ir.Global)) {
 func (f *File) visitMetadataUses(visit func(*ir.Global)) {
 	at := 0
 	for i := range f.entities {
-		if e := &f.entities[i]; e.End > 0 {
+		if e := f.entities[i]; e.End > 0 {
 			f.visitUsesIn(ir.Span{Start: at, End: e.Start}, visit)
 			at = e.End
 		}

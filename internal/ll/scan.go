@@ -65,8 +65,10 @@ func (p *parser) topLevel() {
 		p.moduleAsm()
 	case p.isWord("uselistorder"), p.isWord("uselistorder_bb"):
 		p.skipUseListOrder()
+		p.file.derived = append(p.file.derived, ir.Span{Start: start, End: p.last})
 	case p.accept('^'):
 		p.skipSummaryEntry()
+		p.file.derived = append(p.file.derived, ir.Span{Start: start, End: p.last})
 	default:
 		p.unexpected("a definition or declaration")
 	}
@@ -112,16 +114,12 @@ func (p *parser) moduleAsm() {
 }
 
 func (p *parser) skipUseListOrder() {
-	start := p.start
 	for previous := word; p.kind != '{' || previous != ','; p.next() {
 		if previous = p.kind; previous == endOfFile {
 			p.unexpected("a list of indexes")
 		}
 	}
 	p.skipGroup()
-	if p.scanning {
-		p.file.useListOrders = append(p.file.useListOrders, ir.Span{Start: start, End: p.last})
-	}
 }
 
 func (p *parser) skipSummaryEntry() {
@@ -153,7 +151,7 @@ func (p *parser) resolveUses() {
 			}
 			// Since LLVM 19 an intrinsic needs no declaration. Its first call gives it a type.
 			g = f.Module.Add(&ir.Global{Name: token[1:], Kind: ir.Function, Typ: ir.Ptr, Content: undeclaredType})
-			f.entities = append(f.entities, entity{})
+			f.entities = append(f.entities, &entity{})
 		}
 		u.global = int32(g.Index)
 	}
@@ -179,7 +177,7 @@ func (p *parser) hasTypedPointers() bool {
 func (p *parser) finishGlobals() {
 	f := p.file
 	for i, g := range f.Module.Globals {
-		e := &f.entities[i]
+		e := f.entities[i]
 		g.Attrs = f.withGroups(g.Attrs, e.groups)
 		if f.Module.TypedPointers {
 			g.Typ = f.types.pointer(g.Content, g.Typ.AddrSpace)

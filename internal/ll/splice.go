@@ -76,7 +76,7 @@ func (s *splicer) collect() {
 		}
 	}
 	for i, g := range f.Module.Globals {
-		switch e := &f.entities[i]; {
+		switch e := f.entities[i]; {
 		case s.deleted[g]:
 			s.replace(f.wholeLines(e.Span), nil)
 		case s.functions[g] != nil:
@@ -88,7 +88,7 @@ func (s *splicer) collect() {
 	if len(s.retyped)+len(s.Edit.callees) > 0 {
 		s.changeUses()
 	}
-	for _, span := range f.useListOrders {
+	for _, span := range f.derived {
 		s.replace(f.wholeLines(span), nil)
 	}
 	slices.SortStableFunc(s.splices, func(a, b splice) int { return cmp.Compare(a.Start, b.Start) })

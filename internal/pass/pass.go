@@ -80,7 +80,7 @@ func settle(ctx context.Context, module *ir.Module, o Options, options partial.O
 	for round := 1; ; round++ {
 		p, err := partial.Evaluate(ctx, module, options)
 		if err == nil && !staticHeap {
-			err = escape.MarkStatic(p)
+			err = escape.MarkStatic(p, options.Engine.WholeProgram)
 		}
 		if err != nil {
 			return nil, err

@@ -84,6 +84,11 @@ func (r *rewriter) layOut(stem string, blocks []*block) arena {
 	layout := r.module.Layout
 	word := layout.Size(r.sizeType)
 	a := arena{r.addData(stem, layout.Align(r.sizeType)), &plan.Image{}}
+	chunks, relocs := len(blocks), 0
+	for _, b := range blocks {
+		chunks, relocs = chunks+len(b.Image.Chunks), relocs+len(b.Image.Relocs)
+	}
+	a.image.Chunks, a.image.Relocs = make([]plan.Chunk, 0, chunks), make([]plan.Reloc, 0, relocs)
 	for _, b := range blocks {
 		align := max(b.Align, layout.Align(r.sizeType))
 		a.global.Align = max(a.global.Align, align)
@@ -115,7 +120,7 @@ func (r *rewriter) link(image *plan.Image) (linked *plan.Image, late []plan.Relo
 	if !slices.ContainsFunc(image.Relocs, func(reloc plan.Reloc) bool { return r.blocks[reloc.Target] != nil }) {
 		return image, nil
 	}
-	linked = &plan.Image{Size: image.Size, Chunks: image.Chunks}
+	linked = &plan.Image{Size: image.Size, Chunks: image.Chunks, Relocs: make([]plan.Reloc, 0, len(image.Relocs))}
 	for _, reloc := range image.Relocs {
 		if b := r.blocks[reloc.Target]; b != nil && !b.Static {
 			late = append(late, reloc)

@@ -117,18 +117,20 @@ func TestHeapRuns(t *testing.T) {
 		lists   []list
 		options rewrite.Options
 		flags   string
+		library string // source of an allocator to link dynamically
 	}{
-		"rebuild":               {lists: []list{few}, flags: "-fsanitize=address"},
-		"rebuild typed":         {lists: []list{typed(few)}},
-		"rebuild by loop":       {lists: []list{many}, flags: "-fsanitize=address"},
-		"rebuild by loop typed": {lists: []list{typed(many)}},
-		"never freed":           {lists: []list{unfreed(few)}, flags: "-fsanitize=address"},
-		"never freed, pooled":   {lists: []list{unfreed(typed(many))}},
-		"static":                {lists: []list{many}, options: static},
-		"static typed":          {lists: []list{typed(few)}, options: static},
-		"static two modules":    {lists: []list{few, other}, options: static, flags: "-O2 -Wl,--gc-sections"},
-		"static libstdc++":      {lists: []list{few}, options: static, flags: "-static-libstdc++"},
-		"static link":           {lists: []list{few, other}, options: static, flags: "-static -Wl,--wrap=free,--wrap=realloc"},
+		"rebuild":                {lists: []list{few}, flags: "-fsanitize=address"},
+		"rebuild typed":          {lists: []list{typed(few)}},
+		"rebuild by loop":        {lists: []list{many}, flags: "-fsanitize=address"},
+		"rebuild by loop typed":  {lists: []list{typed(many)}},
+		"never freed":            {lists: []list{unfreed(few)}, flags: "-fsanitize=address"},
+		"never freed, pooled":    {lists: []list{unfreed(typed(many))}},
+		"static":                 {lists: []list{many}, options: static},
+		"static typed":           {lists: []list{typed(few)}, options: static},
+		"static two modules":     {lists: []list{few, other}, options: static, flags: "-O2 -Wl,--gc-sections"},
+		"static other allocator": {lists: []list{few}, options: static, library: "testdata/allocator.cpp"},
+		"static libstdc++":       {lists: []list{few}, options: static, flags: "-static-libstdc++"},
+		"static link":            {lists: []list{few, other}, options: static, flags: "-static -Wl,--wrap=free,--wrap=realloc"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -140,6 +142,10 @@ func TestHeapRuns(t *testing.T) {
 					t.Errorf("start-up code is left: %v, want %v", isData, !isData)
 				}
 				args, want = append(args, verified(t, l.version(), text)), want+checksum
+			}
+			if tt.library != "" {
+				oracle.Run(t, "clang++", "-shared", "-fPIC", "-fno-builtin", tt.library, "-o", exe+".so")
+				args = append(args, exe+".so")
 			}
 			oracle.Run(t, "clang++", args...)
 			if got := oracle.Observe(t, exe); got != (oracle.Behaviour{Stdout: want}) {

@@ -19,7 +19,7 @@ static void release(Node *node) {
         Node before = *node;
         void *moved = realloc(node, node->size + 100);
         if (memcmp(moved, &before, sizeof before)) abort();
-        return free(moved);
+        return free(realloc(moved, 8));
     }
     case 1: return operator delete(node, node->size);
     case 2: return operator delete[](node);
