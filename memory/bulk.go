@@ -119,14 +119,12 @@ func (m *Memory) share(o *Object, index uint64, blank *page) {
 		return
 	}
 	m.writes++
+	m.noteChange(o)
 	o.pages[index] = blank
 	if old.epoch == m.epoch {
 		m.used -= min(m.used, pageSize)
 	} else if o.born != m.epoch {
 		m.OnRollback(func() { o.pages[index] = old })
-	}
-	if !o.changed {
-		o.changed, m.changed = true, append(m.changed, o)
 	}
 }
 

@@ -50,6 +50,9 @@ func (m *Memory) OnRollback(undo func()) {
 // Changed returns the static objects written so far, in the order of their first write.
 func (m *Memory) Changed() []*Object { return m.changed }
 
+// OnFirstWrite has notify called just before each write that adds an object to [Memory.Changed].
+func (m *Memory) OnFirstWrite(notify func(*Object)) { m.firstWrite = notify }
+
 // Writes returns a count that grows with each change made other than by [Memory.TryStore].
 func (m *Memory) Writes() uint64 { return m.writes }
 
@@ -62,4 +65,12 @@ func (m *Memory) taint(o *Object) {
 		m.tainted, m.taintEpoch = append(m.tainted, o.tag), m.epoch
 		m.used += 8
 	}
+}
+
+// ClearLists empties [Memory.Changed] and [Memory.Tainted]. No checkpoint may be open.
+func (m *Memory) ClearLists() {
+	for _, o := range m.changed {
+		o.changed = false
+	}
+	m.changed, m.tainted = m.changed[:0], m.tainted[:0]
 }

@@ -80,6 +80,7 @@ type Memory struct {
 	used      uint64
 	writes    uint64
 
+	firstWrite  func(*Object)
 	free        []*Object
 	changed     []*Object
 	tainted     []Tag
@@ -155,11 +156,12 @@ func (m *Memory) prepare(o *Object) error {
 	if err := m.charge(pageCount(o.size) * 8); err != nil {
 		return err
 	}
-	fill, access, writes := o.fill, o.access, m.writes
+	fill, access, writes, tainted := o.fill, o.access, m.writes, len(m.tainted)
 	o.fill, o.access, o.born, o.changed = nil, Open, m.epoch, true
 	o.setBlank(m.zeroed)
 	err := fill(o)
-	o.access, o.born, o.changed, m.writes = access, 0, false, writes
+	o.access, o.born, o.changed = access, 0, false
+	m.writes, m.tainted = writes, m.tainted[:tainted]
 	if err != nil {
 		o.fill = fill
 	}

@@ -123,15 +123,22 @@ func (m *Memory) own(o *Object, index uint64) (*page, error) {
 	if err := m.charge(o.pageLength(index)); err != nil {
 		return nil, err
 	}
+	m.noteChange(o)
 	p := old.clone(o.pageLength(index))
 	p.epoch, o.pages[index] = m.epoch, p
 	if o.born != m.epoch {
 		m.OnRollback(func() { o.pages[index] = old })
 	}
+	return p, nil
+}
+
+func (m *Memory) noteChange(o *Object) {
 	if !o.changed {
 		o.changed, m.changed = true, append(m.changed, o)
+		if m.firstWrite != nil {
+			m.firstWrite(o)
+		}
 	}
-	return p, nil
 }
 
 // piece returns byte i of p.

@@ -13,8 +13,7 @@ type Model struct {
 	// did not store stays at run time.
 	Eval func(*Call)
 
-	// Replaces makes the model of a defined function win over its body. Only names with a dot,
-	// as in the runtimes of Go compilers, are looked up for this.
+	// Replaces makes the model of a defined function win over its body.
 	Replaces bool
 
 	// Size, if not zero, is a variable's size, in place of its declared type's.
@@ -52,7 +51,7 @@ type Effects struct {
 	Exits    bool // may run the exit handlers
 }
 
-// Models finds the model of a declared symbol, or returns nil. It is asked once for each symbol.
+// Models finds the model of a declared symbol or a defined function, or returns nil. It is asked once for each symbol.
 //
 // The va_arg instruction is a call to the model of a made-up function named "va_arg".
 type Models func(*ir.Global) *Model

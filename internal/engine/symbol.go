@@ -59,7 +59,7 @@ func (m *Machine) symbol(g *ir.Global) *symbol {
 	s := &symbol{global: g, definition: m.definitionOf(g)}
 	if (!g.Defined || g.Module != m.Module) && !g.Linkage.IsLocal() && m.Config.Models != nil {
 		s.model = m.Config.Models(g)
-	} else if g.Kind == ir.Function && strings.Contains(g.Name, ".") && m.Config.Models != nil {
+	} else if g.Kind == ir.Function && m.Config.Models != nil {
 		if model := m.Config.Models(g); model != nil && model.Replaces {
 			s.model, s.definition = model, nil
 		}
