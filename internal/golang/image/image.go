@@ -50,6 +50,9 @@ type Symbols interface {
 	Literals(pkg *source.Package, file string, line int) []string
 	// Uses returns the names of the package's symbols that one of its functions refers to.
 	Uses(pkg *source.Package, function string) []string
+	// LaidOut reports whether the compiler gave a variable contents, and if so whether the code
+	// that initializes the package's variables leaves them alone.
+	LaidOut(pkg *source.Package, variable string) (partly, wholly bool)
 }
 
 // An Image is the data of a program.

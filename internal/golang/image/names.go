@@ -35,9 +35,10 @@ func newNames(p *source.Program, symbols Symbols) *names {
 // assumed stands for a compiler that has emitted everything.
 type assumed struct{}
 
-func (assumed) Find(name string) (Target, bool)                { return Target{Name: name}, true }
-func (assumed) Literals(*source.Package, string, int) []string { return nil }
-func (assumed) Uses(*source.Package, string) []string          { return nil }
+func (assumed) Find(name string) (Target, bool)                       { return Target{Name: name}, true }
+func (assumed) Literals(*source.Package, string, int) []string        { return nil }
+func (assumed) Uses(*source.Package, string) []string                 { return nil }
+func (assumed) LaidOut(*source.Package, string) (partly, wholly bool) { return false, false }
 
 func (n *names) find(name string) Target {
 	target, ok := n.symbols.Find(name)

@@ -17,7 +17,8 @@ type index struct {
 
 type compiled struct {
 	*goobj.Object
-	functions map[string]*goobj.Symbol
+	symbols   map[string]*goobj.Symbol // functions and variables
+	mentioned map[*goobj.Symbol]bool   // by the code that initializes the variables
 	literals  map[place][]string
 }
 
@@ -31,17 +32,19 @@ func newIndex() *index {
 }
 
 func (x *index) add(id string, object *goobj.Object) {
-	pkg := &compiled{Object: object, functions: map[string]*goobj.Symbol{}, literals: map[place][]string{}}
+	pkg := &compiled{Object: object, symbols: map[string]*goobj.Symbol{}, literals: map[place][]string{}}
 	x.packages[id] = pkg
 	object.Definitions(func(s *goobj.Symbol) {
 		switch {
 		case s.Kind == goobj.Text && s.ABI == goobj.GoABI:
-			x.targets[s.Name], pkg.functions[s.Name] = image.Target{Name: s.Name, Code: true}, s
+			x.targets[s.Name], pkg.symbols[s.Name] = image.Target{Name: s.Name, Code: true}, s
 			if isLiteral(s.Name) {
 				file, line := object.Start(s)
 				at := place{path.Base(file), line}
 				pkg.literals[at] = append(pkg.literals[at], s.Name)
 			}
+		case (s.Kind == goobj.Data || s.Kind == goobj.PlainData) && !strings.HasSuffix(s.Name, "..inittask"):
+			pkg.symbols[s.Name] = s
 		case s.ABI == 0 && (strings.HasPrefix(s.Name, "type:") || strings.HasPrefix(s.Name, "go:itab.") || strings.HasSuffix(s.Name, "..inittask")):
 			x.targets[s.Name] = image.Target{Name: s.Name, Hash: string(s.Hash)}
 		}
@@ -66,7 +69,7 @@ func (x *index) Literals(pkg *source.Package, file string, line int) []string {
 
 func (x *index) Uses(pkg *source.Package, function string) (names []string) {
 	object := x.packages[pkg.ID]
-	if s := object.functions[function]; s != nil {
+	if s := object.symbols[function]; s != nil {
 		for _, reloc := range s.Relocs {
 			if target := object.Resolve(reloc.Target); target != nil {
 				names = append(names, target.Name)
@@ -74,4 +77,38 @@ func (x *index) Uses(pkg *source.Package, function string) (names []string) {
 		}
 	}
 	return names
+}
+
+func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bool) {
+	object := x.packages[pkg.ID]
+	if object.symbols[variable] == nil {
+		return false, false
+	}
+	if object.mentioned == nil {
+		object.mentioned = object.reach(object.symbols[source.Symbol(pkg.Path, "init")], source.Symbol(pkg.Path, "map.init."))
+	}
+	for s := range object.reach(object.symbols[variable], source.Symbol(pkg.Path, ".stmp_")) {
+		if object.mentioned[s] && s.Kind != goobj.ReadOnly {
+			return true, false
+		}
+	}
+	return true, true
+}
+
+// reach returns a symbol and those that it refers to, directly or through symbols with a prefix.
+func (c *compiled) reach(start *goobj.Symbol, prefix string) map[*goobj.Symbol]bool {
+	found := map[*goobj.Symbol]bool{}
+	var visit func(*goobj.Symbol)
+	visit = func(s *goobj.Symbol) {
+		if s == nil || found[s] {
+			return
+		}
+		if found[s] = true; s == start || strings.HasPrefix(s.Name, prefix) {
+			for _, reloc := range s.Relocs {
+				visit(c.Resolve(reloc.Target))
+			}
+		}
+	}
+	visit(start)
+	return found
 }

@@ -12,7 +12,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
@@ -112,8 +111,7 @@ func edits(program *source.Program, p *plan.Plan) []Edit {
 	var list []Edit
 	for _, pkg := range program.Packages {
 		edit := Edit{ID: pkg.ID, Path: pkg.Path, Objects: p.Objects[pkg], Maps: p.Maps[pkg]}
-		// The compiler's one function for all variables serves only while none has changed.
-		apart := len(edit.Objects) > 0 || slices.ContainsFunc(outcomes[pkg], func(o plan.Outcome) bool { return o.Vars != nil && o.Kept == nil })
+		apart := p.SetsApart(pkg)
 		if apart {
 			edit.Removed = []string{source.Symbol(pkg.Path, "init")}
 		}
@@ -121,7 +119,7 @@ func edits(program *source.Program, p *plan.Plan) []Edit {
 			switch {
 			case o.Vars == nil && o.Kept == nil:
 				edit.Removed = append(edit.Removed, o.Symbol)
-			case o.Vars != nil && o.Kept != nil && apart:
+			case o.Vars != nil && o.Kept != nil && apart && !o.LaidOut:
 				edit.Added = append(edit.Added, o.Symbol)
 			}
 		}

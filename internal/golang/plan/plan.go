@@ -40,6 +40,11 @@ type Plan struct {
 type Outcome struct {
 	*source.Initializer
 	Kept *Cause // nil if it folds
+	// LaidOut says that the compiler has made it data by inlining, so that if kept it must not run.
+	LaidOut bool
+
+	// early says that kept code may use a part that the compiler lays out, before the rest is set.
+	early bool
 }
 
 type planner struct {
@@ -66,16 +71,26 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		if err != nil {
 			return nil, err
 		}
-		// The compiler may have laid out a kept value too, sharing data that we replace. Setting
-		// the variable again mends that, but takes an init task.
-		stuck := slices.IndexFunc(plan.Outcomes, func(o Outcome) bool {
-			return o.Kept != nil && !hasTask[o.Package] && len(plan.Objects[o.Package]) > 0
-		})
-		if stuck < 0 {
+		// The compiler may have laid out a part of a kept value, sharing data that we replace. To set
+		// the variable anew mends that, but it takes an init task, and would undo any earlier use.
+		again := false
+		for _, o := range plan.Outcomes {
+			if o.Kept != nil && !o.LaidOut && (o.early || !hasTask[o.Package]) && plan.SetsApart(o.Package) {
+				sealed[o.Package], again = "may use "+o.Name()+" before it is initialized", true
+			}
+		}
+		if !again {
 			return plan, nil
 		}
-		sealed[plan.Outcomes[stuck].Package] = "has no start-up code to remove"
 	}
+}
+
+// SetsApart reports whether the kept initializers of a package's variables must run one by one.
+// The compiler's function for them all serves only while none has folded and no variable has changed.
+func (p *Plan) SetsApart(pkg *source.Package) bool {
+	return len(p.Objects[pkg]) > 0 || slices.ContainsFunc(p.Outcomes, func(o Outcome) bool {
+		return o.Package == pkg && o.Vars != nil && o.Kept == nil
+	})
 }
 
 func sealReason(program *source.Program, pkg *source.Package) string {
@@ -110,15 +125,25 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 			continue
 		}
 		for _, in := range pkg.Initializers {
-			cause, err := p.decide(ctx, in)
-			if err != nil {
+			outcome := p.compiledAs(in, symbols)
+			if outcome.Kept, err = p.decide(ctx, in); err != nil {
 				return nil, err
 			}
-			plan.Outcomes = append(plan.Outcomes, Outcome{in, cause})
+			plan.Outcomes = append(plan.Outcomes, outcome)
 		}
 	}
 	plan.Image, err = p.reader.Image(p.changed)
 	return plan, err
+}
+
+// compiledAs notes what the compiler has made of an initializer that we take to need code.
+func (p *planner) compiledAs(in *source.Initializer, symbols image.Symbols) Outcome {
+	if symbols == nil || len(in.Vars) != 1 || in.Vars[0].Name() == "_" {
+		return Outcome{Initializer: in}
+	}
+	partly, wholly := symbols.LaidOut(in.Package, p.Program.SymbolOf(in.Vars[0]))
+	_, reached := p.marks[p.Variable(in.Vars[0])]
+	return Outcome{Initializer: in, LaidOut: wholly && in.CallOfConstants, early: partly && reached}
 }
 
 func (p *planner) replaceable(v *types.Var) bool {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
@@ -23,7 +24,8 @@ func (p *Package) declare(prog *ssa.Program) {
 		}
 		p.Initializers = append(p.Initializers, &Initializer{
 			Package: p, Vars: s.Lhs, Pos: s.Lhs[0].Pos(), Symbol: Symbol(p.Path, s.function),
-			object: p.addFunction(s.file, s.function, s.Lhs[0].Pos(), p.assignment(s.Initializer)),
+			CallOfConstants: isCallOfConstants(p.Info, s.Rhs),
+			object:          p.addFunction(s.file, s.function, s.Lhs[0].Pos(), p.assignment(s.Initializer)),
 		})
 	}
 	for file, body := range literals {
@@ -37,6 +39,11 @@ func (p *Package) declare(prog *ssa.Program) {
 	for _, in := range p.Initializers {
 		in.Func = prog.FuncValue(in.object)
 	}
+}
+
+func isCallOfConstants(info *types.Info, e ast.Expr) bool {
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	return ok && !slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return info.Types[arg].Value == nil })
 }
 
 func (p *Package) initFunctions() []*Initializer {

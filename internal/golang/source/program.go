@@ -73,6 +73,8 @@ type Initializer struct {
 	Pos     token.Pos
 	Symbol  string // of its compiled code
 	Func    *ssa.Function
+	// CallOfConstants says that the value is a call such as errors.New("…").
+	CallOfConstants bool
 
 	object *types.Func
 }

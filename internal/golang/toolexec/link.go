@@ -6,11 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/link"
 )
+
+// planningGCPercent is high because nearly all that planning allocates, it keeps.
+const planningGCPercent = 400
 
 // link runs the linker on edited copies of the packages. If they cannot be made, it says why and
 // links the originals, which give the program that the go command would have built.
@@ -34,6 +38,7 @@ func (t Tool) foldedArgs(ctx context.Context) (args []string, err error) {
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
+	debug.SetGCPercent(planningGCPercent)
 	if err := checkLinkMode(t.Args); err != nil {
 		return nil, err
 	}
