@@ -8,278 +8,346 @@ import (
 // dispatch runs register code until the fuel is spent, or until an op meets a case that it does
 // not cover; then it reports true, and the top frame is at that op.
 //
-// It is one function because a call for each op would double the time. A case reads its operands
-// before it writes, and writes nothing unless it completes.
-//
-//nolint:gocyclo,funlen // one case for each opcode
+// It is one function because a call for each op would double the time. A case continues the loop
+// if it completes, and otherwise leaves the switch having written nothing.
 func (m *Machine) dispatch() bool {
 	o, regs := m.Top().resume()
 	for {
 		a, b := o.a.in(regs), o.b.in(regs)
-		var r uint64
 		switch o.code {
 		case opMove:
-			*o.dst.in(regs) = *a
-			o = o.plus(opSize)
+			o = o.set(regs, *a)
 			continue
 		case opAdd:
-			r = (a.Bits + b.Bits) & o.x
+			if plain(a, b) {
+				o = o.setBits(regs, (a.Bits+b.Bits)&o.x)
+				continue
+			}
 		case opAddChecked:
-			if r = (a.Bits + b.Bits) & o.x; a.Bits|b.Bits|r > o.x>>1 && o.addWraps(a.Bits, b.Bits, r) {
-				goto slow
+			if r := (a.Bits + b.Bits) & o.x; plain(a, b) && !o.addWraps(a.Bits, b.Bits, r) {
+				o = o.setBits(regs, r)
+				continue
 			}
 		case opSub:
-			r = (a.Bits - b.Bits) & o.x
+			if plain(a, b) {
+				o = o.setBits(regs, (a.Bits-b.Bits)&o.x)
+				continue
+			}
 		case opSubChecked:
-			if r = (a.Bits - b.Bits) & o.x; a.Bits|b.Bits|r > o.x>>1 && o.addWraps(r, b.Bits, a.Bits) {
-				goto slow
+			if r := (a.Bits - b.Bits) & o.x; plain(a, b) && !o.addWraps(r, b.Bits, a.Bits) {
+				o = o.setBits(regs, r)
+				continue
 			}
 		case opMul:
-			r = a.Bits * b.Bits & o.x
+			if plain(a, b) {
+				o = o.setBits(regs, a.Bits*b.Bits&o.x)
+				continue
+			}
 		case opMulChecked:
-			if r = a.Bits * b.Bits; (a.Bits|b.Bits >= 1<<31 || r > o.x>>1) && o.mulWraps(a.Bits, b.Bits) {
-				goto slow
+			if x, y := o.signed(a.Bits), o.signed(b.Bits); plain(a, b) && o.mulFits(x, y) {
+				o = o.setBits(regs, uint64(x*y)&o.x)
+				continue
 			}
-			r &= o.x
 		case opUDiv:
-			if b.Bits == 0 || o.flags != 0 && a.Bits%b.Bits != 0 {
-				goto slow
+			if plain(a, b) && b.Bits != 0 && (o.flags == 0 || a.Bits%b.Bits == 0) {
+				o = o.setBits(regs, a.Bits/b.Bits)
+				continue
 			}
-			r = a.Bits / b.Bits
 		case opURem:
-			if b.Bits == 0 {
-				goto slow
+			if plain(a, b) && b.Bits != 0 {
+				o = o.setBits(regs, a.Bits%b.Bits)
+				continue
 			}
-			r = a.Bits % b.Bits
 		case opSDiv:
-			x, y := o.signed(a.Bits), o.signed(b.Bits)
-			if y == 0 || y == -1 || o.flags != 0 && x%y != 0 {
-				goto slow
+			if x, y := o.signed(a.Bits), o.signed(b.Bits); plain(a, b) && y != 0 && y != -1 && (o.flags == 0 || x%y == 0) {
+				o = o.setBits(regs, uint64(x/y)&o.x)
+				continue
 			}
-			r = uint64(x/y) & o.x
 		case opSRem:
-			y := o.signed(b.Bits)
-			if y == 0 || y == -1 {
-				goto slow
+			if y := o.signed(b.Bits); plain(a, b) && y != 0 && y != -1 {
+				o = o.setBits(regs, uint64(o.signed(a.Bits)%y)&o.x)
+				continue
 			}
-			r = uint64(o.signed(a.Bits)%y) & o.x
 		case opShl:
-			if r = a.Bits << (b.Bits & 63) & o.x; b.Bits >= uint64(o.size) || o.flags != 0 && o.shlWraps(a.Bits, b.Bits, r) {
-				goto slow
+			if r := a.Bits << (b.Bits & 63) & o.x; plain(a, b) && b.Bits < uint64(o.size) && (o.flags == 0 || !o.shlWraps(a.Bits, b.Bits, r)) {
+				o = o.setBits(regs, r)
+				continue
 			}
 		case opLShr:
-			if r = a.Bits >> (b.Bits & 63); b.Bits >= uint64(o.size) || o.flags != 0 && r<<(b.Bits&63) != a.Bits {
-				goto slow
+			if r := a.Bits >> (b.Bits & 63); plain(a, b) && b.Bits < uint64(o.size) && (o.flags == 0 || r<<(b.Bits&63) == a.Bits) {
+				o = o.setBits(regs, r)
+				continue
 			}
 		case opAShr:
-			r = uint64(o.signed(a.Bits)>>(b.Bits&63)) & o.x
-			if b.Bits >= uint64(o.size) || o.flags != 0 && r<<(b.Bits&63)&o.x != a.Bits {
-				goto slow
+			r := uint64(o.signed(a.Bits)>>(b.Bits&63)) & o.x
+			if plain(a, b) && b.Bits < uint64(o.size) && (o.flags == 0 || r<<(b.Bits&63)&o.x == a.Bits) {
+				o = o.setBits(regs, r)
+				continue
 			}
 		case opAnd:
-			r = a.Bits & b.Bits
+			if plain(a, b) {
+				o = o.setBits(regs, a.Bits&b.Bits)
+				continue
+			}
 		case opOr:
-			if r = a.Bits | b.Bits; a.Bits&b.Bits&o.x != 0 {
-				goto slow
+			if plain(a, b) && a.Bits&b.Bits&o.x == 0 {
+				o = o.setBits(regs, a.Bits|b.Bits)
+				continue
 			}
 		case opXor:
-			r = a.Bits ^ b.Bits
+			if plain(a, b) {
+				o = o.setBits(regs, a.Bits^b.Bits)
+				continue
+			}
 		case opTrunc:
-			if r = a.Bits & o.x; o.flags != 0 && a.Bits > o.x>>(o.flags&noSignedWrap) {
-				goto slow
+			if a.Tag == 0 && (o.flags == 0 || a.Bits <= o.x>>(o.flags&noSignedWrap)) {
+				o = o.setBits(regs, a.Bits&o.x)
+				continue
 			}
 		case opZExt:
-			if r = a.Bits; r > o.x {
-				goto slow
+			if a.Tag == 0 && a.Bits <= o.x {
+				o = o.setBits(regs, a.Bits)
+				continue
 			}
 		case opSExt:
-			r = uint64(o.signed(a.Bits)) & o.x
+			if a.Tag == 0 {
+				o = o.setBits(regs, uint64(o.signed(a.Bits))&o.x)
+				continue
+			}
 
 		case opEqual:
-			if !equatable(a, b) {
-				goto slow
+			if equatable(a, b) {
+				o = o.setBits(regs, bit(same(a, b))^uint64(o.size))
+				continue
 			}
-			r = bit(*a == *b) ^ uint64(o.size)
-			goto plain
 		case opLess:
-			if !o.comparable(a, b) {
-				goto slow
+			if o.comparable(a, b) {
+				o = o.setBits(regs, bit(a.Bits < b.Bits)^uint64(o.size))
+				continue
 			}
-			r = bit(a.Bits < b.Bits) ^ uint64(o.size)
-			goto plain
 		case opLessSigned:
-			r = bit(a.Bits^o.x < b.Bits^o.x) ^ uint64(o.size)
-		case opSelect:
-			condition := register(o.t).in(regs)
-			if condition.Tag != 0 {
-				goto slow
+			if plain(a, b) {
+				o = o.setBits(regs, bit(a.Bits^o.x < b.Bits^o.x)^uint64(o.size))
+				continue
 			}
-			*o.dst.in(regs) = *(o.b ^ (o.a^o.b)&-register(condition.Bits)).in(regs) // no branch to mispredict
-			o = o.plus(opSize)
-			continue
+		case opClear:
+			if plain(a, b) {
+				o = o.setBits(regs, bit(a.Bits&b.Bits == 0)^uint64(o.size))
+				continue
+			}
+		case opSelect:
+			if a.Tag == 0 {
+				o = o.choose(regs, a.Bits)
+				continue
+			}
+		case opSelectEqual:
+			if plain(a, b) {
+				o = o.choose(regs, bit(a.Bits == b.Bits))
+				continue
+			}
+		case opSelectLess:
+			if plain(a, b) {
+				o = o.choose(regs, bit(a.Bits^o.x < b.Bits^o.x))
+				continue
+			}
+		case opSelectClear:
+			if plain(a, b) {
+				o = o.choose(regs, bit(a.Bits&b.Bits == 0))
+				continue
+			}
 
 		case opOffset:
-			if a.Tag&notAddress != 0 {
-				goto slow
+			if a.Tag&notAddress == 0 {
+				o = o.set(regs, Value{Bits: (a.Bits + uint64(o.t)) & o.x, Tag: a.Tag})
+				continue
 			}
-			*o.dst.in(regs) = Value{Bits: (a.Bits + uint64(o.t)) & o.x, Tag: a.Tag}
-			o = o.plus(opSize)
-			continue
 		case opIndex:
-			if a.Tag&notAddress|b.Tag != 0 {
-				goto slow
+			if a.Tag&notAddress|b.Tag == 0 {
+				o = o.set(regs, Value{Bits: o.address(a, b) & o.x, Tag: a.Tag})
+				continue
 			}
-			*o.dst.in(regs) = Value{Bits: o.address(a, b) & o.x, Tag: a.Tag}
-			o = o.plus(opSize)
-			continue
-		case opLoad, opLoadIndex:
-			offset := a.Bits + uint64(o.t)
-			if o.code == opLoadIndex {
-				if offset = o.address(a, b); b.Tag != 0 {
-					goto slow
-				}
+		case opLoad:
+			if v, ok := m.Memory.TryLoad(a.Tag, a.Bits+uint64(o.t), uint64(o.size), o.x); ok {
+				o = o.set(regs, v)
+				continue
 			}
-			v, ok := m.Memory.TryLoad(a.Tag, offset, uint64(o.size), o.x)
-			if !ok {
-				goto slow
+		case opLoadIndex:
+			if b.Tag != 0 {
+				break
 			}
-			*o.dst.in(regs) = v
-			o = o.plus(opSize)
-			continue
-		case opStore, opStoreIndex:
-			offset := a.Bits + uint64(o.t)
-			if o.code == opStoreIndex {
-				if offset = o.address(a, b); b.Tag != 0 {
-					goto slow
-				}
+			if v, ok := m.Memory.TryLoad(a.Tag, o.address(a, b), uint64(o.size), o.x); ok {
+				o = o.set(regs, v)
+				continue
 			}
-			if !m.Memory.TryStore(a.Tag, offset, uint64(o.size), o.x, *o.dst.in(regs)) {
-				goto slow
+		case opStore:
+			if m.Memory.TryStore(a.Tag, a.Bits+uint64(o.t), uint64(o.size), o.x, *o.dst.in(regs)) {
+				o = o.plus(opSize)
+				continue
 			}
-			o = o.plus(opSize)
-			continue
+		case opStoreIndex:
+			if b.Tag == 0 && m.Memory.TryStore(a.Tag, o.address(a, b), uint64(o.size), o.x, *o.dst.in(regs)) {
+				o = o.plus(opSize)
+				continue
+			}
 
 		case opAdd64:
-			r = math.Float64bits(double(a) + double(b))
-			goto checkDouble
-		case opSub64:
-			r = math.Float64bits(double(a) - double(b))
-			goto checkDouble
-		case opMul64:
-			r = math.Float64bits(double(a) * double(b))
-			goto checkDouble
-		case opDiv64:
-			r = math.Float64bits(double(a) / double(b))
-			goto checkDouble
-		case opIntTo64:
-			r = math.Float64bits(float64(o.signed(a.Bits)))
-			goto checkDouble
-		case op32To64:
-			r = math.Float64bits(float64(single(a)))
-			goto checkDouble
-		case opAdd32:
-			r = uint64(math.Float32bits(single(a) + single(b)))
-			goto checkSingle
-		case opSub32:
-			r = uint64(math.Float32bits(single(a) - single(b)))
-			goto checkSingle
-		case opMul32:
-			r = uint64(math.Float32bits(single(a) * single(b)))
-			goto checkSingle
-		case opDiv32:
-			r = uint64(math.Float32bits(single(a) / single(b)))
-			goto checkSingle
-		case op64To32:
-			r = uint64(math.Float32bits(float32(double(a))))
-			goto checkSingle
-		case opCompare64:
-			r = compareFloats(o.size, double(a), double(b))
-		case opCompare32:
-			r = compareFloats(o.size, float64(single(a)), float64(single(b)))
-		case op64ToInt:
-			if x := double(a); !(math.Abs(x) < float64(o.x>>1)) {
-				goto slow
+			if r := double(a) + double(b); m.isRoutine(a, b, r) {
+				o = o.setBits(regs, math.Float64bits(r))
+				continue
 			}
-			r = uint64(int64(double(a))) & o.x
+		case opSub64:
+			if r := double(a) - double(b); m.isRoutine(a, b, r) {
+				o = o.setBits(regs, math.Float64bits(r))
+				continue
+			}
+		case opMul64:
+			if r := float64(double(a) * double(b)); m.isRoutine(a, b, r) {
+				o = o.setBits(regs, math.Float64bits(r))
+				continue
+			}
+		case opDiv64:
+			if r := double(a) / double(b); m.isRoutine(a, b, r) {
+				o = o.setBits(regs, math.Float64bits(r))
+				continue
+			}
+		case opIntTo64:
+			if a.Tag|m.floatGate == 0 {
+				o = o.setBits(regs, math.Float64bits(float64(o.signed(a.Bits))))
+				continue
+			}
+		case op32To64:
+			if r := float64(single(a)); m.isRoutine(a, b, r) {
+				o = o.setBits(regs, math.Float64bits(r))
+				continue
+			}
+		case opAdd32, opSub32, opMul32, opDiv32, op64To32:
+			if r := o.singleResult(a, b); m.isRoutine(a, b, float64(r)) {
+				o = o.setBits(regs, uint64(math.Float32bits(r)))
+				continue
+			}
+		case opCompare64:
+			if plain(a, b) {
+				o = o.setBits(regs, compareFloats(o.size, double(a), double(b)))
+				continue
+			}
+		case opCompare32:
+			if plain(a, b) {
+				o = o.setBits(regs, compareFloats(o.size, float64(single(a)), float64(single(b))))
+				continue
+			}
+		case op64ToInt:
+			if x := double(a); a.Tag == 0 && math.Abs(x) < float64(int64(o.x>>1)) {
+				o = o.setBits(regs, uint64(int64(x))&o.x)
+				continue
+			}
 
 		case opJump:
-			m.fuel -= int64(o.x)
-			o = o.plus(o.t)
-			goto charged
+			if m.fuel >= 0 {
+				m.fuel -= int64(o.x)
+				o = o.plus(o.t)
+				continue
+			}
 		case opBranch:
-			if a.Tag != 0 {
-				goto slow
+			if a.Tag == 0 && m.fuel >= 0 {
+				o = m.branch(o, a.Bits != 0)
+				continue
 			}
-			o = m.branch(o, a.Bits != 0)
-			goto charged
+		case opBranchClear:
+			if plain(a, b) && m.fuel >= 0 {
+				o = m.branch(o, a.Bits&b.Bits == 0)
+				continue
+			}
+		case opCountEqual:
+			if !o.counts(a, b) {
+				break
+			}
+			o = o.setBits(regs, a.Bits+b.Bits)
+			a, b = o.a.in(regs), o.b.in(regs)
+			fallthrough
 		case opBranchEqual:
-			if !equatable(a, b) {
-				goto slow
+			if equatable(a, b) && m.fuel >= 0 {
+				o = m.branch(o, same(a, b))
+				continue
 			}
-			o = m.branch(o, *a == *b)
-			goto charged
+		case opCountLess:
+			if !o.counts(a, b) {
+				break
+			}
+			o = o.setBits(regs, a.Bits+b.Bits)
+			a, b = o.a.in(regs), o.b.in(regs)
+			fallthrough
 		case opBranchLess:
-			if !o.comparable(a, b) {
-				goto slow
+			if o.comparable(a, b) && m.fuel >= 0 {
+				o = m.branch(o, a.Bits < b.Bits)
+				continue
 			}
-			o = m.branch(o, a.Bits < b.Bits)
-			goto charged
+		case opCountLessSigned:
+			if !o.counts(a, b) {
+				break
+			}
+			o = o.setBits(regs, a.Bits+b.Bits)
+			a, b = o.a.in(regs), o.b.in(regs)
+			fallthrough
 		case opBranchLessSigned:
-			if a.Tag|b.Tag != 0 {
-				goto slow
+			if plain(a, b) && m.fuel >= 0 {
+				o = m.branch(o, a.Bits^o.x < b.Bits^o.x)
+				continue
 			}
-			o = m.branch(o, a.Bits^o.x < b.Bits^o.x)
-			goto charged
 		case opSwitch:
-			if a.Tag != 0 {
-				goto slow
+			if a.Tag == 0 {
+				fn := m.Top().fn
+				o = &fn.code[fn.switches[o.t].target(a.Bits)]
+				continue
 			}
-			fn := m.Top().fn
-			o = &fn.code[fn.switches[o.t].target(a.Bits)]
-			continue
 		case opCall:
-			if !m.tryCall(o, a) {
-				goto slow
+			if next, calleeRegs := m.tryCall(o, a); next != nil {
+				o, regs = next, calleeRegs
+				continue
 			}
-			o, regs = m.Top().resume()
-			goto charged
 		case opReturn:
-			if !m.tryReturn(*a) {
-				goto slow
+			if next, callerRegs := m.tryReturn(*a); next != nil {
+				o, regs = next, callerRegs
+				continue
 			}
-			o, regs = m.Top().resume()
-			continue
-		default:
-			goto slow
 		}
-
-	checkTags:
-		if a.Tag|b.Tag != 0 {
-			goto slow
-		}
-	plain:
-		*o.dst.in(regs) = Value{Bits: r}
-		o = o.plus(opSize)
-		continue
-	checkSingle: // NaN bits and infinities under fast-math flags are for the general path
-		if r&0x7f80_0000 == 0x7f80_0000 || m.floatGate != 0 {
-			goto slow
-		}
-		goto checkTags
-	checkDouble:
-		if r>>52&0x7ff == 0x7ff || m.floatGate != 0 {
-			goto slow
-		}
-		goto checkTags
-	charged:
-		if m.fuel < 0 {
-			m.Top().stopAt(o)
-			return false
-		}
+		m.Top().stopAt(o)
+		return m.fuel >= 0
 	}
-slow:
-	m.Top().stopAt(o)
-	return true
+}
+
+func plain(a, b *Value) bool { return a.Tag|b.Tag == 0 }
+func same(a, b *Value) bool  { return a.Bits^b.Bits|uint64(a.Tag^b.Tag) == 0 }
+
+// set writes o's result and returns the next op.
+func (o *op) set(regs unsafe.Pointer, v Value) *op {
+	*o.dst.in(regs) = v
+	return o.plus(opSize)
+}
+
+func (o *op) setBits(regs unsafe.Pointer, bits uint64) *op { return o.set(regs, Value{Bits: bits}) }
+
+// choose copies register t if the condition is 1 and f if it is 0, with no branch to mispredict.
+func (o *op) choose(regs unsafe.Pointer, condition uint64) *op {
+	return o.set(regs, *register(o.f ^ (o.t^o.f)&-int32(condition)).in(regs))
+}
+
+// isRoutine leaves NaN bits, infinities under fast-math flags and unknown rounding to the general path.
+func (m *Machine) isRoutine(a, b *Value, result float64) bool {
+	return a.Tag|b.Tag|m.floatGate == 0 && math.Float64bits(result)<<1 < 0x7ff<<53
+}
+
+func (o *op) singleResult(a, b *Value) float32 {
+	switch x, y := single(a), single(b); o.code {
+	case opAdd32:
+		return x + y
+	case opSub32:
+		return x - y
+	case opMul32:
+		return x * y
+	case opDiv32:
+		return x / y
+	}
+	return float32(double(a))
 }
 
 func double(v *Value) float64 { return math.Float64frombits(v.Bits) }
@@ -306,31 +374,31 @@ func (f *Frame) stopAt(o *op) {
 	f.pc = int32((uintptr(unsafe.Pointer(o)) - uintptr(unsafe.Pointer(unsafe.SliceData(f.fn.code)))) / uintptr(opSize))
 }
 
-func (m *Machine) tryCall(o *op, target *Value) bool {
+// tryCall enters the function that the site called last time, and returns its first op and its registers.
+func (m *Machine) tryCall(o *op, target *Value) (*op, unsafe.Pointer) {
 	caller := m.Top()
 	site := &caller.fn.sites[o.t]
 	fn := site.fn
-	if !site.direct || *target != site.target || m.events+1 == m.stopAt || fn.active == len(fn.pool) || len(m.frames) >= maxDepth {
-		return false
+	if !site.direct || *target != site.target || m.events+1 == m.stopAt || m.fuel < 0 ||
+		fn.active == len(fn.pool) || len(m.frames) >= min(cap(m.frames), maxDepth) {
+		return nil, nil
 	}
 	caller.stopAt(o)
-	regs := fn.pool[fn.active]
+	from, to := unsafe.Pointer(unsafe.SliceData(caller.regs)), unsafe.Pointer(unsafe.SliceData(fn.pool[fn.active]))
 	for i, slot := range site.args {
-		regs[i] = caller.regs[slot]
+		*registerAt(int32(i)).in(to) = *registerAt(slot).in(from)
 	}
 	m.events++
 	m.activate(fn)
-	return true
+	return unsafe.SliceData(fn.code), to
 }
 
-func (m *Machine) tryReturn(result Value) bool {
+// tryReturn hands a result of at most one word to the caller, and returns its next op and its registers.
+func (m *Machine) tryReturn(result Value) (*op, unsafe.Pointer) {
 	if m.Top().Watch || len(m.frames) == m.floor+1 {
-		return false
+		return nil, nil
 	}
 	m.pop()
-	caller := m.Top()
-	o, regs := caller.resume()
-	*o.dst.in(regs) = result
-	caller.pc++
-	return true
+	call, regs := m.Top().resume()
+	return call.set(regs, result), regs
 }

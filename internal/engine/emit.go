@@ -33,6 +33,7 @@ func (c *compiler) emitBody() {
 	}
 	c.emit(op{code: opSlow})
 	c.link()
+	c.tightenLoops()
 }
 
 func jumpsForward(b *ir.Block) *ir.Block {
@@ -102,7 +103,7 @@ func (c *compiler) emitFast(in *ir.Inst) bool {
 		return c.emitGEP(in)
 	case in.Op == ir.OpSelect:
 		for k := range int(c.values[in.ID].place.words) {
-			c.emit(op{code: opSelect, dst: c.result(k), t: int32(c.arg(0, k)), a: c.arg(1, k), b: c.arg(2, k)})
+			c.emit(op{code: opSelect, dst: c.result(k), a: c.arg(0, k), t: int32(c.arg(1, k)), f: int32(c.arg(2, k))})
 		}
 		return c.operand(0).words == 1 || c.operand(0).words == c.operand(1).words
 	case !in.Op.IsPure():

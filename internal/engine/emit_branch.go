@@ -86,18 +86,12 @@ func (c *compiler) emitMoves(moves []registerMove) {
 
 func (c *compiler) emitBranch(in *ir.Inst) {
 	targets := in.Targets
-	if last := len(c.code) - 1; c.feedsOnly(c.last) && c.code[last].code >= opEqual && c.code[last].code <= opLessSigned {
-		o := &c.code[last]
-		o.code += opBranchEqual - opEqual
-		o.dst = 0
-		if o.size != 0 {
-			targets = []*ir.Block{targets[1], targets[0]}
-		}
-		c.fused = append(c.fused, fusion{c.last, in})
-	} else {
-		c.emit(op{code: opBranch, a: c.arg(0, 0)})
-	}
+	c.emit(op{code: opBranch, a: c.arg(0, 0)})
+	c.fuse(c.last)
 	at := c.here() - 1
+	if c.code[at].size != 0 {
+		targets = []*ir.Block{targets[1], targets[0]}
+	}
 	for i, to := range targets {
 		cost := c.blocks[to.Index].cost
 		if cost <= math.MaxUint16 && len(c.phiMoves(to)) == 0 {

@@ -99,14 +99,16 @@ func (m *Machine) push(fn *function) (*Frame, error) {
 		m.registerBytes += size
 		fn.pool = append(fn.pool, slices.Clone(fn.template))
 	}
+	m.frames = slices.Grow(m.frames, 1)
 	m.activate(fn)
 	return m.Top(), nil
 }
 
 func (m *Machine) activate(fn *function) {
-	m.frames = append(m.frames, Frame{})
+	m.frames = m.frames[:len(m.frames)+1]
 	f := m.Top()
-	f.Event, f.fn, f.regs, f.allocas, f.entered = m.events, fn, fn.pool[fn.active], len(m.allocas), m.charged()
+	f.Event, f.Watch, f.pc, f.allocas, f.entered = m.events, false, 0, len(m.allocas), m.charged()
+	f.fn, f.regs = fn, fn.pool[fn.active] // variadic is set by the one path that can need it
 	fn.active++
 	m.fuel -= int64(fn.blocks[0].cost)
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/ir"
@@ -66,7 +65,12 @@ const (
 	opEqual // size is 1 to negate
 	opLess  // unsigned; x is the sign bit if both signs must agree
 	opLessSigned
-	opSelect // register t ? a : b
+	opClear // a & b == 0
+
+	opSelect      // register t if a, else register f
+	opSelectEqual // if a == b
+	opSelectLess  // if a < b; x is the sign bit if they are signed
+	opSelectClear // if a & b == 0
 
 	opOffset // a + t
 	opIndex  // a + b*f + t, with b sign-extended
@@ -96,6 +100,12 @@ const (
 	opBranchEqual
 	opBranchLess
 	opBranchLessSigned
+	opBranchClear // if a & b == 0
+
+	opCountEqual // an add that runs straight on into the opBranchEqual after it
+	opCountLess
+	opCountLessSigned
+
 	opSwitch // t indexes function.switches
 	opCall   // calls a; t indexes function.sites
 	opReturn
@@ -126,18 +136,16 @@ func (o *op) signed(v uint64) int64 { return int64(v<<(o.shift&63)) >> (o.shift 
 
 // addWraps reports whether r = a + b breaks the op's flags. Rearranged, it serves subtraction too.
 func (o *op) addWraps(a, b, r uint64) bool {
-	return o.flags&noUnsignedWrap != 0 && r < a || o.flags&noSignedWrap != 0 && (a^r)&(b^r) > o.x>>1
+	return a|b|r > o.x>>1 && (o.flags&noUnsignedWrap != 0 && r < a || o.flags&noSignedWrap != 0 && (a^r)&(b^r) > o.x>>1)
 }
 
-func (o *op) mulWraps(a, b uint64) bool {
-	if hi, lo := bits.Mul64(a, b); o.flags&noUnsignedWrap != 0 && (hi != 0 || lo > o.x) {
-		return true
-	}
-	x, y := o.signed(a), o.signed(b)
-	hi, lo := bits.Mul64(uint64(x), uint64(y))
-	high := int64(hi) - x>>63&y - y>>63&x
-	return o.flags&noSignedWrap != 0 && (high != int64(lo)>>63 || o.signed(lo) != int64(lo))
+// mulFits reports whether x * y keeps to the op's flags, for operands of up to 32 significant bits.
+func (o *op) mulFits(x, y int64) bool {
+	return (uint64(x+1<<31)|uint64(y+1<<31))>>32 == 0 && o.signed(uint64(x*y)) == x*y && (x|y >= 0 || o.flags&noUnsignedWrap == 0)
 }
+
+// counts reports whether a + b is a plain sum with no sign bit in sight, which no flag objects to.
+func (o *op) counts(a, b *Value) bool { return plain(a, b) && a.Bits|b.Bits|(a.Bits+b.Bits) <= o.x>>1 }
 
 func (o *op) shlWraps(a, n, r uint64) bool {
 	return o.flags&noUnsignedWrap != 0 && r>>(n&63) != a || o.flags&noSignedWrap != 0 && o.signed(r)>>(n&63) != o.signed(a)
