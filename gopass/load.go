@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,7 +25,8 @@ func load(ctx context.Context, options Options, patterns []string) (*source.Prog
 	}
 	roots, err := packages.Load(&packages.Config{
 		Context: ctx, Dir: options.Dir, Env: options.Env, BuildFlags: options.Flags,
-		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
+		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule |
+			packages.NeedEmbedFiles | packages.NeedEmbedPatterns,
 	}, patterns...)
 	if err != nil {
 		return nil, nil, err
@@ -67,6 +69,13 @@ func unitOf(pkg *packages.Package) (*source.Unit, error) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(pkg.Imports)) {
 		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: pkg.Imports[path].ID})
+	}
+	for _, path := range pkg.EmbedPatterns {
+		if pattern, err := filepath.Rel(pkg.Dir, path); err == nil && slices.Contains(pkg.EmbedFiles, path) {
+			if err := unit.Embed(filepath.ToSlash(pattern), path); err != nil {
+				return nil, err
+			}
+		}
 	}
 	assembly := slices.DeleteFunc(slices.Clone(pkg.OtherFiles), func(name string) bool { return !strings.HasSuffix(name, ".s") })
 	for i, name := range slices.Concat(pkg.CompiledGoFiles, assembly) {

@@ -7,6 +7,7 @@
 package source
 
 import (
+	"os"
 	"strings"
 )
 
@@ -18,6 +19,7 @@ type Unit struct {
 	Standard  bool
 	Files     []File
 	Imports   []Import
+	Embedded  []File // by the pattern that names each; see [Unit.Embed]
 	// Whole says that the initializers of its variables were not compiled one by one.
 	Whole bool
 	// Unoptimized says that the compiler was given -N.
@@ -34,6 +36,18 @@ type File struct {
 
 // An Import says which unit an import path stands for.
 type Import struct{ Path, ID string }
+
+// Embed makes a file that a go:embed directive names known to evaluation, unless it is so large
+// that a second copy, which folded data may need, would be a burden.
+func (u *Unit) Embed(pattern, path string) error {
+	const limit = 1 << 20
+	if info, err := os.Stat(path); err != nil || info.Size() > limit {
+		return err
+	}
+	text, err := os.ReadFile(path)
+	u.Embedded = append(u.Embedded, File{Name: pattern, Text: text})
+	return err
+}
 
 // CanSplit reports whether the compiler accepts extra functions in the package. It restricts what
 // the runtime may contain, and the FIPS module is checked against a hash of its code and data.

@@ -3,6 +3,7 @@ package toolexec
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"go/importer"
 	"go/token"
@@ -68,7 +69,28 @@ func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 	for _, path := range slices.Concat(slices.Sorted(maps.Keys(config.renamed)), config.paths) {
 		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: cmp.Or(config.renamed[path], path)})
 	}
-	return unit, nil
+	return unit, embed(unit, flagValue(t.Args, "embedcfg"))
+}
+
+// embed adds the files that a pattern names outright.
+func embed(unit *source.Unit, configFile string) error {
+	if configFile == "" {
+		return nil
+	}
+	var config struct {
+		Patterns map[string][]string
+		Files    map[string]string
+	}
+	text, err := os.ReadFile(configFile)
+	if err == nil {
+		err = json.Unmarshal(text, &config)
+	}
+	for _, pattern := range slices.Sorted(maps.Keys(config.Patterns)) {
+		if err == nil && slices.Equal(config.Patterns[pattern], []string{pattern}) {
+			err = unit.Embed(pattern, config.Files[pattern])
+		}
+	}
+	return err
 }
 
 func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (names []string, err error) {

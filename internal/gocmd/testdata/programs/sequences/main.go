@@ -2,11 +2,21 @@
 package main
 
 import (
+	_ "embed"
 	"fmt"
 	"unsafe"
 )
 
 var sink any
+
+var (
+	//go:embed lines.txt
+	lines string
+	//go:embed lines.txt
+	raw []byte
+)
+
+var firstWord, tail = lines[:5], append(raw[6:8], '!')
 
 func growth[T any](steps ...int) (capacities []int) {
 	holder := new([]T)
@@ -133,6 +143,7 @@ var (
 
 func main() {
 	fmt.Println(capacities, moved, decoded, asRunes, asBytes, cap(asBytes), table, shifted, cap(shifted))
+	fmt.Println(firstWord, tail, raw, cap(raw), lines)
 	window[0], asBytes[2], scratch[1000] = 7, 'x', 1
 	*second = 9
 	fmt.Printf("%q %q %q\n", fromRunes, joined, viewed)
