@@ -19,7 +19,7 @@ func (m *Memory) TryLoad(tag Tag, offset, size, mask uint64) (Value, bool) {
 		return Value{Bits: bits}, true
 	}
 	if state == inWord*eachByte&mask && size == m.wordSize && i&(size-1) == 0 {
-		return Value{Bits: bits, Tag: p.tags[i>>(m.wordShift&63)]}, true
+		return Value{Bits: bits, Tag: p.tagAt(i >> (m.wordShift & 63))}, true
 	}
 	return Value{}, false
 }
@@ -46,10 +46,9 @@ func (m *Memory) TryStore(tag Tag, offset, size, mask uint64, v Value) bool {
 	}
 	state &^= mask
 	if v.Tag != 0 {
-		if v.Kind() != Pointer || len(p.tags) == 0 {
+		if v.Kind() != Pointer || !p.trySetTag(i>>(m.wordShift&63), v.Tag) {
 			return false
 		}
-		p.tags[i>>(m.wordShift&63)] = v.Tag
 		state |= inWord * eachByte & mask
 	}
 	binary.LittleEndian.PutUint64(states, state)

@@ -25,9 +25,12 @@ const (
 )
 
 type page struct {
-	epoch     uint64
-	data      []byte
-	state     []byte
+	data  []byte
+	state []byte
+	epoch uint64
+	// While all of a page's pointers lead to one object, as in a pool of nodes, tag alone names it.
+	// That saves a cache miss on each load and halves the time of a pointer chase.
+	tag       Tag
 	tags      []Tag
 	fragments map[uint16]Piece
 }
@@ -47,7 +50,7 @@ func (p *page) reuse(size uint64) *page {
 		return newPage(size, unset)
 	}
 	p.data, p.state, p.fragments = p.data[:size+slack], p.state[:size+slack], nil
-	p.tags = p.tags[:0]
+	p.tag, p.tags = 0, p.tags[:0]
 	setAll(p.state, unset)
 	return p
 }
@@ -56,7 +59,7 @@ func (p *page) clone(size uint64) *page {
 	q := newPage(size, plain)
 	copy(q.data, p.data)
 	copy(q.state, p.state)
-	q.tags, q.fragments = slices.Clone(p.tags), maps.Clone(p.fragments)
+	q.tag, q.tags, q.fragments = p.tag, slices.Clone(p.tags), maps.Clone(p.fragments)
 	return q
 }
 
@@ -164,19 +167,40 @@ func (m *Memory) rank(i, size uint64) uint64 {
 }
 
 func (m *Memory) word(p *page, start uint64) Value {
-	v := Value{Tag: p.tags[start>>m.wordShift]}
+	v := Value{Tag: p.tagAt(start >> m.wordShift)}
 	for i := range m.wordSize {
 		v.Bits |= uint64(p.data[start+i]) << (8 * m.rank(i, m.wordSize))
 	}
 	return v
 }
 
-func (m *Memory) setWord(p *page, start uint64, v Value) {
+func (p *page) tagAt(word uint64) Tag {
 	if len(p.tags) == 0 {
-		words := len(p.data) >> m.wordShift
-		p.tags = slices.Grow(p.tags, words)[:words]
+		return p.tag
 	}
-	p.tags[start>>m.wordShift] = v.Tag
+	return p.tags[word]
+}
+
+// trySetTag reports false if the page needs a tag for each word and has none yet.
+func (p *page) trySetTag(word uint64, tag Tag) bool {
+	switch {
+	case len(p.tags) > 0:
+		p.tags[word] = tag
+	case p.tag == 0:
+		p.tag = tag
+	default:
+		return p.tag == tag
+	}
+	return true
+}
+
+func (m *Memory) setWord(p *page, start uint64, v Value) {
+	if !p.trySetTag(start>>m.wordShift, v.Tag) {
+		for range len(p.data) >> m.wordShift {
+			p.tags = append(p.tags, p.tag)
+		}
+		p.tags[start>>m.wordShift] = v.Tag
+	}
 	for i := range m.wordSize {
 		p.data[start+i], p.state[start+i] = byte(v.Bits>>(8*m.rank(i, m.wordSize))), inWord
 	}

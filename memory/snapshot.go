@@ -70,7 +70,7 @@ func (s *Snapshot) Tagged() iter.Seq[Cell] {
 		for at := uint64(0); at < s.size; {
 			p := s.pages[at>>pageShift]
 			switch {
-			case len(p.tags) == 0 && p.fragments == nil:
+			case p.tag == 0 && p.fragments == nil:
 				at = at&^pageMask + pageSize
 			case p.state[at&pageMask]&(inWord|fragment) == 0:
 				at++

@@ -304,6 +304,11 @@ func (m *Machine) dispatch() bool {
 				o, regs = next, calleeRegs
 				continue
 			}
+		case opShortcut:
+			if m.tryShortcut(o, regs) {
+				o = o.plus(opSize)
+				continue
+			}
 		case opReturn:
 			if next, callerRegs := m.tryReturn(*a); next != nil {
 				o, regs = next, callerRegs
@@ -391,6 +396,26 @@ func (m *Machine) tryCall(o *op, target *Value) (*op, unsafe.Pointer) {
 	m.events++
 	m.activate(fn)
 	return unsafe.SliceData(fn.code), to
+}
+
+// tryShortcut computes an intrinsic without calling its model.
+func (m *Machine) tryShortcut(o *op, regs unsafe.Pointer) bool {
+	site := &m.Top().fn.sites[o.t]
+	var args [3]uint64
+	tags := m.floatGate
+	for i, slot := range site.args {
+		arg := registerAt(slot).in(regs)
+		args[i], tags = arg.Bits, tags|arg.Tag
+	}
+	first, second, ok := site.shortcut(args[0], args[1], args[2])
+	if !ok || tags != 0 || m.events+1 == m.stopAt {
+		return false
+	}
+	m.events++
+	if o.setBits(regs, first); o.size > 1 {
+		*(o.dst + registerAt(1)).in(regs) = Value{Bits: second}
+	}
+	return true
 }
 
 // tryReturn hands a result of at most one word to the caller, and returns its next op and its registers.

@@ -207,6 +207,9 @@ func (c *compiler) emitCall(in *ir.Inst) {
 	args, first := in.Args, 0
 	if in.Op != ir.OpVAArg {
 		args, first = in.CallArgs(), 1
+		if c.optimize {
+			site.shortcut = c.m.Target.ShortcutFor(in, c.global.Attrs)
+		}
 	}
 	for i, arg := range args {
 		site.types = append(site.types, arg.Type())
@@ -215,6 +218,9 @@ func (c *compiler) emitCall(in *ir.Inst) {
 		}
 	}
 	o := op{code: opCall, a: c.arg(0, 0), dst: registerAt(c.temporary), t: int32(len(c.sites))}
+	if site.shortcut != nil {
+		o.code, o.size = opShortcut, uint8(info.place.words)
+	}
 	if info.place.words > 0 {
 		o.dst = c.result(0)
 	}

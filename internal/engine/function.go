@@ -5,6 +5,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // A function is a body compiled to register code.
@@ -52,9 +53,10 @@ type blockInfo struct {
 
 // A callSite is a call's operands and its most recent callee.
 type callSite struct {
-	args    []int32
-	types   []*ir.Type
-	builtin builtin
+	args     []int32
+	types    []*ir.Type
+	builtin  builtin
+	shortcut operate.Shortcut
 
 	target Value
 	symbol *symbol

@@ -106,8 +106,9 @@ const (
 	opCountLess
 	opCountLessSigned
 
-	opSwitch // t indexes function.switches
-	opCall   // calls a; t indexes function.sites
+	opSwitch   // t indexes function.switches
+	opCall     // calls a; t indexes function.sites
+	opShortcut // a call to an intrinsic that is a function of plain words
 	opReturn
 )
 
