@@ -181,6 +181,26 @@ func (c *Call) Private(key string, size, align uint64, fill func(c *Call, p Valu
 	return m.private[key].Pointer()
 }
 
+// A Locator is the Owner of a library's constant that has no symbol, but that code can find at run
+// time, such as the classic locale. It lists the steps, in order; each may be left out.
+type Locator struct {
+	Base   Value  // a pointer to start from
+	Call   string // a function without effects, given Base unless that is null, that returns a pointer
+	Load   bool   // go on from the pointer stored there
+	Offset int64  // of the object from the result
+}
+
+// Located is [Call.Private] for an object that folded code only reads and kept code can be given.
+func (c *Call) Located(key string, size uint64, locator Locator, fill func(c *Call, p Value)) Value {
+	m, g := c.Machine, c.Func
+	if _, ok := m.private[key]; !ok {
+		m.private[key] = m.Memory.Declare(size, c.PointerSize(), memory.Fixed, locator, func(o *memory.Object) error {
+			return m.withCall(m.takeCall(g, nil), func(c *Call) { fill(c, o.Pointer()) })
+		})
+	}
+	return m.private[key].Pointer()
+}
+
 // Errno returns errno's address. A store there is passed on to run time, in order.
 func (c *Call) Errno() Value {
 	if !c.Machine.Config.Process && ErrnoFunction(c.Machine.Module) == "" {
