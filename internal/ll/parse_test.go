@@ -3,8 +3,10 @@ package ll_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -262,35 +264,54 @@ func FuzzParse(f *testing.F) {
 	for _, bad := range badInputs {
 		f.Add(bad.text[:min(len(bad.text), 200)])
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		file, err := load(text)
-		if err != nil {
-			if bad := new(ir.Error); !errors.As(err, &bad) || bad.Pos.Line == 0 {
-				t.Fatalf("an error without a position: %v", err)
+	f.Fuzz(checkAnyText)
+}
+
+// Swapping whole tokens reaches the type checks, which random bytes seldom do.
+func TestShuffledTokens(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, name := range []string{"opaque.ll", "typed.ll", "funclets.ll"} {
+		tokens := regexp.MustCompile(`([%@c]?"[^"]*"|[\w.%@!#$-]+|\S)\s*`).FindAllString(readFile(t, name), -1)
+		for range 2000 {
+			mutant := slices.Clone(tokens)
+			for range 1 + random.IntN(2) {
+				from := random.IntN(len(tokens))
+				mutant[random.IntN(len(tokens))] = strings.Join(tokens[from:min(from+random.IntN(3), len(tokens))], "") + " "
 			}
-			return
+			checkAnyText(t, strings.Join(mutant, ""))
 		}
-		if out := render(t, file.Edit()); out != text {
-			t.Fatal("an empty edit changed the text")
+	}
+}
+
+// checkAnyText requires an error with a position, or a module that prints and reads back.
+func checkAnyText(t *testing.T, text string) {
+	file, err := load(text)
+	if err != nil {
+		if bad := new(ir.Error); !errors.As(err, &bad) || bad.Pos.Line == 0 {
+			t.Fatalf("an error without a position: %v", err)
 		}
-		edit := file.Edit()
-		for _, g := range file.Module.Globals {
-			file.Declared(g)
-			if init, err := g.Init(); err == nil && g.Kind == ir.Variable {
-				edit.SetInit(g, init)
-			} else if g.Kind == ir.Function && g.Defined {
-				for _, in := range instructions(t, g) {
-					ll.FormatInst(in)
-					file.SourceLocation(in)
-				}
+		return
+	}
+	if out := render(t, file.Edit()); out != text {
+		t.Fatal("an empty edit changed the text")
+	}
+	edit := file.Edit()
+	for _, g := range file.Module.Globals {
+		file.Declared(g)
+		if init, err := g.Init(); err == nil && g.Kind == ir.Variable {
+			edit.SetInit(g, init)
+		} else if g.Kind == ir.Function && g.Defined {
+			for _, in := range instructions(t, g) {
+				ll.FormatInst(in)
+				file.SourceLocation(in)
 			}
 		}
-		if out := render(t, edit); out != text {
-			if _, err := load(out); err != nil {
-				t.Fatalf("the output does not read back: %v\n%s", err, out)
-			}
+	}
+	if out := render(t, edit); out != text {
+		if _, err := load(out); err != nil {
+			t.Fatalf("the output does not read back: %v\n%s", err, out)
 		}
-	})
+	}
 }
 
 func BenchmarkParse(b *testing.B) {
