@@ -176,10 +176,11 @@ func appendRef(b []byte, r Ref) []byte { return le.AppendUint32(le.AppendUint32(
 // Bytes returns the object as an archive member.
 func (o *Object) Bytes() []byte {
 	w := writer{head: bytes.Clone(o.head), blocks: o.blocks}
-	for t := range o.tables {
-		w.blocks[firstTableBlock+t] = nil
+	for i, old := range o.blocks {
+		if firstTableBlock <= i && i < firstTableBlock+tableCount || shortHashBlock <= i && i <= dataBlock {
+			w.blocks[i] = make([]byte, 0, len(old)+len(old)/8)
+		}
 	}
-	clear(w.blocks[shortHashBlock : dataBlock+1])
 	w.index()
 	for t, table := range o.tables {
 		for _, s := range table {

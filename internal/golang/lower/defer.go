@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -69,6 +70,18 @@ func (b *builder) runDeferred() {
 	b.call(b.loadRaw(ir.Ptr, b.element(record, b.int(recordCode), b.Word)), ir.Void, record)
 	b.jump(test)
 	b.block = done
+}
+
+// beforeReturn makes the calls that SSA form forgets: it has no RunDefers in a function whose only
+// defer statements are in the bodies of loops over functions. By now the results have been read.
+func (b *builder) beforeReturn(fn *ssa.Function) {
+	switch results := fn.Signature.Results(); {
+	case b.defers == nil:
+	case results.Len() == 0 || results.At(0).Name() == "":
+		b.runDeferred()
+	default:
+		b.refuseIf(b.compare(ir.NE, b.loadRaw(ir.Ptr, b.defers), null), engine.Unsupported, "defers a call only in a loop over a function")
+	}
 }
 
 func (b *builder) deferredCall(d *ssa.Defer) {

@@ -107,6 +107,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 		succs := in.Block().Succs
 		b.branch(b.condition(b.value(in.Cond)), starts[succs[0].Index], starts[succs[1].Index])
 	case *ssa.Return:
+		b.beforeReturn(in.Parent())
 		if results := b.operands(in.Results); len(results) == 1 {
 			b.ret(results[0])
 		} else {
@@ -223,6 +224,8 @@ func (b *builder) constant(c *ssa.Const) ir.Value {
 			return b.zero(c.Type())
 		}
 		return &ir.Aggregate{Typ: t, Elems: []ir.Value{b.Global(Text(text)), b.int(int64(len(text)))}}
+	case t == ir.Ptr: // an integer converted to unsafe.Pointer
+		return &ir.Expr{Inst: &ir.Inst{Op: ir.OpIntToPtr, Typ: t, Args: []ir.Value{b.int(int64(scalarBits(c.Type(), c.Value, b.Word)))}}}
 	case is(c.Type(), types.IsComplex):
 		half := t.Fields[0]
 		return &ir.Aggregate{Typ: t, Elems: []ir.Value{float(half, constant.Real(c.Value)), float(half, constant.Imag(c.Value))}}

@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -27,7 +28,7 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 	if o := p.Memory.Object(r.Object); o != nil && o.Access() >= memory.Fixed {
 		cause.Reason, cause.Detail = p.explainObject(o)
 	}
-	if len(r.Stack) > 0 && r.Stack[0].Inst != nil && r.Stack[0].Inst.Op.IsFloatBinary() && r.Reason == engine.Unsupported {
+	if len(r.Stack) > 0 && r.Stack[0].Inst != nil && r.Stack[0].Inst.Typ.Kind == ir.FloatKind && r.Reason == engine.Unsupported {
 		cause.Reason, cause.Detail = lower.FloatingPoint, "computes a NaN"
 	}
 	callee := ""

@@ -64,7 +64,7 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 	order, hasTask := initOrder(roots, symbols)
 	sealed := map[*source.Package]string{}
 	for _, pkg := range program.Packages {
-		sealed[pkg] = sealReason(program, pkg)
+		sealed[pkg] = sealReason(pkg)
 	}
 	for {
 		plan, err := attempt(ctx, program, order, sealed, symbols)
@@ -93,20 +93,12 @@ func (p *Plan) SetsApart(pkg *source.Package) bool {
 	})
 }
 
-func sealReason(program *source.Program, pkg *source.Package) string {
+func sealReason(pkg *source.Package) string {
 	switch {
 	case pkg.UnderRuntime:
 		return "is part of the runtime"
 	case pkg.Whole:
 		return "is compiled as it stands"
-	}
-	// The compiler may lay out such a value itself. To set it again would undo another's change.
-	for _, in := range pkg.Initializers {
-		for _, v := range in.Vars {
-			if how := program.Exposure(v); how == source.Linknamed || how == source.LinkerSet {
-				return "initializes " + v.Name() + ", which " + string(how)
-			}
-		}
 	}
 	return ""
 }
@@ -143,7 +135,7 @@ func (p *planner) compiledAs(in *source.Initializer, symbols image.Symbols) Outc
 	}
 	partly, wholly := symbols.LaidOut(in.Package, p.Program.SymbolOf(in.Vars[0]))
 	_, reached := p.marks[p.Variable(in.Vars[0])]
-	return Outcome{Initializer: in, LaidOut: wholly && in.CallOfConstants, early: partly && reached}
+	return Outcome{Initializer: in, LaidOut: wholly && in.CallOfConstants, early: partly && (reached || !p.replaceable(in.Vars[0]))}
 }
 
 func (p *planner) replaceable(v *types.Var) bool {

@@ -8,6 +8,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"go/version"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,7 +86,9 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 // Traces and profiles of start-up charge an init task to the package of its first function.
 const FillMaps = "init_maps_globalopt"
 
-const fillMapsFile = `package %s
+const commonFile = `//go:build go1.21
+
+package %s
 
 import _ "unsafe"
 
@@ -93,6 +96,8 @@ import _ "unsafe"
 func fill_globalopt()
 
 func %s() { fill_globalopt() }
+
+func now_globalopt[T any](x T) T { return x }
 `
 
 // Split returns files to compile along with the unit's own. They repeat each initializer of a
@@ -116,7 +121,7 @@ func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Impor
 			byFile[s.file] = append(byFile[s.file], s)
 		}
 	}
-	out := [][]byte{fmt.Appendf(nil, fillMapsFile, files[0].Name.Name, FillMaps)}
+	out := [][]byte{fmt.Appendf(nil, commonFile, files[0].Name.Name, FillMaps)}
 	for i, list := range byFile {
 		if len(list) == 0 {
 			continue
@@ -131,8 +136,12 @@ func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Impor
 
 func splitFile(fset *token.FileSet, info *types.Info, file *ast.File, text []byte, list []step) []byte {
 	var b bytes.Buffer
-	if file.GoVersion != "" {
-		fmt.Fprintf(&b, "//go:build %s\n\n", file.GoVersion)
+	language := info.FileVersions[file]
+	if version.IsValid(language) && version.Compare(language, "go1.21") < 0 {
+		language = "go1.21" // for generics; it gives older code the same meaning
+	}
+	if language != "" {
+		fmt.Fprintf(&b, "//go:build %s\n\n", version.Lang(language))
 	}
 	fmt.Fprintf(&b, "package %s\n", file.Name.Name)
 	used := usedImports(info, list)
@@ -149,13 +158,84 @@ func splitFile(fset *token.FileSet, info *types.Info, file *ast.File, text []byt
 			names[i] = v.Name()
 		}
 		fmt.Fprintf(&b, "%sfunc %s() { %s =%s%s }", lineDirective(fset, s.Lhs[0].Pos()), s.function,
-			strings.Join(names, ", "), lineDirective(fset, s.Rhs.Pos()), expressionText(file, text, s.Rhs))
+			strings.Join(names, ", "), lineDirective(fset, s.Rhs.Pos()), expressionText(info, file, text, s.Rhs))
 	}
 	return append(b.Bytes(), '\n')
 }
 
-func expressionText(file *ast.File, text []byte, e ast.Expr) []byte {
-	return text[e.Pos()-file.FileStart : e.End()-file.FileStart]
+// expressionText copies an initializer. At package level gc sets the elements of a literal one by
+// one, while in a function it makes every call before it reads a variable. So an element that comes
+// before a call is made an argument, which keeps its place.
+func expressionText(info *types.Info, file *ast.File, text []byte, e ast.Expr) (out []byte) {
+	done := e.Pos()
+	copyTo := func(end token.Pos) {
+		out, done = append(out, text[done-file.FileStart:end-file.FileStart]...), end
+	}
+	parts := dynamicParts(info, e)
+	for len(parts) > 0 && !hasEffects(info, parts[len(parts)-1]) {
+		parts = parts[:len(parts)-1]
+	}
+	for _, part := range parts[:max(len(parts)-1, 0)] {
+		if takesTypeFromContext(info, part) {
+			continue
+		}
+		copyTo(part.Pos())
+		out = append(out, "now_globalopt("...)
+		copyTo(part.End())
+		out = append(out, ')')
+	}
+	copyTo(e.End())
+	return out
+}
+
+// dynamicParts returns the pieces of a value for each of which gc makes an assignment.
+func dynamicParts(info *types.Info, e ast.Expr) (parts []ast.Expr) {
+	switch inner := ast.Unparen(e).(type) {
+	case *ast.UnaryExpr:
+		if lit, ok := ast.Unparen(inner.X).(*ast.CompositeLit); ok && inner.Op == token.AND && !isMapLiteral(info, lit) {
+			return dynamicParts(info, lit)
+		}
+	case *ast.CompositeLit:
+		if isMapLiteral(info, inner) {
+			break
+		}
+		for _, element := range Elements(info, inner) {
+			parts = append(parts, dynamicParts(info, element.Value)...)
+		}
+		return parts
+	}
+	if isStatic(info, e) {
+		return nil
+	}
+	return []ast.Expr{e}
+}
+
+func hasEffects(info *types.Info, e ast.Expr) (found bool) {
+	for node := range ast.Preorder(e) {
+		call, isCall := node.(*ast.CallExpr)
+		unary, isUnary := node.(*ast.UnaryExpr)
+		found = found || isCall && !info.Types[call.Fun].IsType() || isUnary && unary.Op == token.ARROW
+	}
+	return found
+}
+
+// takesTypeFromContext reports whether e might not compile, or not mean the same, as an argument.
+func takesTypeFromContext(info *types.Info, e ast.Expr) bool {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.CompositeLit:
+		return e.Type == nil
+	case *ast.UnaryExpr:
+		return takesTypeFromContext(info, e.X)
+	case *ast.BinaryExpr:
+		if e.Op == token.SHL || e.Op == token.SHR {
+			return takesTypeFromContext(info, e.X)
+		}
+		isComparison := e.Op.Precedence() == token.EQL.Precedence()
+		return isComparison && !types.Identical(info.TypeOf(e), types.Typ[types.Bool]) ||
+			!isComparison && takesTypeFromContext(info, e.X) && takesTypeFromContext(info, e.Y)
+	}
+	_, isFunction := info.TypeOf(e).Underlying().(*types.Signature) // a generic one is inferred
+	return isFunction || info.Types[e].Value != nil
 }
 
 func lineDirective(fset *token.FileSet, pos token.Pos) string {

@@ -39,12 +39,13 @@ func isStaticAs(info *types.Info, t types.Type, e ast.Expr) bool {
 	return isStatic(info, e) && (!types.IsInterface(info.TypeOf(e)) || types.Identical(t, info.TypeOf(e)))
 }
 
+func isMapLiteral(info *types.Info, lit *ast.CompositeLit) bool {
+	_, isMap := LiteralType(info, lit).Underlying().(*types.Map)
+	return isMap
+}
+
 func isStaticLiteral(info *types.Info, lit *ast.CompositeLit) bool {
-	t := LiteralType(info, lit)
-	if _, isMap := t.Underlying().(*types.Map); isMap {
-		return false
-	}
-	return !slices.ContainsFunc(Elements(info, lit), func(e Element) bool { return !isStaticAs(info, e.Type, e.Value) })
+	return !isMapLiteral(info, lit) && !slices.ContainsFunc(Elements(info, lit), func(e Element) bool { return !isStaticAs(info, e.Type, e.Value) })
 }
 
 func isStaticConversion(info *types.Info, to types.Type, e ast.Expr) bool {

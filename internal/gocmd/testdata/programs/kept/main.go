@@ -51,6 +51,12 @@ var (
 	where     = line()                             // kept: external-call
 )
 
+var ticket int
+
+func take() int { ticket++; return ticket }
+
+var tickets = &[]point{{take(), ticket + 10}, {ticket << 1, take()}, {y: ticket}} // kept: evaluation-order
+
 type point struct{ x, y int }
 
 func sum(m map[int]int) (n int) {
@@ -122,5 +128,5 @@ func hidden2() int { return folded + 1 }
 
 func main() {
 	fmt.Println(trace, late, early, tied, dynamic.FindString("a é"), fixed.FindString("xé"), banner, started, checksums[1], fields)
-	fmt.Println(cap(queue), total, rescued, ordered, invalid, sparse[5], where, hidden, called, pointed, background, after)
+	fmt.Println(tickets, cap(queue), total, rescued, ordered, invalid, sparse[5], where, hidden, called, pointed, background, after)
 }

@@ -137,6 +137,7 @@ var (
 	none       = append([]int(nil), end...)
 	viewed     = unsafe.String(&asBytes[2], 2)
 	second     = (*uint16)(unsafe.Add(unsafe.Pointer(&table), 2))
+	isNull     = (*int)(unsafe.Pointer(uintptr(0))) == nil
 	pads       = append([]padded{{a: 1}}, padded{b: -1})
 	scratch    = make([]byte, 1<<20)
 )
@@ -147,5 +148,5 @@ func main() {
 	window[0], asBytes[2], scratch[1000] = 7, 'x', 1
 	*second = 9
 	fmt.Printf("%q %q %q\n", fromRunes, joined, viewed)
-	fmt.Println(table[:12], cap(window), len(end), empty == nil, none == nil, pads, len(scratch), scratch[999:1002])
+	fmt.Println(table[:12], cap(window), len(end), empty == nil, none == nil, isNull, pads, len(scratch), scratch[999:1002])
 }

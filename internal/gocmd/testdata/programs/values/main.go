@@ -87,6 +87,14 @@ func deferred() (log []int) {
 	return nil
 }
 
+func deferredInLoopOnly(log *[]int) {
+	for i := range upTo(2) {
+		defer func() { *log = append(*log, i) }()
+	}
+}
+
+func init() { deferredInLoopOnly(&order) }
+
 func local() any {
 	type secret struct{ n int }
 	return []any{secret{4}, struct {
