@@ -36,7 +36,11 @@ func searchOf(member string) *search {
 	return nil
 }
 
-const npos = math.MaxUint64
+const (
+	npos = math.MaxUint64
+	// mostComparisons bounds one search, which the step budget cannot interrupt.
+	mostComparisons = 1 << 29
+)
 
 func (k Kind) search(params []string, find *search) Method {
 	if len(params) < 2 {
@@ -64,6 +68,9 @@ func (f *search) run(s *String, pattern []uint32, pos uint64) uint64 {
 	}
 	if width > s.Length {
 		return npos
+	}
+	if s.Length*uint64(len(pattern)) > mostComparisons {
+		s.Call.Refuse(engine.StepLimit, "a search for %d characters among %d", len(pattern), s.Length)
 	}
 	last := s.Length - width
 	if f.backward {

@@ -130,7 +130,7 @@ func isLibraryScope(scope string) bool {
 		"basic_ostream" + traits, "basic_ostream" + traits + "::sentry", "basic_stringbuf" + allocator,
 		"basic_istringstream" + allocator, "basic_ostringstream" + allocator, "basic_stringstream" + allocator,
 		"__shared_count", "__shared_weak_count", "chrono::system_clock", "chrono::steady_clock", "random_device",
-		"mutex", "recursive_mutex", "condition_variable":
+		"mutex", "recursive_mutex", "__shared_mutex_base", "condition_variable":
 		return true
 	}
 	return false
