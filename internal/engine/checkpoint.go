@@ -21,6 +21,9 @@ func (m *Machine) BreakAt(event uint64) { m.stopAt = event }
 // Only a rollback can then continue.
 func (m *Machine) Torn() bool { return m.torn }
 
+// ModelEvent returns the number of the latest call to a model, not counting those within its callbacks.
+func (m *Machine) ModelEvent() uint64 { return m.rootCall }
+
 // Held returns the call that began a stretch which must fold whole, if one is open. See [Call.Hold].
 func (m *Machine) Held() (event uint64, held bool) { return m.heldAt, m.holds > 0 }
 

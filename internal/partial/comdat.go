@@ -25,12 +25,11 @@ func (e *evaluator) canFoldKeyed(key *ir.Global) bool {
 
 func (e *evaluator) openComdat() {
 	members := e.comdatMembers(e.ctor.Key)
-	set(e, &e.sandbox, members)
 	e.cause = engine.Refuse(engine.Interposable, "@%s is set up by whichever module the linker picks", e.ctor.Key.Name)
 	seen := map[*ir.Global]bool{e.ctor.Func: true}
 	for _, g := range members {
 		seen[g] = true
-		if !e.escaped[g] && !g.Constant && !g.ThreadLocal && !g.ExternallyInitialized && g.Section == "" && !g.Linkage.IsInterposable() {
+		if !e.escaped[g] && !e.initialized[g] && !g.Constant && !g.ThreadLocal && !g.ExternallyInitialized && g.Section == "" && !g.Linkage.IsInterposable() {
 			e.mem.SetAccess(e.m.Object(g), memory.Open)
 		}
 	}
@@ -45,6 +44,24 @@ func (e *evaluator) openComdat() {
 			}
 		}
 	}
+	// Only now: what those escapes name, earlier constructors made, and it must not depend on this one.
+	set(e, &e.sandbox, members)
+	e.raise(&e.hasKept, len(e.code) > 0)
+}
+
+// keepKeyed accounts for a keyed constructor that runs as it is. If it gets past its guard, it is the
+// first to touch its variables, so it finds no pointer of another module's in them.
+func (e *evaluator) keepKeyed() {
+	members, s := e.comdatMembers(e.ctor.Key), *e.summaryOf(e.ctor.Func)
+	isMember := func(g *ir.Global) bool { return g.Linkage.IsODR() && slices.Contains(members, g) }
+	for _, g := range members {
+		e.tellKept(g)
+		e.escapeRefs(g)
+		put(e, e.initialized, g, true)
+	}
+	s.reads = slices.DeleteFunc(slices.Clone(s.reads), isMember)
+	s.escapes = slices.DeleteFunc(slices.Clone(s.escapes), isMember)
+	e.runs(&s)
 }
 
 func (e *evaluator) comdatMembers(key *ir.Global) []*ir.Global {
@@ -73,13 +90,12 @@ func (e *evaluator) closeComdat() {
 	}
 	for _, g := range e.sandbox {
 		work = append(work, e.m.Object(g).Pointer().Tag)
+		put(e, e.initialized, g, true)
 	}
 	for ; len(work) > 0; work = work[1:] {
 		if e.isOpen(work[0]) {
 			e.share(e.mem.Object(work[0]), add)
 		}
 	}
-	if len(e.code) > before {
-		set(e, &e.hasKept, true)
-	}
+	e.raise(&e.hasKept, len(e.code) > before)
 }

@@ -35,6 +35,10 @@ func (e *evaluator) constructor(ctx context.Context, c *plan.Constructor, obstac
 	e.plan.Constructors = append(e.plan.Constructors, c)
 	e.mem.ClearLists()
 	e.attempt = newAttempt(c)
+	if len(e.plan.Constructors) > e.halt.after && e.halt.why != nil {
+		c.Refusals = []*engine.Refusal{e.halt.why}
+		return nil
+	}
 	refusals := []*engine.Refusal{obstacle}
 	if obstacle == nil {
 		if e.options.Started != nil {
@@ -47,7 +51,27 @@ func (e *evaluator) constructor(ctx context.Context, c *plan.Constructor, obstac
 	}
 	e.attempt = newAttempt(c)
 	c.Refusals, e.cause = refusals, refusals[0]
-	return catch(e.keepWhole)
+	return e.accountOrHalt(e.keepWhole)
+}
+
+// A halt leaves every constructor but the first few untouched. Those then need no accounting,
+// since nothing is folded after them.
+type halt struct {
+	after int
+	why   *engine.Refusal // nil if there is no halt
+}
+
+// accountOrHalt notes what code that runs as it is can reach, and stops folding if it cannot.
+func (e *evaluator) accountOrHalt(account func()) error {
+	e.mem.Begin()
+	err := catch(account)
+	if refusal := asRefusal(err); refusal != nil {
+		e.mem.Rollback()
+		e.halt = halt{why: refusal}
+		return nil
+	}
+	e.mem.Commit()
+	return err
 }
 
 // split evaluates the constructor. If it is better kept whole, split rolls back and says why.
@@ -159,8 +183,8 @@ func (e *evaluator) handle(refusal *engine.Refusal) {
 	switch held, isHeld := e.m.Held(); {
 	case isHeld && held < e.m.Event():
 		e.rewind(decision{event: held, refusal: refusal})
-	case e.m.Torn() && in.Op.IsCall() && in == e.m.Top().Inst():
-		e.rewind(decision{event: e.m.Event(), refusal: refusal})
+	case e.m.Torn() && in.Op.IsCall():
+		e.rewind(decision{event: e.m.ModelEvent(), refusal: refusal})
 	case e.m.Torn() || len(e.code) > maxResidual:
 		check(refusal)
 	default:
@@ -228,11 +252,16 @@ func (e *evaluator) retreat(refusal *engine.Refusal) {
 // keepWhole accounts for a constructor that runs as it is.
 func (e *evaluator) keepWhole() {
 	switch c := e.ctor; {
+	case c.Func != nil && c.Key != nil && e.isOwnCode(c.Func) && e.canFoldKeyed(c.Key) && !e.options.Engine.WholeProgram:
+		e.keepKeyed()
+		e.settle()
 	case c.Func != nil:
 		e.mayCall(c.Func, nil)
 		e.settle()
+		e.settle()
 	case c.Holder != nil:
 		e.escapeRefs(c.Holder)
+		e.settle()
 	}
 	if len(e.code) > 0 {
 		e.prepend(e.home())
@@ -256,6 +285,7 @@ func (e *evaluator) conclude() {
 	case e.size() > maxResidual:
 		giveUp(engine.Growth, "the residual code would have %d instructions", e.size())
 	}
+	e.checkFrame()
 	c.Outcome, c.Steps, c.Refusals = plan.Folded, steps, e.refusals
 	if body != nil {
 		c.Outcome, c.Residual, c.Personality = plan.Split, body, e.personality

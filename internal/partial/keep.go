@@ -14,7 +14,7 @@ import (
 // keepInst copies the present instruction into the residual code and moves past it.
 func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 	in := f.Inst()
-	if !isMovable(in) {
+	if !isMovable(in) || in.Op == ir.OpAlloca {
 		check(refusal)
 	}
 	if in.Op.IsCall() && e.dropsExitHandler(f, in) {
@@ -107,7 +107,8 @@ func (e *evaluator) beforeAccess(f *engine.Frame, in *ir.Inst) provenance {
 		e.pin(p, size)
 	}
 	e.throughPointer(address)
-	return provenance{wild: e.wildMemory || e.isWild(address)}
+	isInROM := p.Kind() == memory.Plain && in.Typ.Kind == ir.PointerKind
+	return provenance{wild: e.wildMemory || e.isWild(address) || isInROM}
 }
 
 func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
@@ -134,13 +135,14 @@ func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
 }
 
 func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.Effects) {
-	mayWriteArgs := false
+	formatKeepsArgs := false
 	for i := 1; i < len(in.Args); i++ {
 		words, use := f.Operand(in, i), letter(effects, i-1)
-		if mayWriteArgs || i > len(in.CallArgs()) {
+		isPointer := in.Args[i].Type().Kind == ir.PointerKind
+		if formatKeepsArgs || i > len(in.CallArgs()) {
 			use = 'e'
 		}
-		if use != '-' && use != 'd' && in.Args[i].Type().Kind == ir.PointerKind {
+		if use != '-' && use != 'd' && isPointer {
 			e.throughPointer(words)
 		}
 		switch {
@@ -151,9 +153,13 @@ func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.E
 			e.readDeep(words)
 		case in.ArgAttrs(i-1).ByVal != nil:
 			e.eachObject(words, e.read)
-		case use == 'r' || use == 'f':
-			e.eachObject(words, e.readBytes(in))
-			mayWriteArgs = use == 'f' && e.mayHoldPercentN(words[0])
+		case use == 'r' && !isPointer: // an address that is printed as a number can be read back
+			e.escapeWords(words)
+		case use == 'r' && mayCopyPointers(directCallee(in)):
+			e.eachObject(words, e.read)
+		case use == 'r' || use == 'f' && isPointer:
+			e.eachObject(words, e.readText)
+			formatKeepsArgs = use == 'f' && e.mayKeepArguments(words[0])
 		default:
 			e.tellKeptAt(words)
 			if e.mayHoldPointer(in.Args[i].Type()) {
@@ -165,59 +171,19 @@ func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.E
 	}
 }
 
-// readBytes returns how a call reads its source: a copy may carry pointers to where kept code finds them.
-func (e *evaluator) readBytes(in *ir.Inst) func(memory.Tag) {
-	if g := directCallee(in); g == nil || strings.Contains(g.Name, "mem") || strings.Contains(g.Name, "copy") || strings.HasPrefix(g.Name, "llvm.") {
-		return e.read
-	}
-	return func(tag memory.Tag) {
-		if e.isOpen(tag) {
-			e.publish(tag)
-		}
-	}
+// mayCopyPointers reports whether a function that reads bytes may put them where kept code finds them whole.
+func mayCopyPointers(g *ir.Global) bool {
+	return g == nil || slices.ContainsFunc([]string{"llvm.", "mem", "copy", "write", "send"},
+		func(part string) bool { return strings.Contains(g.Name, part) })
 }
 
-func (e *evaluator) mayHoldPercentN(format engine.Value) bool {
+// mayKeepArguments reports whether a printf format may write through an argument or print its address.
+func (e *evaluator) mayKeepArguments(format engine.Value) bool {
 	text, err := e.mem.ReadUntil(nil, format, 0, math.MaxUint64)
 	for _, directive := range bytes.Split(text, []byte("%"))[1:] {
-		if bytes.HasPrefix(bytes.TrimLeft(directive, "-+ #0123456789.*$'hlLqjzt"), []byte("n")) {
+		if bytes.IndexAny(bytes.TrimLeft(directive, "-+ #0123456789.*$'hlLqjzt"), "np") == 0 {
 			return true
 		}
 	}
 	return err != nil
-}
-
-// dropsExitHandler reports whether a call registers a handler that does nothing, or that is not wanted.
-func (e *evaluator) dropsExitHandler(f *engine.Frame, in *ir.Inst) bool {
-	callee := e.m.GlobalAt(f.Operand(in, 0)[0])
-	effects, _ := e.effectsOf(callee, in)
-	if len(in.CallArgs()) == 0 || letter(effects, 0) != 'd' {
-		return false
-	}
-	drop := e.options.NoExit && !strings.Contains(callee.Name, "thread") || e.doesNothing(e.m.GlobalAt(f.Operand(in, 1)[0]), 8)
-	if drop {
-		set(e, &e.droppedHandler, true)
-	}
-	return drop
-}
-
-// doesNothing recognizes an empty destructor, optimized or not.
-func (e *evaluator) doesNothing(g *ir.Global, depth int) bool {
-	if g == nil || g.Kind != ir.Function || !g.Defined || !e.m.HasBody(g) || depth == 0 {
-		return false
-	}
-	body, err := g.Body()
-	check(err)
-	return !slices.ContainsFunc(body.Blocks[0].Insts, func(in *ir.Inst) bool {
-		switch in.Op {
-		case ir.OpRet, ir.OpAlloca, ir.OpGEP, ir.OpBitCast:
-			return false
-		case ir.OpLoad, ir.OpStore:
-			slot, ok := in.Args[engine.AddressOperand(in)].(*ir.Inst)
-			return !ok || slot.Op != ir.OpAlloca || in.Flags&ir.Volatile != 0
-		case ir.OpCall:
-			return !engine.IsHint(in) && !e.doesNothing(directCallee(in), depth-1)
-		}
-		return true
-	})
 }

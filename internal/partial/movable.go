@@ -2,6 +2,7 @@ package partial
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -19,6 +20,10 @@ func (e *evaluator) canCopyFrom(f *engine.Frame) bool {
 		})
 	}
 	if g.Module != e.module || e.tied[g] || g.Attrs.StrictFP && !root.Attrs.StrictFP || g.Attrs.NullIsValid && !root.Attrs.NullIsValid {
+		return false
+	}
+	const width = "min-legal-vector-width" // decides whether a 512-bit argument travels in one register
+	if bits, _ := strconv.Atoi(g.Attrs.Strings[width]); bits > 256 && g.Attrs.Strings[width] != root.Attrs.Strings[width] {
 		return false
 	}
 	return !slices.ContainsFunc([]string{"target-features", "denormal-fp-math", "denormal-fp-math-f32"}, func(key string) bool {
@@ -70,4 +75,19 @@ func (e *evaluator) handlerAmong(frames []engine.Frame) int {
 		}
 	}
 	return -1
+}
+
+// mayUnwindPast reports whether an exception can leave the function at an instruction.
+func mayUnwindPast(in *ir.Inst) bool {
+	if !in.Op.IsCall() || !mayThrow(in) {
+		return in.Op == ir.OpResume
+	}
+	if in.Op == ir.OpCall {
+		return true
+	}
+	pad := flow.FirstNonPhi(in.Targets[1])
+	return pad.Flags&ir.Cleanup == 0 && !slices.ContainsFunc(pad.Args, func(clause ir.Value) bool {
+		_, takesAll := clause.(*ir.Zero)
+		return takesAll
+	})
 }

@@ -22,7 +22,6 @@ type object struct {
 	synced   *memory.Snapshot // what run time holds, once it is published
 	cause    *engine.Refusal  // why it escaped, or has pinned bytes
 	escaped  bool
-	watched  bool // code that may run again reads it
 	patched  bool // residual code stores to it
 }
 
@@ -76,10 +75,29 @@ func (e *evaluator) baseOf(tag memory.Tag) ir.Value {
 	case engine.Label:
 		e.checkNameable(owner.Func)
 		return &ir.BlockAddress{Typ: e.module.PointerTo(ir.I8, e.m.Layout.ProgramSpace), Func: owner.Func, Label: owner.Name}
+	case engine.Locator:
+		return e.locate(owner)
 	case engine.Private:
-		check(restart{without: owner.Func})
+		check(withoutModel(owner.Func))
 	}
 	return e.errnoAddress()
+}
+
+// locate emits the code that finds a library's constant.
+func (e *evaluator) locate(l engine.Locator) ir.Value {
+	pointer := e.module.PointerTo(ir.I8, 0)
+	var p []ir.Value
+	t := ir.FuncOf(pointer)
+	if !l.Base.IsNull() {
+		p, t = []ir.Value{e.address(l.Base, pointer)}, ir.FuncOf(pointer, pointer)
+	}
+	if l.Call != "" {
+		p = []ir.Value{e.emitOptional(e.callOf(l.Call, t, p...))}
+	}
+	if l.Load {
+		p[0] = e.emitLoad(pointer, e.convert(p[0], e.module.PointerTo(pointer, 0)), 1)
+	}
+	return e.emit(&ir.Inst{Op: ir.OpGEP, Typ: pointer, Elem: ir.I8, Args: []ir.Value{p[0], ir.ConstInt(ir.I64, l.Offset)}})
 }
 
 // blockSymbol gives a dangling pointer an address that is not null, which is all that it can be asked.
@@ -94,25 +112,12 @@ func (e *evaluator) blockSymbol(tag memory.Tag) *ir.Global {
 	return e.freed
 }
 
-func (e *evaluator) slotOf(tag memory.Tag, live *memory.Object) *ir.Inst {
-	o := e.object(tag)
-	if o.owner != e.attempt {
-		size, align := uint64(16), uint64(16)
-		if live != nil {
-			size, align = live.Size(), live.Align()
-		}
-		set(e, &o.slot, e.newAlloca(ir.ArrayOf(size, ir.I8), align))
-		set(e, &o.owner, e.attempt)
-	}
-	return o.slot
-}
-
 // checkNameable makes sure that the output can refer to a global.
 func (e *evaluator) checkNameable(g *ir.Global) {
 	switch {
 	case g.Module == e.module:
 	case g.Module != nil:
-		check(restart{}) // a library's own symbol may not be linked
+		check(withoutLibraries) // a library's own symbol may not be linked
 	case !slices.Contains(e.plan.Declarations, g):
 		push(e, &e.plan.Declarations, g)
 	}
@@ -128,6 +133,11 @@ func (e *evaluator) relocation(cell memory.Cell) (plan.Reloc, bool) {
 	}
 	if v.Kind() != memory.Pointer || v.Tag.Region() == memory.Stack || v.Tag == e.m.Errno().Pointer().Tag {
 		return plan.Reloc{}, false
+	}
+	if live := e.mem.Object(v.Tag); live != nil {
+		if _, located := live.Owner.(engine.Locator); located {
+			return plan.Reloc{}, false
+		}
 	}
 	r := plan.Reloc{Offset: cell.Offset, Size: cell.Size, Addend: int64(v.Bits<<(64-width)) >> (64 - width)}
 	switch base := e.baseOf(v.Tag).(type) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -29,6 +30,8 @@ type Options struct {
 
 	// Started, if not nil, is told of each constructor as its evaluation begins.
 	Started func(*ir.Global)
+
+	halt halt
 }
 
 // An evaluator folds one module. Every field that a constructor changes goes through [set].
@@ -44,13 +47,16 @@ type evaluator struct {
 	named     []*object // in the order in which kept code or an image first named them
 	published []*object
 	exposure
-	summaries  map[*ir.Global]*summary
-	tied       map[*ir.Global]bool // whether a function must run whole or not at all
-	stories    map[*ir.Global]*plan.Variable
-	allocators []*ir.Global // the program's own, once looked for
-	comdats    map[string][]*ir.Global
-	freed      *ir.Global // stands for every heap block that is gone
-	wasted     uint64     // steps that were rolled back
+	summaries   map[*ir.Global]*summary
+	tied        map[*ir.Global]bool // whether a function must run whole or not at all
+	empty       map[*ir.Global]bool // whether a function does nothing
+	stories     map[*ir.Global]*plan.Variable
+	allocators  []*ir.Global // the program's own, once looked for
+	comdats     map[string][]*ir.Global
+	initialized map[*ir.Global]bool // the members of comdats whose keyed constructor has had its turn
+	freed       *ir.Global          // stands for every heap block that is gone
+	wasted      uint64              // steps that were rolled back
+	halt        halt
 
 	*attempt // the constructor in hand
 }
@@ -60,6 +66,13 @@ func set[T any](e *evaluator, p *T, v T) {
 	old := *p
 	*p = v
 	e.mem.OnRollback(func() { *p = old })
+}
+
+// raise sets a flag if a condition holds.
+func (e *evaluator) raise(flag *bool, condition bool) {
+	if condition && !*flag {
+		set(e, flag, true)
+	}
 }
 
 func push[T any](e *evaluator, list *[]T, v T) { set(e, list, append(*list, v)) }
@@ -74,53 +87,37 @@ func put[K comparable, V any](e *evaluator, m map[K]V, key K, v V) {
 	})
 }
 
-// A restart asks for the whole module to be evaluated again without a function's model or library body.
-type restart struct{ without *ir.Global }
-
-func (restart) Error() string { return "evaluation must start over" }
-
 // Evaluate works out the plan for a module. The error is an [*ir.Error] or the context's.
 func Evaluate(ctx context.Context, module *ir.Module, options Options) (*plan.Plan, error) {
 	for {
 		e := newEvaluator(module, options)
 		err := e.evaluate(ctx)
-		var again restart
-		if !errors.As(err, &again) {
+		var amend restart
+		if !errors.As(err, &amend) {
 			return e.plan, err
 		}
-		options.Engine = without(options.Engine, again.without)
+		amend(&options)
 	}
-}
-
-func without(config engine.Config, g *ir.Global) engine.Config {
-	if g == nil {
-		config.Libraries = nil
-		return config
-	}
-	models := config.Models
-	config.Models = func(other *ir.Global) *engine.Model {
-		model := models(other)
-		if model != nil && other.Name == g.Name {
-			return &engine.Model{Effects: model.Effects}
-		}
-		return model
-	}
-	return config
 }
 
 func newEvaluator(module *ir.Module, options Options) *evaluator {
-	if len(options.Keep) > 0 {
-		options.Engine.Keep = func(g *ir.Global) bool { return options.Keep[g] != nil }
+	if len(options.Keep)+len(options.Entries) > 0 {
+		options.Engine.Keep = func(g *ir.Global) bool {
+			return options.Keep[g] != nil || slices.Contains(options.Entries, g) && guardOf(g) == nil
+		}
 	}
 	m := engine.NewMachine(module, options.Engine)
 	e := &evaluator{
 		m: m, mem: m.Memory, module: module, options: options, plan: &plan.Plan{Module: module},
-		values:    []runtimeValue{nameless: {}},
-		objects:   map[memory.Tag]*object{},
-		exposure:  exposure{escaped: map[*ir.Global]bool{}, called: map[*ir.Global]bool{}},
-		summaries: map[*ir.Global]*summary{},
-		tied:      map[*ir.Global]bool{},
-		stories:   map[*ir.Global]*plan.Variable{},
+		values:      []runtimeValue{nameless: {}},
+		objects:     map[memory.Tag]*object{},
+		exposure:    exposure{escaped: map[*ir.Global]bool{}, called: map[*ir.Global]bool{}, settled: map[*ir.Global]bool{}},
+		empty:       map[*ir.Global]bool{},
+		halt:        options.halt,
+		summaries:   map[*ir.Global]*summary{},
+		initialized: map[*ir.Global]bool{},
+		tied:        map[*ir.Global]bool{},
+		stories:     map[*ir.Global]*plan.Variable{},
 	}
 	e.mem.OnFirstWrite(e.noteFirstWrite)
 	return e
@@ -132,7 +129,7 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 		return err
 	}
 	e.attempt = newAttempt(&plan.Constructor{})
-	if err := catch(e.beforeConstructors); err != nil {
+	if err := e.accountOrHalt(e.beforeConstructors); err != nil {
 		return err
 	}
 	ended := nullTerminators(entries)
@@ -147,12 +144,15 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 		}
 	}
 	for _, g := range e.options.Entries {
-		c := &plan.Constructor{Func: g, Origin: plan.Entry, Priority: startup.DefaultPriority, Guard: e.guardOf(g)}
+		c := &plan.Constructor{Func: g, Origin: plan.Entry, Priority: startup.DefaultPriority, Guard: guardOf(g)}
 		if err := e.constructor(ctx, c, e.options.Keep[g]); err != nil {
 			return err
 		}
 	}
-	return catch(e.finish)
+	if err := e.checkEntries(); err != nil {
+		return err
+	}
+	return e.haltEarlier(catch(e.finish))
 }
 
 // nullTerminators finds where each list ends: the code generator stops at a null entry.
@@ -184,8 +184,8 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 }
 
 // guardOf finds the flag with which llgo makes a package's initializer run once.
-func (e *evaluator) guardOf(entry *ir.Global) *ir.Global {
-	if g := e.module.Lookup(entry.Name + "$guard"); g != nil && g.Kind == ir.Variable && g.Defined && g.Content.Equal(ir.I1) && entry.Content.Elem.Kind == ir.VoidKind {
+func guardOf(entry *ir.Global) *ir.Global {
+	if g := entry.Module.Lookup(entry.Name + "$guard"); g != nil && g.Kind == ir.Variable && g.Defined && g.Content.Equal(ir.I1) && entry.Content.Elem.Kind == ir.VoidKind {
 		return g
 	}
 	return nil

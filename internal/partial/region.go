@@ -1,8 +1,6 @@
 package partial
 
 import (
-	"slices"
-
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -16,14 +14,15 @@ type region struct {
 	start *ir.Inst
 	exit  *ir.Block // nil if the region runs until the function returns
 
-	parts   []part
-	heads   map[*ir.Block]*ir.Block // the copy that a branch to a block goes to
-	tails   map[*ir.Block]*ir.Block // the copy that holds a block's terminator
-	copies  map[*ir.Inst]*ir.Inst
-	inputs  map[ir.Value]ir.Value
-	slots   map[*ir.Inst]*ir.Inst // allocas for variables, and for values that a loop carries past start
-	stored  []*ir.Inst            // the variables that the region changes
-	results []*ir.Inst            // the copies of the exit's phis, or of the returned value
+	parts    []part
+	heads    map[*ir.Block]*ir.Block // the copy that a branch to a block goes to
+	tails    map[*ir.Block]*ir.Block // the copy that holds a block's terminator
+	copies   map[*ir.Inst]*ir.Inst
+	inputs   map[ir.Value]ir.Value
+	slots    map[*ir.Inst]*ir.Inst // allocas for variables, and for values that a loop carries past start
+	stored   []*ir.Inst            // the variables that the region changes
+	isStored map[ir.Value]bool
+	results  []*ir.Inst // the copies of the exit's phis, or of the returned value
 }
 
 // A part is a run of instructions that becomes one block. The present block is cut in two at start.
@@ -38,6 +37,7 @@ func (e *evaluator) keepRegion(f *engine.Frame, refusal *engine.Refusal, wholeLo
 		evaluator: e, f: f, graph: f.Graph(), start: f.Inst(),
 		heads: map[*ir.Block]*ir.Block{}, tails: map[*ir.Block]*ir.Block{},
 		copies: map[*ir.Inst]*ir.Inst{}, inputs: map[ir.Value]ir.Value{}, slots: map[*ir.Inst]*ir.Inst{},
+		isStored: map[ir.Value]bool{},
 	}
 	set(e, &e.hasKept, true)
 	r.delimit(wholeLoop)
@@ -56,6 +56,9 @@ func (r *region) delimit(wholeLoop bool) {
 			r.exit = r.graph.Join(r.exit)
 		}
 	}
+	for r.exit != nil && !reachesNormally(b, r.exit) { // folded code cannot go on within run time's handler
+		r.exit = r.graph.Join(r.exit)
+	}
 	at := flow.Position(r.start)
 	r.tails[b] = &ir.Block{}
 	r.parts = []part{{r.tails[b], b.Insts[at:]}}
@@ -69,7 +72,23 @@ func (r *region) delimit(wholeLoop bool) {
 	}
 	for in := range r.insts {
 		r.copies[in] = r.copyOf(in)
+		if in.Op == ir.OpStore && r.f.IsVariable(in.Args[1]) && !r.isStored[in.Args[1]] {
+			r.isStored[in.Args[1]], r.stored = true, append(r.stored, in.Args[1].(*ir.Inst))
+		}
 	}
+}
+
+// reachesNormally reports whether a path leads from the end of one block to another without unwinding.
+func reachesNormally(from, to *ir.Block) bool {
+	seen := map[*ir.Block]bool{}
+	for work := []*ir.Block{from}; len(work) > 0 && !seen[to]; work = work[1:] {
+		for _, next := range work[0].Successors() {
+			if !seen[next] && flow.FirstNonPhi(next).Op != ir.OpLandingPad {
+				seen[next], work = true, append(work, next)
+			}
+		}
+	}
+	return seen[to]
 }
 
 func (r *region) insts(yield func(*ir.Inst) bool) {
@@ -87,7 +106,7 @@ func (r *region) check(refusal *engine.Refusal) {
 	returns, unwinds := r.exit != nil, false
 	for in := range r.insts {
 		returns = returns || in.Op == ir.OpRet
-		unwinds = unwinds || in.Op == ir.OpResume || in.Op == ir.OpCall && mayThrow(in)
+		unwinds = unwinds || mayUnwindPast(in)
 		if !isMovable(in) || in.Op == ir.OpInvoke && r.isCarried(in) {
 			check(refusal)
 		}
@@ -114,7 +133,7 @@ func samePersonality(a, b ir.Value) bool {
 
 // isCarried reports whether a value has one definition before start and another within the region.
 func (r *region) isCarried(in *ir.Inst) bool {
-	return r.heads[r.start.Block] != nil && !r.f.IsVariable(in) && r.graph.LiveBefore(in, r.start)
+	return !r.f.IsVariable(in) && r.graph.LiveBefore(in, r.start)
 }
 
 // eachOperand visits the operands of in that the region uses: of a phi, those from within it.
@@ -140,119 +159,4 @@ func (r *region) users(yield func(*ir.Inst) bool) {
 			}
 		}
 	}
-}
-
-// incoming returns what operand i of in holds as the region starts, if the region can see that.
-func (r *region) incoming(in *ir.Inst, i int) []engine.Value {
-	def, isInst := in.Args[i].(*ir.Inst)
-	switch {
-	case !isLocal(in.Args[i]):
-		return nil
-	case isInst && r.f.IsVariable(def):
-		if in.Op != ir.OpLoad || !r.f.IsSet(def) {
-			return nil
-		}
-	case isInst && r.copies[def] != nil && !r.isCarried(def):
-		return nil
-	}
-	return r.f.Operand(in, i)
-}
-
-func (r *region) accountForEffects() {
-	r.flushErrno()
-	s, wild := &summary{}, false
-	for in := range r.users {
-		r.summarize(s, r.graph, in)
-		r.eachOperand(in, func(i int) {
-			words, t := r.incoming(in, i), in.Args[i].Type()
-			use := r.useOf(r.graph, in, i)
-			if r.f.IsVariable(in.Args[i]) {
-				use, t = escapes, in.Typ
-			} else if def, ok := in.Args[i].(*ir.Inst); ok && r.copies[def] != nil || use == reads && r.isReadAfterExit(in) {
-				use = escapes
-			}
-			wild = wild || use != ignores && r.mayHoldPointer(t) && r.isWild(words)
-			r.hand(words, use)
-		})
-	}
-	if wild && !r.wildMemory {
-		set(r.evaluator, &r.wildMemory, true)
-	}
-	for in := range r.insts { // an address that outlives the region becomes an untracked run-time value
-		if (in.Op == ir.OpGEP || in.Op == ir.OpBitCast) && r.isReadAfterExit(in) {
-			ir.VisitGlobals(in.Args[0], r.escapeGlobal)
-		}
-	}
-	r.apply(s)
-	r.settle()
-}
-
-// isReadAfterExit reports whether an address that in computes, or one computed from that, is used after the region.
-func (r *region) isReadAfterExit(in *ir.Inst) bool {
-	if in.Op != ir.OpGEP && in.Op != ir.OpBitCast || r.exit == nil {
-		return false
-	}
-	return r.graph.LiveInto(in, r.exit) || slices.ContainsFunc(r.graph.Users(in), func(user *ir.Inst) bool {
-		return user.ID > in.ID && r.isReadAfterExit(user)
-	})
-}
-
-func (r *region) hand(words []engine.Value, use use) {
-	switch use {
-	case reads:
-		r.eachObject(words, r.read)
-	case defers:
-		r.deferWords(words)
-	case escapes:
-		r.tellKeptAt(words)
-		r.escapeWords(words)
-	}
-}
-
-// prepareInputs computes, ahead of the region, all that it takes from the frame.
-func (r *region) prepareInputs() {
-	for in := range r.users {
-		r.eachOperand(in, func(i int) {
-			arg, words := in.Args[i], r.incoming(in, i)
-			def, _ := arg.(*ir.Inst)
-			switch {
-			case r.f.IsVariable(arg):
-				r.slotFor(def, def.Elem)
-				if in.Op == ir.OpStore && !slices.Contains(r.stored, def) {
-					r.stored = append(r.stored, def)
-				}
-			case def != nil && r.copies[def] != nil && words != nil:
-				r.slotFor(def, def.Typ)
-			case isLocal(arg) && r.copies[def] == nil && r.inputs[arg] == nil:
-				r.inputs[arg] = r.operand(arg.Type(), words)
-			}
-		})
-	}
-	for in := range r.insts {
-		if r.exit != nil && r.graph.LiveInto(in, r.exit) && r.isCarried(in) {
-			r.slotFor(in, in.Typ)
-		}
-	}
-}
-
-// slotFor gives a variable or a carried value an alloca that starts with its present contents.
-func (r *region) slotFor(def *ir.Inst, t *ir.Type) {
-	if r.slots[def] != nil {
-		return
-	}
-	align := max(r.m.Layout.Align(t), def.Align)
-	r.slots[def] = r.newAlloca(t, align)
-	if r.f.IsVariable(def) && !r.f.IsSet(def) {
-		return
-	}
-	words := r.f.Result(def)
-	if v := r.operand(t, words); !isUndef(v) {
-		r.escapeWords(words) // it may come out again at the exit
-		r.emitStore(v, r.slots[def], align)
-	}
-}
-
-func isUndef(v ir.Value) bool {
-	_, ok := v.(*ir.Undef)
-	return ok
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/plan"
 )
@@ -12,6 +13,7 @@ import (
 type residual struct {
 	code           []statement
 	allocas        []*ir.Inst
+	stack          []*slot
 	personality    ir.Value
 	droppedHandler bool
 }
@@ -24,6 +26,9 @@ type statement struct {
 }
 
 func (e *evaluator) emit(in *ir.Inst) *ir.Inst {
+	if len(e.code) > 2*maxResidual { // one object can take millions of stores to send
+		giveUp(engine.Growth, "the residual code would have more than %d instructions", maxResidual)
+	}
 	optional := in.Op.IsPure() && (in.Op < ir.OpUDiv || in.Op > ir.OpSRem) || in.Op == ir.OpPhi
 	e.code = append(e.code, statement{inst: in, optional: optional})
 	return in

@@ -7,116 +7,27 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/startup"
 	"github.com/globalopt/globalopt/memory"
 )
 
 // A summary says what a piece of kept code does with the globals that it names.
 type summary struct {
-	calls     []*ir.Inst // direct calls and inline assembly
+	calls     []call
+	assembly  []*ir.InlineAsm
 	reads     []*ir.Global
 	defers    []*ir.Global
 	escapes   []*ir.Global
 	derefs    bool
 	indirects bool
-	unknown   bool // it has an instruction that may do anything
+	wild      bool // it loads a pointer from an absolute address
+	unknown   bool // it may do anything
 }
 
-// A use is what an instruction does with one operand.
-type use uint8
-
-const (
-	escapes use = iota
-	reads       // only loads through it
-	defers      // hands it to an exit handler
-	ignores     // compares it, or passes it to something that does not look
-)
-
-// useOf classifies operand i of in, following the addresses computed from it.
-func (e *evaluator) useOf(graph *flow.Graph, in *ir.Inst, i int) use {
-	switch {
-	case in.Op == ir.OpLoad && in.Flags&ir.Volatile == 0:
-		return reads
-	case in.Op == ir.OpICmp || in.Op == ir.OpLandingPad || engine.IsHint(in):
-		return ignores
-	case in.Op == ir.OpGEP && i == 0 || in.Op == ir.OpBitCast:
-		for _, user := range graph.Users(in) {
-			for k, arg := range user.Args {
-				if arg == ir.Value(in) && (user.ID < in.ID || e.useOf(graph, user, k) != reads) {
-					return escapes
-				}
-			}
-		}
-		return reads
-	case in.Op.IsCall() && i > 0 && i <= len(in.CallArgs()):
-		if effects, ok := e.effectsOf(directCallee(in), in); ok {
-			switch letter(effects, i-1) {
-			case 'r':
-				if strings.ContainsRune(effects.Args[:min(i, len(effects.Args))], 'f') {
-					return escapes
-				}
-				return reads
-			case 'f', 'R':
-				return reads
-			case 'd':
-				return defers
-			case '-':
-				return ignores
-			}
-		}
-	}
-	return escapes
-}
-
-func directCallee(in *ir.Inst) *ir.Global {
-	g, _ := in.Callee().(*ir.Global)
-	if g == nil || g.Kind == ir.Variable {
-		return nil
-	}
-	return g
-}
-
-func letter(effects engine.Effects, arg int) byte {
-	switch {
-	case effects.Args == "":
-		return 'e'
-	case arg >= len(effects.Args) && strings.HasSuffix(effects.Args, "f"):
-		return 'r'
-	}
-	return effects.Args[min(arg, len(effects.Args)-1)]
-}
-
-// effectsOf bounds what a call to a function outside the module does, or reports false.
-func (e *evaluator) effectsOf(g *ir.Global, site *ir.Inst) (engine.Effects, bool) {
-	if g == nil || e.isOwnCode(g) {
-		return engine.Effects{}, false
-	}
-	if model := e.m.ModelOf(g, site); model != nil && model.Effects.Known {
-		return model.Effects, true
-	}
-	bound := g.Attrs.Memory
-	if site != nil {
-		bound |= site.CallAttrs().Memory
-	}
-	if strings.HasPrefix(g.Name, "llvm.") { // a target's own may write the floating-point control word
-		return engine.Effects{Known: true, Rounding: bound&ir.OnlyReads == 0 && !isPortableIntrinsic(g.Name)}, true
-	}
-	return engine.Effects{Known: true}, bound&ir.OnlyArgMem != 0 && bound&ir.OnlyReads != 0
-}
-
-// isOwnCode reports whether the effects of a call to g are those of its body in the module.
-func (e *evaluator) isOwnCode(g *ir.Global) bool {
-	model := e.m.ModelOf(g, nil)
-	return g.Defined && g.Module == e.module && (model == nil || !model.Effects.Known)
-}
-
-// mayBeReplaced reports whether the linker or the loader may pick other code for a defined function.
-func (e *evaluator) mayBeReplaced(g *ir.Global) bool {
-	return !e.m.HasBody(g) && e.m.ModelOf(g, nil) == nil
-}
-
-func isPortableIntrinsic(name string) bool {
-	return !slices.ContainsFunc([]string{"rounding", "fpenv", "fpmode", "mxcsr", "xrstor", "fpscr", "fpcr", "write_register", "mtfs", "setrnd", "sfpc"},
-		func(part string) bool { return strings.Contains(name, part) })
+// A call is a direct one. Its site may be nil.
+type call struct {
+	callee *ir.Global
+	site   *ir.Inst
 }
 
 func (e *evaluator) summarize(s *summary, graph *flow.Graph, in *ir.Inst) {
@@ -127,17 +38,11 @@ func (e *evaluator) summarize(s *summary, graph *flow.Graph, in *ir.Inst) {
 	case ir.OpUnknown:
 		s.unknown = s.unknown || !strings.HasPrefix(in.Detail, "catch") && !strings.HasPrefix(in.Detail, "cleanup")
 	case ir.OpLoad, ir.OpStore, ir.OpCmpXchg, ir.OpAtomicRMW, ir.OpVAArg:
-		s.derefs = s.derefs || !isNamedAddress(in.Args[engine.AddressOperand(in)])
+		address := in.Args[engine.AddressOperand(in)]
+		s.derefs = s.derefs || !isNamedAddress(address)
+		s.wild = s.wild || in.Typ.Kind == ir.PointerKind && isAbsolute(address)
 	case ir.OpCall, ir.OpInvoke:
-		_, isAsm := in.Callee().(*ir.InlineAsm)
-		if isAsm || directCallee(in) != nil {
-			s.calls = append(s.calls, in)
-		} else if _, isLocal := in.Callee().(*ir.Expr); !isLocal {
-			s.indirects = true
-		}
-		s.derefs = s.derefs || slices.ContainsFunc(in.CallArgs(), func(v ir.Value) bool {
-			return v.Type().Kind == ir.PointerKind && !isNamedAddress(v)
-		})
+		s.noteCall(in)
 	}
 	for i, arg := range in.Args {
 		if i == 0 && in.Op.IsCall() && directCallee(in) != nil {
@@ -156,31 +61,38 @@ func (e *evaluator) summarize(s *summary, graph *flow.Graph, in *ir.Inst) {
 	}
 }
 
-// isNamedAddress reports whether v plainly points into a global or a local.
-func isNamedAddress(v ir.Value) bool {
-	for range 32 {
-		switch in := v.(type) {
-		case *ir.Param:
-			return false
-		case *ir.Inst:
-			if in.Op != ir.OpGEP && in.Op != ir.OpBitCast {
-				return in.Op == ir.OpAlloca
-			}
-			v = in.Args[0]
-		default:
-			return true
+func (s *summary) noteCall(in *ir.Inst) {
+	switch callee := in.Callee().(type) {
+	case *ir.InlineAsm:
+		s.assembly = append(s.assembly, callee)
+	case *ir.Inst, *ir.Param:
+		s.indirects = true
+	default:
+		if g := startup.Strip(callee); g == nil || g.Kind == ir.Variable {
+			s.unknown = true
+		} else if directCallee(in) != nil { // under a cast, it escapes like any other operand
+			s.calls = append(s.calls, call{g, in})
 		}
 	}
-	return false
+	s.derefs = s.derefs || slices.ContainsFunc(in.CallArgs(), func(v ir.Value) bool {
+		return v.Type().Kind == ir.PointerKind && !isNamedAddress(v)
+	})
 }
 
+// summaryOf returns the summary of a function, an alias or an ifunc that the module defines.
 func (e *evaluator) summaryOf(g *ir.Global) *summary {
 	if s := e.summaries[g]; s != nil {
 		return s
 	}
-	s := &summary{}
+	s := &summary{unknown: e.mayBeReplaced(g)}
 	if g.Kind != ir.Function {
-		s.escapes = g.Refs()
+		for _, target := range g.Refs() {
+			if g.Kind == ir.Alias && target.Kind != ir.Variable {
+				s.calls = append(s.calls, call{callee: target})
+			} else {
+				s.escapes = append(s.escapes, target)
+			}
+		}
 	} else {
 		body, err := g.Body()
 		check(err)
@@ -195,83 +107,103 @@ func (e *evaluator) summaryOf(g *ir.Global) *summary {
 	return s
 }
 
-// mayCall accounts for kept code calling g, its arguments apart. site is the call, if there is one.
+// mayCall accounts for kept code calling g now, its arguments apart. site is the call, if there is one.
 func (e *evaluator) mayCall(g *ir.Global, site *ir.Inst) {
-	switch {
-	case !e.isOwnCode(g):
-		e.callsOutside(g, site)
-	case g.Kind == ir.Alias && e.m.HasBody(g):
-		for _, target := range g.Refs() {
-			e.mayCall(target, site)
-		}
-	case !e.called[g]:
-		put(e, e.called, g, true)
-		if e.mayBeReplaced(g) {
-			e.exposeWorld()
-		}
-		e.apply(e.summaryOf(g))
+	e.runs(&summary{calls: []call{{g, site}}})
+}
+
+// runs accounts for kept code that runs now, and for all that it calls.
+func (e *evaluator) runs(s *summary) {
+	w := callWalk{evaluator: e}
+	e.hands(s)
+	if w.look(s); w.exits {
+		e.revealToExitHandlers()
 	}
 }
 
-// apply accounts for kept code that runs now.
-func (e *evaluator) apply(s *summary) {
+// hands accounts for the lasting effects of code, which a second run does not add to.
+func (e *evaluator) hands(s *summary) {
 	e.noteHabits(s)
 	for _, g := range s.escapes {
 		e.tellKept(g)
 		e.escapeGlobal(g)
 	}
-	for _, g := range s.reads {
-		tag := e.m.Object(g).Pointer().Tag
-		if e.read(tag); e.isOpen(tag) {
-			e.watch(tag)
-		}
-	}
 	for _, g := range s.defers {
 		e.deferWords([]engine.Value{e.m.Object(g).Pointer()})
-	}
-	for _, in := range s.calls {
-		if asm, ok := in.Callee().(*ir.InlineAsm); ok {
-			e.runsAssembly(asm)
-		} else {
-			e.mayCall(directCallee(in), in)
-		}
 	}
 }
 
 func (e *evaluator) noteHabits(s *summary) {
-	if s.derefs && !e.derefs {
-		set(e, &e.derefs, true)
-	}
-	if s.indirects && !e.indirects {
-		set(e, &e.indirects, true)
-	}
+	e.raise(&e.derefs, s.derefs)
+	e.raise(&e.indirects, s.indirects)
+	e.raise(&e.wildMemory, s.wild)
 	if s.unknown {
 		e.exposeWorld()
 	}
+	for _, asm := range s.assembly {
+		e.runsAssembly(asm)
+	}
+}
+
+// A callWalk goes through the functions that one piece of kept code calls.
+type callWalk struct {
+	*evaluator
+	looks map[*ir.Global]bool
+	exits bool
+}
+
+// look publishes what code reads. It reports whether the next run may need that done again.
+func (w *callWalk) look(s *summary) (again bool) {
+	for _, g := range s.reads {
+		tag := w.m.Object(g).Pointer().Tag
+		w.read(tag)
+		again = again || w.isOpen(tag)
+	}
+	for _, c := range s.calls {
+		again = w.follow(c) || again
+	}
+	return again
+}
+
+func (w *callWalk) follow(c call) (again bool) {
+	g := c.callee
+	if !w.isOwnCode(g) {
+		exits := w.callsOutside(g, c.site)
+		w.exits = w.exits || exits
+		return exits
+	}
+	if again, seen := w.looks[g]; seen || w.settled[g] {
+		return again
+	}
+	if w.looks == nil {
+		w.looks = map[*ir.Global]bool{}
+	}
+	w.looks[g] = true // the safe answer for a cycle
+	if !w.called[g] {
+		put(w.evaluator, w.called, g, true)
+		w.hands(w.summaryOf(g))
+	}
+	if w.looks[g] = w.look(w.summaryOf(g)); !w.looks[g] {
+		put(w.evaluator, w.settled, g, true)
+	}
+	return w.looks[g]
 }
 
 // mayCallBack accounts for a function that kept code can call at any time: all that it names escapes.
 func (e *evaluator) mayCallBack(g *ir.Global, next func(memory.Tag)) {
-	if !e.isOwnCode(g) {
-		e.callsOutside(g, nil)
-		return
+	s := &summary{calls: []call{{callee: g}}}
+	if e.isOwnCode(g) {
+		s = e.summaryOf(g)
 	}
-	if e.mayBeReplaced(g) {
-		e.exposeWorld()
-	}
-	s := e.summaryOf(g)
 	e.noteHabits(s)
 	for _, ref := range slices.Concat(s.reads, s.defers, s.escapes) {
 		next(e.m.Object(ref).Pointer().Tag)
 	}
-	for _, in := range s.calls {
-		switch asm, isAsm := in.Callee().(*ir.InlineAsm); {
-		case isAsm:
-			e.runsAssembly(asm)
-		case directCallee(in).Defined:
-			next(e.m.Object(directCallee(in)).Pointer().Tag)
-		default:
-			e.callsOutside(directCallee(in), in)
+	for _, c := range s.calls {
+		if e.isOwnCode(c.callee) {
+			next(e.m.Object(c.callee).Pointer().Tag)
+		} else if exits := e.callsOutside(c.callee, c.site); exits {
+			e.exposeWorld()
 		}
 	}
 }
@@ -281,55 +213,4 @@ func (e *evaluator) runsAssembly(asm *ir.InlineAsm) {
 		e.escapeNamedIn(asm.Code)
 		e.exposeWorld()
 	}
-}
-
-// callsOutside accounts for a call to a function that the module does not define, its arguments apart.
-func (e *evaluator) callsOutside(g *ir.Global, site *ir.Inst) {
-	effects, known := e.effectsOf(g, site)
-	if !known {
-		e.exposeWorld()
-		return
-	}
-	env := e.m.Environment()
-	e.m.SetEnvironment(engine.Environment{
-		LocaleUnknown:   env.LocaleUnknown || effects.Locale,
-		RoundingUnknown: env.RoundingUnknown || effects.Rounding,
-		Threads:         env.Threads || effects.Threads,
-	})
-	if letter(effects, 0) != 'd' && !strings.HasPrefix(g.Name, "_ZNSt8ios_base4Init") {
-		e.moveErrno()
-	}
-	if effects.Exits {
-		e.exposeExit()
-	}
-	if !strings.HasPrefix(g.Name, "llvm.") {
-		e.mayAllocate(strings.HasPrefix(g.Name, "_Z") && !strings.HasPrefix(g.Name, "_ZNSt8ios_base4Init"))
-	}
-}
-
-// mayAllocate accounts for a library calling the allocator that the program supplies.
-func (e *evaluator) mayAllocate(isCxx bool) {
-	if e.allocators == nil {
-		e.allocators = []*ir.Global{}
-		for _, g := range e.module.Globals {
-			if g.Defined && g.Kind != ir.Variable && !g.Linkage.IsLocal() && isAllocatorName(g.Name) {
-				e.allocators = append(e.allocators, g)
-			}
-		}
-	}
-	for _, g := range e.allocators {
-		if isCxx || !strings.HasPrefix(g.Name, "_Z") {
-			e.mayCall(g, nil)
-		}
-	}
-}
-
-func isAllocatorName(name string) bool {
-	switch name {
-	case "malloc", "calloc", "realloc", "free", "aligned_alloc", "memalign", "posix_memalign", "_sbrk", "sbrk", "_write", "_read":
-		return true
-	}
-	isOperator := len(name) > 4 && slices.Contains([]string{"_Znw", "_Zna", "_Zdl", "_Zda"}, name[:4])
-	return isOperator && !strings.HasSuffix(name, "mPv") && !strings.HasSuffix(name, "PvS_") ||
-		strings.Contains(name, "__rust_") && strings.HasSuffix(name, "alloc")
 }

@@ -26,6 +26,7 @@ type veto struct {
 // An account is what one constructor's folding costs.
 type account struct {
 	growth, rebuild      int64
+	steps                uint64 // spent on its variables, by later constructors too
 	largest, mostRebuilt *ir.Global
 	mostGrowth, mostCost int64
 }
@@ -42,7 +43,7 @@ func (o Options) weigh(p *plan.Plan, staticHeap bool) (vetoes []veto) {
 		if !staticHeap {
 			cost = rebuildCost(blocks)
 		}
-		a.growth, a.rebuild = a.growth+growth, a.rebuild+cost
+		a.growth, a.rebuild, a.steps = a.growth+growth, a.rebuild+cost, a.steps+v.Steps
 		if growth > a.mostGrowth {
 			a.largest, a.mostGrowth = v.Global, growth
 		}
@@ -59,20 +60,20 @@ func (o Options) weigh(p *plan.Plan, staticHeap bool) (vetoes []veto) {
 }
 
 func (o Options) judge(c *plan.Constructor, a *account) []veto {
-	limit := o.MaxGrowth
+	limit, steps := o.MaxGrowth, max(c.Steps, a.steps)
 	if limit == 0 {
-		limit = freeGrowth + growthPerStep*int64(c.Steps)
+		limit = freeGrowth + growthPerStep*int64(steps)
 	}
 	switch {
 	case limit > 0 && a.growth > limit:
 		return []veto{{a.largest, c, engine.Refuse(engine.Growth,
-			"@%s would add %d bytes of data to save %d steps", a.largest.Name, a.mostGrowth, c.Steps)}}
+			"@%s would add %d bytes of data to save %d steps", a.largest.Name, a.mostGrowth, steps)}}
 	case a.rebuild > 0 && c.Key != nil && !o.WholeProgram: // another module could see the guard set and the blocks missing
 		return []veto{{c.Func, c, engine.Refuse(engine.Interposable,
 			"@%s needs heap blocks, and another module may use it first", a.mostRebuilt.Name)}}
-	case a.rebuild > 2*int64(c.Steps): // a step is about two instructions when neither is optimized
+	case a.rebuild > 2*int64(steps): // a step is about two instructions when neither is optimized
 		return []veto{{c.Func, c, engine.Refuse(engine.RebuildCost,
-			"rebuilding the heap blocks of @%s would cost more than the %d steps that it saves", a.mostRebuilt.Name, c.Steps)}}
+			"rebuilding the heap blocks of @%s would cost more than the %d steps that it saves", a.mostRebuilt.Name, steps)}}
 	}
 	return nil
 }

@@ -1,0 +1,139 @@
+package partial
+
+import (
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+// incoming returns what operand i of in holds as the region starts, if the region can see that.
+func (r *region) incoming(in *ir.Inst, i int) []engine.Value {
+	def, isInst := in.Args[i].(*ir.Inst)
+	switch {
+	case !isLocal(in.Args[i]):
+		return nil
+	case isInst && r.f.IsVariable(def):
+		if in.Op != ir.OpLoad || !r.f.IsSet(def) {
+			return nil
+		}
+	case isInst && r.copies[def] != nil && !r.isCarried(def):
+		return nil
+	}
+	return r.f.Operand(in, i)
+}
+
+func (r *region) accountForEffects() {
+	r.flushErrno()
+	s, wild := &summary{}, false
+	for in := range r.users {
+		r.summarize(s, r.graph, in)
+		r.eachOperand(in, func(i int) {
+			words, t := r.incoming(in, i), in.Args[i].Type()
+			if words == nil {
+				return
+			}
+			if r.f.IsVariable(in.Args[i]) {
+				t = in.Typ
+			}
+			use := r.useOfInput(in, i)
+			wild = wild || use != ignores && r.mayHoldPointer(t) && r.isWild(words)
+			r.hand(words, use)
+		})
+	}
+	r.raise(&r.wildMemory, wild)
+	for in := range r.insts { // an address that outlives the region becomes an untracked run-time value
+		if isAddressing(in) && r.isReadAfterExit(in) {
+			ir.VisitGlobals(in.Args[0], r.escapeGlobal)
+		}
+	}
+	r.runs(s)
+	r.settle()
+}
+
+// useOfInput returns what the region does with the value that operand i of in has as it starts.
+func (r *region) useOfInput(in *ir.Inst, i int) use {
+	def, _ := in.Args[i].(*ir.Inst)
+	isVariable := r.f.IsVariable(in.Args[i])
+	switch {
+	case r.copies[def] != nil || r.isStored[in.Args[i]]:
+		return escapes
+	case (isVariable || isAddressing(in)) && r.isReadAfterExit(in):
+		return escapes
+	case isVariable:
+		return r.useOfResult(r.graph, in)
+	}
+	return r.useOf(r.graph, in, i)
+}
+
+func isAddressing(in *ir.Inst) bool { return in.Op == ir.OpGEP || in.Op == ir.OpBitCast }
+
+// isReadAfterExit reports whether an address that in computes, or one computed from that, is used after the region.
+func (r *region) isReadAfterExit(in *ir.Inst) bool {
+	if r.exit == nil {
+		return false
+	}
+	return r.graph.LiveInto(in, r.exit) || slices.ContainsFunc(r.graph.Users(in), func(user *ir.Inst) bool {
+		return user.ID > in.ID && isAddressing(user) && r.isReadAfterExit(user)
+	})
+}
+
+func (r *region) hand(words []engine.Value, use use) {
+	switch use {
+	case reads:
+		r.eachObject(words, r.read)
+	case defers:
+		r.deferWords(words)
+	case escapes:
+		r.tellKeptAt(words)
+		r.escapeWords(words)
+	}
+}
+
+// prepareInputs computes, ahead of the region, all that it takes from the frame.
+func (r *region) prepareInputs() {
+	for in := range r.users {
+		r.eachOperand(in, func(i int) {
+			arg, words := in.Args[i], r.incoming(in, i)
+			def, _ := arg.(*ir.Inst)
+			switch {
+			case r.f.IsVariable(arg):
+				r.slotFor(def, def.Elem)
+			case def != nil && r.copies[def] != nil && words != nil:
+				r.slotFor(def, def.Typ)
+			case isLocal(arg) && r.copies[def] == nil && r.inputs[arg] == nil:
+				r.inputs[arg] = r.operand(arg.Type(), words)
+			}
+		})
+	}
+	for in := range r.insts {
+		if r.exit != nil && r.graph.LiveInto(in, r.exit) && r.isCarried(in) {
+			r.slotFor(in, in.Typ)
+		}
+	}
+}
+
+// slotFor gives a variable or a carried value an alloca that starts with its present contents.
+func (r *region) slotFor(def *ir.Inst, t *ir.Type) {
+	if r.slots[def] != nil {
+		return
+	}
+	align := max(r.m.Layout.Align(t), def.Align)
+	r.slots[def] = r.newAlloca(t, align)
+	if r.f.IsVariable(def) && !r.f.IsSet(def) {
+		return
+	}
+	words := r.f.Result(def)
+	if v := r.operand(t, words); !isUndef(v) {
+		if !r.f.IsVariable(def) || r.isStored[def] { // it may come out again at the exit
+			r.escapeWords(words)
+			r.raise(&r.wildMemory, r.mayHoldPointer(t) && r.isWild(words))
+		}
+		r.emitStore(v, r.slots[def], align)
+	}
+}
+
+func isUndef(v ir.Value) bool {
+	_, ok := v.(*ir.Undef)
+	return ok
+}

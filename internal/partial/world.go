@@ -1,0 +1,136 @@
+package partial
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+// settle draws the conclusions from what kept functions do, once all of it has been noted.
+// Each conclusion can bring in more functions.
+func (e *evaluator) settle() {
+	for {
+		switch deferred := e.deferred; {
+		case e.wildMemory && e.indirects && !e.world:
+			e.exposeWorld()
+		case e.wildMemory && e.derefs && e.mayBeVisible():
+			e.exposeVisibleData()
+		case e.exits && len(deferred) > 0:
+			set(e, &e.deferred, nil)
+			e.escapeWords(deferred)
+		default:
+			return
+		}
+	}
+}
+
+// exposeSections accounts for a symbol that the linker or the module's assembly may define, such as
+// the bound of a section.
+func (e *evaluator) exposeSections() {
+	if e.sections {
+		return
+	}
+	set(e, &e.sections, true)
+	for _, g := range e.module.Globals {
+		if isInNamedSection(g) && e.isVisible(g) {
+			e.escapeGlobal(g)
+		}
+	}
+	e.escapeNamedIn(e.module.Asm)
+}
+
+func isInNamedSection(g *ir.Global) bool {
+	return g.Section != "" && g.Kind == ir.Variable && !strings.HasPrefix(g.Section, ".data") && !strings.HasPrefix(g.Section, ".rodata")
+}
+
+// isLibraryVariable reports whether g is a system library's, and leads only to what has escaped.
+func (e *evaluator) isLibraryVariable(g *ir.Global) bool {
+	model := e.m.ModelOf(g, nil)
+	return model != nil && model.Effects.Known
+}
+
+// isWildVariable reports whether another module may have put a pointer of its choosing in g.
+func (e *evaluator) isWildVariable(g *ir.Global) bool {
+	if e.options.Engine.WholeProgram {
+		return false
+	}
+	isOurs := g.Defined && !g.ExternallyInitialized && !g.Linkage.IsInterposable() && (g.Constant || !g.Linkage.IsODR())
+	return !isOurs && e.mayHoldPointer(g.Content)
+}
+
+// throughPointer accounts for an access at a run-time address.
+func (e *evaluator) throughPointer(words []engine.Value) {
+	if e.isWild(words) && e.mayBeVisible() {
+		e.exposeVisibleData()
+	}
+}
+
+func (e *evaluator) mayBeVisible() bool { return !e.visibleData && !e.world }
+
+func (e *evaluator) exposeVisibleData() {
+	set(e, &e.visibleData, true)
+	set(e, &e.wildMemory, true)
+	for _, g := range e.module.Globals {
+		if g.Kind != ir.Function && e.isVisible(g) {
+			e.escapeGlobal(g)
+		}
+	}
+}
+
+// exposeWorld accounts for unknown code. It may call any function that it can name, now or from a
+// thread or signal handler later, and it may exit.
+func (e *evaluator) exposeWorld() {
+	if e.world {
+		return
+	}
+	set(e, &e.world, true)
+	e.raise(&e.errnoMoved, true)
+	e.m.SetEnvironment(engine.Environment{LocaleUnknown: true, RoundingUnknown: true, Threads: true})
+	for _, g := range e.module.Globals {
+		if e.isVisible(g) {
+			e.escapeGlobal(g)
+		}
+	}
+	e.escapeNamedIn(e.module.Asm)
+	for _, name := range [...]string{"llvm.used", "llvm.compiler.used"} { // assembly may name their members
+		if list := e.module.Lookup(name); list != nil {
+			for _, g := range slices.DeleteFunc(slices.Clone(list.Refs()), isStartupTable) {
+				e.escapeGlobal(g)
+			}
+		}
+	}
+	e.exposeExit()
+}
+
+// isVisible reports whether code outside the module can find g.
+func (e *evaluator) isVisible(g *ir.Global) bool {
+	switch {
+	case !g.Defined || g.Name == "main" || slices.Contains(e.options.Entries, g) || isStartupTable(g):
+		return false
+	case g.Linkage == ir.Appending || g.Section == "llvm.metadata":
+		return false
+	case isInNamedSection(g):
+		return true // through the symbols that the linker gives a section's bounds
+	case g.Linkage.IsLocal():
+		return false
+	}
+	// A system library calls only what stands in for a function of its own.
+	return !e.options.Engine.WholeProgram || g.Kind != ir.Variable && e.options.Engine.Models != nil && e.options.Engine.Models(g) != nil
+}
+
+func isStartupTable(g *ir.Global) bool { return strings.HasPrefix(g.Section, ".init_array") }
+
+// escapeNamedIn hands over the globals whose names occur in assembly text.
+func (e *evaluator) escapeNamedIn(code string) {
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' }
+	for word := range strings.FieldsFuncSeq(code, isSeparator) {
+		for _, name := range [...]string{word, strings.TrimPrefix(word, "_"), strings.TrimPrefix(word, ".L")} {
+			if g := e.module.Lookup(name); g != nil {
+				e.escapeGlobal(g)
+			}
+		}
+	}
+}
