@@ -67,7 +67,14 @@ func dynamicCast(c *engine.Call) {
 	source, from, to := Exact(c, c.Arg(0)), typeAt(c, c.Arg(1)), typeAt(c, c.Arg(2))
 	table, word := c.LoadPointer(source), int64(c.PointerSize())
 	whole := Offset(c, source, LoadOffset(c, Offset(c, table, -2*word)))
-	all := subobjects(typeAt(c, c.LoadPointer(Offset(c, table, -word))), whole)
+	actual := typeAt(c, c.LoadPointer(Offset(c, table, -word)))
+	// The compiler's hint, unless negative, is where the source type lies as the only public base
+	// of its kind. It answers for a class whose bases another module describes.
+	if hint := c.Int(3); hint >= 0 && actual.is(to) && source == whole.Add(uint64(hint)) {
+		c.Return(whole)
+		return
+	}
+	all := subobjects(actual, whole)
 
 	isSource := func(s subobject) bool { return s.at == source && s.typ.is(from) }
 	isPublicSource := func(s subobject) bool { return s.public && isSource(s) }

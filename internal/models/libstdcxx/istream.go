@@ -18,10 +18,7 @@ type reader struct {
 	count engine.Value // the field that gcount returns
 }
 
-const (
-	unlimited = math.MaxUint64
-	endOfFile = -1
-)
+const unlimited = math.MaxUint64
 
 // input returns the function of a name whose first argument is an istream, or nil.
 func input(name string, params []string) func(*engine.Call) {
@@ -77,18 +74,16 @@ func (r reader) while(accept func(byte) bool) (text []byte) {
 
 // peek returns the next character, or sets eofbit.
 func (r reader) peek() int64 {
-	char, ok := r.in.peek()
-	if !ok {
+	char := r.in.peek()
+	if char == endOfFile {
 		r.addState(eofbit)
-		return endOfFile
 	}
-	return int64(char)
+	return char
 }
 
 func (r reader) next() int64 {
-	char := r.peek()
-	r.in.take(1, func(byte) bool { return true })
-	return char
+	r.peek()
+	return r.in.next()
 }
 
 // accept consumes and returns the next character if it is in set.

@@ -1,20 +1,150 @@
 package libstdcxx
 
 import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/mangled"
 )
 
-// withhold leaves n bytes of an object that is being filled to run time.
-func withhold(c *engine.Call, p engine.Value, n uint64) { c.Check(c.Machine.Memory.Pin(p, n)) }
+// The classic locale and its facets are constants without symbols. Kept code finds them by calls.
 
-// opaque returns an object of the library's that code from the headers only points to.
-func opaque(c *engine.Call, name string) engine.Value {
-	const size = 64
-	return c.Private("std::"+name, size, 8, func(c *engine.Call, p engine.Value) { withhold(c, p, size) })
+// anySize bounds an object of which little or nothing is modelled.
+const anySize = 1024
+
+// fillOnly stores pointers at some offsets of an object and leaves the rest of it to run time.
+func fillOnly(c *engine.Call, p engine.Value, words map[uint64]engine.Value) {
+	for offset := uint64(0); offset < c.Object(p).Size(); offset += 8 {
+		if v, ok := words[offset]; ok {
+			c.StorePointer(p.Add(offset), v)
+		} else {
+			withhold(c, p.Add(offset), 8)
+		}
+	}
 }
 
-// A locale is a pointer. The library does not count references to the classic one.
-func classicLocale(c *engine.Call) engine.Value { return opaque(c, "locale::_Impl") }
+func withhold(c *engine.Call, p engine.Value, n uint64) { c.Check(c.Machine.Memory.Pin(p, n)) }
+
+// classic returns the object that std::locale::classic does. A locale is one pointer, and the
+// library does not count references to this one.
+func classic(c *engine.Call) engine.Value {
+	return c.Located("std::locale", 8, engine.Locator{Call: "_ZNSt6locale7classicEv"}, func(c *engine.Call, p engine.Value) {
+		c.StorePointer(p, classicLocale(c))
+	})
+}
+
+const ctypeID = "_ZNSt5ctypeIcE2idE"
+
+// classicLocale returns what a classic locale points to. The headers' use_facet checks a facet's
+// index against a count, which differs between releases, and then looks in an array.
+func classicLocale(c *engine.Call) engine.Value {
+	const facetsField, countField = 8, 16
+	return c.Located("std::locale::_Impl", anySize, engine.Locator{Base: classic(c), Load: true}, func(c *engine.Call, p engine.Value) {
+		facets := c.Located("facets", anySize, engine.Locator{Base: p.Add(facetsField), Load: true}, func(c *engine.Call, p engine.Value) {
+			fillOnly(c, p, map[uint64]engine.Value{0: classicCtype(c)})
+		})
+		fields := map[uint64]engine.Value{facetsField: facets}
+		if onlyIndexesCtype(c.Machine) {
+			fields[countField] = engine.Value{Bits: 1}
+		}
+		fillOnly(c, p, fields)
+	})
+}
+
+// onlyIndexesCtype reports whether the program's own code asks for no facet but the first, so
+// that every count but zero serves it alike.
+func onlyIndexesCtype(m *engine.Machine) bool {
+	return len(m.Config.Libraries) == 0 && !slices.ContainsFunc(m.Module.Globals, func(g *ir.Global) bool {
+		return g.Kind != ir.Function && strings.HasSuffix(g.Name, "2idE") && g.Name != ctypeID
+	})
+}
+
+func useFacetName(class string) string { return "_ZSt9use_facetI" + class + "ERKT_RKSt6locale" }
+
+// The facets, as mangled.
+const (
+	ctypeClass   = "St5ctypeIcE"
+	collateClass = "NSt7__cxx117collateIcEE"
+	numPutClass  = "St7num_putIcSt19ostreambuf_iteratorIcSt11char_traitsIcEEE"
+	numGetClass  = "St7num_getIcSt19istreambuf_iteratorIcSt11char_traitsIcEEE"
+)
+
+func facet(c *engine.Call, class string, fill func(*engine.Call, engine.Value)) engine.Value {
+	return c.Located(class, anySize, engine.Locator{Base: classic(c), Call: useFacetName(class)}, fill)
+}
+
+// opaqueFacet returns a facet of which only the virtual table is modelled.
+func opaqueFacet(c *engine.Call, class string) engine.Value {
+	return facet(c, class, func(c *engine.Call, p engine.Value) {
+		fillOnly(c, p, map[uint64]engine.Value{0: facetTable(c, class)})
+	})
+}
+
+func facetTable(c *engine.Call, class string) engine.Value {
+	const words = 16 // no fewer than any has
+	return c.Symbol("_ZTV"+class, ir.ArrayOf(words, cxxabi.PointerType(c))).Add(16)
+}
+
+// classicCtype returns the ctype<char>. Its two caches are shown in states that are right whatever
+// run time finds in them: widen's as not yet filled, and narrow's as full.
+func classicCtype(c *engine.Call) engine.Value {
+	const masksField, widenIsCached, widenCache, narrowCache, chars = 48, 56, 57, 313, 256
+	return facet(c, ctypeClass, func(c *engine.Call, p engine.Value) {
+		c.StorePointer(p, facetTable(c, ctypeClass))
+		withhold(c, p.Add(8), masksField-8)
+		c.StorePointer(p.Add(masksField), c.Located("ctype masks", 2*chars, engine.Locator{Base: p.Add(masksField), Load: true}, fillMasks))
+		c.StoreUint(p.Add(widenIsCached), 1, 0)
+		withhold(c, p.Add(widenCache), chars)
+		for char := range uint64(chars) {
+			c.StoreUint(p.Add(narrowCache+char), 1, char)
+		}
+		withhold(c, p.Add(narrowCache+chars), anySize-narrowCache-chars)
+	})
+}
+
+// fillMasks copies glibc's table of character classes, which the library shares.
+func fillMasks(c *engine.Call, masks engine.Value) {
+	if !strings.Contains(c.Machine.Module.Triple, "gnu") {
+		c.Refuse(engine.Locale, "the character classes of this C library are not known")
+	}
+	table := c.LoadPointer(cxxabi.CallNamed(c, "__ctype_b_loc", ir.FuncOf(cxxabi.PointerType(c))))
+	c.Copy(masks, table, c.Object(masks).Size())
+}
+
+// facetTableModel models the virtual functions of ctype and collate that the headers call.
+func facetTableModel(name string) *engine.Model {
+	switch name {
+	case "_ZTV" + ctypeClass:
+		return cxxabi.Known("", func(c *engine.Call) {
+			p, char := cxxabi.PointerType(c), ir.I8
+			c.StoreUint(c.Arg(0), 8, 0)
+			c.StorePointer(c.Arg(0).Add(8), c.Symbol("_ZTI"+ctypeClass, p))
+			for slot, member := range map[int]string{2: "10do_toupperEc", 4: "10do_tolowerEc", 6: "8do_widenEc"} {
+				setVirtual(c, slot, "_ZNK"+ctypeClass+member, ir.FuncOf(char, p, char))
+			}
+			setVirtual(c, 3, "_ZNK"+ctypeClass+"10do_toupperEPcPKc", ir.FuncOf(p, p, p, p))
+			setVirtual(c, 5, "_ZNK"+ctypeClass+"10do_tolowerEPcPKc", ir.FuncOf(p, p, p, p))
+			setVirtual(c, 8, "_ZNK"+ctypeClass+"9do_narrowEcc", ir.FuncOf(char, p, char, char))
+		})
+	case "_ZTV" + collateClass:
+		return cxxabi.Known("", func(c *engine.Call) {
+			p := cxxabi.PointerType(c)
+			setVirtual(c, 3, "_ZNKSt7__cxx117collateIcE12do_transformEPKcS3_", ir.FuncOf(ir.Void, p, p, p, p))
+		})
+	}
+	return nil
+}
+
+// setVirtual stores a function in the virtual table that is being filled.
+func setVirtual(c *engine.Call, slot int, name string, t *ir.Type) {
+	c.StorePointer(c.Arg(0).Add(16+8*uint64(slot)), c.Symbol(name, t))
+}
 
 func constructLocale(c *engine.Call, locale engine.Value) {
 	c.NeedLocale()
@@ -22,26 +152,60 @@ func constructLocale(c *engine.Call, locale engine.Value) {
 }
 
 func needClassic(c *engine.Call, locale engine.Value) {
-	if c.LoadPointer(locale) != classicLocale(c) {
+	need(c, c.LoadPointer(locale), classicLocale(c))
+}
+
+func need(c *engine.Call, have, want engine.Value) {
+	if have != want {
 		c.Refuse(engine.Locale, "@%s with a locale that is made at run time", c.Func.Name)
 	}
 }
 
-// classicCtype returns a ctype<char> whose cache for widen, which std::endl reads, is filled.
-func classicCtype(c *engine.Call) engine.Value {
-	const cacheIsSet, cache, size = 56, 57, 576
-	return c.Private("std::ctype<char>", size, 8, func(c *engine.Call, p engine.Value) {
-		withhold(c, p, cacheIsSet)
-		c.StoreUint(p.Add(cacheIsSet), 1, 1)
-		for char := range uint64(256) {
-			c.StoreUint(p.Add(cache+char), 1, char)
+func localeFunction(name string, sig mangled.Signature) func(*engine.Call) {
+	switch sig.Scope {
+	case "std::locale":
+		return localeMember(sig.Member())
+	case "std::ctype<char>":
+		if run := ctypeMember(sig.Member()); run != nil {
+			return func(c *engine.Call) {
+				need(c, c.Arg(0), classicCtype(c))
+				run(c)
+			}
 		}
-		withhold(c, p.Add(cache+256), size-cache-256)
-	})
+	case "std::__cxx11::collate<char>":
+		if sig.Name == "transform" || sig.Name == "do_transform" {
+			return transform
+		}
+	case "std::locale::id":
+		return facetIndex
+	}
+	switch name {
+	case useFacetName(ctypeClass):
+		return func(c *engine.Call) {
+			needClassic(c, c.Arg(0))
+			c.Return(classicCtype(c))
+		}
+	case useFacetName(collateClass):
+		return func(c *engine.Call) {
+			needClassic(c, c.Arg(0))
+			c.Return(opaqueFacet(c, collateClass))
+		}
+	}
+	return nil
+}
+
+// facetIndex knows only that ctype<char> is the first facet that the library sets up.
+func facetIndex(c *engine.Call) {
+	if g := c.Machine.GlobalAt(c.Arg(0)); g == nil || g.Name != ctypeID {
+		c.Refuse(engine.Locale, "@%s of a facet that is numbered at run time", c.Func.Name)
+	}
+	c.ReturnUint(0)
 }
 
 func localeMember(member string) func(*engine.Call) {
 	switch member {
+	case "classic()":
+		return func(c *engine.Call) { c.Return(classic(c)) }
 	case "locale()":
 		return func(c *engine.Call) { constructLocale(c, c.Arg(0)) }
 	case "~locale()":
@@ -51,6 +215,55 @@ func localeMember(member string) func(*engine.Call) {
 			needClassic(c, c.Arg(1))
 			c.StorePointer(c.Arg(0), classicLocale(c))
 		}
+	case "operator=(std::locale const&)":
+		return func(c *engine.Call) {
+			needClassic(c, c.Arg(0))
+			needClassic(c, c.Arg(1))
+		}
 	}
 	return nil
+}
+
+func toUpper(char byte) byte {
+	if 'a' <= char && char <= 'z' {
+		return char - 'a' + 'A'
+	}
+	return char
+}
+
+func ctypeMember(member string) func(*engine.Call) {
+	convert := ctext.ToLower
+	if strings.HasPrefix(member, "do_toupper") {
+		convert = toUpper
+	}
+	switch member {
+	case "_M_widen_init()":
+		return func(*engine.Call) {}
+	case "do_widen(char)", "do_narrow(char, char)":
+		return func(c *engine.Call) { c.Return(c.Arg(1)) }
+	case "do_tolower(char)", "do_toupper(char)":
+		return func(c *engine.Call) { c.ReturnUint(uint64(convert(byte(c.Uint(1))))) }
+	case "do_tolower(char*, char const*)", "do_toupper(char*, char const*)":
+		return func(c *engine.Call) {
+			text := c.Read(c.Arg(1), cxxabi.Distance(c, c.Arg(1), c.Arg(2)))
+			for i, char := range text {
+				text[i] = convert(char)
+			}
+			c.Write(c.Arg(1), text)
+			c.Return(c.Arg(2))
+		}
+	}
+	return nil
+}
+
+// transform returns a sort key, which in the classic locale is the text. It grows a piece at a time.
+func transform(c *engine.Call) {
+	need(c, c.Arg(1), opaqueFacet(c, collateClass))
+	key := narrow.Construct(c, c.Arg(0), cxxstring.Text{})
+	for i, piece := range bytes.Split(c.Read(c.Arg(2), cxxabi.Distance(c, c.Arg(2), c.Arg(3))), []byte{0}) {
+		if i > 0 {
+			key.Append(cxxstring.Bytes([]byte{0}))
+		}
+		key.Append(cxxstring.Bytes(piece))
+	}
 }

@@ -6,12 +6,11 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
-	"github.com/globalopt/globalopt/internal/models/cxxstring"
 	"github.com/globalopt/globalopt/internal/models/mangled"
 )
 
 // An ios is the virtual base of a stream. Code from the headers reads its fields, so it has the
-// real layout. Its locale has no name at run time: a stream folds only if it dies during start-up.
+// real layout, and the library can take a stream over at any point.
 type ios struct {
 	c  *engine.Call
 	at engine.Value
@@ -115,8 +114,8 @@ func (s ios) setFill(char uint64) {
 func (s ios) buffer() stringbuf {
 	c := s.c
 	needClassic(c, s.at.Add(localeField))
-	if !c.IsNull(c.LoadPointer(s.at.Add(tieField))) {
-		c.Refuse(engine.ExternalCall, "@%s on a stream that is tied to another", c.Func.Name)
+	if !c.IsNull(c.LoadPointer(s.at.Add(tieField))) || !c.IsNull(c.LoadPointer(s.at.Add(callbacksField))) {
+		c.Refuse(engine.ExternalCall, "@%s on a stream that has callbacks or is tied to another", c.Func.Name)
 	}
 	return stringbufAt(c, c.LoadPointer(s.at.Add(bufferField)))
 }
@@ -148,12 +147,12 @@ func (s ios) init(buffer engine.Value) {
 	constructLocale(c, s.at.Add(localeField))
 	c.StorePointer(s.at.Add(bufferField), buffer)
 	c.StorePointer(s.at.Add(ctypeField), classicCtype(c))
-	c.StorePointer(s.at.Add(numPutField), opaque(c, "num_put"))
-	c.StorePointer(s.at.Add(numGetField), opaque(c, "num_get"))
+	c.StorePointer(s.at.Add(numPutField), opaqueFacet(c, numPutClass))
+	c.StorePointer(s.at.Add(numGetField), opaqueFacet(c, numGetClass))
 	s.setState(0)
 }
 
-func streamFunction(m *ir.Module, sig mangled.Signature) *engine.Model {
+func streamFunction(m *ir.Module, name string, sig mangled.Signature) *engine.Model {
 	model := effects(sig)
 	if model == nil || sig.Wide || !hasStreamLayout(m) {
 		return nil
@@ -162,9 +161,7 @@ func streamFunction(m *ir.Module, sig mangled.Signature) *engine.Model {
 	switch first := append(sig.Params[:len(sig.Params):len(sig.Params)], "")[0]; {
 	case sig.Scope == "ios" || sig.Scope == "std::ios_base":
 		run = iosMember(sig.Member())
-	case sig.Scope == "std::locale":
-		run = localeMember(sig.Member())
-	case sig.Scope == "stringbuf":
+	case sig.Scope == "stringbuf" || sig.Scope == "streambuf":
 		run = stringbufMember(sig)
 	case sig.Scope == "ostream":
 		run = output(sig.Name, sig.Params)
@@ -176,6 +173,8 @@ func streamFunction(m *ir.Module, sig mangled.Signature) *engine.Model {
 		run = input(sig.Name, sig.Params[1:])
 	case streamClassNamed(sig.Scope) != nil:
 		run = streamClassNamed(sig.Scope).member(sig)
+	default:
+		run = localeFunction(name, sig)
 	}
 	if run != nil {
 		model.Eval = func(c *engine.Call) {
@@ -225,6 +224,12 @@ func iosMember(member string) func(*engine.Call) {
 			c.ReturnUint(uint64(s.fill()))
 			s.setFill(c.Uint(1))
 		})
+	case "imbue(std::locale const&)":
+		return func(c *engine.Call) {
+			ios{c, c.Arg(1)}.buffer()
+			needClassic(c, c.Arg(2))
+			c.StorePointer(c.Arg(0), classicLocale(c))
+		}
 	case "widen(char)":
 		return with(func(c *engine.Call, s ios) {
 			needClassic(c, s.at.Add(localeField))
@@ -329,11 +334,11 @@ func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
 	if read := bufferArguments(sig.Params); read != nil && sig.Name == "basic_"+k.name {
 		return func(c *engine.Call) {
 			k.needComplete(c, "C1E")
-			text, mode := read(c)
+			start, mode := read(c)
 			if len(sig.Params) == 0 && k.mode != 0 {
 				mode = 0
 			}
-			k.construct(c, c.Arg(0), text, mode|k.mode)
+			k.construct(c, c.Arg(0), start, mode|k.mode)
 		}
 	}
 	return nil
@@ -346,13 +351,13 @@ func (k *streamClass) needComplete(c *engine.Call, variant string) {
 	}
 }
 
-func (k *streamClass) construct(c *engine.Call, this engine.Value, text *cxxstring.Text, mode uint64) {
+func (k *streamClass) construct(c *engine.Call, this engine.Value, start initialText, mode uint64) {
 	base := ios{c, this.Add(k.iosOffset())}
 	base.constructBase()
 	c.Fill(this, 0, k.buffer)
 	for part, offset := range k.parts() {
 		c.StorePointer(this.Add(offset), k.table(c).Add(uint64(part)*partTableSize+addressPoint))
 	}
-	stringbuf{c, this.Add(k.buffer)}.construct(text, mode)
+	stringbuf{c, this.Add(k.buffer)}.construct(start, mode)
 	base.init(this.Add(k.buffer))
 }

@@ -22,8 +22,13 @@ func cxx11Class(name string) string {
 }
 
 func streamTable(m *ir.Module, name string) *engine.Model {
-	if !strings.Contains(name, "stringstream") || !hasStreamLayout(m) {
+	switch {
+	case !hasStreamLayout(m):
 		return nil
+	case name == stringbufTable:
+		return cxxabi.Known("", fillStringbufTable)
+	case !strings.Contains(name, "stringstream"):
+		return facetTableModel(name)
 	}
 	for _, k := range streamClasses {
 		switch class := "N" + cxx11Class(k.name) + "E"; name {
@@ -44,22 +49,25 @@ func (k *streamClass) table(c *engine.Call) engine.Value {
 
 func (k *streamClass) fillTable(c *engine.Call, table engine.Value) {
 	for part, offset := range k.bases {
-		c.StoreUint(table, 8, k.iosOffset()-offset)
-		withhold(c, table.Add(8), partTableSize-8)
-		if table = table.Add(partTableSize); part == len(k.bases)-1 {
-			withhold(c, table, partTableSize)
-		}
+		c.StoreUint(table.Add(uint64(part)*partTableSize), 8, k.iosOffset()-offset)
 	}
 }
 
-// fillVTT lets a constructor or destructor from the headers find the ios. The tables for use
-// during construction are not exported, so one private copy stands for them all.
+// fillVTT lets a constructor or destructor from the headers find the ios. The tables for use during
+// construction are not exported, so kept code reads their addresses from here.
 func (k *streamClass) fillVTT(c *engine.Call) {
 	for i, entry := range k.vtt {
-		table := k.table(c)
+		slot, table := c.Arg(0).Add(8*uint64(i)), k.table(c).Add(uint64(entry.part)*partTableSize)
 		if !entry.complete {
-			table = c.Private("construction table of "+k.name, k.tableSize(), 8, k.fillTable)
+			locator := engine.Locator{Base: slot, Load: true, Offset: -addressPoint}
+			table = c.Located(fmt.Sprint(k.name, i), partTableSize, locator, func(c *engine.Call, p engine.Value) {
+				known := map[uint64]engine.Value{}
+				if entry.part < len(k.bases) {
+					known[0] = engine.Value{Bits: k.iosOffset() - k.bases[entry.part]}
+				}
+				fillOnly(c, p, known)
+			})
 		}
-		c.StorePointer(c.Arg(0).Add(8*uint64(i)), table.Add(uint64(entry.part)*partTableSize+addressPoint))
+		c.StorePointer(slot, table.Add(addressPoint))
 	}
 }

@@ -200,11 +200,7 @@ func ownMember(kind cxxstring.Kind, sig mangled.Signature) cxxstring.Method {
 			kind.Construct(a.Call, s.At, cxxstring.Text{At: a.Next(), Length: length})
 		}
 	case "basic_string(string&&)", "basic_string(string&&, allocator const&)":
-		return func(a *mangled.Args, s *cxxstring.String) {
-			source := kind.Open(a.Call, a.Next())
-			contentsOf(source).moveTo(s)
-			kind.Construct(a.Call, source.At, cxxstring.Text{})
-		}
+		return func(a *mangled.Args, s *cxxstring.String) { moveConstruct(s, a.Next()) }
 	}
 	if run := editor(sig.Member()); run != nil {
 		return cxxstring.Opened(run)
@@ -278,6 +274,11 @@ func (from contents) moveTo(s *cxxstring.String) {
 		s.Call.Write(s.Data, from.local)
 	}
 	s.SetLength(from.Length)
+}
+
+func moveConstruct(s *cxxstring.String, source engine.Value) {
+	contentsOf(s.Open(s.Call, source)).moveTo(s)
+	s.Construct(s.Call, source, cxxstring.Text{})
 }
 
 // moveAssign hands the target's old heap buffer to the source.

@@ -64,17 +64,34 @@ func (b stringbuf) setArea(field uint64, a area) {
 func (b stringbuf) mode() uint64              { return b.c.LoadUint(b.at.Add(modeField), 4) }
 func (b stringbuf) string() *cxxstring.String { return narrow.Open(b.c, b.at.Add(stringField)) }
 
-// bufferArguments returns the reader of a constructor's arguments, or nil. The text is nil if none is given.
-func bufferArguments(params []string) func(*engine.Call) (*cxxstring.Text, uint64) {
+// An initialText constructs a buffer's string. It is nil if the buffer starts without areas.
+type initialText func(at engine.Value)
+
+// bufferArguments returns the reader of a constructor's text and mode, or nil.
+func bufferArguments(params []string) func(*engine.Call) (initialText, uint64) {
 	switch strings.Join(params, ", ") {
 	case "":
-		return func(*engine.Call) (*cxxstring.Text, uint64) { return nil, modeIn | modeOut }
+		return func(*engine.Call) (initialText, uint64) { return nil, modeIn | modeOut }
 	case "std::_Ios_Openmode":
-		return func(c *engine.Call) (*cxxstring.Text, uint64) { return nil, c.Uint(1) }
+		return func(c *engine.Call) (initialText, uint64) { return nil, c.Uint(1) }
 	case "string const&, std::_Ios_Openmode":
-		return func(c *engine.Call) (*cxxstring.Text, uint64) { return new(narrow.Open(c, c.Arg(1)).Text()), c.Uint(2) }
+		return func(c *engine.Call) (initialText, uint64) {
+			return func(at engine.Value) { narrow.Construct(c, at, narrow.Open(c, c.Arg(1)).Text()) }, c.Uint(2)
+		}
+	case "string&&, std::_Ios_Openmode":
+		return func(c *engine.Call) (initialText, uint64) {
+			return func(at engine.Value) { moveConstruct(narrow.Raw(c, at), c.Arg(1)) }, c.Uint(2)
+		}
 	}
 	return nil
+}
+
+// fillStringbufTable stores the virtual functions that istreambuf_iterator calls.
+func fillStringbufTable(c *engine.Call) {
+	const underflowSlot, uflowSlot = 9, 10
+	t := ir.FuncOf(ir.I32, cxxabi.PointerType(c))
+	setVirtual(c, underflowSlot, "_ZN"+cxx11Class("stringbuf")+"9underflowEv", t)
+	setVirtual(c, uflowSlot, "_ZNSt15basic_streambufIcSt11char_traitsIcEE5uflowEv", t)
 }
 
 func stringbufMember(sig mangled.Signature) func(*engine.Call) {
@@ -83,6 +100,10 @@ func stringbufMember(sig mangled.Signature) func(*engine.Call) {
 		return func(c *engine.Call) { stringbufAt(c, c.Arg(1)).copyTo(c.Arg(0)) }
 	case "str(string const&)":
 		return func(c *engine.Call) { stringbufAt(c, c.Arg(0)).assign(c.Arg(1)) }
+	case "underflow()", "sgetc()":
+		return func(c *engine.Call) { c.ReturnInt(stringbufAt(c, c.Arg(0)).peek()) }
+	case "uflow()", "sbumpc()":
+		return func(c *engine.Call) { c.ReturnInt(stringbufAt(c, c.Arg(0)).next()) }
 	case "_M_sync(char*, unsigned long, unsigned long)":
 		return func(c *engine.Call) {
 			b := stringbufAt(c, c.Arg(0))
@@ -98,18 +119,18 @@ func stringbufMember(sig mangled.Signature) func(*engine.Call) {
 	return nil
 }
 
-func (b stringbuf) construct(text *cxxstring.Text, mode uint64) {
+func (b stringbuf) construct(start initialText, mode uint64) {
 	const tableWords = 16
 	c := b.c
 	c.Fill(b.at, 0, stringField)
 	c.StorePointer(b.at, c.Symbol(stringbufTable, ir.ArrayOf(tableWords, cxxabi.PointerType(c))).Add(16))
 	constructLocale(c, b.at.Add(bufferLocaleField))
 	c.StoreUint(b.at.Add(modeField), 4, mode)
-	if text == nil {
+	if start == nil {
 		narrow.Construct(c, b.at.Add(stringField), cxxstring.Text{})
 		return
 	}
-	narrow.Construct(c, b.at.Add(stringField), *text)
+	start(b.at.Add(stringField))
 	b.rewind()
 }
 
@@ -201,13 +222,21 @@ func (b stringbuf) readable() area {
 	return get
 }
 
-// peek returns the next character, or false at the end.
-func (b stringbuf) peek() (byte, bool) {
+const endOfFile = -1
+
+// peek returns the next character, or endOfFile.
+func (b stringbuf) peek() int64 {
 	get := b.readable()
 	if get.pos >= get.end {
-		return 0, false
+		return endOfFile
 	}
-	return byte(b.c.LoadUint(get.start.Add(get.pos), 1)), true
+	return int64(b.c.LoadUint(get.start.Add(get.pos), 1))
+}
+
+func (b stringbuf) next() int64 {
+	char := b.peek()
+	b.take(1, func(byte) bool { return true })
+	return char
 }
 
 // take consumes and returns at most limit characters of the get area, while accept holds.
