@@ -2,58 +2,84 @@ package memory
 
 import "encoding/binary"
 
-// TryLoad is the fast path of [Memory.Load] on a little-endian target; mask has 8*size low bits
-// set. If it reports false, Load decides.
-func (m *Memory) TryLoad(tag Tag, offset, size, mask uint64) (Value, bool) {
-	if tag.slot() >= uint64(len(m.objects)) {
+// TryLoad is the fast path of [Memory.Load] on a little-endian target. If it reports false, Load decides.
+func (m *Memory) TryLoad(tag Tag, offset, size uint64) (Value, bool) {
+	p, i := m.pageFor(tag, offset, size), offset&pageMask
+	if p == nil {
 		return Value{}, false
 	}
-	o, i := m.objects[tag.slot()], offset&pageMask
-	if o.tag != tag || offset >= o.readable || offset+size > o.readable || i+size > pageSize {
-		return Value{}, false
+	bits, ok := peek(p.data[i:], size)
+	if p.states == plain {
+		return Value{Bits: bits}, ok
 	}
-	p := o.pages[offset>>pageShift]
-	bits := binary.LittleEndian.Uint64(p.data[i:i+8]) & mask
-	state := binary.LittleEndian.Uint64(p.state[i:i+8]) & mask
+	state, _ := peek(p.state[i:], size)
 	if state == plain {
-		return Value{Bits: bits}, true
+		return Value{Bits: bits}, ok
 	}
-	if state == inWord*eachByte&mask && size == m.wordSize && i&(size-1) == 0 {
-		return Value{Bits: bits, Tag: p.tagAt(i >> (m.wordShift & 63))}, true
-	}
-	return Value{}, false
+	return Value{Bits: bits, Tag: p.tagAt(i >> (m.wordShift & 63))}, state == m.wordState && m.isWord(i, size)
 }
 
 // TryStore is the fast path of [Memory.Store], as [Memory.TryLoad] is of Load.
-func (m *Memory) TryStore(tag Tag, offset, size, mask uint64, v Value) bool {
-	if tag.slot() >= uint64(len(m.objects)) {
+func (m *Memory) TryStore(tag Tag, offset, size uint64, v Value) bool {
+	p, i := m.pageFor(tag, offset, size), offset&pageMask
+	if p == nil || p.epoch != m.epoch || size&(size-1) != 0 {
 		return false
 	}
-	o, i := m.objects[tag.slot()], offset&pageMask
-	if o.tag != tag || offset >= o.readable || offset+size > o.readable || i+size > pageSize {
-		return false
-	}
-	p := o.pages[offset>>pageShift]
-	data, states := p.data[i:i+8], p.state[i:i+8]
-	state := binary.LittleEndian.Uint64(states)
-	if p.epoch != m.epoch {
-		return false
-	}
-	if v.Tag != 0 || state&mask&^(unset*eachByte) != 0 {
-		if size != m.wordSize || i&(size-1) != 0 || state&mask&(pinned*eachByte) != 0 {
+	if p.states != plain || v.Tag != 0 {
+		old, _ := peek(p.state[i:], size)
+		state := uint64(plain)
+		if (v.Tag != 0 || old&^(unset*eachByte) != 0) && (!m.isWord(i, size) || old&(pinned*eachByte) != 0) {
 			return false
 		}
-	}
-	state &^= mask
-	if v.Tag != 0 {
-		if v.Kind() != Pointer || !p.trySetTag(i>>(m.wordShift&63), v.Tag) {
-			return false
+		if v.Tag != 0 {
+			if v.Kind() != Pointer || !p.trySetTag(i>>(m.wordShift&63), v.Tag) {
+				return false
+			}
+			state, p.states = m.wordState, p.states|inWord
 		}
-		state |= inWord * eachByte & mask
+		poke(p.state[i:], size, state)
 	}
-	binary.LittleEndian.PutUint64(states, state)
-	binary.LittleEndian.PutUint64(data, binary.LittleEndian.Uint64(data)&^mask|v.Bits&mask)
+	poke(p.data[i:], size, v.Bits)
 	return true
+}
+
+// pageFor returns the one page that a permitted load lies in, or nil.
+func (m *Memory) pageFor(tag Tag, offset, size uint64) *page {
+	if tag.slot() < uint64(len(m.objects)) {
+		if o := m.objects[tag.slot()]; o.tag == tag && max(offset, offset+size-1) < o.readable && offset&pageMask+size <= pageSize {
+			return o.pages[offset>>pageShift]
+		}
+	}
+	return nil
+}
+
+func (m *Memory) isWord(offset, size uint64) bool { return size == m.wordSize && offset&(size-1) == 0 }
+
+// peek and poke touch exactly size bytes. Masking a whole word instead stalls the processor when it
+// overlaps the last store.
+func peek(b []byte, size uint64) (uint64, bool) {
+	switch size {
+	case 8:
+		return binary.LittleEndian.Uint64(b), true
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(b)), true
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(b)), true
+	}
+	return uint64(b[0]), size == 1
+}
+
+func poke(b []byte, size, bits uint64) {
+	switch size {
+	case 8:
+		binary.LittleEndian.PutUint64(b, bits)
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(bits))
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(bits))
+	default:
+		b[0] = byte(bits)
+	}
 }
 
 // locate checks an access of size bytes at p.
@@ -101,7 +127,7 @@ func (o *Object) statesIn(offset, n uint64) (union byte) {
 // Load returns the size bytes at p, from 1 to 8, as one value in the target's byte order.
 func (m *Memory) Load(p Value, size uint64) (Value, error) {
 	if !m.bigEndian {
-		if v, ok := m.TryLoad(p.Tag, p.Bits, size, lowBytes(size)); ok {
+		if v, ok := m.TryLoad(p.Tag, p.Bits, size); ok {
 			return v, nil
 		}
 	}
@@ -111,8 +137,6 @@ func (m *Memory) Load(p Value, size uint64) (Value, error) {
 	}
 	return m.gather(o.pages, p.Bits, size), nil
 }
-
-func lowBytes(n uint64) uint64 { return ^uint64(0) >> (64 - 8*n) }
 
 func (m *Memory) gather(pages []*page, offset, size uint64) Value {
 	var pieces [8]Piece
@@ -125,7 +149,7 @@ func (m *Memory) gather(pages []*page, offset, size uint64) Value {
 
 // Store writes v as the size bytes at p, from 1 to 8.
 func (m *Memory) Store(p Value, size uint64, v Value) error {
-	if !m.bigEndian && m.TryStore(p.Tag, p.Bits, size, lowBytes(size), v) {
+	if !m.bigEndian && m.TryStore(p.Tag, p.Bits, size, v) {
 		m.writes++
 		return nil
 	}
@@ -158,6 +182,10 @@ func (m *Memory) overwrite(o *Object, offset, n uint64, set func(p *page, from, 
 		m.splitAt(p, from)
 		m.splitAt(p, end)
 		set(p, from, end, done)
+		if end-from == uint64(len(p.data)) {
+			p.states = plain
+		}
+		p.states |= p.scanStates(from, end)
 		done += end - from
 	}
 	return nil

@@ -75,6 +75,7 @@ type Memory struct {
 
 	wordSize  uint64 // of a pointer
 	wordShift uint8
+	wordState uint64 // the states of a pointer's bytes
 	bigEndian bool
 	limit     uint64
 	used      uint64
@@ -115,6 +116,7 @@ func New(config Config) *Memory {
 	for m.wordSize < min(config.PointerSize, 8) {
 		m.wordSize, m.wordShift = m.wordSize*2, m.wordShift+1
 	}
+	m.wordState = inWord * eachByte >> (64 - 8*m.wordSize)
 	if m.limit == 0 {
 		m.limit = 1 << 62
 	}

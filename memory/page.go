@@ -11,7 +11,6 @@ const (
 	pageShift = 12
 	pageSize  = 1 << pageShift
 	pageMask  = pageSize - 1
-	slack     = 8 // lets the fast paths touch a whole word at any offset
 	eachByte  = 0x0101010101010101
 )
 
@@ -25,19 +24,20 @@ const (
 )
 
 type page struct {
-	data  []byte
-	state []byte
-	epoch uint64
+	data   []byte
+	state  []byte
+	epoch  uint64
+	states byte // at least the union of state, so that a page of plain data needs no look at it
 	// While all of a page's pointers lead to one object, as in a pool of nodes, tag alone names it.
-	// That saves a cache miss on each load and halves the time of a pointer chase.
+	// That saves a cache miss on each load.
 	tag       Tag
 	tags      []Tag
 	fragments map[uint16]Piece
 }
 
 func newPage(size uint64, state byte) *page {
-	buffer := make([]byte, 2*(size+slack))
-	p := &page{data: buffer[: size+slack : size+slack], state: buffer[size+slack:]}
+	buffer := make([]byte, 2*size)
+	p := &page{data: buffer[:size:size], state: buffer[size:], states: state}
 	if state != plain {
 		setAll(p.state, state)
 	}
@@ -46,11 +46,11 @@ func newPage(size uint64, state byte) *page {
 
 // reuse returns an uninitialized page, which is p if p is large enough.
 func (p *page) reuse(size uint64) *page {
-	if p == nil || uint64(cap(p.data)) < size+slack {
+	if p == nil || uint64(cap(p.data)) < size {
 		return newPage(size, unset)
 	}
-	p.data, p.state, p.fragments = p.data[:size+slack], p.state[:size+slack], nil
-	p.tag, p.tags = 0, p.tags[:0]
+	p.data, p.state, p.fragments = p.data[:size], p.state[:size], nil
+	p.states, p.tag, p.tags = unset, 0, p.tags[:0]
 	setAll(p.state, unset)
 	return p
 }
@@ -58,7 +58,9 @@ func (p *page) reuse(size uint64) *page {
 func (p *page) clone(size uint64) *page {
 	q := newPage(size, plain)
 	copy(q.data, p.data)
-	copy(q.state, p.state)
+	if q.states = p.states; p.states != plain {
+		copy(q.state, p.state)
+	}
 	q.tag, q.tags, q.fragments = p.tag, slices.Clone(p.tags), maps.Clone(p.fragments)
 	return q
 }
@@ -74,6 +76,13 @@ func setAll(b []byte, v byte) {
 
 // statesIn returns the union of the states of bytes from to end.
 func (p *page) statesIn(from, end uint64) byte {
+	if p.states == plain {
+		return plain
+	}
+	return p.scanStates(from, end)
+}
+
+func (p *page) scanStates(from, end uint64) byte {
 	var union uint64
 	b := p.state[from:end]
 	for ; len(b) >= 8; b = b[8:] {
@@ -229,6 +238,7 @@ func (m *Memory) splitAt(p *page, i uint64) {
 	if start == i || p.state[start] != inWord {
 		return
 	}
+	p.states |= fragment
 	pieces := m.Pieces(m.word(p, start), m.wordSize)
 	for j := range m.wordSize {
 		m.setPiece(p, start+j, pieces[m.rank(j, m.wordSize)])

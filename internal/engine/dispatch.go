@@ -167,7 +167,7 @@ func (m *Machine) dispatch() bool {
 				continue
 			}
 		case opLoad:
-			if v, ok := m.Memory.TryLoad(a.Tag, a.Bits+uint64(o.t), uint64(o.size), o.x); ok {
+			if v, ok := m.Memory.TryLoad(a.Tag, a.Bits+uint64(o.t), uint64(o.size)); ok {
 				o = o.set(regs, v)
 				continue
 			}
@@ -175,17 +175,17 @@ func (m *Machine) dispatch() bool {
 			if b.Tag != 0 {
 				break
 			}
-			if v, ok := m.Memory.TryLoad(a.Tag, o.address(a, b), uint64(o.size), o.x); ok {
+			if v, ok := m.Memory.TryLoad(a.Tag, o.address(a, b), uint64(o.size)); ok {
 				o = o.set(regs, v)
 				continue
 			}
 		case opStore:
-			if m.Memory.TryStore(a.Tag, a.Bits+uint64(o.t), uint64(o.size), o.x, *o.dst.in(regs)) {
+			if m.Memory.TryStore(a.Tag, a.Bits+uint64(o.t), uint64(o.size), *o.dst.in(regs)) {
 				o = o.plus(opSize)
 				continue
 			}
 		case opStoreIndex:
-			if b.Tag == 0 && m.Memory.TryStore(a.Tag, o.address(a, b), uint64(o.size), o.x, *o.dst.in(regs)) {
+			if b.Tag == 0 && m.Memory.TryStore(a.Tag, o.address(a, b), uint64(o.size), *o.dst.in(regs)) {
 				o = o.plus(opSize)
 				continue
 			}

@@ -152,7 +152,7 @@ func (c *compiler) emitAccess(in *ir.Inst) bool {
 		if w.Bits == 0 || w.Bits%8 != 0 || w.Offset > math.MaxInt32 {
 			return false
 		}
-		o := op{code: opLoad, dst: c.result(k), a: c.arg(address, 0), t: int32(w.Offset), size: uint8(w.Size), x: lowBits(w.Bits)}
+		o := op{code: opLoad, dst: c.result(k), a: c.arg(address, 0), t: int32(w.Offset), size: uint8(w.Size)}
 		if in.Op == ir.OpStore {
 			o.code, o.dst = opStore, c.arg(0, k)
 		}

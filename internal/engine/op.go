@@ -75,7 +75,7 @@ const (
 	opOffset // a + t
 	opIndex  // a + b*f + t, with b sign-extended
 
-	opLoad      // size bytes at a + t; x is their mask
+	opLoad      // size bytes at a + t
 	opLoadIndex // at the address that opIndex gives
 	opStore     // stores register dst
 	opStoreIndex
