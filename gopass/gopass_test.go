@@ -65,6 +65,8 @@ func TestReasons(t *testing.T) {
 		{"uncalled method", "amd64", keep + `type T int; var n int; func (T) Bump() { n++ }; var _ = keep(T(0)); func init() { n = 1 }`, ""},
 		{"method by reflection", "amd64", `import "reflect"; type T int; var n int; func (T) Bump() { n++ }
 			var _ = reflect.ValueOf(T(0)).Method(0).Call(nil); func init() { n = 1 }`, "shared-state"},
+		{"number after a kept one", "amd64", `import "math/big"; var a = func() *big.Int { println(); return new(big.Int).Not(big.NewInt(1)) }()
+			var v = new(big.Int).Not(big.NewInt(2))`, ""},
 		{"byte order mark and CRLF", "amd64", "func f() string { return `a\r\nb` }\r\nvar v = [4]int{}[len(f())]\r\n", ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

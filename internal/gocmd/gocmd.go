@@ -40,7 +40,8 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	case isHelp(verb) || verb == "help":
 		_, err = io.WriteString(stdout, usage)
 	case verb == "":
-		err = errors.New("no subcommand is given\n\n" + usage)
+		_, _ = io.WriteString(stderr, usage)
+		return 2
 	default:
 		err = fmt.Errorf("unknown subcommand %q\n\n%s", verb, usage)
 	}

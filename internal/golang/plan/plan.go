@@ -49,13 +49,14 @@ type Outcome struct {
 
 type planner struct {
 	*machine.Machine
-	reader   *image.Reader
-	analysis *effects.Analysis
-	sealed   map[*source.Package]string // why nothing in the package may change
-	marks    map[*memory.Object]mark
-	keeping  *source.Initializer
-	changed  []*memory.Object // variables and literals
-	failure  error            // of the analysis, which cannot go on without what it failed to read
+	reader    *image.Reader
+	analysis  *effects.Analysis
+	sealed    map[*source.Package]string // why nothing in the package may change
+	marks     map[*memory.Object]mark
+	constants map[*memory.Object]bool
+	keeping   *source.Initializer
+	changed   []*memory.Object // variables and literals
+	failure   error            // of the analysis, which cannot go on without what it failed to read
 }
 
 // Make plans the start-up of the roots and all that they import. symbols may be nil, for a plan
@@ -108,7 +109,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{Machine: m, sealed: sealed, marks: map[*memory.Object]mark{}}
+	p := &planner{Machine: m, sealed: sealed, marks: map[*memory.Object]mark{}, constants: map[*memory.Object]bool{}}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
 	p.restrictVariables()
 	plan := &Plan{}
@@ -123,6 +124,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 			}
 			plan.Outcomes = append(plan.Outcomes, outcome)
 		}
+		p.findConstants(pkg)
 	}
 	plan.Image, err = p.reader.Image(p.changed)
 	return plan, err

@@ -75,6 +75,9 @@ func (p *planner) share(o *memory.Object, want mark) {
 			return
 		}
 	}
+	if p.isConstant(o) {
+		want.self, want.beyond = memory.Fixed, memory.Fixed
+	}
 	old := p.marks[o]
 	now := old
 	if want.self > old.self {
@@ -95,13 +98,8 @@ func (p *planner) shareContents(o *memory.Object, want mark) {
 		}
 		return
 	}
-	snapshot, err := p.Memory.Snapshot(o)
-	if err != nil {
-		p.failure = err
-		return
-	}
 	t := p.TypeOf(o)
-	for _, cell := range slices.Collect(snapshot.Tagged()) {
+	for _, cell := range p.pointersIn(o) {
 		target, want := p.Memory.Object(cell.Value.Tag), want
 		if t != nil && p.isString(t, int64(cell.Offset)) {
 			want.self, want.beyond = memory.Fixed, memory.Fixed
@@ -110,6 +108,15 @@ func (p *planner) shareContents(o *memory.Object, want mark) {
 			p.share(target, want)
 		}
 	}
+}
+
+func (p *planner) pointersIn(o *memory.Object) []memory.Cell {
+	snapshot, err := p.Memory.Snapshot(o)
+	if err != nil {
+		p.failure = err
+		return nil
+	}
+	return slices.Collect(snapshot.Tagged())
 }
 
 // isString reports whether the pointer at an offset in a t is a string's.

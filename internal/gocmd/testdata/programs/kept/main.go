@@ -31,8 +31,8 @@ var (
 )
 
 var (
-	dynamic = regexp.MustCompile(`\w+\pL` + strings.ToLower(os.Getenv("NO_SUCH_VARIABLE"))) // kept: external-call
-	fixed   = regexp.MustCompile(`(?i)\w+\pL`)
+	dynamic = regexp.MustCompile(`\w+.\pL` + strings.ToLower(os.Getenv("NO_SUCH_VARIABLE"))) // kept: external-call
+	fixed   = regexp.MustCompile(`(?i)\w+.?\pL`)
 )
 
 var version = "unset"
