@@ -11,6 +11,7 @@ const (
 	pageShift = 12
 	pageSize  = 1 << pageShift
 	pageMask  = pageSize - 1
+	smallPage = 48
 	eachByte  = 0x0101010101010101
 )
 
@@ -36,8 +37,19 @@ type page struct {
 }
 
 func newPage(size uint64, state byte) *page {
-	buffer := make([]byte, 2*size)
-	p := &page{data: buffer[:size:size], state: buffer[size:], states: state}
+	var p *page
+	var buffer []byte
+	if size <= smallPage { // one allocation, and the bytes lie beside their header
+		both := new(struct {
+			page
+			buffer [2 * smallPage]byte
+		})
+		p, buffer = &both.page, both.buffer[:]
+	} else {
+		p, buffer = new(page), make([]byte, 2*size)
+	}
+	half := len(buffer) / 2
+	p.data, p.state, p.states = buffer[:size:half], buffer[half:][:size], state
 	if state != plain {
 		setAll(p.state, state)
 	}

@@ -16,9 +16,9 @@ func (m *Machine) allocate(region memory.Region, size, align uint64, owner any) 
 	return o, m.explain(err, Value{})
 }
 
-// alloca makes a stack object, whose Owner is the instruction that asked for it, if any.
-func (m *Machine) alloca(size, align uint64, in *ir.Inst) (Value, error) {
-	o, err := m.allocate(memory.Stack, size, align, in)
+// alloca makes an object that lives as long as the top frame.
+func (m *Machine) alloca(size, align uint64) (Value, error) {
+	o, err := m.allocate(memory.Stack, size, align, nil)
 	if err != nil {
 		return Value{}, err
 	}
@@ -43,15 +43,18 @@ func (m *Machine) stackSlot(f *Frame, in *ir.Inst) error {
 		overflow, total := bits.Mul64(size, count)
 		size = total | -min(overflow, 1)
 	}
-	align := in.Align
-	if align == 0 {
-		align = m.Layout.Align(in.Elem)
-	}
-	p, err := m.alloca(size, align, in)
+	p, err := m.alloca(size, m.alignOf(in))
 	if err == nil {
 		f.Result(in)[0] = p
 	}
 	return err
+}
+
+func (m *Machine) alignOf(alloca *ir.Inst) uint64 {
+	if alloca.Align != 0 {
+		return alloca.Align
+	}
+	return m.Layout.Align(alloca.Elem)
 }
 
 func isSized(t *ir.Type) bool {

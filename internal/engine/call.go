@@ -251,6 +251,10 @@ func (m *Machine) fitResult(c *Call, wanted int) error {
 	if len(c.results) != wanted {
 		return Refuse(Unsupported, "@%s is declared with the unexpected result type %s", c.Func.Name, c.ResultType())
 	}
+	if t := c.ResultType(); wanted == 1 && t.IsScalar() {
+		c.results[0].Bits &= lowBits(m.Layout.Bits(t))
+		return nil
+	}
 	for i, w := range m.Shape(c.ResultType()).Words {
 		c.results[i].Bits &= lowBits(w.Bits)
 	}

@@ -152,7 +152,7 @@ func (c *Call) Free(p Value, family Family) {
 
 // Alloca returns a new, uninitialized object that lives until the calling function returns.
 func (c *Call) Alloca(size, align uint64) Value {
-	p, err := c.Machine.alloca(size, align, c.Inst)
+	p, err := c.Machine.alloca(size, align)
 	c.Check(err)
 	return p
 }

@@ -116,7 +116,7 @@ func (m *Machine) dispatch() bool {
 			}
 
 		case opEqual:
-			if equatable(a, b) {
+			if equatable(a, b) || m.areInside(*a, *b) {
 				o = o.setBits(regs, bit(same(a, b))^uint64(o.size))
 				continue
 			}
@@ -164,6 +164,11 @@ func (m *Machine) dispatch() bool {
 		case opIndex:
 			if a.Tag&notAddress|b.Tag == 0 {
 				o = o.set(regs, Value{Bits: o.address(a, b) & o.x, Tag: a.Tag})
+				continue
+			}
+		case opAlloca:
+			if p, err := m.alloca(o.x, 1<<o.size); err == nil {
+				o = o.set(regs, p)
 				continue
 			}
 		case opLoad:
@@ -267,6 +272,10 @@ func (m *Machine) dispatch() bool {
 		case opBranchEqual:
 			if equatable(a, b) && m.fuel >= 0 {
 				o = m.branch(o, same(a, b))
+				continue
+			}
+			if m.fuel >= 0 && m.areInside(*a, *b) {
+				o = m.branch(o, false)
 				continue
 			}
 		case opCountLess:
@@ -385,7 +394,7 @@ func (m *Machine) tryCall(o *op, target *Value) (*op, unsafe.Pointer) {
 	site := &caller.fn.sites[o.t]
 	fn := site.fn
 	if !site.direct || *target != site.target || m.events+1 == m.stopAt || m.fuel < 0 ||
-		fn.active == len(fn.pool) || len(m.frames) >= min(cap(m.frames), maxDepth) {
+		fn.active == len(fn.pool) || len(m.frames) >= min(cap(m.frames), m.maxDepth) {
 		return nil, nil
 	}
 	caller.stopAt(o)

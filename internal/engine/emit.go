@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/flow"
@@ -97,6 +98,10 @@ func (c *compiler) emitFast(in *ir.Inst) bool {
 	case in.Op == ir.OpAlloca && c.variable(in) != nil:
 		c.move(c.result(0), registerAt(c.constant(memory.Undef()).slot))
 		return true
+	case in.Op == ir.OpAlloca:
+		align := c.m.alignOf(in)
+		c.emit(op{code: opAlloca, dst: c.result(0), x: c.m.Layout.Size(in.Elem), size: uint8(bits.TrailingZeros64(align))})
+		return len(in.Args) == 0 && isSized(in.Elem)
 	case in.Op == ir.OpLoad || in.Op == ir.OpStore:
 		return c.emitAccess(in)
 	case in.Op == ir.OpGEP:

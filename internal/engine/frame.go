@@ -88,8 +88,8 @@ func (m *Machine) Start(fn *ir.Global, args ...Value) error {
 }
 
 func (m *Machine) push(fn *function) (*Frame, error) {
-	if len(m.frames) >= maxDepth {
-		return nil, Refuse(DepthLimit, "calls nest more than %d deep", maxDepth)
+	if len(m.frames) >= m.maxDepth {
+		return nil, Refuse(DepthLimit, "calls nest more than %d deep", m.maxDepth)
 	}
 	if fn.active == len(fn.pool) {
 		size := uint64(len(fn.template)) * valueSize

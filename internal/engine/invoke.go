@@ -188,7 +188,7 @@ func (m *Machine) enter(fn *function, words []Value, variadic []Argument) error 
 
 func (m *Machine) copyByValue(arg *Value, attrs ir.ParamAttrs) error {
 	size, source := m.Layout.Size(attrs.ByVal), m.pointer(*arg)
-	p, err := m.alloca(size, max(attrs.Align, m.Layout.Align(attrs.ByVal)), nil)
+	p, err := m.alloca(size, max(attrs.Align, m.Layout.Align(attrs.ByVal)))
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,8 @@ type Value = memory.Value
 const (
 	DefaultMaxSteps  = 500_000_000
 	DefaultMaxMemory = 256 << 20
-	maxDepth         = 1 << 18
+	// bytesPerFrame turns the memory budget into a limit on the depth of calls.
+	bytesPerFrame = 1 << 10
 )
 
 // Config sets up a [Machine].
@@ -63,6 +64,7 @@ type Machine struct {
 	frames    []Frame
 	floor     int // frames below this belong to a model's caller
 	nesting   int
+	maxDepth  int
 	floatGate memory.Tag // non-zero sends float opcodes to the general path
 	stopAt    uint64     // the event before which Resume returns ErrBreak
 	budgetEnd uint64
@@ -117,6 +119,7 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 	return &Machine{
 		Module: module, Layout: l, Target: operate.TargetOf(module), Config: config,
 		Memory:    memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
+		maxDepth:  int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
 		budgetEnd: DefaultMaxSteps,
 		symbols:   map[*ir.Global]*symbol{},
 		foreign:   map[string]*ir.Global{},

@@ -75,6 +75,7 @@ const (
 	opOffset // a + t
 	opIndex  // a + b*f + t, with b sign-extended
 
+	opAlloca    // x bytes, aligned to 1<<size
 	opLoad      // size bytes at a + t
 	opLoadIndex // at the address that opIndex gives
 	opStore     // stores register dst

@@ -40,6 +40,8 @@ func (m *Machine) WordCount(t *ir.Type) int {
 		return 0
 	case ir.IntKind, ir.FloatKind:
 		return (t.Bits + 63) / 64
+	case ir.PointerKind:
+		return (m.Layout.Bits(t) + 63) / 64
 	}
 	return len(m.Shape(t).Words)
 }

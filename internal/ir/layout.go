@@ -19,6 +19,7 @@ type Layout struct {
 	AllocaSpace  int
 	GlobalSpace  int
 
+	plainPointer   pointerSpec // pointers[0], which most questions are about
 	pointers       map[int]pointerSpec
 	ints           map[int]uint64
 	floats         map[int]uint64
@@ -56,6 +57,7 @@ func ParseLayout(spec string) (*Layout, error) {
 			return nil, fmt.Errorf("invalid item %q in the data layout", item)
 		}
 	}
+	l.plainPointer = l.pointers[0]
 	return l, nil
 }
 
@@ -103,10 +105,12 @@ func (l *Layout) apply(item string) bool {
 }
 
 func (l *Layout) pointer(addrSpace int) pointerSpec {
-	if spec, ok := l.pointers[addrSpace]; ok {
-		return spec
+	if addrSpace != 0 {
+		if spec, ok := l.pointers[addrSpace]; ok {
+			return spec
+		}
 	}
-	return l.pointers[0]
+	return l.plainPointer
 }
 
 // PointerBits returns the width of a pointer in an address space.
