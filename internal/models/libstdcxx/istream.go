@@ -138,7 +138,7 @@ func unformattedInput(member string) func(*engine.Call, reader) {
 	case "getline(string&, char)":
 		return func(c *engine.Call, r reader) { r.line(c.Arg(1), byte(c.Uint(2))) }
 	}
-	return nil
+	return positioner(member)
 }
 
 // readString replaces a string's contents. It grows once for each run.

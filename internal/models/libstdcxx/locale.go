@@ -215,10 +215,13 @@ func localeMember(member string) func(*engine.Call) {
 			needClassic(c, c.Arg(1))
 			c.StorePointer(c.Arg(0), classicLocale(c))
 		}
-	case "operator=(std::locale const&)":
+	case "operator=(std::locale const&)", "operator==(std::locale const&)":
 		return func(c *engine.Call) {
 			needClassic(c, c.Arg(0))
 			needClassic(c, c.Arg(1))
+			if strings.HasPrefix(member, "operator==") {
+				c.ReturnUint(1)
+			}
 		}
 	}
 	return nil

@@ -73,6 +73,19 @@ func inserter(operand string) func(*engine.Call, writer) {
 		return func(c *engine.Call, w writer) { w.field(nil, c.Read(c.Arg(1), c.Uint(2))) }
 	case "string const&":
 		return func(c *engine.Call, w writer) { w.field(nil, narrow.Open(c, c.Arg(1)).Bytes()) }
+	case "streambuf*":
+		return func(c *engine.Call, w writer) {
+			source := stringbufAt(c, c.Arg(1))
+			if source == w.out {
+				c.Refuse(engine.ExternalCall, "@%s copies a stream to itself", c.Func.Name)
+			}
+			if source.peek() == endOfFile {
+				w.addState(failbit)
+			}
+			for source.peek() != endOfFile {
+				w.out.write(source.take(unlimited, anyChar))
+			}
+		}
 	case "bool":
 		return func(c *engine.Call, w writer) {
 			if v := c.Uint(1) & 1; w.flags()&boolalpha != 0 {

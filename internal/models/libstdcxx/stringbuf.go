@@ -235,9 +235,11 @@ func (b stringbuf) peek() int64 {
 
 func (b stringbuf) next() int64 {
 	char := b.peek()
-	b.take(1, func(byte) bool { return true })
+	b.take(1, anyChar)
 	return char
 }
+
+func anyChar(byte) bool { return true }
 
 // take consumes and returns at most limit characters of the get area, while accept holds.
 func (b stringbuf) take(limit uint64, accept func(byte) bool) (run []byte) {

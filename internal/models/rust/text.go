@@ -2,9 +2,11 @@ package rust
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -44,6 +46,16 @@ func textFunction(path string) func(*engine.Call) {
 		return func(c *engine.Call) { changeCase(c, bytes.ToUpper) }
 	case "<str>::to_lowercase":
 		return func(c *engine.Call) { changeCase(c, bytes.ToLower) }
+	case "core::unicode::unicode_data::conversions::to_upper":
+		return func(c *engine.Call) { changeCharCase(c, unicode.ToUpper) }
+	case "core::unicode::unicode_data::conversions::to_lower":
+		return func(c *engine.Call) { changeCharCase(c, unicode.ToLower) }
+	case "core::unicode::unicode_data::white_space::WHITESPACE_MAP":
+		return fillWhiteSpace
+	case "<str>::trim_start_matches::<&str>":
+		return trimStart
+	case "<f64 as core::str::traits::FromStr>::from_str":
+		return parseFloat
 	case "<alloc::string::String as core::clone::Clone>::clone":
 		return func(c *engine.Call) {
 			s := byteVec(c, c.Arg(1))
@@ -71,12 +83,56 @@ func fromUTF8(c *engine.Call) {
 	storeWords(c, c.Arg(0), engine.Value{}, c.Arg(1), c.Arg(2))
 }
 
-func changeCase(c *engine.Call, change func([]byte) []byte) {
-	text := slice(c, 1)
-	if slices.ContainsFunc(text, func(b byte) bool { return b >= utf8.RuneSelf }) {
+func needASCII(c *engine.Call, char uint64) {
+	if char > unicode.MaxASCII {
 		c.Refuse(engine.ExternalCall, "@%s beyond ASCII, which depends on the library's Unicode tables", c.Func.Name)
 	}
+}
+
+func changeCase(c *engine.Call, change func([]byte) []byte) {
+	text := slice(c, 1)
+	for _, b := range text {
+		needASCII(c, uint64(b))
+	}
 	newString(c, c.Arg(0), uint64(len(text))).push(change(text))
+}
+
+// changeCharCase returns three characters, of which the unused are zero.
+func changeCharCase(c *engine.Call, change func(rune) rune) {
+	needASCII(c, c.Uint(1))
+	c.Fill(c.Arg(0), 0, 3*4)
+	c.StoreUint(c.Arg(0), 4, uint64(change(rune(c.Uint(1)))))
+}
+
+// fillWhiteSpace stores a table with a bit for U+00xx and one for U+20xx.
+func fillWhiteSpace(c *engine.Call) {
+	var table [256]byte
+	for low := range table {
+		for bit, high := range []rune{0, 0x2000} {
+			if unicode.Is(unicode.White_Space, high+rune(low)) {
+				table[low] |= 1 << bit
+			}
+		}
+	}
+	c.Write(c.Arg(0), table[:])
+}
+
+func trimStart(c *engine.Call) {
+	rest, prefix := slice(c, 0), slice(c, 2)
+	for len(prefix) > 0 && bytes.HasPrefix(rest, prefix) {
+		rest = rest[len(prefix):]
+	}
+	c.Return(c.Arg(0).Add(c.Uint(1)-uint64(len(rest))), memory.Bits(uint64(len(rest))))
+}
+
+func parseFloat(c *engine.Call) {
+	c.NeedRounding()
+	text := string(slice(c, 1))
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || strings.Trim(text, "0123456789+-.eE") != "" {
+		c.Refuse(engine.ExternalCall, "@%s of text that is not a finite decimal number", c.Func.Name)
+	}
+	storeWords(c, c.Arg(0), engine.Value{}, memory.Bits(math.Float64bits(x)))
 }
 
 // writeDigits puts a number at the end of a buffer and returns that part.

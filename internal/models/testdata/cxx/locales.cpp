@@ -13,7 +13,7 @@ const bool matched = std::regex_match("/Devices/42/Fan_speed", route);
 static std::string slurp() {
   std::istringstream in("all of it");
   in.imbue(std::locale::classic());
-  return std::string(std::istreambuf_iterator<char>(in), {}) + std::toupper('q', in.getloc());
+  return std::string(std::istreambuf_iterator<char>(in), {}) + std::toupper(in.getloc() == std::locale() ? 'q' : 'r', in.getloc());
 }
 
 std::string slurped = slurp();

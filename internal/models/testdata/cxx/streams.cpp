@@ -84,7 +84,7 @@ static void reading() {
     for (int n = below(7); n--;) text += words[below(std::size(words))], text += below(4) ? " " : "";
     std::istringstream in(text);
     for (int n = 0; n < 5; n++) {
-      switch (below(20)) {
+      switch (below(26)) {
       case 0: extract<short>(in); break;
       case 1: extract<unsigned short>(in); break;
       case 2: extract<int>(in); break;
@@ -105,6 +105,12 @@ static void reading() {
       case 17: in.ignore(); break;
       case 18: in >> std::setw(2) >> word, show(word); break;
       case 19: extract<bool>(in); break;
+      case 20: in.ignore(1000, ','); break;
+      case 21: in.unget(); break;
+      case 22: { char block[5] = {}; in.read(block, below(5)), note(block); break; }
+      case 23: in.seekg(below(12)); break;
+      case 24: count(in.tellg()); break;
+      case 25: { std::ostringstream copy; copy << in.rdbuf(), count(copy.rdstate()), show(copy.str()); break; }
       }
       count(in.rdstate()), count(in.gcount()), count(in.eof()), count(in.good()), count(!in), count(bool(in));
       if (below(3)) in.clear();

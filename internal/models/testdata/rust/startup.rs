@@ -54,6 +54,12 @@ fn text() {
     }
     note(format!("{} {} {}", line.chars().count(), line.lines().count(), line.ends_with("baa")));
     note(format!("{} {}", line.rfind('x').unwrap(), "42".parse::<u32>().unwrap()));
+    note(('\0'..'\u{100}').chain('\u{2000}'..'\u{2100}').filter(|c| c.is_whitespace()).map(|c| format!("{:x} ", c as u32)).collect());
+    note(line.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect());
+    note("ababc".trim_start_matches("ab").to_string());
+    for number in ["1.5", "-0", ".1e-7", "+12.", "1e-320"] {
+        note(number.parse::<f64>().unwrap().to_bits().to_string());
+    }
     note(String::from_utf8(vec![104, 105]).unwrap().repeat(3));
 }
 

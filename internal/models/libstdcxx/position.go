@@ -1,0 +1,89 @@
+package libstdcxx
+
+import (
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// positioner returns the members of istream that move through the text without parsing it.
+func positioner(member string) func(*engine.Call, reader) {
+	switch member {
+	case "ignore(long, int)":
+		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.ignore(c.Int(1), c.Int(2)) }) }
+	case "read(char*, long)":
+		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.read(c.Arg(1), c.Uint(2)) }) }
+	case "unget()":
+		return func(_ *engine.Call, r reader) {
+			r.setState(r.state() &^ eofbit)
+			r.counted(func() uint64 {
+				get := r.in.area(getField)
+				r.seek(get, get.pos-1, badbit)
+				return 0
+			})
+		}
+	case "seekg(std::fpos<__mbstate_t>)":
+		return func(c *engine.Call, r reader) {
+			if r.setState(r.state() &^ eofbit); r.ready(false) {
+				r.seek(r.wholeArea(), c.Plain(c.Words(1)[0]), failbit)
+			}
+		}
+	case "tellg()":
+		return func(c *engine.Call, r reader) {
+			pos := ^uint64(0)
+			if r.ready(false) {
+				pos = r.wholeArea().pos
+			}
+			c.Return(memory.Bits(pos), engine.Value{})
+		}
+	}
+	return nil
+}
+
+// counted runs an operation if the stream is ready, and records its result for gcount.
+func (r reader) counted(run func() uint64) {
+	var n uint64
+	if r.ready(false) {
+		n = run()
+	}
+	r.c.StoreUint(r.count, 8, n)
+}
+
+func (r reader) ignore(limit, delimiter int64) uint64 {
+	n := r.runs(unlimited, func(char byte) bool { return int64(char) != delimiter }, func([]byte) {})
+	if int64(n) >= limit || delimiter < endOfFile {
+		r.c.Refuse(engine.ExternalCall, "@%s up to its limit, where releases differ", r.c.Func.Name)
+	}
+	return n + bit(r.next() != endOfFile)
+}
+
+func (r reader) read(target engine.Value, limit uint64) uint64 {
+	n := r.runs(limit, anyChar, func(run []byte) {
+		r.c.Write(target, run)
+		target = target.Add(uint64(len(run)))
+	})
+	if n < limit {
+		r.addState(failbit)
+	}
+	return n
+}
+
+// wholeArea returns the get area, extended over all that has been written.
+func (r reader) wholeArea() area {
+	if r.in.mode()&modeIn == 0 {
+		r.c.Refuse(engine.ExternalCall, "@%s on a stream that is not open for reading", r.c.Func.Name)
+	}
+	get := r.in.area(getField)
+	get.end = max(get.end, r.in.area(putField).pos)
+	r.in.setArea(getField, get)
+	return get
+}
+
+// seek moves to a position, or adds failure to the state if there is none such.
+func (r reader) seek(get area, pos, failure uint64) {
+	if pos > get.end {
+		r.addState(failure)
+	} else {
+		get.pos = pos
+		r.in.setArea(getField, get)
+	}
+}
