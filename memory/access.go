@@ -16,7 +16,10 @@ func (m *Memory) TryLoad(tag Tag, offset, size uint64) (Value, bool) {
 	if state == plain {
 		return Value{Bits: bits}, ok
 	}
-	return Value{Bits: bits, Tag: p.tagAt(i >> (m.wordShift & 63))}, state == m.wordState && m.isWord(i, size)
+	if state != m.wordState || !m.isWord(i, size) { // a page's last bytes may not fill a word
+		return Value{}, false
+	}
+	return Value{Bits: bits, Tag: p.tagAt(i >> (m.wordShift & 63))}, true
 }
 
 // TryStore is the fast path of [Memory.Store], as [Memory.TryLoad] is of Load.
