@@ -81,18 +81,8 @@ func (e *evaluator) revealToExitHandlers() {
 		return
 	}
 	set(e, &e.reveals, e.reveals+1)
-	var visible []engine.Value
-	for _, g := range e.module.Globals {
-		if e.isVisible(g) {
-			visible = append(visible, e.m.Object(g).Pointer())
-		}
-	}
-	e.traverse(visible, func(tag memory.Tag, add func(memory.Tag)) {
-		if g := e.m.GlobalAt(engine.Value{Tag: tag}); g != nil {
-			for _, ref := range g.Refs() {
-				add(e.m.Object(ref).Pointer().Tag)
-			}
-		}
+	e.traverse(e.visible(), func(tag memory.Tag, add func(memory.Tag)) {
+		e.eachRef(tag, add)
 		if e.isOpen(tag) {
 			e.publish(tag)
 			for cell := range e.snapshot(tag).Tagged() {

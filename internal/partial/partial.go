@@ -31,7 +31,8 @@ type Options struct {
 	// Started, if not nil, is told of each constructor as its evaluation begins.
 	Started func(*ir.Global)
 
-	halt halt
+	halt      halt
+	firstUses []*ir.Global // the guards that are left to run time
 }
 
 // An evaluator folds one module. Every field that a constructor changes goes through [set].
@@ -152,7 +153,10 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 	if err := e.checkEntries(); err != nil {
 		return err
 	}
-	return e.haltEarlier(catch(e.finish))
+	if err := catch(e.finish); err != nil {
+		return e.haltEarlier(err)
+	}
+	return e.checkFirstUses()
 }
 
 // nullTerminators finds where each list ends: the code generator stops at a null entry.
@@ -196,6 +200,10 @@ func (e *evaluator) beforeConstructors() {
 	e.cause = engine.Refuse(engine.SharedState, "another module's constructor may have run")
 	if e.options.StrictOrder {
 		e.exposeWorld()
+	}
+	for _, guard := range e.options.firstUses {
+		e.cause = engine.Refuse(engine.SharedState, "another module's constructor may be the first to use it")
+		e.escapeGlobal(guard)
 	}
 	for _, g := range e.module.Globals {
 		switch reason := e.options.Keep[g]; {

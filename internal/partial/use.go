@@ -41,7 +41,7 @@ func (e *evaluator) useOfResult(graph *flow.Graph, in *ir.Inst) use {
 			if arg != ir.Value(in) {
 				continue
 			}
-			if user.ID <= in.ID { // dead code may compute an address from itself
+			if user.ID <= in.ID { // following only later uses is sure to end
 				return escapes
 			}
 			if most = max(most, e.useOf(graph, user, k)); most > reads {

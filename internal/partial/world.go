@@ -7,6 +7,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
 )
 
 // settle draws the conclusions from what kept functions do, once all of it has been noted.
@@ -89,11 +90,7 @@ func (e *evaluator) exposeWorld() {
 	set(e, &e.world, true)
 	e.raise(&e.errnoMoved, true)
 	e.m.SetEnvironment(engine.Environment{LocaleUnknown: true, RoundingUnknown: true, Threads: true})
-	for _, g := range e.module.Globals {
-		if e.isVisible(g) {
-			e.escapeGlobal(g)
-		}
-	}
+	e.escapeWords(e.visible())
 	e.escapeNamedIn(e.module.Asm)
 	for _, name := range [...]string{"llvm.used", "llvm.compiler.used"} { // assembly may name their members
 		if list := e.module.Lookup(name); list != nil {
@@ -117,8 +114,35 @@ func (e *evaluator) isVisible(g *ir.Global) bool {
 	case g.Linkage.IsLocal():
 		return false
 	}
-	// A system library calls only what stands in for a function of its own.
-	return !e.options.Engine.WholeProgram || g.Kind != ir.Variable && e.options.Engine.Models != nil && e.options.Engine.Models(g) != nil
+	return !e.options.Engine.WholeProgram || e.isSystemHook(g)
+}
+
+// isSystemHook reports whether a system library may use g: it stands in for one of the library's
+// functions, or has a name that C reserves, such as _write or __io_putchar.
+func (e *evaluator) isSystemHook(g *ir.Global) bool {
+	isOwn := slices.ContainsFunc([]string{"_Z", "_R", "_start", "_initialize", "__main_"},
+		func(prefix string) bool { return strings.HasPrefix(g.Name, prefix) })
+	models := e.options.Engine.Models
+	return strings.HasPrefix(g.Name, "_") && !isOwn || g.Kind != ir.Variable && models != nil && models(g) != nil
+}
+
+// visible returns the addresses of the globals that code outside the module can find.
+func (e *evaluator) visible() (addresses []engine.Value) {
+	for _, g := range e.module.Globals {
+		if e.isVisible(g) {
+			addresses = append(addresses, e.m.Object(g).Pointer())
+		}
+	}
+	return addresses
+}
+
+// eachRef visits the globals that the definition of a global's object names.
+func (e *evaluator) eachRef(tag memory.Tag, visit func(memory.Tag)) {
+	if g := e.m.GlobalAt(engine.Value{Tag: tag}); g != nil {
+		for _, ref := range g.Refs() {
+			visit(e.m.Object(ref).Pointer().Tag)
+		}
+	}
 }
 
 func isStartupTable(g *ir.Global) bool { return strings.HasPrefix(g.Section, ".init_array") }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ll"
-	"github.com/globalopt/globalopt/internal/oracle"
 	"github.com/globalopt/globalopt/internal/pass"
 	"github.com/globalopt/globalopt/internal/plan"
 )
@@ -18,11 +17,6 @@ func needNative(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("the programs are written for x86-64 Linux")
 	}
-}
-
-func compile(t testing.TB, source string, flags ...string) string {
-	t.Helper()
-	return string(oracle.Run(t, "clang", append(flags, "-w", "-S", "-emit-llvm", "-o", "-", source)...))
 }
 
 func tryFold(ctx context.Context, name, text string, o pass.Options) (string, *plan.Plan, error) {

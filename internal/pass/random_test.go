@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	programCount = flag.Uint64("programs", 32, "how many random programs to compare")
+	programCount = flag.Uint64("programs", 30, "how many random programs to compare")
 	firstSeed    = flag.Uint64("seed", 1, "the seed of the first random program")
 	keepFolder   = flag.String("keep", "", "a folder in which to leave the random programs")
 )
@@ -37,7 +37,7 @@ func TestRandomPrograms(t *testing.T) {
 	}
 	t.Logf("%d programs, %d with a split constructor; constructors: %d folded, %d split, %d kept",
 		total.programs, total.splitPrograms, total.outcomes[plan.Folded], total.outcomes[plan.Split], total.outcomes[plan.Kept])
-	if total.programs >= 32 && total.splitPrograms < total.programs/2 {
+	if total.programs >= 30 && total.splitPrograms < total.programs/2 {
 		t.Error("too few programs are split to test much")
 	}
 }
@@ -64,22 +64,29 @@ type batch struct {
 	tally  *tally
 }
 
-// flagsOf spreads the seeds over the ways of compiling.
-func flagsOf(seed uint64) []string {
-	flags := []string{fmt.Sprint("-O", seed%2*2), "-Itestdata/random"}
-	if seed%10 < 2 {
+// compile spreads the seeds over the ways of compiling. It returns the IR and the verifier of its
+// dialect, if that is not the linker's.
+func (b *batch) compile(seed uint64, source string) (text, verifier string) {
+	compiler, flags := "clang", []string{fmt.Sprint("-O", seed%2*2), "-Itestdata/random", "-w", "-S", "-emit-llvm", "-o-", source}
+	switch seed % 10 / 2 {
+	case 0:
 		flags = append(flags, "-g")
+	case 1:
+		compiler, verifier = "clang-14", "llvm-as-14" // typed pointers
 	}
-	return flags
+	return string(oracle.Run(b, compiler, flags...)), verifier
 }
 
 func (b *batch) compare() {
 	var originals, defaults, others []string
 	for _, seed := range b.seeds {
 		source := write(b, b.folder, prefixOf(seed)+".cpp", generate(seed))
-		text := compile(b, source, flagsOf(seed)...)
+		text, verifier := b.compile(seed, source)
 		folded, p := fold(b, source, text, pass.Options{})
 		other, _ := fold(b, source, text, pass.Options{StaticHeap: seed%4 < 2, StrictOrder: seed%4 >= 2})
+		if verifier != "" {
+			oracle.Run(b, verifier, "--disable-output", write(b, b.folder, "typed.ll", folded))
+		}
 		b.tally.add(p)
 		originals, defaults, others = append(originals, text), append(defaults, folded), append(others, other)
 	}
