@@ -73,6 +73,8 @@ func TestWhatIsKnownAheadOfTime(t *testing.T) {
 		{"i64", "%n = xor i64 %a, -1; %e = add i64 %a, 9; %r = add i64 %n, %e", "8"},
 		{"i64", "%x = add i64 %a, 5; %r = and i64 %x, 15", "5"},
 		{"i64", "%r = and i64 %a, 16", "needs-address"}, // one bit beyond the alignment
+		{"i64", "%x = load i64, ptr %p; %r = mul i64 %x, 0", "0"},
+		{"i64", "%r = or i64 %a, -1", "-1"},
 		{"i64", "%r = lshr i64 %a, 4", "needs-address"},
 		{"i64", "%r = sub i64 %a, %b", "symbolic"},
 		{"i1", "%r = icmp eq ptr @a, @b", "false"},

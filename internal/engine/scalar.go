@@ -80,6 +80,11 @@ func (m *Machine) plainScalar(in *ir.Inst, from, to *ir.Type, dst, a, b []Value)
 
 func isDivision(op ir.Op) bool { return ir.OpUDiv <= op && op <= ir.OpSRem }
 
+// absorbs reports whether v is an operator's result whatever the other operand is.
+func absorbs(op ir.Op, width int, v Value) bool {
+	return op == ir.OpOr && v == memory.Bits(lowBits(width)) || (op == ir.OpAnd || op == ir.OpMul) && v.IsNull()
+}
+
 // taggedScalar evaluates an integer instruction on one-word operands of any kind.
 func (m *Machine) taggedScalar(in *ir.Inst, from, to int, a, b Value) (Value, error) {
 	ka, kb := a.Kind(), b.Kind()
@@ -97,6 +102,10 @@ func (m *Machine) taggedScalar(in *ir.Inst, from, to int, a, b Value) (Value, er
 		return Value{Tag: a.Tag}, nil
 	case kb == memory.Poison:
 		return Value{Tag: b.Tag}, nil
+	case absorbs(in.Op, to, a):
+		return a, nil
+	case absorbs(in.Op, to, b):
+		return b, nil
 	case ka == memory.Runtime:
 		return Value{}, unknown(a)
 	case kb == memory.Runtime:
