@@ -1,6 +1,9 @@
 package memory
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // TryLoad is the fast path of [Memory.Load] on a little-endian target. If it reports false, Load decides.
 func (m *Memory) TryLoad(tag Tag, offset, size uint64) (Value, bool) {
@@ -8,11 +11,11 @@ func (m *Memory) TryLoad(tag Tag, offset, size uint64) (Value, bool) {
 	if p == nil {
 		return Value{}, false
 	}
-	bits, ok := peek(p.data[i:], size)
+	bits, ok := peek(p.data, i, size)
 	if p.states == plain {
 		return Value{Bits: bits}, ok
 	}
-	state, _ := peek(p.state[i:], size)
+	state, _ := peek(p.state, i, size)
 	if state == plain {
 		return Value{Bits: bits}, ok
 	}
@@ -29,7 +32,7 @@ func (m *Memory) TryStore(tag Tag, offset, size uint64, v Value) bool {
 		return false
 	}
 	if p.states != plain || v.Tag != 0 {
-		old, _ := peek(p.state[i:], size)
+		old, _ := peek(p.state, i, size)
 		state := uint64(plain)
 		if (v.Tag != 0 || old&^(unset*eachByte) != 0) && (!m.isWord(i, size) || old&(pinned*eachByte) != 0) {
 			return false
@@ -40,17 +43,20 @@ func (m *Memory) TryStore(tag Tag, offset, size uint64, v Value) bool {
 			}
 			state, p.states = m.wordState, p.states|inWord
 		}
-		poke(p.state[i:], size, state)
+		poke(p.state, i, size, state)
 	}
-	poke(p.data[i:], size, v.Bits)
+	poke(p.data, i, size, v.Bits)
 	return true
 }
 
 // pageFor returns the one page that a permitted load lies in, or nil.
 func (m *Memory) pageFor(tag Tag, offset, size uint64) *page {
-	if tag.slot() < uint64(len(m.objects)) {
-		if o := m.objects[tag.slot()]; o.tag == tag && max(offset, offset+size-1) < o.readable && offset&pageMask+size <= pageSize {
-			return o.pages[offset>>pageShift]
+	if objects := m.objects; tag.slot() < uint64(len(objects)) {
+		o := objects[tag.slot()]
+		if pages := o.readable; o.tag == tag && offset>>pageShift < uint64(len(pages)) {
+			if p := pages[offset>>pageShift]; size-1 < 8 && offset&pageMask+size <= uint64(len(p.data)) {
+				return p
+			}
 		}
 	}
 	return nil
@@ -58,30 +64,31 @@ func (m *Memory) pageFor(tag Tag, offset, size uint64) *page {
 
 func (m *Memory) isWord(offset, size uint64) bool { return size == m.wordSize && offset&(size-1) == 0 }
 
-// peek and poke touch exactly size bytes. Masking a whole word instead stalls the processor when it
-// overlaps the last store.
-func peek(b []byte, size uint64) (uint64, bool) {
+// peek and poke touch exactly size bytes, which pageFor has checked to lie within b.
+// Masking a whole word instead stalls the processor when it overlaps the last store.
+func peek(b []byte, i, size uint64) (uint64, bool) {
+	at := unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i)
 	switch size {
 	case 8:
-		return binary.LittleEndian.Uint64(b), true
+		return binary.LittleEndian.Uint64((*[8]byte)(at)[:]), true
 	case 4:
-		return uint64(binary.LittleEndian.Uint32(b)), true
+		return uint64(binary.LittleEndian.Uint32((*[4]byte)(at)[:])), true
 	case 2:
-		return uint64(binary.LittleEndian.Uint16(b)), true
+		return uint64(binary.LittleEndian.Uint16((*[2]byte)(at)[:])), true
 	}
-	return uint64(b[0]), size == 1
+	return uint64(*(*byte)(at)), size == 1
 }
 
-func poke(b []byte, size, bits uint64) {
-	switch size {
+func poke(b []byte, i, size, bits uint64) {
+	switch at := unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i); size {
 	case 8:
-		binary.LittleEndian.PutUint64(b, bits)
+		binary.LittleEndian.PutUint64((*[8]byte)(at)[:], bits)
 	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(bits))
+		binary.LittleEndian.PutUint32((*[4]byte)(at)[:], uint32(bits))
 	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(bits))
+		binary.LittleEndian.PutUint16((*[2]byte)(at)[:], uint16(bits))
 	default:
-		b[0] = byte(bits)
+		*(*byte)(at) = byte(bits)
 	}
 }
 

@@ -38,7 +38,7 @@ const (
 // An Object is one allocation. Once freed it may be reused for another: hold its [Tag] instead.
 type Object struct {
 	tag      Tag
-	readable uint64 // size, or 0 if a load must take the slow path
+	readable []*page // pages, or nil if a load must take the slow path
 	pages    []*page
 
 	// Owner is the creator's note of what the object is.
@@ -180,15 +180,16 @@ func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object
 	o := m.takeSlot()
 	o.tag = o.tag&^(3<<regionShift) | Tag(region)<<regionShift
 	o.Owner, o.size, o.align, o.access = owner, size, align, Open
-	o.live, o.readable, o.changed = true, size, true
+	o.live, o.changed = true, true
 	m.writes++
 	if size > pageSize {
 		o.setBlank(m.unset)
+		o.readable = o.pages
 		return o, nil
 	}
 	m.used += size
 	o.onePage[0] = o.onePage[0].reuse(size)
-	o.onePage[0].epoch, o.pages = m.epoch, o.onePage[:]
+	o.onePage[0].epoch, o.pages, o.readable = m.epoch, o.onePage[:], o.onePage[:]
 	return o, nil
 }
 
@@ -215,7 +216,7 @@ func (m *Memory) Free(o *Object) {
 		m.recycle(o)
 		return
 	}
-	o.live, o.readable = false, 0
+	o.live, o.readable = false, nil
 	m.OnRollback(func() {
 		o.live = true
 		o.refresh()
@@ -230,7 +231,7 @@ func (m *Memory) recycle(o *Object) {
 	if len(o.pages) != 1 || o.pages[0].epoch != m.epoch {
 		o.onePage[0] = nil // a snapshot or the journal may hold the page
 	}
-	o.live, o.readable, o.pages, o.Owner = false, 0, nil, nil
+	o.live, o.readable, o.pages, o.Owner = false, nil, nil, nil
 	if o.tag.generation() < lastGeneration {
 		o.tag += 1 << generationShift
 		m.free = append(m.free, o)
@@ -262,8 +263,8 @@ func (m *Memory) SetAccess(o *Object, access Access) {
 }
 
 func (o *Object) refresh() {
-	o.readable = 0
+	o.readable = nil
 	if o.live && o.fill == nil && o.access != Shared {
-		o.readable = o.size
+		o.readable = o.pages
 	}
 }

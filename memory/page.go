@@ -119,6 +119,9 @@ func (o *Object) pageLength(index uint64) uint64 { return min(pageSize, o.size-i
 func (o *Object) setBlank(blank *page) {
 	o.onePage[0] = nil
 	o.pages = slices.Repeat([]*page{blank}, int(pageCount(o.size)))
+	if rest := o.size & pageMask; rest != 0 { // a page's length is the bound that the fast paths check
+		o.pages[len(o.pages)-1] = &page{data: blank.data[:rest], state: blank.state[:rest], states: blank.states}
+	}
 }
 
 // disown makes the next write to each page copy it.

@@ -26,7 +26,8 @@ type encoder struct {
 
 // Constant returns an image as a constant of type t or, where the bytes do not fit t, as [Untyped] does.
 func Constant(m *ir.Module, t *ir.Type, image *plan.Image) ir.Value {
-	e := encoder{Reader{image}, m, m.Layout}
+	rest := *image // the walk consumes it
+	e := encoder{Reader{&rest}, m, m.Layout}
 	if m.Layout.Size(t) == image.Size {
 		if v := e.padded(t, 0, image.Size); v != nil {
 			return v
@@ -98,6 +99,7 @@ func (e encoder) padded(t *ir.Type, at, end uint64) ir.Value {
 // value returns nil if the bytes at an offset are no value of type t.
 func (e encoder) value(t *ir.Type, at uint64) ir.Value {
 	end := at + e.layout.StoreSize(t)
+	e.dropBefore(at)
 	switch {
 	case e.IsZero(at, end):
 		return &ir.Zero{Typ: t}

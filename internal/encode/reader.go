@@ -16,15 +16,15 @@ func (r Reader) Relocs(from, to uint64) []plan.Reloc {
 		return nil
 	}
 	all := r.Image.Relocs
-	all = all[sort.Search(len(all), func(i int) bool { return all[i].Offset+all[i].Size > from }):]
-	return all[:sort.Search(len(all), func(i int) bool { return all[i].Offset >= to })]
+	all = all[search(len(all), func(i int) bool { return all[i].Offset+all[i].Size > from }):]
+	return all[:search(len(all), func(i int) bool { return all[i].Offset >= to })]
 }
 
 // Chunks yields the parts of the chunks that lie in a range, with their offsets.
 func (r Reader) Chunks(from, to uint64) iter.Seq2[uint64, []byte] {
 	return func(yield func(uint64, []byte) bool) {
 		all := r.Image.Chunks
-		first := sort.Search(len(all), func(i int) bool { return all[i].Offset+uint64(len(all[i].Bytes)) > from })
+		first := search(len(all), func(i int) bool { return all[i].Offset+uint64(len(all[i].Bytes)) > from })
 		for _, c := range all[first:] {
 			start := max(c.Offset, from)
 			if start >= to || !yield(start, c.Bytes[start-c.Offset:min(uint64(len(c.Bytes)), to-c.Offset)]) {
@@ -36,6 +36,9 @@ func (r Reader) Chunks(from, to uint64) iter.Seq2[uint64, []byte] {
 
 // IsZero reports whether a range holds neither a set bit nor a part of a pointer.
 func (r Reader) IsZero(from, to uint64) bool {
+	if from >= to {
+		return true
+	}
 	for _, bytes := range r.Chunks(from, to) {
 		for _, b := range bytes {
 			if b != 0 {
@@ -44,6 +47,28 @@ func (r Reader) IsZero(from, to uint64) bool {
 		}
 	}
 	return len(r.Relocs(from, to)) == 0
+}
+
+// dropBefore cuts what ends by an offset from the front of the image's lists, so that a walk in
+// order searches only what is near.
+func (r Reader) dropBefore(offset uint64) {
+	image := r.Image
+	for len(image.Relocs) > 0 && image.Relocs[0].Offset+image.Relocs[0].Size <= offset {
+		image.Relocs = image.Relocs[1:]
+	}
+	for len(image.Chunks) > 0 && image.Chunks[0].Offset+uint64(len(image.Chunks[0].Bytes)) <= offset {
+		image.Chunks = image.Chunks[1:]
+	}
+}
+
+// search is [sort.Search] for an answer that is likely to be among the first few.
+func search(n int, found func(int) bool) int {
+	for i := range min(n, 4) {
+		if found(i) {
+			return i
+		}
+	}
+	return sort.Search(n, found)
 }
 
 // Bytes returns the plain bytes of a range. They may be the image's own.

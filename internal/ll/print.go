@@ -195,7 +195,7 @@ func (p *printer) word(t *ir.Type, bits uint64) {
 
 // double uses the short decimal form where that is exact, as LLVM does.
 func (p *printer) double(bits uint64) {
-	if bits>>doubleFractionBits&doubleMaxExponent != doubleMaxExponent {
+	if bits>>doubleFractionBits&doubleMaxExponent != doubleMaxExponent && !hasManyDigits(math.Float64frombits(bits)) {
 		value, start := math.Float64frombits(bits), len(p.buf)
 		p.buf = strconv.AppendFloat(p.buf, value, 'e', 6, 64)
 		if back, err := strconv.ParseFloat(string(p.buf[start:]), 64); err == nil && back == value {
@@ -205,6 +205,14 @@ func (p *printer) double(bits uint64) {
 	}
 	p.print("0x")
 	p.hex(bits, 16)
+}
+
+// hasManyDigits spares most of a table the round trip through text. It is true only of numbers that
+// are far from any of seven digits, so the host's rounding cannot change the output.
+func hasManyDigits(x float64) bool {
+	_, exponent := math.Frexp(x)
+	scaled := x * math.Pow10(8-exponent*3/10)
+	return -200 < exponent && exponent < 200 && math.Abs(scaled-math.Floor(scaled)-0.5) < 0.49
 }
 
 func (p *printer) aggregate(c *ir.Aggregate) {
