@@ -172,7 +172,7 @@ func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.E
 			e.deferWords(words)
 		case use == 'R':
 			e.readDeep(words)
-		case in.ArgAttrs(i-1).ByVal != nil:
+		case in.ArgAttrs(i-1).ByVal != nil || use == 'e' && isPointer && e.useOfParameter(in, i-1) <= reads:
 			e.eachObject(words, e.read)
 		case use == 'r' && !isPointer: // an address that is printed as a number can be read back
 			e.escapeWords(words)

@@ -51,6 +51,7 @@ type evaluator struct {
 	summaries   map[*ir.Global]*summary
 	tied        map[*ir.Global]bool // whether a function must run whole or not at all
 	empty       map[*ir.Global]bool // whether a function does nothing
+	parameters  map[*ir.Param]use
 	stories     map[*ir.Global]*plan.Variable
 	allocators  []*ir.Global // the program's own, once looked for
 	comdats     map[string][]*ir.Global
@@ -117,6 +118,7 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 		halt:        options.halt,
 		summaries:   map[*ir.Global]*summary{},
 		initialized: map[*ir.Global]bool{},
+		parameters:  map[*ir.Param]use{},
 		tied:        map[*ir.Global]bool{},
 		stories:     map[*ir.Global]*plan.Variable{},
 	}

@@ -27,7 +27,7 @@ func (r *region) accountForEffects() {
 	r.flushErrno()
 	s, wild := &summary{}, false
 	for in := range r.users {
-		r.summarize(s, r.graph, in)
+		r.summarize(s, *r.tracer(), in)
 		r.eachOperand(in, func(i int) {
 			words, t := r.incoming(in, i), in.Args[i].Type()
 			if words == nil {
@@ -61,22 +61,14 @@ func (r *region) useOfInput(in *ir.Inst, i int) use {
 	case (isVariable || isAddressing(in)) && r.isReadAfterExit(in):
 		return escapes
 	case isVariable:
-		return r.useOfResult(r.graph, in)
+		return r.tracer().useOfResult(in)
 	}
-	return r.useOf(r.graph, in, i)
+	return r.tracer().useOf(in, i)
 }
+
+func (r *region) tracer() *tracer { return &tracer{evaluator: r.evaluator, graph: r.graph} }
 
 func isAddressing(in *ir.Inst) bool { return in.Op == ir.OpGEP || in.Op == ir.OpBitCast }
-
-// isReadAfterExit reports whether an address that in computes, or one computed from that, is used after the region.
-func (r *region) isReadAfterExit(in *ir.Inst) bool {
-	if r.exit == nil {
-		return false
-	}
-	return r.graph.LiveInto(in, r.exit) || slices.ContainsFunc(r.graph.Users(in), func(user *ir.Inst) bool {
-		return user.ID > in.ID && isAddressing(user) && r.isReadAfterExit(user)
-	})
-}
 
 func (r *region) hand(words []engine.Value, use use) {
 	switch use {
@@ -136,4 +128,14 @@ func (r *region) slotFor(def *ir.Inst, t *ir.Type) {
 func isUndef(v ir.Value) bool {
 	_, ok := v.(*ir.Undef)
 	return ok
+}
+
+// isReadAfterExit reports whether an address that in computes, or one computed from that, is used after the region.
+func (r *region) isReadAfterExit(in *ir.Inst) bool {
+	if r.exit == nil {
+		return false
+	}
+	return r.graph.LiveInto(in, r.exit) || slices.ContainsFunc(r.graph.Users(in), func(user *ir.Inst) bool {
+		return isAddressing(user) && user.Args[0] == ir.Value(in) && r.copies[user] != nil && r.isReadAfterExit(user)
+	})
 }

@@ -30,7 +30,8 @@ type call struct {
 	site   *ir.Inst
 }
 
-func (e *evaluator) summarize(s *summary, graph *flow.Graph, in *ir.Inst) {
+// summarize adds an instruction to a summary. t is a fresh tracer for its function.
+func (e *evaluator) summarize(s *summary, t tracer, in *ir.Inst) {
 	if engine.IsHint(in) {
 		return
 	}
@@ -49,7 +50,8 @@ func (e *evaluator) summarize(s *summary, graph *flow.Graph, in *ir.Inst) {
 			continue
 		}
 		ir.VisitGlobals(arg, func(g *ir.Global) {
-			switch use := e.useOf(graph, in, i); {
+			t.seen = nil
+			switch use := t.useOf(in, i); {
 			case use == reads && g.Kind == ir.Variable:
 				s.reads = append(s.reads, g)
 			case use == defers:
@@ -96,10 +98,10 @@ func (e *evaluator) summaryOf(g *ir.Global) *summary {
 	} else {
 		body, err := g.Body()
 		check(err)
-		graph := flow.New(body)
+		t := tracer{evaluator: e, graph: flow.New(body), whole: true}
 		for _, b := range body.Blocks {
 			for _, in := range b.Insts {
-				e.summarize(s, graph, in)
+				e.summarize(s, t, in)
 			}
 		}
 	}

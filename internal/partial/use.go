@@ -18,33 +18,77 @@ const (
 	escapes
 )
 
+// A tracer follows one address through a function, to find the most that is done with it.
+type tracer struct {
+	*evaluator
+	graph *flow.Graph
+	// whole says that all of the function is kept, so that no phi or local outlives the kept code.
+	whole bool
+	seen  map[*ir.Inst]bool
+}
+
 // useOf classifies operand i of in, following the addresses computed from it.
-func (e *evaluator) useOf(graph *flow.Graph, in *ir.Inst, i int) use {
+func (t *tracer) useOf(in *ir.Inst, i int) use {
 	switch {
 	case in.Op == ir.OpLoad && in.Flags&ir.Volatile == 0:
 		return reads
 	case in.Op == ir.OpICmp || in.Op == ir.OpLandingPad || engine.IsHint(in):
 		return ignores
-	case in.Op == ir.OpGEP && i == 0 || in.Op == ir.OpBitCast:
-		return e.useOfResult(graph, in)
+	case in.Op == ir.OpGEP && i == 0 || in.Op == ir.OpBitCast || t.whole && (in.Op == ir.OpPhi || in.Op == ir.OpSelect):
+		return t.useOfResult(in)
+	case in.Op == ir.OpStore && i == 0 && t.whole:
+		return t.useOfLocal(in.Args[1])
 	case in.Op.IsCall() && i > 0 && i <= len(in.CallArgs()):
-		return e.useOfArgument(in, i-1)
+		return t.useOfArgument(in, i-1)
 	}
 	return escapes
 }
 
 // useOfResult returns the most that any instruction does with in's result.
-func (e *evaluator) useOfResult(graph *flow.Graph, in *ir.Inst) use {
+func (t *tracer) useOfResult(in *ir.Inst) use {
+	return t.mostOfUsers(in, t.useOf)
+}
+
+// useOfLocal returns the most that is done with what is stored at an address.
+func (t *tracer) useOfLocal(address ir.Value) use {
+	local, ok := address.(*ir.Inst)
+	if !ok || local.Op != ir.OpAlloca {
+		return escapes
+	}
+	return t.mostOfUsers(local, func(user *ir.Inst, i int) use {
+		switch {
+		case user.Op == ir.OpLoad:
+			return t.useOfResult(user)
+		case user.Op == ir.OpStore && i == 1 || engine.IsHint(user):
+			return ignores
+		}
+		return escapes
+	})
+}
+
+func (t *tracer) mostOfUsers(def *ir.Inst, classify func(user *ir.Inst, i int) use) use {
+	const maxFollowed = 128 // keeps the work in proportion to the function
+	users := t.graph.Users(def)
+	switch {
+	case t.seen[def]:
+		return ignores // its first visit answers for it
+	case len(t.seen) == maxFollowed || len(users) > maxFollowed:
+		return escapes
+	case t.seen == nil:
+		t.seen = map[*ir.Inst]bool{}
+	}
+	t.seen[def] = true
+	return mostOf(users, def, classify)
+}
+
+func mostOf(users []*ir.Inst, def ir.Value, classify func(user *ir.Inst, i int) use) use {
 	most := ignores
-	for _, user := range graph.Users(in) {
-		for k, arg := range user.Args {
-			if arg != ir.Value(in) {
+	for _, user := range users {
+		for i, arg := range user.Args {
+			if arg != def {
 				continue
 			}
-			if user.ID <= in.ID { // following only later uses is sure to end
-				return escapes
-			}
-			if most = max(most, e.useOf(graph, user, k)); most > reads {
+			if most = max(most, classify(user, i)); most > reads {
 				return escapes
 			}
 		}
@@ -56,7 +100,9 @@ func (e *evaluator) useOfArgument(call *ir.Inst, arg int) use {
 	effects, known := e.effectsOf(directCallee(call), call)
 	followsFormat := strings.ContainsRune(effects.Args[:min(arg, len(effects.Args))], 'f')
 	switch use := letter(effects, arg); {
-	case !known || followsFormat:
+	case !known:
+		return e.useOfParameter(call, arg)
+	case followsFormat:
 		return escapes
 	case use == 'r' || use == 'f' || use == 'R':
 		return reads
@@ -66,6 +112,31 @@ func (e *evaluator) useOfArgument(call *ir.Inst, arg int) use {
 		return ignores
 	}
 	return escapes
+}
+
+// useOfParameter returns the most that a direct call to a function of the module does with a pointer argument.
+func (e *evaluator) useOfParameter(call *ir.Inst, arg int) use {
+	g := directCallee(call)
+	if g == nil || g.Kind != ir.Function || !e.isOwnCode(g) || e.mayBeReplaced(g) || g.Attrs.Naked ||
+		arg >= len(g.Content.Fields) || g.Content.Fields[arg].Kind != ir.PointerKind || !g.Content.Equal(call.Elem) {
+		return escapes
+	}
+	body, err := g.Body()
+	check(err)
+	param := body.Params[arg]
+	if use, known := e.parameters[param]; known {
+		return use
+	}
+	e.parameters[param] = escapes // if it calls itself
+	t, most := &tracer{evaluator: e, graph: flow.New(body), whole: true}, ignores
+	if param.Attrs.ByVal != nil {
+		most = reads
+	}
+	for _, b := range body.Blocks {
+		most = max(most, mostOf(b.Insts, param, t.useOf))
+	}
+	e.parameters[param] = most
+	return most
 }
 
 func directCallee(in *ir.Inst) *ir.Global {

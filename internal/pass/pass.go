@@ -65,8 +65,9 @@ func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	for v, blocks := range blocksByVariable(p) {
-		if v.State == plan.VariableFolded && rebuildCost(blocks) > 0 {
+	unclaimed := newClaims(p)
+	for _, v := range p.Variables {
+		if blocks := unclaimed.from(v.Global); v.State == plan.VariableFolded && rebuildCost(blocks) > 0 {
 			v.State = plan.VariableRebuilt
 		}
 	}

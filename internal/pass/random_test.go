@@ -118,6 +118,7 @@ func (b *batch) run(variant string, modules []string, harness string) []string {
 		} else {
 			text += "\n@" + name + "list = global i8 0\n"
 		}
+		text = strings.ReplaceAll(text, "inrange i32", "i32") // the one spelling of LLVM 14 that the linker no longer reads
 		files = append(files, write(b, b.folder, name+variant+".ll", text))
 		table += fmt.Sprintf("%s { i64 %d, i64 %s, ptr @%slist, ptr @%[4]sshared, ptr @%[4]svisible, ptr @%[4]smain },\n", entry, b.seeds[i], count, name)
 		declared += fmt.Sprintf("@%slist = external global i8\n@%[1]sshared = external global i8\ndeclare i32 @%[1]svisible(i32)\ndeclare void @%[1]smain()\n", name)

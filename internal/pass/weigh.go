@@ -1,8 +1,6 @@
 package pass
 
 import (
-	"iter"
-
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/plan"
@@ -32,13 +30,12 @@ type account struct {
 }
 
 func (o Options) weigh(p *plan.Plan, staticHeap bool) (vetoes []veto) {
-	added, accounts := rewrite.BytesAdded(p), map[*plan.Constructor]*account{}
-	for v, blocks := range blocksByVariable(p) {
-		a := accounts[v.Constructor]
-		if a == nil {
-			a = &account{}
-			accounts[v.Constructor] = a
-		}
+	added, unclaimed, accounts := rewrite.BytesAdded(p), newClaims(p), map[*plan.Constructor]*account{}
+	for _, c := range p.Constructors {
+		accounts[c] = &account{}
+	}
+	for _, v := range p.Variables {
+		a, blocks := accounts[v.Constructor], unclaimed.from(v.Global)
 		growth, cost := added[v.Global], int64(0)
 		if !staticHeap {
 			cost = rebuildCost(blocks)
@@ -52,9 +49,14 @@ func (o Options) weigh(p *plan.Plan, staticHeap bool) (vetoes []veto) {
 		}
 	}
 	for _, c := range p.Constructors {
-		if a := accounts[c]; a != nil && c.Outcome != plan.Kept {
-			vetoes = append(vetoes, o.judge(c, a)...)
+		if c.Outcome == plan.Kept {
+			continue
 		}
+		a, growth := accounts[c], unclaimed.bytesNamedBy(c.Residual)
+		if a.growth += growth; growth > a.mostGrowth {
+			a.largest, a.mostGrowth = c.Func, growth
+		}
+		vetoes = append(vetoes, o.judge(c, a)...)
 	}
 	return vetoes
 }
@@ -78,34 +80,6 @@ func (o Options) judge(c *plan.Constructor, a *account) []veto {
 	return nil
 }
 
-// blocksByVariable yields each variable with the heap blocks that it is the first to lead to.
-func blocksByVariable(p *plan.Plan) iter.Seq2[*plan.Variable, []*plan.Block] {
-	return func(yield func(*plan.Variable, []*plan.Block) bool) {
-		unclaimed := make(map[*ir.Global]*plan.Block, len(p.Blocks))
-		for _, b := range p.Blocks {
-			unclaimed[b.Symbol] = b
-		}
-		images := make(map[*ir.Global]*plan.Image, len(p.Data))
-		for _, d := range p.Data {
-			images[d.Global] = d.Image
-		}
-		for _, v := range p.Variables {
-			var blocks []*plan.Block
-			for work := []*plan.Image{images[v.Global]}; len(work) > 0 && work[0] != nil; work = work[1:] {
-				for _, r := range work[0].Relocs {
-					if b := unclaimed[r.Target]; b != nil {
-						delete(unclaimed, r.Target)
-						blocks, work = append(blocks, b), append(work, b.Image)
-					}
-				}
-			}
-			if !yield(v, blocks) {
-				return
-			}
-		}
-	}
-}
-
 // rebuildCost estimates the machine instructions that rebuilding takes, beyond the allocations
 // themselves, which the original makes too. The figures are callgrind's, on unoptimized x86-64 code.
 func rebuildCost(blocks []*plan.Block) (cost int64) {
@@ -114,10 +88,7 @@ func rebuildCost(blocks []*plan.Block) (cost int64) {
 		if b.Static {
 			continue
 		}
-		var data, relocs int64 = 0, int64(len(b.Image.Relocs))
-		for _, chunk := range b.Image.Chunks {
-			data += int64(len(chunk.Bytes))
-		}
+		data, relocs := plainBytes(b.Image), int64(len(b.Image.Relocs))
 		if len(blocks) > straightLineBlocks {
 			cost += 35 + data/16 + 22*relocs
 		} else {
