@@ -66,6 +66,7 @@ const (
 	Assert                   // (descriptor) its descriptor as a value of Type, or nil if it is none
 	FindMethod               // (descriptor) code of Method
 	Kind                     // (descriptor) its reflect.Kind
+	ElemType                 // (descriptor) the descriptor of its elements, or nil
 	SliceElemSize            // (descriptor) size of an element of the slice type
 	LoadUnchanging           // (address) the pointer there, which no code changes
 )

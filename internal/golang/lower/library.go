@@ -44,6 +44,12 @@ func (b *builder) library(fn *ssa.Function) (result ir.Value, ok bool) {
 		return args[0], true
 	case "internal/abi .Kind":
 		return b.intrinsic(Intrinsic{Op: Kind}, b.result, args[0]), true
+	case "internal/abi .Elem":
+		if b.result == ir.Ptr && types.Identical(fn.Signature.Recv().Type(), fn.Signature.Results().At(0).Type()) {
+			return b.intrinsic(Intrinsic{Op: ElemType}, ir.Ptr, args[0]), true
+		}
+	case "internal/abi TypeFor":
+		return b.Global(b.Describe(fn.TypeArgs()[0], nil)), true
 	case "maps clone":
 		return b.join(b.part(args[0], 0), b.intrinsic(Intrinsic{Op: MapClone}, ir.Ptr, b.part(args[0], 1))), true
 	case "slices overlaps":

@@ -25,6 +25,13 @@ func (m *Machine) typeModel(in lower.Intrinsic) func(*engine.Call) {
 		})
 	case lower.Kind:
 		return m.byType(func(_ *engine.Call, t types.Type) memory.Value { return memory.Bits(uint64(kindOf(t))) })
+	case lower.ElemType:
+		return m.byType(func(_ *engine.Call, t types.Type) memory.Value {
+			if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+				return m.address(m.Describe(container.Elem(), nil))
+			}
+			return memory.Value{}
+		})
 	case lower.SliceElemSize:
 		return m.byType(func(c *engine.Call, t types.Type) memory.Value {
 			if kindOf(t) != reflect.Slice {

@@ -14,7 +14,7 @@ import (
 )
 
 // planningGCPercent is high because nearly all that planning allocates, it keeps.
-const planningGCPercent = 400
+const planningGCPercent = 200
 
 // link runs the linker on edited copies of the packages. If they cannot be made, it says why and
 // links the originals, which give the program that the go command would have built.

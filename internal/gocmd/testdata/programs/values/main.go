@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"reflect"
 	"runtime"
 )
 
@@ -118,22 +119,24 @@ var first = &state{label: "first", next: func(s *state) *state { return s.peer }
 func init() { first.peer = &state{label: "second", next: first.next, peer: first} }
 
 var (
-	seven    = identity(7)
-	tally    = &counter{identity(3)}
-	names    = []named{identity(word("x")), pointer{&seven}, wide{b: [40]int{39: seven}}, box[[]byte]{}, wrapper{tally, word("in")}}
-	kinds    = classify(nil, word("a"), wide{}, 3, 2.5, wrapper{named: word("embedded")})
-	next     = sequence()
-	eleven   = next()
-	line     = affine(3, 100, "x")
-	set, get = pair()
-	bound    = tally.add
-	unbound  = (*counter).add
-	generic  = identity[string]
-	order    = deferred()
-	locals   = local()
-	equal    = comparisons(word("x"), names[0])
-	wrapped  = fmt.Errorf("reading %d: %w", seven, io.EOF)
-	literals = identity([]func() int{func() int { return 1 }, func() int { return 2 }})
+	seven     = identity(7)
+	tally     = &counter{identity(3)}
+	names     = []named{identity(word("x")), pointer{&seven}, wide{b: [40]int{39: seven}}, box[[]byte]{}, wrapper{tally, word("in")}}
+	kinds     = classify(nil, word("a"), wide{}, 3, 2.5, wrapper{named: word("embedded")})
+	next      = sequence()
+	eleven    = next()
+	line      = affine(3, 100, "x")
+	set, get  = pair()
+	bound     = tally.add
+	unbound   = (*counter).add
+	generic   = identity[string]
+	order     = deferred()
+	locals    = local()
+	equal     = comparisons(word("x"), names[0])
+	kindsOf   = []reflect.Type{reflect.TypeFor[named](), reflect.TypeFor[map[word][]*counter]().Elem().Elem(), reflect.TypeOf(tally)}
+	isPointer = kindsOf[1].Kind() == reflect.Pointer && kindsOf[1] == kindsOf[2]
+	wrapped   = fmt.Errorf("reading %d: %w", seven, io.EOF)
+	literals  = identity([]func() int{func() int { return 1 }, func() int { return 2 }})
 )
 
 func main() {
@@ -141,6 +144,7 @@ func main() {
 	for _, n := range names {
 		fmt.Printf("%T %s\n", n, n.name())
 	}
+	fmt.Println(kindsOf, isPointer, reflect.TypeOf(word("")).Implements(kindsOf[0]), kindsOf[1] == reflect.TypeOf(&counter{}))
 	set(42)
 	seven++
 	fmt.Println(kinds, eleven, next(), next(), line(1), line(2), get(), bound(1), unbound(tally, 1), tally.n, names[1].name())
