@@ -1,3 +1,3 @@
 // Package bench holds the benchmarks. Its kernels in testdata are also what scripts/compare runs on
-// lli and on clang's constant evaluators, and what the build's profile is taken from.
+// lli and on clang's constant evaluators.
 package bench
