@@ -15,6 +15,7 @@ func (m *Machine) dispatch() bool {
 	for {
 		a, b := o.a.in(regs), o.b.in(regs)
 		switch o.code {
+		case opSlow:
 		case opMove:
 			o = o.set(regs, *a)
 			continue
@@ -46,6 +47,11 @@ func (m *Machine) dispatch() bool {
 		case opMulChecked:
 			if x, y := o.signed(a.Bits), o.signed(b.Bits); plain(a, b) && o.mulFits(x, y) {
 				o = o.setBits(regs, uint64(x*y)&o.x)
+				continue
+			}
+		case opScale:
+			if s := (*scaling)(unsafe.Pointer(b)); a.Tag == 0 && (a.Bits-s.low)&o.x <= s.span {
+				o = o.setBits(regs, (a.Bits*s.factor+s.offset)&o.x)
 				continue
 			}
 		case opUDiv:

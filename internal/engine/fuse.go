@@ -97,6 +97,7 @@ func (c *compiler) tightenLoops() {
 		if (o.code == opAdd || o.code == opAddChecked) && isTest && addsCounter(c.insts[i], *o, next) {
 			o.code = opCountEqual + next.code - opBranchEqual
 		}
+		c.scale(o, c.insts[i])
 	}
 }
 

@@ -48,6 +48,7 @@ const (
 	opSubChecked
 	opMul
 	opMulChecked
+	opScale // a*k + c, for a within a range; see [scaling]
 	opUDiv
 	opURem
 	opSDiv

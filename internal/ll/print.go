@@ -22,10 +22,12 @@ type printer struct {
 	count  int64
 
 	// retyped holds the real pointer types of globals whose uses need a cast to Global.Typ.
-	retyped map[*ir.Global]*ir.Type
-	callees map[*ir.Global]string // whom direct calls go to instead
-	params  []string
-	prefix  string // of the names of instructions and blocks
+	retyped    map[*ir.Global]*ir.Type
+	callees    map[*ir.Global]string // whom direct calls go to instead
+	offsetBase *ir.Global            // whose offsets start with offsetText
+	offsetText string
+	params     []string
+	prefix     string // of the names of instructions and blocks
 }
 
 // FormatConstant spells a constant, without its type.
@@ -268,17 +270,20 @@ func (p *printer) address(a *ir.Address) {
 	if actual := p.retyped[a.Base]; actual != nil {
 		t = actual
 	}
-	name := func() { p.print(GlobalName(a.Base)) }
 	if a.Offset == 0 {
-		p.convert(t, a.Typ, name)
+		p.convert(t, a.Typ, func() { p.print(GlobalName(a.Base)) })
 		return
 	}
 	bytePointer := p.module.PointerTo(ir.I8, t.AddrSpace)
 	index := ir.Int(min(p.module.Layout.IndexBits(t.AddrSpace), 64))
 	p.convert(bytePointer, a.Typ, func() {
-		p.print("getelementptr (i8, ", bytePointer.String(), " ")
-		p.convert(t, bytePointer, name)
-		p.print(", ", index.String(), " ")
+		if p.offsetBase != a.Base { // a table's pointers mostly lead into one object
+			inner := printer{module: p.module}
+			inner.convert(t, bytePointer, func() { inner.print(GlobalName(a.Base)) })
+			p.offsetBase = a.Base
+			p.offsetText = "getelementptr (i8, " + bytePointer.String() + " " + string(inner.buf) + ", " + index.String() + " "
+		}
+		p.print(p.offsetText)
 		p.word(index, uint64(a.Offset))
 		p.print(")")
 	})
