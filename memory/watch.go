@@ -1,6 +1,6 @@
 package memory
 
-// Watch makes [Memory.Changed] list a heap object too once it is written. No checkpoint may be open.
+// Watch makes [Memory.Changed] list a heap object too once it is written.
 func (m *Memory) Watch(o *Object) {
 	if o.Region() == Heap {
 		o.changed = false

@@ -26,20 +26,19 @@ func (e *evaluator) canFoldKeyed(key *ir.Global) bool {
 func (e *evaluator) openComdat() {
 	members := e.comdatMembers(e.ctor.Key)
 	e.cause = engine.Refuse(engine.Interposable, "@%s is set up by whichever module the linker picks", e.ctor.Key.Name)
-	seen := map[*ir.Global]bool{e.ctor.Func: true}
 	for _, g := range members {
-		seen[g] = true
+		put(e, e.fenced, g, true)
 		if !e.escaped[g] && !e.initialized[g] && !g.Constant && !g.ThreadLocal && !g.ExternallyInitialized && g.Section == "" && !g.Linkage.IsInterposable() {
 			e.mem.SetAccess(e.m.Object(g), memory.Open)
 		}
 	}
 	for work := append([]*ir.Global{e.ctor.Func}, members...); len(work) > 0; work = work[1:] {
 		for _, g := range work[0].Refs() {
-			if seen[g] {
+			if e.fenced[g] || e.escaped[g] {
 				continue
 			}
-			seen[g], work = true, append(work, g)
-			if g.Kind == ir.Variable && g.Defined && !g.Constant {
+			put(e, e.fenced, g, true)
+			if work = append(work, g); g.Kind == ir.Variable && g.Defined && !g.Constant {
 				e.escapeGlobal(g)
 			}
 		}

@@ -166,6 +166,9 @@ func (e *evaluator) advance(ctx context.Context) {
 // maxResidual bounds the instructions of one constructor's residual code.
 const maxResidual = 1 << 17
 
+// maxSplitDepth bounds how many calls deep code is copied from, since each copy looks at every frame.
+const maxSplitDepth = 128
+
 // handle keeps the present instruction, or asks for more to be kept.
 func (e *evaluator) handle(refusal *engine.Refusal) {
 	f := e.m.Top()
@@ -207,6 +210,9 @@ func (e *evaluator) keepHere(f *engine.Frame, refusal *engine.Refusal, wholeLoop
 	e.cause = e.rootOf(refusal)
 	frames := e.m.Frames()
 	switch handler := e.innermostHandler(); {
+	case len(frames) > maxSplitDepth:
+		e.rewind(decision{event: frames[maxSplitDepth/2].Event, refusal: refusal})
+		return
 	case len(frames) > 1 && e.isSetAside(refusal):
 		e.rewind(decision{event: frames[1].Event, refusal: e.cause})
 		return
@@ -307,8 +313,10 @@ func (e *evaluator) leave(f *engine.Frame, result []engine.Value) {
 	e.m.Return(nil)
 	e.flushRuntimeValues()
 	e.closeComdat()
-	for _, o := range e.published {
-		e.sync(o)
+	for _, live := range e.mem.Changed() {
+		if o := e.objects[live.Pointer().Tag]; o != nil {
+			e.sync(o)
+		}
 	}
 	e.flushErrno()
 	e.emit(ret)

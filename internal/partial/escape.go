@@ -17,6 +17,7 @@ type exposure struct {
 	visibleData bool // kept code has gone through a pointer that another module supplied
 	sections    bool // or through a symbol that the linker may define
 	exits       bool
+	looks       int  // how many calls and reads of kept functions have been walked
 	reveals     int  // how often other modules' exit handlers were shown memory
 	errnoMoved  bool // errno may no longer be the zero that a program starts with
 	wildMemory  bool // such a pointer may lie in memory that kept code reads

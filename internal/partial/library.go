@@ -66,7 +66,7 @@ func (e *evaluator) callsOutside(g *ir.Global, site *ir.Inst) (exits bool) {
 	default:
 		e.callsLibrary(g, effects)
 	}
-	return effects.Exits && !e.options.Engine.WholeProgram
+	return effects.Exits && !e.world && !e.options.Engine.WholeProgram
 }
 
 func (e *evaluator) callsLibrary(g *ir.Global, effects engine.Effects) {

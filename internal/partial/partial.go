@@ -43,10 +43,9 @@ type evaluator struct {
 	options Options
 	plan    *plan.Plan
 
-	values    []runtimeValue
-	objects   map[memory.Tag]*object
-	named     []*object // in the order in which kept code or an image first named them
-	published []*object
+	values  []runtimeValue
+	objects map[memory.Tag]*object
+	named   []*object // in the order in which kept code or an image first named them
 	exposure
 	summaries   map[*ir.Global]*summary
 	tied        map[*ir.Global]bool // whether a function must run whole or not at all
@@ -56,6 +55,7 @@ type evaluator struct {
 	allocators  []*ir.Global // the program's own, once looked for
 	comdats     map[string][]*ir.Global
 	initialized map[*ir.Global]bool // the members of comdats whose keyed constructor has had its turn
+	fenced      map[*ir.Global]bool // what keyed constructors name, which leads to no open variable but their own
 	freed       *ir.Global          // stands for every heap block that is gone
 	wasted      uint64              // steps that were rolled back
 	halt        halt
@@ -119,6 +119,7 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 		summaries:   map[*ir.Global]*summary{},
 		initialized: map[*ir.Global]bool{},
 		parameters:  map[*ir.Param]use{},
+		fenced:      map[*ir.Global]bool{},
 		tied:        map[*ir.Global]bool{},
 		stories:     map[*ir.Global]*plan.Variable{},
 	}

@@ -136,14 +136,17 @@ func (e *evaluator) returnFromFrame() {
 
 // returnWith ends a watched frame. It prefers one call to a long copy of the callee that saves little.
 func (e *evaluator) returnWith(result []engine.Value) {
-	const longCopy = 48
+	const (
+		longCopy     = 48 // residual instructions
+		stepsPerInst = 16 // what each must save
+	)
 	f := e.m.Top()
 	if len(e.m.Frames()) == 1 {
 		e.leave(f, result)
 		return
 	}
 	note, event := e.notes[f.Event], f.Event
-	if size := len(e.code) - note.mark; size > longCopy && e.m.StepsIn(f) < uint64(2*size) {
+	if size := len(e.code) - note.mark; size > longCopy && e.m.StepsIn(f) < uint64(stepsPerInst*size) {
 		e.rewind(decision{event: event, refusal: note.refusal})
 		return
 	}

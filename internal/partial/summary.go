@@ -116,9 +116,14 @@ func (e *evaluator) mayCall(g *ir.Global, site *ir.Inst) {
 
 // runs accounts for kept code that runs now, and for all that it calls.
 func (e *evaluator) runs(s *summary) {
-	w := callWalk{evaluator: e}
+	const maxLooks = 1 << 17
+	w := callWalk{evaluator: e, isLast: e.looks > maxLooks}
 	e.hands(s)
-	if w.look(s); w.exits {
+	w.look(s)
+	set(e, &e.looks, e.looks+w.work)
+	if w.exits && w.isLast {
+		e.exposeWorld()
+	} else if w.exits {
 		e.revealToExitHandlers()
 	}
 }
@@ -150,15 +155,20 @@ func (e *evaluator) noteHabits(s *summary) {
 // A callWalk goes through the functions that one piece of kept code calls.
 type callWalk struct {
 	*evaluator
-	looks map[*ir.Global]bool
-	exits bool
+	again  map[*ir.Global]bool
+	exits  bool
+	work   int
+	isLast bool // so much has been walked that what is read now escapes, and is never walked again
 }
 
 // look publishes what code reads. It reports whether the next run may need that done again.
 func (w *callWalk) look(s *summary) (again bool) {
+	w.work += len(s.reads) + len(s.calls)
 	for _, g := range s.reads {
 		tag := w.m.Object(g).Pointer().Tag
-		w.read(tag)
+		if w.read(tag); w.isLast {
+			w.escapeGlobal(g)
+		}
 		again = again || w.isOpen(tag)
 	}
 	for _, c := range s.calls {
@@ -174,21 +184,21 @@ func (w *callWalk) follow(c call) (again bool) {
 		w.exits = w.exits || exits
 		return exits
 	}
-	if again, seen := w.looks[g]; seen || w.settled[g] {
+	if again, seen := w.again[g]; seen || w.settled[g] {
 		return again
 	}
-	if w.looks == nil {
-		w.looks = map[*ir.Global]bool{}
+	if w.again == nil {
+		w.again = map[*ir.Global]bool{}
 	}
-	w.looks[g] = true // the safe answer for a cycle
+	w.again[g] = !w.isLast // the safe answer for a cycle
 	if !w.called[g] {
 		put(w.evaluator, w.called, g, true)
 		w.hands(w.summaryOf(g))
 	}
-	if w.looks[g] = w.look(w.summaryOf(g)); !w.looks[g] {
+	if w.again[g] = w.look(w.summaryOf(g)); !w.again[g] {
 		put(w.evaluator, w.settled, g, true)
 	}
-	return w.looks[g]
+	return w.again[g]
 }
 
 // mayCallBack accounts for a function that kept code can call at any time: all that it names escapes.

@@ -38,7 +38,9 @@ func (e *evaluator) publish(tag memory.Tag) {
 		return
 	}
 	now := e.snapshot(tag)
-	push(e, &e.published, o)
+	if o.block != nil {
+		e.mem.Watch(e.mem.Object(tag))
+	}
 	switch {
 	case tag.Region() == memory.Stack:
 		e.send(o, now, nil)
