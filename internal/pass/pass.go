@@ -61,7 +61,7 @@ func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap})
+	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap, WholeProgram: options.Engine.WholeProgram})
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,9 @@ import (
 type replacements map[int]*ir.Global
 
 func (r *rewriter) replaceConstructors() error {
+	if r.early.startup != nil {
+		r.early.rebuild()
+	}
 	// A later constructor adds to an earlier one's code when it asks for a block's slot.
 	for _, c := range r.plan.Constructors {
 		if s := r.startups[c]; s != nil {

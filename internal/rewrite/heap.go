@@ -51,6 +51,9 @@ func (r *rewriter) placeBlocks(o Options) error {
 		if b.home = r.startups[b.Home]; b.home == nil {
 			return fmt.Errorf("a heap block of %d bytes has no constructor to build it", b.Image.Size)
 		}
+		if !o.WholeProgram && r.canBuildEarly(b.Home) {
+			b.home = r.earlyStartup(b.Home)
+		}
 		b.home.blocks = append(b.home.blocks, b)
 	}
 	for _, a := range fill {

@@ -20,6 +20,8 @@ const prefix = "globalopt."
 type Options struct {
 	// StaticHeap makes every heap block data, if the target and the module allow the allocator hooks.
 	StaticHeap bool
+	// WholeProgram says that no other module's constructor can run first and meet the variables.
+	WholeProgram bool
 }
 
 // A Result is the edited module.
@@ -48,6 +50,7 @@ type rewriter struct {
 	blocks   map[*ir.Global]*block // by symbol
 	startups map[*plan.Constructor]*startup
 	slots    slotTable
+	early    earlyConstructor
 
 	bytePointer *ir.Type
 	sizeType    *ir.Type
