@@ -1,9 +1,7 @@
 package globalopt
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/llir/llvm/ir"
 
@@ -17,11 +15,11 @@ import (
 //
 // Positions in the report and in errors are those of the module's text before the call.
 func FoldModule(ctx context.Context, m *ir.Module, options Options) (*report.Report, error) {
-	source, err := printed(m)
+	name, text, err := llirdoor.Print(m)
 	if err != nil {
 		return nil, err
 	}
-	folded, r, err := Fold(ctx, source, options)
+	folded, r, err := Fold(ctx, Source{Name: name, Text: text}, options)
 	if err == nil && r.Changed {
 		err = llirdoor.Graft(m, folded)
 	}
@@ -29,19 +27,4 @@ func FoldModule(ctx context.Context, m *ir.Module, options Options) (*report.Rep
 		return nil, err
 	}
 	return r, nil
-}
-
-// printed returns m as text. llir reports an incomplete module, such as a block without a
-// terminator, by panicking.
-func printed(m *ir.Module) (source Source, err error) {
-	source.Name = "module"
-	defer func() {
-		if r := recover(); r != nil {
-			err = &InputError{Position: report.Position{File: source.Name}, Message: fmt.Sprint(r)}
-		}
-	}()
-	source.Name = cmp.Or(m.SourceFilename, source.Name)
-	// An empty module is valid, but an empty file is not.
-	source.Text = append(llirdoor.Text(m), "; end\n"...)
-	return source, nil
 }

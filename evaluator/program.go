@@ -2,7 +2,6 @@ package evaluator
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"sync"
@@ -49,14 +48,12 @@ func Parse(name string, text []byte) (*Program, error) {
 
 // FromModule reads a module that was built with llir. Later changes to m do not affect the
 // Program. Positions refer to the text of m.String().
-func FromModule(m *llir.Module) (p *Program, err error) {
-	name := cmp.Or(m.SourceFilename, "module")
-	defer func() {
-		if r := recover(); r != nil { // llir's way of reporting an incomplete module
-			err = &InputError{Position: report.Position{File: name}, Message: fmt.Sprint(r)}
-		}
-	}()
-	return Parse(name, []byte(llirdoor.Text(m)))
+func FromModule(m *llir.Module) (*Program, error) {
+	name, text, err := llirdoor.Print(m)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(name, text)
 }
 
 // with lends use a module that nothing else is using, and gives its error a public type.

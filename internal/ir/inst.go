@@ -28,7 +28,6 @@ func (in *Inst) Type() *Type { return in.Typ }
 // Source ties an instruction to the text it was read from.
 type Source struct {
 	Offset  int    // of the instruction, result name included, in the file
-	Name    string // of the result as the text spells it, without %; empty if there is none
 	Text    string // from the mnemonic (or tail marker) up to the metadata attachments
 	Args    []Span // where each of Inst.Args lies in Text, without its type; empty if implied
 	Targets []Span // where each of Inst.Targets lies in Text, without the word "label"
@@ -151,7 +150,6 @@ type FuncAttrs struct {
 	NoUnwind     bool
 	NoReturn     bool
 	NoBuiltin    bool
-	Builtin      bool
 	ReturnsTwice bool
 	Naked        bool
 	StrictFP     bool
@@ -165,11 +163,10 @@ type FuncAttrs struct {
 // A MemoryEffect bounds the memory that a function touches. Zero means any.
 type MemoryEffect uint8
 
-// The bounds. A function that touches no memory at all has all three.
+// The bounds. A function that touches no memory at all has both.
 const (
 	OnlyReads  MemoryEffect = 1 << iota
 	OnlyArgMem              // nothing of the program's but what its pointer arguments point to
-	NoArgMem
 )
 
 // A Block is a basic block. Its last instruction is its only terminator.

@@ -117,7 +117,6 @@ type Global struct {
 	ExternallyInitialized bool
 	UnnamedAddr           bool // unnamed_addr: the linker may merge it with an equal one
 	DLLImport             bool
-	DSOLocal              bool
 
 	Attrs       FuncAttrs
 	Params      []ParamAttrs

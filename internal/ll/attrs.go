@@ -86,8 +86,6 @@ func setKeyword(attrs *ir.FuncAttrs, keyword string) bool {
 		attrs.NoReturn = true
 	case "nobuiltin":
 		attrs.NoBuiltin = true
-	case "builtin":
-		attrs.Builtin = true
 	case "returns_twice":
 		attrs.ReturnsTwice = true
 	case "naked":
@@ -97,13 +95,11 @@ func setKeyword(attrs *ir.FuncAttrs, keyword string) bool {
 	case "null_pointer_is_valid":
 		attrs.NullIsValid = true
 	case "readnone":
-		attrs.Memory |= ir.OnlyReads | ir.OnlyArgMem | ir.NoArgMem
+		attrs.Memory |= ir.OnlyReads | ir.OnlyArgMem
 	case "readonly":
 		attrs.Memory |= ir.OnlyReads
-	case "argmemonly", "inaccessiblemem_or_argmemonly":
+	case "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly":
 		attrs.Memory |= ir.OnlyArgMem
-	case "inaccessiblememonly":
-		attrs.Memory |= ir.OnlyArgMem | ir.NoArgMem
 	default:
 		return false
 	}
@@ -112,7 +108,7 @@ func setKeyword(attrs *ir.FuncAttrs, keyword string) bool {
 
 // memoryEffect reads the arguments of memory(…).
 func (p *parser) memoryEffect() ir.MemoryEffect {
-	effect := ir.OnlyReads | ir.OnlyArgMem | ir.NoArgMem
+	effect := ir.OnlyReads | ir.OnlyArgMem
 	p.expect('(')
 	p.list(')', func() {
 		location := ""
@@ -127,13 +123,7 @@ func (p *parser) memoryEffect() ir.MemoryEffect {
 		if access != "read" {
 			effect &^= ir.OnlyReads
 		}
-		switch location {
-		case "inaccessiblemem":
-		case "argmem":
-			effect &^= ir.NoArgMem
-		case "":
-			effect &^= ir.NoArgMem | ir.OnlyArgMem
-		default:
+		if location != "argmem" && location != "inaccessiblemem" {
 			effect &^= ir.OnlyArgMem
 		}
 	})
@@ -161,7 +151,6 @@ func mergeAttrs(a, b ir.FuncAttrs) ir.FuncAttrs {
 	a.NoUnwind = a.NoUnwind || b.NoUnwind
 	a.NoReturn = a.NoReturn || b.NoReturn
 	a.NoBuiltin = a.NoBuiltin || b.NoBuiltin
-	a.Builtin = a.Builtin || b.Builtin
 	a.ReturnsTwice = a.ReturnsTwice || b.ReturnsTwice
 	a.Naked = a.Naked || b.Naked
 	a.StrictFP = a.StrictFP || b.StrictFP

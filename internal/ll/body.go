@@ -193,8 +193,7 @@ func (p *bodyParser) statement() *ir.Inst {
 	}
 	switch {
 	case in.Typ.Kind != ir.VoidKind:
-		in.Source.Name = p.resultName(key)
-		return p.defineResult(start, in.Source.Name, in)
+		return p.defineResult(start, p.resultName(key), in)
 	case key != "":
 		p.failAt(start, "%s has no result to name", in.Op)
 	case in.Op == ir.OpCall && isDebugIntrinsic(in.Callee()):

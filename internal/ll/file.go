@@ -43,6 +43,7 @@ type File struct {
 type entity struct {
 	ir.Span
 	name        int
+	common      ir.Span // the linkage of that name, and the space after it
 	keyword     ir.Span // global or constant
 	typ         ir.Span
 	value       ir.Span // initializer, alias target, or body with its braces

@@ -27,11 +27,6 @@ func (p *parser) qualifier(g *ir.Global) (external bool) {
 	case ir.Private, ir.Internal, ir.AvailableExternally, ir.LinkOnce, ir.LinkOnceODR,
 		ir.WeakAny, ir.WeakODR, ir.Common, ir.Appending:
 		g.Linkage = linkage
-		g.DSOLocal = linkage.IsLocal()
-	case "dso_local":
-		g.DSOLocal = true
-	case "hidden", "protected":
-		g.DSOLocal = g.Linkage != ir.ExternWeak
 	case "dllimport":
 		g.DLLImport = true
 	case "thread_local":
@@ -56,6 +51,10 @@ func (p *parser) variableOrAlias() {
 			p.unexpected("global, constant, alias or ifunc")
 		case p.isWord("addrspace"):
 			space = p.addrSpace(0)
+		case p.isWord("common"):
+			e.common.Start = p.start
+			p.qualifier(g)
+			e.common.End = p.start
 		case p.qualifier(g):
 			g.Defined = false
 		}

@@ -230,10 +230,10 @@ next:
 	}
 }
 
-func TestFormatInst(t *testing.T) {
+func TestPositionOfInstructionOverTwoLines(t *testing.T) {
 	f := mustLoad(t, inFunction("add i32 %x, ; why\n  1, !tag !{}\nret void"))
 	in := instructions(t, f.Module.Lookup("f"))[0]
-	if got, want := f.Position(in).String()+" "+ll.FormatInst(in), "in.ll:2:1 %1 = add i32 %x, 1"; got != want {
+	if got, want := f.Position(in).String(), "in.ll:2:1"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -302,7 +302,6 @@ func checkAnyText(t *testing.T, text string) {
 			edit.SetInit(g, init)
 		} else if g.Kind == ir.Function && g.Defined {
 			for _, in := range instructions(t, g) {
-				ll.FormatInst(in)
 				file.SourceLocation(in)
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -327,30 +326,4 @@ func (p *printer) expression(in *ir.Inst) {
 	p.print("(")
 	p.operands(in)
 	p.print(")")
-}
-
-// FormatInst returns an instruction as one line, without its metadata.
-func FormatInst(in *ir.Inst) string {
-	if in.Source == nil {
-		return formatBuilt(in)
-	}
-	var line strings.Builder
-	if in.Source.Name != "" {
-		line.WriteString("%" + in.Source.Name + " = ")
-	}
-	// The text was read once, so it cannot fail to split into tokens.
-	for p := (&File{text: in.Source.Text}).parserAt(0); p.kind != endOfFile; p.next() {
-		if p.start > p.last {
-			line.WriteByte(' ')
-		}
-		line.WriteString(p.token())
-	}
-	return line.String()
-}
-
-func formatBuilt(in *ir.Inst) string {
-	layout, _ := ir.ParseLayout("") // the empty layout is valid
-	p := printer{module: &ir.Module{Layout: layout}}
-	p.instruction(in)
-	return string(p.buf)
 }

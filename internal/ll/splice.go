@@ -128,6 +128,9 @@ func (s *splicer) contentType(g *ir.Global) *ir.Type {
 }
 
 func (s *splicer) changeVariable(g *ir.Global, e *entity) {
+	if g.Linkage == ir.Common && (s.constants[g] || s.inits[g] != nil) {
+		s.replace(e.common, nil) // a common variable can only be writable zeros
+	}
 	if s.constants[g] {
 		s.replace(e.keyword, func() { s.print("constant") })
 	}

@@ -1,10 +1,11 @@
 // Package llirdoor lets a module of github.com/llir/llvm through the pass, which works on text.
 //
-// [Text] prints the module, and [Graft] carries the differences of the folded text back. Globals,
+// [Print] prints the module, and [Graft] carries the differences of the folded text back. Globals,
 // functions and named types keep their identity, as does all that is in an unchanged definition.
 package llirdoor
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,15 +15,30 @@ import (
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
+
+	"github.com/globalopt/globalopt/report"
 )
 
-// Text returns m as LLVM assembly. Like m.String, it panics if m is incomplete.
-func Text(m *llir.Module) []byte { return []byte(m.String()) }
+// Print returns m as LLVM assembly, and a name for it. An incomplete module, such as one with a block
+// that has no terminator, is a [*report.InputError].
+func Print(m *llir.Module) (name string, text []byte, err error) {
+	name = "module"
+	defer func() {
+		if r := recover(); r != nil { // llir's way of reporting it
+			err = &report.InputError{Position: report.Position{File: name}, Message: fmt.Sprint(r)}
+		}
+	}()
+	name = cmp.Or(m.SourceFilename, name)
+	return name, assembly(m), nil
+}
 
-// Graft edits m so that it means what folded means, which must be the result of folding [Text] of m.
-// If it fails, m is unchanged.
+// assembly ends the text with a comment, since an empty module is valid but an empty file is not.
+func assembly(m *llir.Module) []byte { return []byte(m.String() + "; end\n") }
+
+// Graft edits m so that it means what folded means, which must be the result of folding what [Print]
+// gives. If it fails, m is unchanged.
 func Graft(m *llir.Module, folded []byte) error {
-	d, err := compare(Text(m), folded)
+	d, err := compare(assembly(m), folded)
 	if d == nil {
 		return err
 	}
@@ -116,7 +132,7 @@ func (g *graft) variable(old, fresh *llir.Global) func() {
 	}
 	return func() {
 		old.ContentType, old.Typ, old.Init = fresh.ContentType, fresh.Typ, fresh.Init
-		old.Immutable, old.Align = fresh.Immutable, fresh.Align
+		old.Immutable, old.Align, old.Linkage = fresh.Immutable, fresh.Align, fresh.Linkage
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 const original = `%pair = type { i32, %pair* }
 @0 = global %pair zeroinitializer
 @floats = global { float, double, double, double, x86_fp80, half } zeroinitializer
-@shorts = global [16 x i16] zeroinitializer
+@shorts = common global [16 x i16] zeroinitializer
 @union = global i64 0
 @same = alias i64, i64* @union
 define void @bystander() {
