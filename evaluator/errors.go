@@ -17,7 +17,7 @@ import (
 type InputError = report.InputError
 
 // Abort is the reason of the [Error] with which abort or a failed assertion ends [Program.Run].
-const Abort = report.Reason(libc.Abort)
+const Abort report.Reason = libc.Abort
 
 // An Error says why valid IR could not be evaluated to its end: undefined behaviour, a function
 // that the module only declares, a spent budget.
@@ -63,7 +63,7 @@ func exported(err error) error {
 	if !ok {
 		return explain.Exported(err)
 	}
-	e := &Error{Reason: report.Reason(refusal.Reason), Detail: symbol.InText(refusal.Detail)}
+	e := &Error{Reason: refusal.Reason, Detail: symbol.InText(refusal.Detail)}
 	if e.Reason == report.ExternalCall && !strings.Contains(refusal.Detail, " ") {
 		e.Detail += " is not defined in the module"
 	}

@@ -47,8 +47,15 @@ func (m *Memory) OnRollback(undo func()) {
 	}
 }
 
-// Changed returns the static objects written so far, in the order of their first write.
+// Changed returns the static and watched objects written so far, in the order of their first write.
 func (m *Memory) Changed() []*Object { return m.changed }
+
+// Watch makes [Memory.Changed] list a heap object too once it is written.
+func (m *Memory) Watch(o *Object) {
+	if o.Region() == Heap {
+		o.changed = false
+	}
+}
 
 // OnFirstWrite has notify called just before each write that adds an object to [Memory.Changed].
 func (m *Memory) OnFirstWrite(notify func(*Object)) { m.firstWrite = notify }

@@ -72,7 +72,7 @@ func (l *launching) run(cmd *cobra.Command, args []string) error {
 		Fold:    l.foldUnit,
 		FoldAll: len(l.pass.Entries) > 0 || l.report != "" || l.profile != "",
 		Verbose: l.verbose || l.requireAll,
-		Color:   isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "",
+		Color:   styleFor(os.Stderr).Color,
 	})
 	if err != nil {
 		return err
@@ -157,7 +157,7 @@ func lacksStringMembers(j *job) bool {
 	for _, c := range j.result.Plan.Constructors {
 		for _, refusal := range c.Refusals {
 			name, _, _ := strings.Cut(strings.TrimPrefix(refusal.Detail, "@"), " ")
-			if report.Reason(refusal.Reason) == report.ExternalCall && launcher.InStringLibrary(name) {
+			if refusal.Reason == report.ExternalCall && launcher.InStringLibrary(name) {
 				return true
 			}
 		}

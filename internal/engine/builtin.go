@@ -54,8 +54,8 @@ func builtinOf(in *ir.Inst) builtin {
 	return notBuiltin
 }
 
-// IsLifetimeMarker reports whether in calls llvm.lifetime.start or llvm.lifetime.end.
-func IsLifetimeMarker(in *ir.Inst) bool {
+// isLifetimeMarker reports whether in calls llvm.lifetime.start or llvm.lifetime.end.
+func isLifetimeMarker(in *ir.Inst) bool {
 	name, ok := Intrinsic(in)
 	return ok && strings.HasPrefix(name, "lifetime.")
 }

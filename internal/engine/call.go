@@ -150,11 +150,17 @@ func (c *Call) Plain(v Value) uint64 {
 // IsNull reports whether a pointer is null, and refuses if that is not known.
 func (c *Call) IsNull(p Value) bool { return p.Kind() != memory.Pointer && c.Plain(p) == 0 }
 
+// Operate evaluates an integer instruction on one-word operands of any kind, addresses included.
+// from and to are the widths of the operands and of the result.
+func (c *Call) Operate(in *ir.Inst, from, to int, a, b Value) Value {
+	v, err := c.Machine.taggedScalar(in, from, to, a, b)
+	c.Check(err)
+	return v
+}
+
 // Equal compares two pointers, and refuses if only the linker knows the answer.
 func (c *Call) Equal(p, q Value) bool {
-	v, err := c.Machine.taggedScalar(equality, c.Machine.Layout.PointerBits(0), 1, p, q)
-	c.Check(err)
-	return c.Plain(v) != 0
+	return c.Plain(c.Operate(equality, c.Machine.Layout.PointerBits(0), 1, p, q)) != 0
 }
 
 var equality = &ir.Inst{Op: ir.OpICmp, Pred: ir.EQ, Typ: ir.I1}

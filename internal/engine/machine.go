@@ -178,13 +178,11 @@ func (m *Machine) Invariants() []*memory.Object { return m.invariants }
 // with its stack, an [*ir.Error], the context's, or what a model gave [Call.Halt]. Memory is not
 // rolled back: that is the caller's choice.
 func (m *Machine) Call(ctx context.Context, fn *ir.Global, args ...Value) ([]Value, error) {
-	m.done = ctx.Err
 	address, err := m.Address(fn)
 	if err != nil {
 		return nil, err
 	}
-	results, err := m.invoke(address, args)
-	return slices.Clone(results), err
+	return m.CallPointer(ctx, address, args...)
 }
 
 // CallPointer is [Machine.Call] through a function pointer.

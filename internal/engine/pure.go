@@ -125,12 +125,12 @@ func (m *Machine) member(in *ir.Inst, t *ir.Type, indexOperand int) (start, coun
 		if !ok || len(index.Words) > 1 || index.Words[0] >= t.Len {
 			return 0, 0, false
 		}
-		start, count = m.MemberWords(t, int(index.Words[0]))
+		start, count = m.memberWords(t, int(index.Words[0]))
 		return start, count, true
 	}
 	for _, i := range in.Indices {
 		var within int
-		within, count = m.MemberWords(t, i)
+		within, count = m.memberWords(t, i)
 		start, t = start+within, t.Member(i)
 	}
 	return start, count, true

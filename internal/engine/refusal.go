@@ -5,39 +5,40 @@ import (
 
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
-// A Reason says why code must stay at run time. Reasons appear in reports, so their spelling is stable.
-type Reason string
+// A Reason says why code must stay at run time.
+type Reason = report.Reason
 
-// The reasons.
+// The reasons, which package report describes.
 const (
-	ExternalCall      Reason = "external-call"       // the callee has no body and no model
-	ExternalVariable  Reason = "external-variable"   // another module defines or may change it
-	Interposable      Reason = "interposable"        // the linker may pick another definition
-	ThreadLocal       Reason = "thread-local"        // each thread has its own
-	SpecialSection    Reason = "section"             // its section may not be loaded from the file
-	Volatile          Reason = "volatile"            // the access itself is the effect
-	InlineAsm         Reason = "inline-asm"          // we do not run machine code
-	RuntimeValue      Reason = "runtime-value"       // an operand is known only at run time
-	SharedState       Reason = "shared-state"        // kept code can reach this memory
-	NeedsAddress      Reason = "needs-address"       // the result depends on where an object is placed
-	Libm              Reason = "libm"                // the last bit depends on the target's libm
-	Locale            Reason = "locale"              // kept code may have changed the locale
-	Rounding          Reason = "rounding-mode"       // kept code may have changed the rounding mode
-	Errno             Reason = "errno"               // the call sets errno
-	ExitHandler       Reason = "exit-handler"        // registers a function to run at exit
-	Exception         Reason = "exception"           // an exception escapes, or is in flight during kept code
-	NoReturn          Reason = "no-return"           // the program ends here
-	UndefinedBehavior Reason = "undefined-behaviour" // the code has a bug
-	Unsupported       Reason = "unsupported"         // valid IR that we do not evaluate
-	StepLimit         Reason = "step-limit"          // the step budget ran out
-	MemoryLimit       Reason = "memory-limit"        // the memory budget ran out
-	DepthLimit        Reason = "depth-limit"         // calls nest too deeply
-	Growth            Reason = "growth"              // the data would be out of proportion to the work saved
-	RebuildCost       Reason = "rebuild-cost"        // rebuilding the heap would cost more than the original
-	Requested         Reason = "requested"           // the user asked to keep it
-	InternalError     Reason = "internal-error"      // a bug of ours
+	ExternalCall      = report.ExternalCall
+	ExternalVariable  = report.ExternalVariable
+	Interposable      = report.Interposable
+	ThreadLocal       = report.ThreadLocal
+	SpecialSection    = report.SpecialSection
+	Volatile          = report.Volatile
+	InlineAsm         = report.InlineAsm
+	RuntimeValue      = report.RuntimeValue
+	SharedState       = report.SharedState
+	NeedsAddress      = report.NeedsAddress
+	Libm              = report.Libm
+	Locale            = report.Locale
+	Rounding          = report.Rounding
+	Errno             = report.Errno
+	ExitHandler       = report.ExitHandler
+	Exception         = report.Exception
+	NoReturn          = report.NoReturn
+	UndefinedBehavior = report.UndefinedBehavior
+	Unsupported       = report.Unsupported
+	StepLimit         = report.StepLimit
+	MemoryLimit       = report.MemoryLimit
+	DepthLimit        = report.DepthLimit
+	Growth            = report.Growth
+	RebuildCost       = report.RebuildCost
+	Requested         = report.Requested
+	InternalError     = report.InternalError
 )
 
 // A Refusal reports valid IR that cannot be evaluated ahead of time.

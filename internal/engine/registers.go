@@ -133,7 +133,7 @@ func isPlainAccess(user, alloca *ir.Inst) bool {
 	case user.Op == ir.OpStore:
 		return user.Args[0] != ir.Value(alloca) && user.Args[0].Type().Equal(alloca.Elem)
 	}
-	return IsLifetimeMarker(user)
+	return isLifetimeMarker(user)
 }
 
 // shareWithVariables lets a load read a variable's own register while no store intervenes,

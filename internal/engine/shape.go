@@ -84,8 +84,8 @@ func (s *Shape) addScalar(l *ir.Layout, t *ir.Type, offset uint64) {
 	}
 }
 
-// MemberWords returns where member i of an aggregate or vector lies among its words.
-func (m *Machine) MemberWords(t *ir.Type, i int) (start, count int) {
+// memberWords returns where member i of an aggregate or vector lies among its words.
+func (m *Machine) memberWords(t *ir.Type, i int) (start, count int) {
 	count = m.WordCount(t.Member(i))
 	if t.Kind != ir.StructKind {
 		return i * count, count

@@ -150,10 +150,10 @@ func (b *builder) symbol(g *ir.Global) report.Symbol {
 }
 
 func (b *builder) cause(refusal *engine.Refusal) report.Cause {
-	reason := report.Reason(refusal.Reason)
+	reason := refusal.Reason
 	cause := report.Cause{Reason: reason, Detail: refusal.Detail, Remedy: remedy(refusal)}
-	b.met[refusal.Reason]++
-	if b.brief && b.met[refusal.Reason] > briefCauses && !reason.IsBug() {
+	b.met[reason]++
+	if b.brief && b.met[reason] > briefCauses && !reason.IsBug() {
 		return cause
 	}
 	cause.Detail = symbol.InText(refusal.Detail)

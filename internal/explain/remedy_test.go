@@ -3,7 +3,6 @@ package explain
 import (
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,16 +24,12 @@ func reasonsIn(t *testing.T, path string) (reasons []string) {
 	return reasons
 }
 
-func TestEveryReasonIsPublicAndHasARemedy(t *testing.T) {
-	public := reasonsIn(t, "../../report/reason.go")
+func TestEveryReasonIsDocumentedAndHasARemedy(t *testing.T) {
 	page, err := os.ReadFile("../../docs/report-format.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, reason := range reasonsIn(t, "../engine/refusal.go") {
-		if !slices.Contains(public, reason) {
-			t.Errorf("%s is not in package report", reason)
-		}
+	for _, reason := range reasonsIn(t, "../../report/reason.go") {
 		if remedy(&engine.Refusal{Reason: engine.Reason(reason)}) == "" {
 			t.Errorf("%s has no remedy", reason)
 		}

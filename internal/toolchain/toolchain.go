@@ -17,9 +17,9 @@ import (
 // The releases whose versioned names, such as llvm-as-19, are looked for.
 const oldestRelease, newestRelease = 14, 40
 
-// Candidates yields the installed copies of a tool, best first: that of the release, the one
+// candidates yields the installed copies of a tool, best first: that of the release, the one
 // without a version, then the others from the newest down. A release of 0 is unknown.
-func Candidates(tool string, release int) iter.Seq[string] {
+func candidates(tool string, release int) iter.Seq[string] {
 	names := []string{tool + "-" + strconv.Itoa(release), tool}
 	for r := newestRelease; r >= oldestRelease; r-- {
 		if r != release {
@@ -38,7 +38,7 @@ func Candidates(tool string, release int) iter.Seq[string] {
 // Run runs the first copy of a tool that accepts the input, and returns its output and its path.
 func Run(ctx context.Context, tool string, release int, input []byte, args ...string) ([]byte, string, error) {
 	var first error
-	for path := range Candidates(tool, release) {
+	for path := range candidates(tool, release) {
 		output, err := Filter(ctx, path, input, args...)
 		if err == nil || ctx.Err() != nil {
 			return output, path, err

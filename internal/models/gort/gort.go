@@ -16,7 +16,7 @@ type value = engine.Value
 
 // Models returns the models of the runtime of the compiler that emitted m, if it is one of the two.
 func Models(m *ir.Module) engine.Models {
-	if IsLLGo(m) {
+	if isLLGo(m) {
 		return llgoModels(m)
 	}
 	return tinygoModel
@@ -28,8 +28,8 @@ func IsTinyGo(m *ir.Module) bool {
 	return g != nil && g.Defined
 }
 
-// IsLLGo reports whether m is a package that llgo compiled.
-func IsLLGo(m *ir.Module) bool {
+// isLLGo reports whether m is a package that llgo compiled.
+func isLLGo(m *ir.Module) bool {
 	for _, g := range m.Globals {
 		if strings.HasSuffix(g.Name, ".init$guard") {
 			return true
@@ -40,7 +40,7 @@ func IsLLGo(m *ir.Module) bool {
 
 // Prepare records in m what llgo leaves unsaid. It changes nothing in another compiler's module.
 func Prepare(m *ir.Module) {
-	if !IsLLGo(m) {
+	if !isLLGo(m) {
 		return
 	}
 	// Without a data layout LLVM aligns an i64 to four bytes, and no 64-bit target does.
