@@ -100,7 +100,7 @@ func (e *evaluator) split(ctx context.Context) ([]*engine.Refusal, error) {
 	refusals := slices.Clone(e.refusals)
 	if refusal != errNoGain || len(refusals) == 0 {
 		if refusal.Reason != engine.InternalError {
-			e.m.Describe(refusal)
+			refusal = e.m.Describe(refusal)
 		}
 		refusals = []*engine.Refusal{e.explained(refusal)}
 	}
