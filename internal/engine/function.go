@@ -91,7 +91,7 @@ func (m *Machine) compiled(s *symbol) (*function, error) {
 	}
 	g := s.definition
 	if g.Kind != ir.Function || g.Attrs.Naked || g.Unusual {
-		return nil, Refuse(Unsupported, "@%s is not an ordinary function", g.Name)
+		return nil, Refuse(Unsupported, "@%s is instrumented, naked or otherwise not an ordinary function", g.Name)
 	}
 	body, err := g.Body()
 	if err != nil {

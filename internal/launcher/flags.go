@@ -38,7 +38,7 @@ func rulesOutFolding(flag string) bool {
 	return flag == "-v" || flag == "--" || hasAnyPrefix(flag,
 		// Counters must see start-up code run.
 		"--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs", "-fcoverage-mapping",
-		"-fprofile-generate", "-fprofile-instr-generate", "-fcs-profile-generate",
+		"-fprofile-generate", "-fprofile-instr-generate", "-fcs-profile-generate", "-fsanitize-coverage",
 		// The command makes more than one module.
 		"-fmodule-output", "-fopenmp-targets", "--offload", "-fsycl", "-Xarch_",
 		// The output describes the command or its stages, and would describe ours.

@@ -106,6 +106,13 @@ func setKeyword(attrs *ir.FuncAttrs, keyword string) bool {
 	return true
 }
 
+// callsHooks reports whether LLVM is yet to add calls to a function, as for -finstrument-functions and -pg.
+func callsHooks(attrs ir.FuncAttrs) bool {
+	s := attrs.Strings
+	return s["instrument-function-entry"] != "" || s["instrument-function-entry-inlined"] != "" ||
+		s["instrument-function-exit"] != "" || s["instrument-function-exit-inlined"] != "" || s["fentry-call"] == "true"
+}
+
 // memoryEffect reads the arguments of memory(…).
 func (p *parser) memoryEffect() ir.MemoryEffect {
 	effect := ir.OnlyReads | ir.OnlyArgMem
