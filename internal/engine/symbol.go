@@ -157,6 +157,8 @@ func (m *Machine) firstAccess(s *symbol) (memory.Access, Reason) {
 		return memory.Fixed, ExternalVariable
 	case (d.Linkage.IsODR() || d.Comdat != "" && !d.Linkage.IsLocal()) && !m.isClosed():
 		return memory.Shared, Interposable
+	case d.Attrs.Strings["bss-section"] != "" || d.Attrs.Strings["data-section"] != "":
+		return memory.Shared, SpecialSection // under #pragma clang section, its contents choose its section
 	}
 	return m.sectionAccess(d.Section), SpecialSection
 }
