@@ -94,9 +94,8 @@ func (m *Machine) expression(in *ir.Inst) ([]Value, error) {
 		}
 	}
 	// The result is cached, so it must not depend on what kept code has done.
-	env := m.env
-	m.env = Environment{}
-	defer func() { m.env = env }()
+	defer m.setEnvironment(m.env)
+	m.setEnvironment(Environment{})
 	result := make([]Value, m.WordCount(in.Typ))
 	return result, m.pure(in, result, args)
 }

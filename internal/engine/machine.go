@@ -48,7 +48,7 @@ type Config struct {
 // An Environment says what kept code may have done to the process.
 type Environment struct {
 	LocaleUnknown   bool
-	RoundingUnknown bool
+	RoundingUnknown bool // and so is whether subnormals are flushed, which the same register says
 	Threads         bool // other threads may be running
 }
 
@@ -72,6 +72,8 @@ type Machine struct {
 	torn      bool
 	done      func() error
 	results   []Value
+
+	alwaysFlushes bool // the module itself says that subnormals may be flushed
 
 	env        Environment
 	invariants []*memory.Object
@@ -115,9 +117,9 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 	if config.TickSteps == 0 {
 		config.TickSteps = 1 << 22
 	}
-	l := module.Layout
+	l, target := module.Layout, operate.TargetOf(module)
 	return &Machine{
-		Module: module, Layout: l, Target: operate.TargetOf(module), Config: config,
+		Module: module, Layout: l, Target: target, Config: config, alwaysFlushes: target.FlushesSubnormals,
 		Memory:    memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
 		maxDepth:  int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
 		budgetEnd: DefaultMaxSteps,
@@ -166,6 +168,7 @@ func (m *Machine) SetEnvironment(env Environment) {
 
 func (m *Machine) setEnvironment(env Environment) {
 	m.env, m.floatGate = env, 0
+	m.Target.FlushesSubnormals = m.alwaysFlushes || env.RoundingUnknown
 	if env.RoundingUnknown {
 		m.floatGate = 1
 	}
