@@ -237,12 +237,12 @@ func (m *Machine) dispatch() bool {
 				continue
 			}
 		case opCompare64:
-			if plain(a, b) {
+			if a.Tag|b.Tag|m.floatGate == 0 {
 				o = o.setBits(regs, compareFloats(o.size, double(a), double(b)))
 				continue
 			}
 		case opCompare32:
-			if plain(a, b) {
+			if a.Tag|b.Tag|m.floatGate == 0 {
 				o = o.setBits(regs, compareFloats(o.size, float64(single(a)), float64(single(b))))
 				continue
 			}
