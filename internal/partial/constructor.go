@@ -260,15 +260,12 @@ func (e *evaluator) keepWhole() {
 	switch c := e.ctor; {
 	case c.Func != nil && c.Key != nil && e.isOwnCode(c.Func) && e.canFoldKeyed(c.Key) && !e.options.Engine.WholeProgram:
 		e.keepKeyed()
-		e.settle()
 	case c.Func != nil:
 		e.mayCall(c.Func, nil)
-		e.settle()
-		e.settle()
 	case c.Holder != nil:
 		e.escapeRefs(c.Holder)
-		e.settle()
 	}
+	e.settle()
 	if len(e.code) > 0 {
 		e.prepend(e.home())
 	}

@@ -17,11 +17,6 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 	if !isMovable(in) || in.Op == ir.OpAlloca {
 		check(refusal)
 	}
-	if w, ok := e.absorbed(f, in); ok {
-		f.Result(in)[0] = w
-		e.m.Skip()
-		return
-	}
 	if in.Op.IsCall() && e.dropsExitHandler(f, in) {
 		clear(f.Result(in))
 		e.m.Skip()
@@ -47,7 +42,7 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 		}
 	}
 	if in.Op == ir.OpInvoke { // nothing above catches, so its cleanups could never run
-		asCall(c)
+		c.Op, c.Targets = ir.OpCall, nil
 	}
 	e.emit(c)
 	e.define(f.Result(in), c, result)
@@ -55,22 +50,6 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 		e.renewErrno()
 	}
 	e.m.Skip()
-}
-
-// absorbed returns the result of an instruction that one known operand decides.
-func (e *evaluator) absorbed(f *engine.Frame, in *ir.Inst) (engine.Value, bool) {
-	if in.Typ.Kind != ir.IntKind || in.Typ.Bits > 64 || in.Op != ir.OpAnd && in.Op != ir.OpOr && in.Op != ir.OpMul && in.Op != ir.OpSelect {
-		return engine.Value{}, false
-	}
-	a, b := f.Operand(in, len(in.Args)-2)[0], f.Operand(in, len(in.Args)-1)[0]
-	var decisive engine.Value
-	switch in.Op {
-	case ir.OpSelect:
-		return a, a == b && a.Kind() == memory.Plain
-	case ir.OpOr:
-		decisive.Bits = math.MaxUint64 >> (64 - in.Typ.Bits)
-	}
-	return decisive, a == decisive || b == decisive
 }
 
 func isLocal(v ir.Value) bool {

@@ -2,7 +2,6 @@ package partial
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -78,46 +77,13 @@ func (e *evaluator) callOf(name string, t *ir.Type, args ...ir.Value) *ir.Inst {
 func (e *evaluator) copyOf(in *ir.Inst) *ir.Inst {
 	c := *in
 	c.Args, c.Targets, c.Block, c.InlinedAt = slices.Clone(in.Args), slices.Clone(in.Targets), nil, nil
-	if in.Source == nil {
-		return &c
-	}
-	if in.Source.Debug != "" {
+	if in.Source != nil && in.Source.Debug != "" {
 		frames := e.m.Frames()
 		for i := len(frames) - 2; i >= 0; i-- {
 			c.InlinedAt = append(c.InlinedAt, frames[i].Inst())
 		}
 	}
-	// `tail` promises that the callee does not touch the caller's allocas, and the caller has changed.
-	if in.Flags&ir.Tail != 0 && strings.HasPrefix(in.Source.Text, "tail") {
-		c.Source, c.Flags = replacePrefix(in.Source, len("tail"), ""), in.Flags&^ir.Tail
-	}
 	return &c
-}
-
-// asCall turns the copy of an invoke into a call.
-func asCall(in *ir.Inst) {
-	in.Op, in.Targets = ir.OpCall, nil
-	if in.Source != nil {
-		in.Source = replacePrefix(in.Source, len("invoke"), "call ")
-		text := in.Source.Text[:in.Source.Targets[0].Start]
-		in.Source.Text, in.Source.Targets = strings.TrimSpace(text[:strings.LastIndex(text, "to")]), nil
-	}
-}
-
-// replacePrefix returns a source whose first word, of n bytes, and the space after it are replaced.
-func replacePrefix(source *ir.Source, n int, with string) *ir.Source {
-	s := *source
-	s.Text = with + strings.TrimLeft(source.Text[n:], " \t\r\n")
-	s.Args, s.Targets = slices.Clone(s.Args), slices.Clone(s.Targets)
-	shift := len(s.Text) - len(source.Text)
-	for _, spans := range [...][]ir.Span{s.Args, s.Targets} {
-		for i, span := range spans {
-			if span.End > span.Start {
-				spans[i] = ir.Span{Start: span.Start + shift, End: span.End + shift}
-			}
-		}
-	}
-	return &s
 }
 
 func (r *residual) size() int { return len(r.code) + len(r.allocas) }

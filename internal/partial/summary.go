@@ -86,7 +86,7 @@ func (e *evaluator) summaryOf(g *ir.Global) *summary {
 	if s := e.summaries[g]; s != nil {
 		return s
 	}
-	s := &summary{unknown: e.mayBeReplaced(g)}
+	s := &summary{unknown: e.mayBeReplaced(g) || g.Unusual}
 	if g.Kind != ir.Function {
 		for _, target := range g.Refs() {
 			if g.Kind == ir.Alias && target.Kind != ir.Variable {
