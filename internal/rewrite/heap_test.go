@@ -10,6 +10,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ll"
 	"github.com/globalopt/globalopt/internal/oracle"
 	"github.com/globalopt/globalopt/internal/plan"
 	"github.com/globalopt/globalopt/internal/rewrite"
@@ -178,5 +179,32 @@ func TestHeapOnOtherTargets(t *testing.T) {
 				verified(t, l.version(), text)
 			}
 		})
+	}
+}
+
+// Apple's linker rejects a pointer that is not aligned, and the nodes have odd sizes.
+func TestTemplatesKeepPointersAligned(t *testing.T) {
+	text, _ := list{root: "first", nodes: 4500, target: "arm64-apple-macosx"}.fold(t, rewrite.Options{})
+	f, err := ll.Parse("out.ll", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	pointers := 0
+	for _, g := range f.Module.Globals {
+		if g.Content.Kind != ir.StructKind {
+			continue
+		}
+		for i, field := range g.Content.Fields {
+			if field.Kind != ir.PointerKind {
+				continue
+			}
+			pointers++
+			if offset := f.Module.Layout.Offset(g.Content, i); (offset|g.Align)%8 != 0 {
+				t.Fatalf("@%s, aligned to %d, has a pointer at offset %d", g.Name, g.Align, offset)
+			}
+		}
+	}
+	if pointers < 4000 {
+		t.Errorf("the templates hold %d pointers, want one for each node in a table", pointers)
 	}
 }

@@ -105,12 +105,15 @@ func (s *startup) build(b *block) {
 		s.intrinsic("llvm.memset", s.field(b.address, run.Start, ir.I8), ir.ConstInt(ir.I8, 0), s.size(run.End-run.Start))
 	}
 	for _, run := range data {
+		run.Start -= run.Start % s.module.Layout.PointerSize() // see template
 		var piece plan.Image
 		appendImage(&piece, 0, image, run.Start, run.End)
 		s.intrinsic("llvm.memcpy", s.field(b.address, run.Start, ir.I8), s.template(&piece), s.size(piece.Size))
 	}
 }
 
+// template adds a constant to copy from. Its pointers must be as aligned as in their blocks, since
+// Apple's linker rejects one that is not.
 func (s *startup) template(image *plan.Image) ir.Value {
 	return s.start(s.addConstant("image", s.module.Layout.Align(s.bytePointer), encode.Untyped(s.module, image)))
 }

@@ -55,15 +55,26 @@ func (s *startup) nextRow(row ir.Value, cells uint64) ir.Value {
 	return s.advance(row, s.size(cells*uint64(s.cellType().Bits/8)))
 }
 
+func (s *startup) alignUp(size ir.Value, align uint64) ir.Value {
+	if align == 1 {
+		return size
+	}
+	return s.emit(ir.OpAnd, s.sizeType, s.emit(ir.OpAdd, s.sizeType, size, s.size(align-1)), s.size(-align))
+}
+
 // buildFromTable allocates and fills blocks in a loop, and leaves their addresses in slots.
 func (s *startup) buildFromTable(blocks []*block) {
-	var images plan.Image
-	sizes := make([]int64, len(blocks))
+	contents, sizes, align := make([]*plan.Image, len(blocks)), make([]int64, len(blocks)), uint64(1)
 	for i, b := range blocks {
-		image, _ := s.contents(b)
-		appendImage(&images, images.Size, image, 0, image.Size)
-		sizes[i] = int64(image.Size)
+		contents[i], _ = s.contents(b)
+		if sizes[i] = int64(b.Image.Size); len(contents[i].Relocs) > 0 {
+			align = s.module.Layout.PointerSize() // see template
+		}
 		s.newSlot(b.Symbol)
+	}
+	var images plan.Image
+	for _, image := range contents {
+		appendImage(&images, ir.AlignUp(images.Size, align), image, 0, image.Size)
 	}
 	start, end := s.table("sizes", sizes)
 	firstSlot := s.field(s.slotAddress(s.slot(blocks[0].Symbol)), 0, ir.I8)
@@ -73,7 +84,7 @@ func (s *startup) buildFromTable(blocks []*block) {
 		address := s.allocate(blocks[0], size)
 		s.store(address, s.field(slot, 0, s.bytePointer), 0)
 		s.intrinsic("llvm.memcpy", address, source, size)
-		return []ir.Value{s.nextRow(row, 1), s.advance(source, size), s.advance(slot, s.size(s.module.Layout.PointerSize()))}
+		return []ir.Value{s.nextRow(row, 1), s.advance(source, s.alignUp(size, align)), s.advance(slot, s.size(s.module.Layout.PointerSize()))}
 	})
 }
 
