@@ -61,7 +61,7 @@ func (e *evaluator) finishBlock(o *object, home *plan.Constructor) {
 	b := o.block
 	b.Image = &plan.Image{Size: b.Symbol.Content.Len}
 	if contents := e.firstContents(o); contents != nil {
-		b.Image = e.imageOf(contents)
+		b.Image = e.imageOf(o, contents)
 	}
 	if b.Home == nil {
 		b.Home = home
@@ -74,7 +74,7 @@ func (e *evaluator) finishBlock(o *object, home *plan.Constructor) {
 func (e *evaluator) finishVariable(o *object, isInvariant bool) {
 	d := &plan.Datum{Global: o.global}
 	if contents := e.firstContents(o); contents != nil && !contents.Equal(o.original) {
-		d.Image = e.imageOf(contents)
+		d.Image = e.imageOf(o, contents)
 	}
 	d.Constant = isInvariant && !o.patched && (d.Image == nil || !slices.ContainsFunc(d.Image.Relocs, func(r plan.Reloc) bool {
 		return r.Target.Module == nil && r.Target.Defined
@@ -84,13 +84,13 @@ func (e *evaluator) finishVariable(o *object, isInvariant bool) {
 	}
 }
 
-func (e *evaluator) imageOf(s *memory.Snapshot) *plan.Image {
+func (e *evaluator) imageOf(o *object, s *memory.Snapshot) *plan.Image {
 	image := &plan.Image{Size: s.Size()}
 	for offset, data := range s.Data() {
 		image.Chunks = append(image.Chunks, plan.Chunk{Offset: offset, Bytes: data})
 	}
 	for cell := range s.Tagged() {
-		if r, ok := e.relocation(cell); ok {
+		if r, ok := e.relocation(o, cell); ok {
 			image.Relocs = append(image.Relocs, r)
 		}
 	}

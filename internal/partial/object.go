@@ -2,6 +2,7 @@ package partial
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -54,7 +55,7 @@ func (e *evaluator) newBlock(live *memory.Object) *plan.Block {
 func (e *evaluator) madeUp(stem string, size, align uint64) *ir.Global {
 	content := ir.ArrayOf(size, ir.I8)
 	return &ir.Global{
-		Name: GeneratedPrefix + stem, Linkage: ir.Private, Defined: true,
+		Name: plan.GeneratedPrefix + stem, Linkage: ir.Private, Defined: true,
 		Content: content, Typ: e.module.PointerTo(content, 0), Align: align,
 	}
 }
@@ -123,8 +124,19 @@ func (e *evaluator) checkNameable(g *ir.Global) {
 	}
 }
 
-// relocation returns a cell as a pointer that the linker or the heap's rebuilding can supply.
-func (e *evaluator) relocation(cell memory.Cell) (plan.Reloc, bool) {
+// alignOf returns the alignment of a variable, or of a block that may have been freed.
+func (e *evaluator) alignOf(o *object) uint64 {
+	if o.block != nil {
+		return o.block.Align
+	}
+	return e.mem.Object(o.tag).Align()
+}
+
+// relocation returns a cell of o as a pointer that the linker or the heap's rebuilding can supply.
+func (e *evaluator) relocation(o *object, cell memory.Cell) (plan.Reloc, bool) {
+	if strings.Contains(e.module.Triple, "-apple-") && (e.alignOf(o)|cell.Offset)%cell.Size != 0 {
+		return plan.Reloc{}, false // that linker rejects a pointer that is not aligned
+	}
 	v, width := cell.Value, 8*int(cell.Size)
 	if v.Kind() == memory.Derived { // the address of an extern_weak symbol
 		if d := e.m.Derivation(v); d.Width == width && d.Terms[0].Scale == 1 && d.Terms[1].Object == 0 {

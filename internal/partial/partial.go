@@ -14,9 +14,6 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-// GeneratedPrefix starts the name of each function that the pass writes. It leaves those alone.
-const GeneratedPrefix = "globalopt."
-
 // Options control an evaluation.
 type Options struct {
 	Engine      engine.Config
@@ -184,7 +181,7 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 		return engine.Refuse(engine.Interposable, "@%s", entry.Holder.Name)
 	case entry.Key != nil && !e.canFoldKeyed(entry.Key):
 		return engine.Refuse(engine.Interposable, "@%s", entry.Key.Name)
-	case strings.HasPrefix(entry.Func.Name, GeneratedPrefix):
+	case strings.HasPrefix(entry.Func.Name, plan.GeneratedPrefix):
 		return engine.Refuse(engine.Requested, "@%s is what an earlier fold left", entry.Func.Name)
 	}
 	return e.options.Keep[entry.Func]

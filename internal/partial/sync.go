@@ -60,7 +60,7 @@ func (e *evaluator) snapshot(tag memory.Tag) *memory.Snapshot {
 // patch stores the values of an image that an initializer cannot hold.
 func (e *evaluator) patch(o *object, image *memory.Snapshot) {
 	for cell := range image.Tagged() {
-		if _, ok := e.relocation(cell); !ok {
+		if _, ok := e.relocation(o, cell); !ok {
 			e.sendCell(o, cell)
 		}
 	}
@@ -109,7 +109,7 @@ func (e *evaluator) addressFor(o *object, offset uint64, t *ir.Type) ir.Value {
 }
 
 func (e *evaluator) alignAt(o *object, offset, size uint64) uint64 {
-	all := e.mem.Object(o.tag).Align() | offset | size
+	all := e.alignOf(o) | offset | size
 	return all & -all
 }
 

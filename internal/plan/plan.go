@@ -10,6 +10,10 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
+// GeneratedPrefix starts the name of each function and variable that a fold adds. A later fold
+// leaves such constructors alone.
+const GeneratedPrefix = "globalopt."
+
 // A Plan is the set of changes to one module.
 type Plan struct {
 	Module       *ir.Module

@@ -14,7 +14,7 @@ import (
 	"github.com/globalopt/globalopt/internal/plan"
 )
 
-const prefix = "globalopt."
+const prefix = plan.GeneratedPrefix
 
 // Options choose how a plan is carried out.
 type Options struct {
