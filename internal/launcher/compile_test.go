@@ -63,6 +63,7 @@ func TestPassThrough(t *testing.T) {
 		"clang -c a.cpp -o",
 		"clang -c a.cpp -o " + os.DevNull,
 		"clang -c a.cpp --coverage",
+		"clang -c b.c -fropi",
 		"clang -c a.cpp -fsanitize-coverage=trace-pc",
 		"clang -c a.cpp --unknown-flag value",
 		"clang -c a.cpp @missing.rsp",

@@ -39,6 +39,8 @@ func rulesOutFolding(flag string) bool {
 		// Counters must see start-up code run.
 		"--coverage", "-coverage", "-ftest-coverage", "-fprofile-arcs", "-fcoverage-mapping",
 		"-fprofile-generate", "-fprofile-instr-generate", "-fcs-profile-generate", "-fsanitize-coverage",
+		// Nothing would relocate an address in an initializer.
+		"-fropi", "-frwpi",
 		// The command makes more than one module.
 		"-fmodule-output", "-fopenmp-targets", "--offload", "-fsycl", "-Xarch_",
 		// The output describes the command or its stages, and would describe ours.
