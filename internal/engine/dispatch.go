@@ -273,9 +273,9 @@ func (m *Machine) dispatch() bool {
 				break
 			}
 			o = o.setBits(regs, a.Bits+b.Bits)
-			a, b = o.a.in(regs), o.b.in(regs)
 			fallthrough
 		case opBranchEqual:
+			a, b := o.a.in(regs), o.b.in(regs) // again, since o may have moved on
 			if equatable(a, b) && m.fuel >= 0 {
 				o = m.branch(o, same(a, b))
 				continue
@@ -289,9 +289,9 @@ func (m *Machine) dispatch() bool {
 				break
 			}
 			o = o.setBits(regs, a.Bits+b.Bits)
-			a, b = o.a.in(regs), o.b.in(regs)
 			fallthrough
 		case opBranchLess:
+			a, b := o.a.in(regs), o.b.in(regs) // again, since o may have moved on
 			if o.comparable(a, b) && m.fuel >= 0 {
 				o = m.branch(o, a.Bits < b.Bits)
 				continue
@@ -301,9 +301,9 @@ func (m *Machine) dispatch() bool {
 				break
 			}
 			o = o.setBits(regs, a.Bits+b.Bits)
-			a, b = o.a.in(regs), o.b.in(regs)
 			fallthrough
 		case opBranchLessSigned:
+			a, b := o.a.in(regs), o.b.in(regs) // again, since o may have moved on
 			if plain(a, b) && m.fuel >= 0 {
 				o = m.branch(o, a.Bits^o.x < b.Bits^o.x)
 				continue
@@ -315,7 +315,7 @@ func (m *Machine) dispatch() bool {
 				continue
 			}
 		case opCall:
-			if next, calleeRegs := m.tryCall(o, a); next != nil {
+			if next, calleeRegs := m.tryCall(o, *a); next != nil {
 				o, regs = next, calleeRegs
 				continue
 			}
@@ -395,11 +395,11 @@ func (f *Frame) stopAt(o *op) {
 }
 
 // tryCall enters the function that the site called last time, and returns its first op and its registers.
-func (m *Machine) tryCall(o *op, target *Value) (*op, unsafe.Pointer) {
+func (m *Machine) tryCall(o *op, target Value) (*op, unsafe.Pointer) {
 	caller := m.Top()
 	site := &caller.fn.sites[o.t]
 	fn := site.fn
-	if !site.direct || *target != site.target || m.events+1 == m.stopAt || m.fuel < 0 ||
+	if !site.direct || target != site.target || m.events+1 == m.stopAt || m.fuel < 0 ||
 		fn.active == len(fn.pool) || len(m.frames) >= min(cap(m.frames), m.maxDepth) {
 		return nil, nil
 	}
