@@ -252,6 +252,9 @@ func (m *Machine) dispatch() bool {
 				continue
 			}
 
+		case opMoveAndJump:
+			o = o.set(regs, *a)
+			fallthrough
 		case opJump:
 			if m.fuel >= 0 {
 				m.fuel -= int64(o.x)

@@ -59,7 +59,8 @@ func (c *compiler) zero() register { return registerAt(c.constant(Value{}).slot)
 // decide merges a comparison into the select or branch that it feeds. The result's size is 1 if a
 // branch's targets must be swapped.
 func decide(compare, user op) (op, bool) {
-	selects, branches := opSelectLess, opSlow
+	var branches opcode
+	selects := opSelectLess
 	switch compare.code {
 	case opEqual:
 		selects, branches = opSelectEqual, opBranchEqual
@@ -96,6 +97,9 @@ func (c *compiler) tightenLoops() {
 		isTest := opBranchEqual <= next.code && next.code <= opBranchLessSigned
 		if (o.code == opAdd || o.code == opAddChecked) && isTest && addsCounter(c.insts[i], *o, next) {
 			o.code = opCountEqual + next.code - opBranchEqual
+		}
+		if o.code == opMove && next.code == opJump {
+			o.code = opMoveAndJump
 		}
 		c.scale(o, c.insts[i])
 	}

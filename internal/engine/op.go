@@ -97,8 +97,9 @@ const (
 	op32To64
 	op64To32
 
-	opJump   // goes t bytes on and charges x steps
-	opBranch // goes t bytes on if a, else f; the halves of dst are their steps
+	opMoveAndJump // a move that runs straight on into the opJump after it
+	opJump        // goes t bytes on and charges x steps
+	opBranch      // goes t bytes on if a, else f; the halves of dst are their steps
 	opBranchEqual
 	opBranchLess
 	opBranchLessSigned
