@@ -78,8 +78,7 @@ func (d *describer) contents(o *memory.Object, t *ir.Type) (*memory.Snapshot, Co
 	for cell := range snapshot.Tagged() {
 		switch cell.Value.Kind() {
 		case memory.Pointer:
-			spare := 64 - 8*cell.Size
-			addend := int64(cell.Value.Bits<<spare) >> spare
+			addend := engine.SignExtend(cell.Value.Bits, 8*int(cell.Size))
 			image.Relocs = append(image.Relocs, plan.Reloc{Offset: cell.Offset, Size: cell.Size, Target: d.global(cell.Value), Addend: addend})
 		case memory.Poison:
 			return nil, Constant{}, d.RefusePoison(cell.Value)

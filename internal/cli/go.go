@@ -10,9 +10,9 @@ import (
 
 func goCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:                "go build|run|test [ARG...]",
+		Use:                "go build|run|test|install|report [ARG...]",
 		Short:              "Run the go command with package initializers folded",
-		ValidArgs:          []string{"build", "run", "test"},
+		ValidArgs:          []string{"build", "run", "test", "install", "report"},
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return exitWith(gocmd.Main(cmd.Context(), args, os.Stdin, os.Stdout, os.Stderr))

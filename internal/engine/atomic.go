@@ -16,12 +16,12 @@ func (m *Machine) atomic(f *Frame, in *ir.Inst, p Value) error {
 		return err
 	}
 	x := expression{m: m, t: t}
-	result, updated := old, old
+	var result, updated []Value
 	if in.Op == ir.OpCmpXchg {
 		same := x.compare(ir.EQ, old, f.Operand(in, 1))
 		result, updated = slices.Concat(old, same), x.choose(same, f.Operand(in, 2), old)
 	} else {
-		updated = x.update(in.Detail, old, f.Operand(in, 1))
+		result, updated = old, x.update(in.Detail, old, f.Operand(in, 1))
 	}
 	if x.err != nil {
 		return x.err

@@ -138,7 +138,7 @@ func (c *Call) Arg(i int) Value {
 func (c *Call) Uint(i int) uint64 { return c.Plain(c.Arg(i)) }
 
 // Int returns the plain bits of argument i, sign-extended.
-func (c *Call) Int(i int) int64 { return signExtend(c.Uint(i), c.Machine.Layout.Bits(c.types[i])) }
+func (c *Call) Int(i int) int64 { return SignExtend(c.Uint(i), c.Machine.Layout.Bits(c.types[i])) }
 
 // Plain returns v's bits. It refuses a pointer, an undefined value and any other that is not plain.
 func (c *Call) Plain(v Value) uint64 {
@@ -176,6 +176,9 @@ func (c *Call) ReturnUint(bits uint64) { c.Return(memory.Bits(bits)) }
 
 // ReturnInt sets a one-word result.
 func (c *Call) ReturnInt(n int64) { c.ReturnUint(uint64(n)) }
+
+// ReturnBool sets a one-word result to 1 or 0.
+func (c *Call) ReturnBool(b bool) { c.ReturnUint(bit(b)) }
 
 // Caller returns the function that makes the call, or nil if there is none.
 func (c *Call) Caller() *ir.Global {

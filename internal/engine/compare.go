@@ -15,7 +15,7 @@ func (m *Machine) compareSums(pred ir.Pred, width int, x, y sum) (Value, bool) {
 		return memory.Bits(bit(equal == (pred == ir.EQ))), known
 	}
 	p, q := m.value(x, width), m.value(y, width)
-	xOffset, yOffset := signExtend(x.constant, width), signExtend(y.constant, width)
+	xOffset, yOffset := SignExtend(x.constant, width), SignExtend(y.constant, width)
 	switch signed := pred >= ir.SGT; {
 	case signed && (width < 64 || p.Kind() != memory.Pointer || q.Tag != p.Tag):
 		return Value{}, false
@@ -57,7 +57,7 @@ func (m *Machine) exceeds(s sum, width int, n uint64) bool {
 	}
 	// The sum is a - b + constant, and the objects do not overlap: so a - b is at least b's size, or
 	// at most minus a's. A vectorized loop's overlap check is of this form.
-	offset, bound := signExtend(s.constant, width), int64(min(n, 1<<62))
+	offset, bound := SignExtend(s.constant, width), int64(min(n, 1<<62))
 	return int64(b.Size())+offset > bound && offset < int64(a.Size()) && n < lowBits(width)>>2
 }
 

@@ -179,7 +179,7 @@ func (m *Machine) Export(t *ir.Type, words []Value) (ir.Value, bool) {
 func (m *Machine) exportScalar(t *ir.Type, words []Value) (ir.Value, bool) {
 	width := m.Layout.Bits(t)
 	if g := m.GlobalAt(words[0]); g != nil && len(words) == 1 && t.Kind != ir.FloatKind {
-		return &ir.Address{Typ: t, Base: g, Offset: signExtend(words[0].Bits, width)}, true
+		return &ir.Address{Typ: t, Base: g, Offset: SignExtend(words[0].Bits, width)}, true
 	}
 	c, defined := &ir.Scalar{Typ: t}, false
 	for i, w := range words {

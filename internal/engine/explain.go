@@ -62,7 +62,7 @@ func (m *Machine) explain(err error, p Value) error {
 		if g := m.GlobalAt(p); g != nil && !g.Defined { // its declared size may be only a placeholder
 			return m.refuseShared(p)
 		}
-		return Refuse(UndefinedBehavior, "%v: offset %d of %s", err, signExtend(p.Bits, m.Layout.PointerBits(0)), m.describe(p))
+		return Refuse(UndefinedBehavior, "%v: offset %d of %s", err, SignExtend(p.Bits, m.Layout.PointerBits(0)), m.describe(p))
 	case errors.Is(err, memory.ErrDead), errors.Is(err, memory.ErrReadOnly), errors.Is(err, memory.ErrUninitialized):
 		return Refuse(UndefinedBehavior, "%v: %s", err, m.describe(p))
 	}

@@ -247,7 +247,7 @@ func (m *Machine) invoke(target Value, args []Value) ([]Value, error) {
 		err = m.run()
 	}
 	if refusal := (*Refusal)(nil); err != nil && errors.As(err, &refusal) {
-		m.Describe(refusal)
+		_ = m.Describe(refusal) // in place, while the frames are still there
 	}
 	m.abandon(m.floor)
 	m.floor = floor

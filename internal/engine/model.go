@@ -51,6 +51,12 @@ type Effects struct {
 	Exits    bool // may run the exit handlers
 }
 
+// Known returns the model of a library function that touches the program only through its
+// arguments, as [Effects] spells them. With a nil eval its calls always stay.
+func Known(args string, eval func(*Call)) *Model {
+	return &Model{Eval: eval, Effects: Effects{Known: true, Args: args}}
+}
+
 // Models finds the model of a declared symbol or a defined function, or returns nil. It is asked once for each symbol.
 //
 // The va_arg instruction is a call to the model of a made-up function named "va_arg".

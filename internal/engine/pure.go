@@ -259,7 +259,7 @@ func (m *Machine) gep(in *ir.Inst, operand func(int) []Value) (Value, error) {
 				index, err = m.taggedScalar(multiplication, width, width, index, memory.Bits(step.scale))
 			}
 		} else {
-			index = memory.Bits((uint64(signExtend(index.Bits, indexWidth))*step.scale + step.offset) & lowBits(width))
+			index = memory.Bits((uint64(SignExtend(index.Bits, indexWidth))*step.scale + step.offset) & lowBits(width))
 		}
 		if err == nil && !index.IsNull() {
 			p, err = m.taggedScalar(addition, width, width, p, index)

@@ -112,7 +112,8 @@ func (m *Machine) sameWords(a, b *ir.Type) bool {
 
 func lowBits(n int) uint64 { return ^uint64(0) >> (64 - min(n, 64)) }
 
-func signExtend(bits uint64, width int) int64 {
+// SignExtend reads the low width bits as a two's complement number.
+func SignExtend(bits uint64, width int) int64 {
 	shift := 64 - min(width, 64)
 	return int64(bits<<shift) >> shift
 }

@@ -62,7 +62,7 @@ func (m *Machine) formatWord(w Word, v Value) string {
 	case v.Kind() == memory.Pointer && v.Bits == 0:
 		return m.describe(v)
 	case v.Kind() == memory.Pointer:
-		return fmt.Sprintf("%s%+d", m.describe(v), signExtend(v.Bits, w.Bits))
+		return fmt.Sprintf("%s%+d", m.describe(v), SignExtend(v.Bits, w.Bits))
 	case v.Tag != 0:
 		return [...]string{
 			memory.Undefined: "undef", memory.Poison: "poison", memory.Runtime: "(run time)",
@@ -75,7 +75,7 @@ func (m *Machine) formatWord(w Word, v Value) string {
 	case w.Scalar.Kind == ir.IntKind && w.Scalar.Bits == 1:
 		return strconv.FormatBool(v.Bits != 0)
 	case w.Scalar.Kind == ir.IntKind && w.Scalar.Bits <= 64:
-		return strconv.FormatInt(signExtend(v.Bits, w.Bits), 10)
+		return strconv.FormatInt(SignExtend(v.Bits, w.Bits), 10)
 	}
 	return fmt.Sprintf("%#x", v.Bits)
 }

@@ -105,7 +105,7 @@ func (m *Machine) compareSelectors(pred ir.Pred, a, b Value) (Value, bool) {
 	switch {
 	case pred <= ir.NE && (isSelector(a) || a.IsNull()) && (isSelector(b) || b.IsNull()):
 		return memory.Bits(bit((a == b) == (pred == ir.EQ))), true
-	case pred >= ir.SGT && isSelector(a) && b.Tag == 0 && signExtend(b.Bits, 32) <= 0:
+	case pred >= ir.SGT && isSelector(a) && b.Tag == 0 && SignExtend(b.Bits, 32) <= 0:
 		return memory.Bits(bit(holds(pred, 1))), true
 	}
 	return Value{}, false

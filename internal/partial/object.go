@@ -151,7 +151,7 @@ func (e *evaluator) relocation(o *object, cell memory.Cell) (plan.Reloc, bool) {
 			return plan.Reloc{}, false
 		}
 	}
-	r := plan.Reloc{Offset: cell.Offset, Size: cell.Size, Addend: int64(v.Bits<<(64-width)) >> (64 - width)}
+	r := plan.Reloc{Offset: cell.Offset, Size: cell.Size, Addend: engine.SignExtend(v.Bits, width)}
 	switch base := e.baseOf(v.Tag).(type) {
 	case *ir.Global:
 		r.Target = base

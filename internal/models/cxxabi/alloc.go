@@ -123,7 +123,7 @@ func (op operator) model() *engine.Model {
 	if op.frees {
 		args = "e-"
 	}
-	return Known(args, func(c *engine.Call) {
+	return engine.Known(args, func(c *engine.Call) {
 		var r request
 		for i, param := range op.params(&r) {
 			*param = c.Arg(i)

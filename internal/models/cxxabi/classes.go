@@ -121,7 +121,7 @@ func classMember(name string) *engine.Model {
 	member := strings.Replace(name[len(k.scope()):], "2E", "1E", 1) // the base-object forms are the same
 	switch {
 	case member == "4whatEv":
-		return Known("e", k.describe)
+		return engine.Known("e", k.describe)
 	case member == "D1Ev":
 		return Procedure("e", k.destroy)
 	case member == "D0Ev":
@@ -209,7 +209,7 @@ func Thrower(name string) *engine.Model {
 	if k == nil {
 		return nil
 	}
-	return Known("r", func(c *engine.Call) {
+	return engine.Known("r", func(c *engine.Call) {
 		var text []byte
 		if k.hasMessage() {
 			text = c.CString(c.Arg(0))

@@ -65,10 +65,6 @@ func allocate(c *engine.Call, size uint64) value {
 	return p
 }
 
-func known(args string, eval func(*engine.Call)) *engine.Model {
-	return &engine.Model{Eval: eval, Effects: engine.Effects{Known: true, Args: args}}
-}
-
 // require refuses a call that panics unless ok.
 func require(c *engine.Call, ok bool) {
 	if !ok {
@@ -81,12 +77,4 @@ func bytesOf(c *engine.Call, n, size uint64) uint64 {
 	high, low := bits.Mul64(n, size)
 	require(c, high == 0 && low>>(8*c.PointerSize()-1) == 0)
 	return low
-}
-
-func returnBool(c *engine.Call, b bool) {
-	if b {
-		c.ReturnUint(1)
-	} else {
-		c.ReturnUint(0)
-	}
 }

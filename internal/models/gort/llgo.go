@@ -43,7 +43,7 @@ func llgoHelper(name string, t *ir.Type) *engine.Model {
 		if !takes(t, shape) {
 			eval = nil
 		}
-		return known("e", eval)
+		return engine.Known("e", eval)
 	}
 	switch name {
 	case "AllocZ", "AllocU":
@@ -63,9 +63,9 @@ func llgoHelper(name string, t *ir.Type) *engine.Model {
 	case "StringSlice":
 		return helper("211", substring)
 	case "StringEqual":
-		return helper("22", func(c *engine.Call) { returnBool(c, bytes.Equal(text(c, 0), text(c, 1))) })
+		return helper("22", func(c *engine.Call) { c.ReturnBool(bytes.Equal(text(c, 0), text(c, 1))) })
 	case "StringLess":
-		return helper("22", func(c *engine.Call) { returnBool(c, bytes.Compare(text(c, 0), text(c, 1)) < 0) })
+		return helper("22", func(c *engine.Call) { c.ReturnBool(bytes.Compare(text(c, 0), text(c, 1)) < 0) })
 	case "StringFromBytes":
 		return helper("3", func(c *engine.Call) { returnString(c, text(c, 0)) })
 	case "StringFromRune":
@@ -84,9 +84,9 @@ func llgoHelper(name string, t *ir.Type) *engine.Model {
 		return nil // they run the deferred calls of this package
 	}
 	if strings.HasPrefix(name, "Print") {
-		return known("r", nil)
+		return engine.Known("r", nil)
 	}
-	return known("e", nil)
+	return engine.Known("e", nil)
 }
 
 // takes reports whether each parameter has as many words as a digit of shape says.

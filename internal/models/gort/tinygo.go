@@ -15,7 +15,7 @@ func tinygoModel(g *ir.Global) *engine.Model {
 	switch g.Name {
 	case "runtime.alloc":
 		// Its body works on a heap that is set up before initAll runs, out of our sight.
-		model := known("-", func(c *engine.Call) { c.Return(allocate(c, c.Uint(0))) })
+		model := engine.Known("-", func(c *engine.Call) { c.Return(allocate(c, c.Uint(0))) })
 		model.Replaces = true
 		return model
 	case "os.runtime_args", "syscall.runtime_envs", "runtime.GC", "runtime.ReadMemStats", "runtime.SetFinalizer", "runtime.free",
@@ -29,19 +29,19 @@ func tinygoModel(g *ir.Global) *engine.Model {
 	}
 	switch name := g.Name; {
 	case name == "runtime.trackPointer":
-		return known("-", func(*engine.Call) {})
+		return engine.Known("-", func(*engine.Call) {})
 	case name == "runtime.sliceCopy":
-		return known("ee-", sliceCopy)
+		return engine.Known("ee-", sliceCopy)
 	case name == "runtime.typeAssert":
-		return known("-", typeAssert)
+		return engine.Known("-", typeAssert)
 	case name == "runtime.printstring":
-		return known("r-", nil)
+		return engine.Known("r-", nil)
 	case strings.HasPrefix(name, "runtime.print") && name != "runtime.printitf":
-		return known("-", nil)
+		return engine.Known("-", nil)
 	case g.Attrs.Strings["tinygo-invoke"] != "":
 		return &engine.Model{Eval: invoke}
 	case strings.HasSuffix(name, "$typeassert") && g.Attrs.Strings["tinygo-methods"] != "":
-		return known("-", implements)
+		return engine.Known("-", implements)
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func typeName(c *engine.Call, code value) string {
 }
 
 func typeAssert(c *engine.Call) {
-	returnBool(c, !c.IsNull(c.Arg(0)) && typeName(c, c.Arg(0)) == nameAt(c, c.Arg(1), "reflect/types.typeid:"))
+	c.ReturnBool(!c.IsNull(c.Arg(0)) && typeName(c, c.Arg(0)) == nameAt(c, c.Arg(1), "reflect/types.typeid:"))
 }
 
 // methodsOf returns the signatures of a type's methods, and the address of the list of their

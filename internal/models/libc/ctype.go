@@ -27,7 +27,7 @@ const (
 
 func ctypeFunctions() table {
 	t := table{
-		"isascii": {"-", func(c call) { c.returnBool(c.Uint(0) < 0x80) }},
+		"isascii": {"-", func(c call) { c.ReturnBool(c.Uint(0) < 0x80) }},
 		"toascii": {"-", func(c call) { c.ReturnUint(c.Uint(0) & 0x7f) }},
 		"tolower": {"-", func(c call) { c.ReturnInt(toLower(c.classifiable())) }},
 		"toupper": {"-", func(c call) { c.ReturnInt(toUpper(c.classifiable())) }},
@@ -105,7 +105,7 @@ func (c call) returnClass(set class) {
 	if set != 0 {
 		c.need(unix, "which number stands for true")
 	}
-	c.returnBool(set != 0)
+	c.ReturnBool(set != 0)
 }
 
 // unsignedChar maps a negative char to its unsigned value, as glibc's tables do, and leaves EOF.

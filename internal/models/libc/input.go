@@ -30,7 +30,7 @@ func inputFunctions() table {
 		"getline":     {"eee", func(c call) { c.readDelimited('\n', c.stream(2)) }},
 		"getdelim":    getdelim, "__getdelim": getdelim,
 		"read":     {"-w-", read},
-		"feof":     {"e", func(c call) { c.returnBool(c.LoadUint(c.file(c.stream(0)), 4) == sawEnd) }},
+		"feof":     {"e", func(c call) { c.ReturnBool(c.LoadUint(c.file(c.stream(0)), 4) == sawEnd) }},
 		"clearerr": {"e", func(c call) { c.StoreUint(c.file(c.stream(0)), 4, 0) }},
 	})
 }

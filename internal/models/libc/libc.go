@@ -134,14 +134,6 @@ func (c call) undefined(what string) {
 	c.Refuse(engine.UndefinedBehavior, "@%s: %s", c.Func.Name, what)
 }
 
-func (c call) returnBool(b bool) {
-	if b {
-		c.ReturnUint(1)
-	} else {
-		c.ReturnUint(0)
-	}
-}
-
 func returnZero(c call) { c.ReturnUint(0) }
 
 // The error numbers, which are the same everywhere.

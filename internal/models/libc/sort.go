@@ -18,8 +18,7 @@ func sortFunctions() table {
 
 // order calls a comparison function and returns the sign of its result.
 func (c call) order(compare value, args ...value) int64 {
-	spare := 64 - 8*c.intSize
-	return int64(c.Plain(c.callback(compare, args...))<<spare) >> spare
+	return engine.SignExtend(c.Plain(c.callback(compare, args...)), 8*int(c.intSize))
 }
 
 func bsearch(c call) {

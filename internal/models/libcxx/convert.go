@@ -16,11 +16,11 @@ import (
 func conversion(kind cxxstring.Kind, g *ir.Global, name string) *engine.Model {
 	switch name {
 	case "to_string":
-		return cxxabi.Known("e-", func(c *engine.Call) { toString(c, kind, strings.ContainsAny(g.Name[len(g.Name)-1:], "jmy")) })
+		return engine.Known("e-", func(c *engine.Call) { toString(c, kind, strings.ContainsAny(g.Name[len(g.Name)-1:], "jmy")) })
 	case "stoi", "stol", "stoll", "stoul", "stoull":
-		return cxxabi.Known("Rw-", func(c *engine.Call) { toInteger(c, name, c.CString(kind.Open(c, c.Arg(0)).Data)) })
+		return engine.Known("Rw-", func(c *engine.Call) { toInteger(c, name, c.CString(kind.Open(c, c.Arg(0)).Data)) })
 	case "stof", "stod", "stold":
-		return cxxabi.Known("Rw", func(c *engine.Call) {
+		return engine.Known("Rw", func(c *engine.Call) {
 			c.NeedLocale()
 			value, end := cxxstring.ParseFloat(c, c.CString(kind.Open(c, c.Arg(0)).Data), c.ResultType())
 			reportEnd(c, name, end)

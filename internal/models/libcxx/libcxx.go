@@ -70,15 +70,15 @@ func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 func freeFunction(m *ir.Module, g *ir.Global, name string) *engine.Model {
 	switch name {
 	case "__next_prime":
-		return cxxabi.Known("-", nextPrime)
+		return engine.Known("-", nextPrime)
 	case "__hash_memory":
 		if m.Layout.PointerSize() == 8 {
-			return cxxabi.Known("r-", func(c *engine.Call) { c.ReturnUint(cityKey(c.Read(c.Arg(0), c.Uint(1))).hash()) })
+			return engine.Known("r-", func(c *engine.Call) { c.ReturnUint(cityKey(c.Read(c.Arg(0), c.Uint(1))).hash()) })
 		}
 	case "__sort":
 		return sortModel(m, g.Name)
 	case "__call_once":
-		return cxxabi.Known("e", callOnce)
+		return engine.Known("e", callOnce)
 	case "__throw_bad_alloc", "__throw_runtime_error":
 		return cxxabi.Thrower(strings.TrimPrefix(name, "__throw_"))
 	}
@@ -98,10 +98,10 @@ func replacement(g *ir.Global) *engine.Model {
 func variable(name string) *engine.Model {
 	switch name {
 	case "_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE", "_ZNSt3__15ctypeIcE2idE":
-		return cxxabi.Known("", nil)
+		return engine.Known("", nil)
 	}
 	if isLibraryScope(mangled.TableOwner(name, classNames)) {
-		return cxxabi.Known("", nil)
+		return engine.Known("", nil)
 	}
 	return nil
 }
@@ -114,10 +114,10 @@ func effects(sig mangled.Signature) *engine.Model {
 		return &engine.Model{Effects: engine.Effects{Known: true, Locale: true}}
 	case "std::__1::__libcpp_verbose_abort", "std::__1::__throw_system_error", "std::__1::to_chars",
 		"std::__1::system_category", "std::__1::generic_category":
-		return cxxabi.Known("e", nil)
+		return engine.Known("e", nil)
 	}
 	if isLibraryScope(sig.Scope) {
-		return cxxabi.Known("e", nil)
+		return engine.Known("e", nil)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/mangled"
 )
 
@@ -13,7 +12,7 @@ import (
 func effects(sig mangled.Signature) *engine.Model {
 	switch sig.Scope {
 	case "std::ios_base::Init":
-		return cxxabi.Known("-", nil)
+		return engine.Known("-", nil)
 	case "std::locale":
 		return &engine.Model{Effects: engine.Effects{Known: true, Locale: sig.Name == "global"}}
 	case "std::thread":
@@ -21,10 +20,10 @@ func effects(sig mangled.Signature) *engine.Model {
 	case "std":
 		return freeEffects(sig)
 	case "ostream":
-		return cxxabi.Known("e"+insertedLetters(sig.Params), nil)
+		return engine.Known("e"+insertedLetters(sig.Params), nil)
 	}
 	if isLibraryScope(sig.Scope) {
-		return cxxabi.Known("e", nil)
+		return engine.Known("e", nil)
 	}
 	return nil
 }
@@ -51,19 +50,19 @@ func freeEffects(sig mangled.Signature) *engine.Model {
 	switch sig.Name {
 	case "operator<<", "__ostream_insert", "endl", "ends", "flush":
 		if len(sig.Params) > 0 && sig.Params[0] == "ostream&" && isLibraryOperand(sig.Params[1:]) {
-			return cxxabi.Known("e"+insertedLetters(sig.Params[1:]), nil)
+			return engine.Known("e"+insertedLetters(sig.Params[1:]), nil)
 		}
 	case "operator>>", "getline", "ws", "__istream_extract":
 		if len(sig.Params) > 0 && sig.Params[0] == "istream&" && isLibraryOperand(sig.Params[1:]) {
-			return cxxabi.Known("e", nil)
+			return engine.Known("e", nil)
 		}
 	case "use_facet", "has_facet", "__try_use_facet", "to_chars", "from_chars", "rethrow_exception":
-		return cxxabi.Known("e", nil)
+		return engine.Known("e", nil)
 	case "__glibcxx_assert_fail":
-		return cxxabi.Known("r", nil)
+		return engine.Known("r", nil)
 	}
 	if strings.HasPrefix(sig.Name, "__throw_") {
-		return cxxabi.Known("r", nil)
+		return engine.Known("r", nil)
 	}
 	return nil
 }

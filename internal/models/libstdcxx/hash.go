@@ -7,7 +7,6 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/mangled"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -74,14 +73,14 @@ func policyAt(c *engine.Call, at engine.Value) rehashPolicy {
 func rehashMember(g *ir.Global, name string) *engine.Model {
 	switch {
 	case name == "_M_next_bkt":
-		return cxxabi.Known("w-", func(c *engine.Call) { c.ReturnUint(policyAt(c, c.Arg(0)).choose(c.Uint(1))) })
+		return engine.Known("w-", func(c *engine.Call) { c.ReturnUint(policyAt(c, c.Arg(0)).choose(c.Uint(1))) })
 	case name == "_M_need_rehash" && mangled.Takes(g, 4):
-		return cxxabi.Known("w-", func(c *engine.Call) {
+		return engine.Known("w-", func(c *engine.Call) {
 			buckets := policyAt(c, c.Arg(0)).regrow(c.Uint(1), c.Uint(2)+c.Uint(3))
 			c.Return(memory.Bits(min(buckets, 1)), memory.Bits(buckets))
 		})
 	case name == "_M_need_rehash" && mangled.Takes(g, 5): // the pair is returned in memory
-		return cxxabi.Known("ww-", func(c *engine.Call) {
+		return engine.Known("ww-", func(c *engine.Call) {
 			buckets := policyAt(c, c.Arg(1)).regrow(c.Uint(2), c.Uint(3)+c.Uint(4))
 			c.StoreUint(c.Arg(0), 1, min(buckets, 1))
 			c.StoreUint(c.Arg(0).Add(c.PointerSize()), c.PointerSize(), buckets)

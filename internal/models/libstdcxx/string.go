@@ -70,20 +70,20 @@ func (stringLayout) CompareLengths(a, b uint64) int64 { return int64(a - b) }
 func stringMember(m *ir.Module, g *ir.Global) *engine.Model {
 	sig, _ := mangled.Parse(g.Name, classNames, nestedNames, mangled.Sizes)
 	if sig.Wide && strings.Contains(m.Triple, "windows") { // its wchar_t has 16 bits
-		return cxxabi.Known("e", nil)
+		return engine.Known("e", nil)
 	}
 	kind := cxxstring.KindOf(stringLayout{}, sig.Wide)
 	if sig.Scope == "view" && !strings.Contains(g.Name, "__sv_wrapper") {
 		return nil
 	}
 	if run := staticMember(kind, sig); run != nil && mangled.Takes(g, cxxstring.Words(sig.Params)) {
-		return cxxabi.Known("e", func(c *engine.Call) { run(&mangled.Args{Call: c}) })
+		return engine.Known("e", func(c *engine.Call) { run(&mangled.Args{Call: c}) })
 	}
 	switch {
 	case sig.Name == "get_allocator":
 		return cxxabi.Trivial()
 	case slices.Contains([]string{"rbegin", "crbegin", "rend", "crend"}, sig.Name) && mangled.Takes(g, 2):
-		return cxxabi.Known("e", func(c *engine.Call) {
+		return engine.Known("e", func(c *engine.Call) {
 			s := kind.Open(c, c.Arg(1))
 			c.StorePointer(c.Arg(0), s.Char(s.Length*bit(strings.HasSuffix(sig.Name, "begin"))))
 		})

@@ -2,7 +2,6 @@ package libstdcxx
 
 import (
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/models/cxxabi"
 )
 
 // A red-black node is a colour and three links. A tree's header is a red node whose links are the
@@ -35,9 +34,9 @@ func (n node) paint(to colour) { n.c.StoreUint(n.at, 4, uint64(to)) }
 func treeFunction(name string) *engine.Model {
 	switch name {
 	case "_Rb_tree_increment":
-		return cxxabi.Known("e", func(c *engine.Call) { c.Return(nodeArg(c, 0).neighbour(right).at) })
+		return engine.Known("e", func(c *engine.Call) { c.Return(nodeArg(c, 0).neighbour(right).at) })
 	case "_Rb_tree_decrement":
-		return cxxabi.Known("e", func(c *engine.Call) {
+		return engine.Known("e", func(c *engine.Call) {
 			if n := nodeArg(c, 0); n.isHeader() {
 				c.Return(n.get(right).at)
 			} else {
@@ -45,11 +44,11 @@ func treeFunction(name string) *engine.Model {
 			}
 		})
 	case "_Rb_tree_insert_and_rebalance":
-		return cxxabi.Known("-e", func(c *engine.Call) {
+		return engine.Known("-e", func(c *engine.Call) {
 			tree{nodeArg(c, 3)}.insert(nodeArg(c, 1), nodeArg(c, 2), right-link(c.Uint(0)&1))
 		})
 	case "_Rb_tree_rebalance_for_erase":
-		return cxxabi.Known("e", func(c *engine.Call) {
+		return engine.Known("e", func(c *engine.Call) {
 			tree{nodeArg(c, 1)}.erase(nodeArg(c, 0))
 			c.Return(c.Arg(0))
 		})

@@ -40,19 +40,19 @@ func allocatorModel(g *ir.Global) *engine.Model {
 	}
 	switch function {
 	case "alloc":
-		return known("-", func(c *engine.Call) { allocate(c, c.Uint(0), c.Uint(1)) })
+		return engine.Known("-", func(c *engine.Call) { allocate(c, c.Uint(0), c.Uint(1)) })
 	case "alloc_zeroed":
-		return known("-", func(c *engine.Call) { c.Fill(allocate(c, c.Uint(0), c.Uint(1)), 0, c.Uint(0)) })
+		return engine.Known("-", func(c *engine.Call) { c.Fill(allocate(c, c.Uint(0), c.Uint(1)), 0, c.Uint(0)) })
 	case "dealloc":
-		return known("e-", func(c *engine.Call) { c.Free(c.Arg(0), engine.Rust) })
+		return engine.Known("e-", func(c *engine.Call) { c.Free(c.Arg(0), engine.Rust) })
 	case "realloc":
-		return known("e-", func(c *engine.Call) {
+		return engine.Known("e-", func(c *engine.Call) {
 			kept := min(c.Block(c.Arg(0), engine.Rust).Size(), c.Uint(3))
 			c.Copy(allocate(c, c.Uint(3), c.Uint(2)), c.Arg(0), kept)
 			c.Free(c.Arg(0), engine.Rust)
 		})
 	case "no_alloc_shim_is_unstable_v2":
-		return known("", func(*engine.Call) {})
+		return engine.Known("", func(*engine.Call) {})
 	}
 	return nil
 }

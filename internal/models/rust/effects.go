@@ -26,9 +26,9 @@ func effects(name, path string) *engine.Model {
 	}
 	switch path {
 	case "std::env::_var", "std::env::_var_os":
-		return known("er-", nil)
+		return engine.Known("er-", nil)
 	}
-	return known("e", nil)
+	return engine.Known("e", nil)
 }
 
 func isBounded(path string) bool {

@@ -33,7 +33,7 @@ func succeeds(c *engine.Call, function engine.Value, args ...engine.Value) bool 
 }
 
 // finish returns a fmt::Result.
-func finish(c *engine.Call, ok bool) { returnBool(c, !ok) }
+func finish(c *engine.Call, ok bool) { c.ReturnBool(!ok) }
 
 func (w writer) method(slot uint64) engine.Value { return w.c.LoadPointer(w.table.Add(slot * word)) }
 
@@ -182,9 +182,9 @@ func integerFormat(typ, trait string) func(*engine.Call) {
 		return nil
 	}
 	return func(c *engine.Call) {
-		f, v, spare := formatterAt(c, c.Arg(1)), c.LoadUint(c.Arg(0), size), 64-8*size
+		f, v := formatterAt(c, c.Arg(1)), c.LoadUint(c.Arg(0), size)
 		var sign uint64
-		if signed := int64(v<<spare) >> spare; typ[0] == 'i' && radix.base == 10 && signed < 0 {
+		if signed := engine.SignExtend(v, 8*int(size)); typ[0] == 'i' && radix.base == 10 && signed < 0 {
 			sign, v = '-', -uint64(signed)
 		} else if f.flags&plusFlag != 0 {
 			sign = '+'

@@ -39,10 +39,10 @@ func Models(m *ir.Module) engine.Models {
 			return replacement(g)
 		}
 		if run := stringWriter(g.Name); run != nil {
-			return known("e", run)
+			return engine.Known("e", run)
 		}
 		if g.Name == "rust_eh_personality" {
-			return known("e", nil)
+			return engine.Known("e", nil)
 		}
 		if !strings.HasPrefix(g.Name, "_R") && !isLegacyName(g.Name) {
 			return nil
@@ -60,10 +60,6 @@ func Models(m *ir.Module) engine.Models {
 		}
 		return model
 	}
-}
-
-func known(args string, eval func(*engine.Call)) *engine.Model {
-	return &engine.Model{Eval: eval, Effects: engine.Effects{Known: true, Args: args}}
 }
 
 // isLegacyName reports whether a name ends in the hash of Rust's older mangling.
@@ -98,7 +94,7 @@ func replacement(g *ir.Global) *engine.Model {
 	if !strings.Contains(g.Name, "4core9ub_checks23maybe_is_nonoverlapping7runtime") || len(g.Content.Fields) != 4 {
 		return nil
 	}
-	model := known("e", func(c *engine.Call) {
+	model := engine.Known("e", func(c *engine.Call) {
 		p, q := c.Arg(0), c.Arg(1)
 		high, size := bits.Mul64(c.Uint(2), c.Uint(3))
 		for _, end := range []engine.Value{p, q} {
@@ -106,7 +102,7 @@ func replacement(g *ir.Global) *engine.Model {
 				c.Refuse(engine.NeedsAddress, "@%s on a range that is not within an object", c.Func.Name)
 			}
 		}
-		returnBool(c, p.Tag != q.Tag || max(p.Bits, q.Bits)-min(p.Bits, q.Bits) >= size)
+		c.ReturnBool(p.Tag != q.Tag || max(p.Bits, q.Bits)-min(p.Bits, q.Bits) >= size)
 	})
 	model.Replaces = true
 	return model

@@ -16,12 +16,6 @@ import (
 // slice returns the bytes that argument i points to and the next one counts.
 func slice(c *engine.Call, i int) []byte { return c.Read(c.Arg(i), c.Uint(i+1)) }
 
-func returnBool(c *engine.Call, b bool) {
-	if c.ReturnUint(0); b {
-		c.ReturnUint(1)
-	}
-}
-
 func textFunction(path string) func(*engine.Call) {
 	switch path {
 	case "core::slice::memchr::memchr_aligned":
@@ -35,9 +29,9 @@ func textFunction(path string) func(*engine.Call) {
 			c.Return(memory.Bits(uint64(min(index+1, 1))), memory.Bits(uint64(index)))
 		}
 	case "<[u8]>::starts_with":
-		return func(c *engine.Call) { returnBool(c, bytes.HasPrefix(slice(c, 0), slice(c, 2))) }
+		return func(c *engine.Call) { c.ReturnBool(bytes.HasPrefix(slice(c, 0), slice(c, 2))) }
 	case "<[u8]>::ends_with":
-		return func(c *engine.Call) { returnBool(c, bytes.HasSuffix(slice(c, 0), slice(c, 2))) }
+		return func(c *engine.Call) { c.ReturnBool(bytes.HasSuffix(slice(c, 0), slice(c, 2))) }
 	case "core::str::count::do_count_chars", "core::str::count::char_count_general_case":
 		return func(c *engine.Call) { c.ReturnInt(int64(utf8.RuneCount(slice(c, 0)))) }
 	case "core::str::converts::from_utf8":
