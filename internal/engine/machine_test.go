@@ -89,6 +89,7 @@ func TestWhatIsKnownAheadOfTime(t *testing.T) {
 		{"i8", "%x = load i8, ptr %p; %y = and i8 %x, -8; %z = or i8 %y, 5; %r = and i8 %z, 7", "5"}, // a bit-field
 		{"i8", "%x = load i8, ptr %p; %r = udiv i8 1, %x", "undefined-behaviour"},
 		{"i8", "%x = add nsw i8 127, 1; %r = select i1 false, i8 %x, i8 3", "3"},
+		{"i8", "%c = load i1, ptr %p; %r = select i1 %c, i8 1, i8 3", "3"},
 		{"i8", "%r = add nsw i8 127, 1", "poison"},
 		{"i8", "%r = sdiv i8 -128, -1", "undefined-behaviour"},
 		{"i32", "%r = load i32, ptr %endA", "undefined-behaviour"},

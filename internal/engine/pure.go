@@ -188,7 +188,10 @@ func (m *Machine) choose(dst []Value, condition Value, a, b []Value) error {
 		copy(dst, a)
 		return nil
 	case condition.Kind() == memory.Undefined:
-		fill(dst, condition)
+		// Either operand is a right result, and undef, which an initializer holds as zero, is not.
+		if copy(dst, b); m.Config.Process { // there, a later use is to be reported
+			fill(dst, condition)
+		}
 		return nil
 	case len(dst) == 1:
 		if v, ok := m.chooseByOrder(condition, a[0], b[0]); ok {
