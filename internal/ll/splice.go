@@ -66,6 +66,16 @@ func (s *splicer) replace(span ir.Span, print func()) {
 	s.splices = append(s.splices, splice{span, print})
 }
 
+// remove deletes an entity, and keeps its neighbours apart if they share its line.
+func (s *splicer) remove(span ir.Span) {
+	span = s.file.wholeLines(span)
+	s.replace(span, func() {
+		if span.Start > 0 && s.file.text[span.Start-1] > ' ' && s.file.text[span.End-1] != '\n' {
+			s.print(" ")
+		}
+	})
+}
+
 func (s *splicer) insert(at int, print func()) { s.replace(ir.Span{Start: at, End: at}, print) }
 
 func (s *splicer) collect() {
@@ -78,7 +88,7 @@ func (s *splicer) collect() {
 	for i, g := range f.Module.Globals {
 		switch e := f.entities[i]; {
 		case s.deleted[g]:
-			s.replace(f.wholeLines(e.Span), nil)
+			s.remove(e.Span)
 		case s.functions[g] != nil:
 			s.replaceBody(g, e)
 		default:
@@ -89,7 +99,7 @@ func (s *splicer) collect() {
 		s.changeUses()
 	}
 	for _, span := range f.derived {
-		s.replace(f.wholeLines(span), nil)
+		s.remove(span)
 	}
 	slices.SortStableFunc(s.splices, func(a, b splice) int { return cmp.Compare(a.Start, b.Start) })
 }
