@@ -123,6 +123,21 @@ func (c *Verbatim) Type() *Type { return c.Typ }
 // Type returns the parameter's type.
 func (p *Param) Type() *Type { return p.Typ }
 
+// IsUndef reports whether v is undef or poison.
+func IsUndef(v Value) bool {
+	_, ok := v.(*Undef)
+	return ok
+}
+
+// Elements returns the elements of an [Aggregate], or else v alone, as in an .init_array variable
+// that is a lone pointer.
+func Elements(v Value) []Value {
+	if aggregate, ok := v.(*Aggregate); ok {
+		return aggregate.Elems
+	}
+	return []Value{v}
+}
+
 // VisitGlobals calls visit for each global that the operand v names, at any depth.
 func VisitGlobals(v Value, visit func(*Global)) {
 	switch v := v.(type) {

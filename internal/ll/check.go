@@ -87,16 +87,11 @@ func validMask(mask ir.Value, limit uint64) bool {
 		lanes = list.Elems
 	}
 	for _, lane := range lanes {
-		if n, ok := constantIndex(lane); !isUndef(lane) && (!ok || n >= limit) {
+		if n, ok := constantIndex(lane); !ir.IsUndef(lane) && (!ok || n >= limit) {
 			return false
 		}
 	}
 	return true
-}
-
-func isUndef(v ir.Value) bool {
-	_, ok := v.(*ir.Undef)
-	return ok
 }
 
 func when(ok bool, t *ir.Type) *ir.Type {

@@ -116,18 +116,13 @@ func (r *region) slotFor(def *ir.Inst, t *ir.Type) {
 		return
 	}
 	words := r.f.Result(def)
-	if v := r.operand(t, words); !isUndef(v) {
+	if v := r.operand(t, words); !ir.IsUndef(v) {
 		if !r.f.IsVariable(def) || r.isStored[def] { // it may come out again at the exit
 			r.escapeWords(words)
 			r.raise(&r.wildMemory, r.mayHoldPointer(t) && r.isWild(words))
 		}
 		r.emitStore(v, r.slots[def], align)
 	}
-}
-
-func isUndef(v ir.Value) bool {
-	_, ok := v.(*ir.Undef)
-	return ok
 }
 
 // isReadAfterExit reports whether an address that in computes, or one computed from that, is used after the region.

@@ -83,13 +83,12 @@ func (o Options) judge(c *plan.Constructor, a *account) []veto {
 // rebuildCost estimates the machine instructions that rebuilding takes, beyond the allocations
 // themselves, which the original makes too. The figures are callgrind's, on unoptimized x86-64 code.
 func rebuildCost(blocks []*plan.Block) (cost int64) {
-	const straightLineBlocks = 2000
 	for _, b := range blocks {
 		if b.Static {
 			continue
 		}
 		data, relocs := plainBytes(b.Image), int64(len(b.Image.Relocs))
-		if len(blocks) > straightLineBlocks {
+		if len(blocks) > rewrite.MaxSeparateBlocks {
 			cost += 35 + data/16 + 22*relocs
 		} else {
 			cost += 5 + min(data/4, 25+data/16) + 3*relocs

@@ -11,8 +11,8 @@ import (
 	"github.com/globalopt/globalopt/internal/plan"
 )
 
-// maxSeparateBlocks is how many blocks may each have a variable, or code, of their own.
-const maxSeparateBlocks = 2000
+// MaxSeparateBlocks is how many blocks may each have a variable, or code, of their own.
+const MaxSeparateBlocks = 2000
 
 // A block is a heap block and where it goes: into data, or into its home's start-up code.
 type block struct {
@@ -70,7 +70,7 @@ type arena struct {
 
 // placeUnfreed prefers a variable for each block, which sanitizers and optimisers can tell apart.
 func (r *rewriter) placeUnfreed(blocks []*block) (arenas []arena) {
-	if len(blocks) > maxSeparateBlocks {
+	if len(blocks) > MaxSeparateBlocks {
 		return []arena{r.layOut("blocks", blocks)}
 	}
 	for _, b := range blocks {

@@ -28,7 +28,7 @@ func (r *rewriter) editLists(firsts []*plan.Constructor, lists map[*ir.Global]re
 			deleted[holder] = len(entries) == 0 && isPrivate
 			r.setList(holder, holder.Content.Elem, entries, deleted[holder])
 		case isPrivate && holder.Linkage.IsLocal() && holder.Comdat == "":
-			entries = replacePointers(pointers(init), lists[holder])
+			entries = replacePointers(ir.Elements(init), lists[holder])
 			deleted[holder] = len(entries) == 0
 			r.setPointers(holder, entries)
 		default:
@@ -51,14 +51,6 @@ func members(v ir.Value) []ir.Value {
 		elems[i] = &ir.Zero{Typ: v.Type().Member(i)}
 	}
 	return elems
-}
-
-// pointers returns the elements of an .init_array variable, which may be a lone pointer.
-func pointers(v ir.Value) []ir.Value {
-	if c, ok := v.(*ir.Aggregate); ok {
-		return c.Elems
-	}
-	return []ir.Value{v}
 }
 
 func replaceCtors(entries []ir.Value, changes replacements) (kept []ir.Value) {
@@ -113,7 +105,7 @@ func (r *rewriter) setPointers(g *ir.Global, entries []ir.Value) {
 
 // disarm replaces pointers where they stand, the folded ones by a function that does nothing.
 func (r *rewriter) disarm(init ir.Value, changes replacements) ir.Value {
-	entries := slices.Clone(pointers(init))
+	entries := slices.Clone(ir.Elements(init))
 	for i, entry := range entries {
 		function, changed := changes[i]
 		if !changed || !entry.Type().IsScalar() {

@@ -12,7 +12,7 @@ const (
 	maxStoredWords   = 12      // up to here, stores take fewer instructions than a call of memcpy
 	minClearedBytes  = 256     // a run of zeros this long is cleared, not copied
 	maxTabledSize    = 4 << 10 // a larger block always gets code of its own
-	maxSeparateFixes = 5 * maxSeparateBlocks
+	maxSeparateFixes = 5 * MaxSeparateBlocks
 )
 
 // A fixup is a pointer to a rebuilt block, which start-up code stores into a variable or a block.
@@ -24,7 +24,7 @@ type fixup struct {
 // rebuild emits the code that allocates and fills the blocks, and stores the pointers to them.
 func (s *startup) rebuild() {
 	own, tabled := s.blocks, []*block(nil)
-	if len(s.blocks) > maxSeparateBlocks {
+	if len(s.blocks) > MaxSeparateBlocks {
 		own = nil
 		for _, b := range s.blocks {
 			if b.Image.Size > maxTabledSize {
@@ -98,7 +98,7 @@ func (s *startup) build(b *block) {
 	} else {
 		b.address = s.allocate(b, s.size(image.Size))
 	}
-	if len(data) > maxSeparateBlocks {
+	if len(data) > MaxSeparateBlocks {
 		data, zeros = []encode.Run{{End: image.Size}}, nil
 	}
 	for _, run := range zeros {

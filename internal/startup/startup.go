@@ -52,7 +52,7 @@ func collect(m *ir.Module, list, section string, irregular ...string) ([]Entry, 
 		if err != nil {
 			return nil, err
 		}
-		for i, element := range elements(init) {
+		for i, element := range ir.Elements(init) {
 			entry := entryFor(g, i, priority, element)
 			entry.Irregular = !regular
 			entries = append(entries, entry)
@@ -86,7 +86,7 @@ func listEntries(list *ir.Global) ([]Entry, error) {
 	}
 	entries := make([]Entry, 0, len(array.Elems))
 	for i, element := range array.Elems {
-		fields := elements(element)
+		fields := ir.Elements(element)
 		if len(fields) < 2 {
 			entries = append(entries, entryFor(list, i, 0, element))
 			continue
@@ -102,13 +102,6 @@ func listEntries(list *ir.Global) ([]Entry, error) {
 		entries = append(entries, entry)
 	}
 	return entries, nil
-}
-
-func elements(v ir.Value) []ir.Value {
-	if aggregate, ok := v.(*ir.Aggregate); ok {
-		return aggregate.Elems
-	}
-	return []ir.Value{v}
 }
 
 func entryFor(holder *ir.Global, index, priority int, pointer ir.Value) Entry {
