@@ -48,6 +48,9 @@ type Options struct {
 type Result struct {
 	Plan   *plan.Plan
 	Output *rewrite.Result
+	// BytesAdded is how much initialized data each variable adds to the executable, with the
+	// blocks and made-up variables that it is the first to lead to.
+	BytesAdded map[*ir.Global]int64
 }
 
 // Run folds f's module. The error is an [*ir.Error], the context's, or names a bad option.
@@ -57,7 +60,7 @@ func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := settle(ctx, f.Module, o, options)
+	p, shares, err := settle(ctx, f.Module, o, options)
 	if err != nil {
 		return nil, err
 	}
@@ -65,17 +68,16 @@ func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	unclaimed := newClaims(p)
 	for _, v := range p.Variables {
-		if blocks := unclaimed.from(v.Global); v.State == plan.VariableFolded && rebuildCost(blocks) > 0 {
+		if v.State == plan.VariableFolded && rebuildCost(shares.blocks[v.Global]) > 0 {
 			v.State = plan.VariableRebuilt
 		}
 	}
-	return &Result{Plan: p, Output: output}, nil
+	return &Result{Plan: p, Output: output, BytesAdded: shares.bytesAdded}, nil
 }
 
 // settle evaluates until no part of the plan is a bad bargain. Each round sets more aside.
-func settle(ctx context.Context, module *ir.Module, o Options, options partial.Options) (*plan.Plan, error) {
+func settle(ctx context.Context, module *ir.Module, o Options, options partial.Options) (*plan.Plan, *shares, error) {
 	const patience = 8
 	staticHeap := o.StaticHeap && rewrite.AllowsStaticHeap(module)
 	for round := 1; ; round++ {
@@ -84,11 +86,12 @@ func settle(ctx context.Context, module *ir.Module, o Options, options partial.O
 			err = escape.MarkStatic(p, options.Engine.WholeProgram)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		vetoes := o.weigh(p, staticHeap)
+		shares := shareOut(p)
+		vetoes := o.weigh(p, shares, staticHeap)
 		if len(vetoes) == 0 {
-			return p, nil
+			return p, shares, nil
 		}
 		for _, v := range vetoes {
 			if options.Keep[v.subject] != nil || round >= patience {

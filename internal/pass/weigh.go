@@ -29,16 +29,15 @@ type account struct {
 	mostGrowth, mostCost int64
 }
 
-func (o Options) weigh(p *plan.Plan, staticHeap bool) (vetoes []veto) {
-	added, unclaimed, accounts := rewrite.BytesAdded(p), newClaims(p), map[*plan.Constructor]*account{}
+func (o Options) weigh(p *plan.Plan, s *shares, staticHeap bool) (vetoes []veto) {
+	accounts := map[*plan.Constructor]*account{}
 	for _, c := range p.Constructors {
 		accounts[c] = &account{}
 	}
 	for _, v := range p.Variables {
-		a, blocks := accounts[v.Constructor], unclaimed.from(v.Global)
-		growth, cost := added[v.Global], int64(0)
+		a, growth, cost := accounts[v.Constructor], s.bytesAdded[v.Global], int64(0)
 		if !staticHeap {
-			cost = rebuildCost(blocks)
+			cost = rebuildCost(s.blocks[v.Global])
 		}
 		a.growth, a.rebuild, a.steps = a.growth+growth, a.rebuild+cost, a.steps+v.Steps
 		if growth > a.mostGrowth {
@@ -52,7 +51,7 @@ func (o Options) weigh(p *plan.Plan, staticHeap bool) (vetoes []veto) {
 		if c.Outcome == plan.Kept {
 			continue
 		}
-		a, growth := accounts[c], unclaimed.bytesNamedBy(c.Residual)
+		a, growth := accounts[c], s.codeBytes[c]
 		if a.growth += growth; growth > a.mostGrowth {
 			a.largest, a.mostGrowth = c.Func, growth
 		}

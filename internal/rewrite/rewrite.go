@@ -27,9 +27,6 @@ type Options struct {
 // A Result is the edited module.
 type Result struct {
 	Changed bool
-	// BytesAdded is how much initialized data each variable adds to the executable, with the
-	// blocks and made-up variables that it is the first to lead to.
-	BytesAdded map[*ir.Global]int64
 
 	edit *ll.Edit
 }
@@ -68,7 +65,6 @@ func Apply(f *ll.File, p *plan.Plan, o Options) (*Result, error) {
 		bytePointer: m.PointerTo(ir.I8, 0),
 		sizeType:    ir.Int(m.Layout.IndexBits(0)),
 	}
-	added := BytesAdded(p)
 	r.addGlobals()
 	if err := r.placeBlocks(o); err != nil {
 		return nil, err
@@ -79,7 +75,7 @@ func Apply(f *ll.File, p *plan.Plan, o Options) (*Result, error) {
 	}
 	r.finishSlots()
 	r.edit.Prune()
-	return &Result{Changed: r.edit.Changed(), BytesAdded: added, edit: r.edit}, nil
+	return &Result{Changed: r.edit.Changed(), edit: r.edit}, nil
 }
 
 func (r *rewriter) addGlobals() {

@@ -143,11 +143,8 @@ define i32 @main() {
 	p.Constructors, p.Blocks = []*plan.Constructor{c}, []*plan.Block{b}
 	p.Data = []*plan.Datum{{Global: m.Lookup("text"), Image: &plan.Image{Size: 8, Relocs: []plan.Reloc{{Size: 8, Target: b.Symbol}}}}}
 
-	text, result := apply(t, f, p, rewrite.Options{})
+	text, _ := apply(t, f, p, rewrite.Options{})
 	if got := string(oracle.Run(t, "lli", verified(t, "22", text))); got != "lo\nhello\n" {
 		t.Errorf("the program prints %q:\n%s", got, text)
-	}
-	if got := result.BytesAdded[m.Lookup("text")]; got != 8+6 {
-		t.Errorf("@text adds %d bytes, want its own 8 and the block's 6", got)
 	}
 }
