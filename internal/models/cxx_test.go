@@ -99,6 +99,26 @@ func TestCxxModelsAgreeWithTheLibraries(t *testing.T) {
 	}
 }
 
+func TestStreamMembersOfCxx20(t *testing.T) {
+	t.Parallel()
+	text := compileCxx(t, "streams", "-std=c++20")
+	checkAlike(t, text, foldAll(t, text))
+}
+
+// The module does not say which release it will be linked with, and these answers changed in 14 and 15.
+func TestWhatDiffersBetweenReleasesStays(t *testing.T) {
+	t.Parallel()
+	_, r := fold(t, compileCxx(t, "releases"))
+	got := map[string]report.State{}
+	for _, v := range r.Variables {
+		got[v.Name] = v.State
+	}
+	want := map[string]report.State{"fits": report.Folded, "doubles": report.Folded, "grows": report.Kept, "longest": report.Kept}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestLocalesAreFoundAgainAtRunTime(t *testing.T) {
 	t.Parallel()
 	text := compileCxx(t, "locales")
@@ -128,10 +148,10 @@ func TestOtherTargetsPassArgumentsDifferently(t *testing.T) {
 	for dir := range strings.FieldsSeq(string(search)) {
 		flags = append(flags, "-isystem", dir)
 	}
-	for _, target := range []string{"aarch64-linux-gnu", "armv7-linux-gnueabihf", "i686-linux-gnu"} {
+	for _, target := range []string{"aarch64-linux-gnu", "armv7-linux-gnueabihf", "i686-linux-gnu", "aarch64_be-linux-gnu", "armv7-linux-gnueabihf -fshort-enums"} {
 		t.Run(target, func(t *testing.T) {
 			t.Parallel()
-			folded := foldAll(t, compileCxx(t, "portable", append([]string{"--target=" + target, "-nostdinc"}, flags...)...))
+			folded := foldAll(t, compileCxx(t, "portable", append(strings.Fields("-nostdinc --target="+target), flags...)...))
 			if !bytes.Contains(folded, []byte(strings.Join(want[:len(want)-1], `\0A`))) {
 				t.Errorf("the folded log is not %q", want)
 			}

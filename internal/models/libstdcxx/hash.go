@@ -77,16 +77,26 @@ func rehashMember(g *ir.Global, name string) *engine.Model {
 	case name == "_M_need_rehash" && mangled.Takes(g, 4):
 		return engine.Known("w-", func(c *engine.Call) {
 			buckets := policyAt(c, c.Arg(0)).regrow(c.Uint(1), c.Uint(2)+c.Uint(3))
-			c.Return(memory.Bits(min(buckets, 1)), memory.Bits(buckets))
+			c.Return(firstOfPair(c, buckets != 0), memory.Bits(buckets))
 		})
 	case name == "_M_need_rehash" && mangled.Takes(g, 5): // the pair is returned in memory
 		return engine.Known("ww-", func(c *engine.Call) {
 			buckets := policyAt(c, c.Arg(1)).regrow(c.Uint(2), c.Uint(3)+c.Uint(4))
-			c.StoreUint(c.Arg(0), 1, min(buckets, 1))
+			c.StoreUint(c.Arg(0), 1, bit(buckets != 0))
 			c.StoreUint(c.Arg(0).Add(c.PointerSize()), c.PointerSize(), buckets)
 		})
 	}
 	return nil
+}
+
+// firstOfPair returns the word for the bool that starts a pair in registers. A word that holds the
+// padding too has the order of memory.
+func firstOfPair(c *engine.Call, b bool) engine.Value {
+	word := bit(b)
+	if words := c.Machine.Shape(c.ResultType()).Words; c.Machine.Layout.BigEndian && len(words) > 0 {
+		word <<= max(words[0].Bits, 8) - 8
+	}
+	return memory.Bits(word)
 }
 
 func (p rehashPolicy) limitField() engine.Value { return p.at.Add(p.c.PointerSize()) }

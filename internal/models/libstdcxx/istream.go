@@ -129,7 +129,7 @@ func unformattedInput(member string) func(*engine.Call, reader) {
 	case "ws()":
 		return func(c *engine.Call, r reader) {
 			if r.state() != 0 {
-				c.Refuse(engine.ExternalCall, "@%s on a stream that is not good, where releases differ", c.Func.Name)
+				refuseByRelease(c, "on a stream that is not good")
 			}
 			r.while(ctext.IsSpace)
 		}
@@ -177,6 +177,7 @@ func extractor(operand string) func(*engine.Call, reader) {
 			if r.readString(c.Arg(1), limit, func(char byte) bool { return !ctext.IsSpace(char) }) == 0 {
 				r.addState(failbit)
 			}
+			r.in.readable() // the library looks at one more character, even at the limit
 		}
 	case "bool&":
 		return func(c *engine.Call, r reader) { c.StoreUint(c.Arg(1), 1, r.boolean()) }

@@ -112,6 +112,12 @@ func variable(m *ir.Module, name string) *engine.Model {
 	return engine.Known("", nil)
 }
 
+// refuseByRelease keeps a call whose outcome depends on the release that is linked, which the module
+// does not name.
+func refuseByRelease(c *engine.Call, circumstance string) {
+	c.Refuse(engine.ExternalCall, "@%s %s, where releases differ", c.Func.Name, circumstance)
+}
+
 // conditionMember folds the constructor, which clears a pthread_cond_t.
 func conditionMember(m *ir.Module, name string) *engine.Model {
 	const size = 48 // in glibc and musl, on every processor

@@ -125,12 +125,14 @@ func facetTableModel(name string) *engine.Model {
 			p, char := cxxabi.PointerType(c), ir.I8
 			c.StoreUint(c.Arg(0), 8, 0)
 			c.StorePointer(c.Arg(0).Add(8), c.Symbol("_ZTI"+ctypeClass, p))
-			for slot, member := range map[int]string{2: "10do_toupperEc", 4: "10do_tolowerEc", 6: "8do_widenEc"} {
-				setVirtual(c, slot, "_ZNK"+ctypeClass+member, ir.FuncOf(char, p, char))
-			}
-			setVirtual(c, 3, "_ZNK"+ctypeClass+"10do_toupperEPcPKc", ir.FuncOf(p, p, p, p))
-			setVirtual(c, 5, "_ZNK"+ctypeClass+"10do_tolowerEPcPKc", ir.FuncOf(p, p, p, p))
-			setVirtual(c, 8, "_ZNK"+ctypeClass+"9do_narrowEcc", ir.FuncOf(char, p, char, char))
+			const member = "_ZNK" + ctypeClass
+			onChar, onRange := ir.FuncOf(char, p, char), ir.FuncOf(p, p, p, p)
+			setVirtual(c, 2, member+"10do_toupperEc", onChar)
+			setVirtual(c, 3, member+"10do_toupperEPcPKc", onRange)
+			setVirtual(c, 4, member+"10do_tolowerEc", onChar)
+			setVirtual(c, 5, member+"10do_tolowerEPcPKc", onRange)
+			setVirtual(c, 6, member+"8do_widenEc", onChar)
+			setVirtual(c, 8, member+"9do_narrowEcc", ir.FuncOf(char, p, char, char))
 		})
 	case "_ZTV" + collateClass:
 		return engine.Known("", func(c *engine.Call) {

@@ -36,7 +36,7 @@ func output(name string, params []string) func(*engine.Call) {
 		s := iosOf(c, c.Arg(0))
 		w := writer{s, s.buffer()}
 		if s.state() != 0 {
-			c.Refuse(engine.ExternalCall, "@%s on a stream that is not good, where releases differ", c.Func.Name)
+			refuseByRelease(c, "on a stream that is not good")
 		}
 		write(c, w)
 	}
@@ -56,7 +56,8 @@ func unformatted(name, operand string) func(*engine.Call, writer) {
 		return func(*engine.Call, writer) {}
 	case "tellp()":
 		return func(c *engine.Call, w writer) {
-			w.out.write(nil) // refuses a buffer that is only for reading
+			w.out.needMode(modeOut, "writing")
+			w.out.catchUp()
 			c.Return(memory.Bits(w.out.area(putField).pos), engine.Value{})
 		}
 	}

@@ -11,7 +11,7 @@ func positioner(member string) func(*engine.Call, reader) {
 	case "ignore(long, int)":
 		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.ignore(c.Int(1), c.Int(2)) }) }
 	case "read(char*, long)":
-		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.read(c.Arg(1), c.Uint(2)) }) }
+		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.read(c.Arg(1), c.Int(2)) }) }
 	case "unget()":
 		return func(_ *engine.Call, r reader) {
 			r.setState(r.state() &^ eofbit)
@@ -51,31 +51,27 @@ func (r reader) counted(run func() uint64) {
 func (r reader) ignore(limit, delimiter int64) uint64 {
 	n := r.runs(unlimited, func(char byte) bool { return int64(char) != delimiter }, func([]byte) {})
 	if int64(n) >= limit || delimiter < endOfFile {
-		r.c.Refuse(engine.ExternalCall, "@%s up to its limit, where releases differ", r.c.Func.Name)
+		refuseByRelease(r.c, "up to its limit")
 	}
 	return n + bit(r.next() != endOfFile)
 }
 
-func (r reader) read(target engine.Value, limit uint64) uint64 {
-	n := r.runs(limit, anyChar, func(run []byte) {
+func (r reader) read(target engine.Value, wanted int64) uint64 {
+	n := r.runs(uint64(max(wanted, 0)), anyChar, func(run []byte) {
 		r.c.Write(target, run)
 		target = target.Add(uint64(len(run)))
 	})
-	if n < limit {
-		r.addState(failbit)
+	if int64(n) != wanted {
+		r.addState(eofbit | failbit)
 	}
 	return n
 }
 
 // wholeArea returns the get area, extended over all that has been written.
 func (r reader) wholeArea() area {
-	if r.in.mode()&modeIn == 0 {
-		r.c.Refuse(engine.ExternalCall, "@%s on a stream that is not open for reading", r.c.Func.Name)
-	}
-	get := r.in.area(getField)
-	get.end = max(get.end, r.in.area(putField).pos)
-	r.in.setArea(getField, get)
-	return get
+	r.in.needMode(modeIn, "reading")
+	r.in.catchUp()
+	return r.in.area(getField)
 }
 
 // seek moves to a position, or adds failure to the state if there is none such.

@@ -1,6 +1,7 @@
 package libstdcxx
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -158,7 +159,8 @@ func streamFunction(m *ir.Module, name string, sig mangled.Signature) *engine.Mo
 		return nil
 	}
 	var run func(*engine.Call)
-	switch first := append(sig.Params[:len(sig.Params):len(sig.Params)], "")[0]; {
+	isOperatorOn := func(stream string) bool { return sig.Scope == "std" && len(sig.Params) > 0 && sig.Params[0] == stream }
+	switch {
 	case sig.Scope == "ios" || sig.Scope == "std::ios_base":
 		run = iosMember(sig.Member())
 	case sig.Scope == "stringbuf" || sig.Scope == "streambuf":
@@ -167,9 +169,9 @@ func streamFunction(m *ir.Module, name string, sig mangled.Signature) *engine.Mo
 		run = output(sig.Name, sig.Params)
 	case sig.Scope == "istream":
 		run = input(sig.Name, sig.Params)
-	case sig.Scope == "std" && first == "ostream&":
+	case isOperatorOn("ostream&"):
 		run = output(sig.Name, sig.Params[1:])
-	case sig.Scope == "std" && first == "istream&":
+	case isOperatorOn("istream&"):
 		run = input(sig.Name, sig.Params[1:])
 	case streamClassNamed(sig.Scope) != nil:
 		run = streamClassNamed(sig.Scope).member(sig)
@@ -192,7 +194,7 @@ func iosMember(member string) func(*engine.Call) {
 		return func(c *engine.Call) { run(c, ios{c, c.Arg(0)}) }
 	}
 	test := func(bits uint64, wanted bool) func(*engine.Call) {
-		return with(func(c *engine.Call, s ios) { c.ReturnUint(bit(s.state()&bits != 0 == wanted)) })
+		return with(func(c *engine.Call, s ios) { c.ReturnBool((s.state()&bits != 0) == wanted) })
 	}
 	switch member {
 	case "ios_base()":
@@ -313,7 +315,7 @@ func (k *streamClass) iosOffset() uint64 { return k.buffer + stringbufSize }
 
 // parts returns where the virtual table pointers are.
 func (k *streamClass) parts() []uint64 {
-	return append(k.bases[:len(k.bases):len(k.bases)], k.iosOffset())
+	return append(slices.Clip(k.bases), k.iosOffset())
 }
 
 func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
@@ -324,10 +326,6 @@ func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
 			stringbufAt(c, c.Arg(0).Add(k.buffer)).destroy()
 			ios{c, c.Arg(0).Add(k.iosOffset())}.destroyBase()
 		}
-	case "str()":
-		return func(c *engine.Call) { stringbufAt(c, c.Arg(1).Add(k.buffer)).copyTo(c.Arg(0)) }
-	case "str(string const&)":
-		return func(c *engine.Call) { stringbufAt(c, c.Arg(0).Add(k.buffer)).assign(c.Arg(1)) }
 	case "rdbuf()":
 		return func(c *engine.Call) { c.Return(c.Arg(0).Add(k.buffer)) }
 	}
@@ -341,7 +339,7 @@ func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
 			k.construct(c, c.Arg(0), start, mode|k.mode)
 		}
 	}
-	return nil
+	return textMember(sig.Member(), k.buffer)
 }
 
 // needComplete refuses the forms of a constructor or destructor that serve a derived class or delete.

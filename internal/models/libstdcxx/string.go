@@ -2,6 +2,7 @@ package libstdcxx
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -59,13 +60,19 @@ func (stringLayout) Grow(_ *cxxstring.String, n, old uint64) uint64 {
 func (stringLayout) Free(s *cxxstring.String) { cxxabi.Delete(s.Call, s.Data) }
 
 func (stringLayout) OutOfRange(s *cxxstring.String, member string, pos uint64) string {
-	if member == "at" {
-		return fmt.Sprintf("basic_string::at: __n (which is %d) >= this->size() (which is %d)", pos, s.Length)
+	place := "basic_string::" + member
+	switch hasCountAndAllocator := s.Call.NumArgs() == 5; {
+	case member == "at":
+		return fmt.Sprintf("%s: __n (which is %d) >= this->size() (which is %d)", place, pos, s.Length)
+	case member == "basic_string" && hasCountAndAllocator:
+		place = "string::string"
 	}
-	return fmt.Sprintf("basic_string::%s: __pos (which is %d) > this->size() (which is %d)", member, pos, s.Length)
+	return fmt.Sprintf("%s: __pos (which is %d) > this->size() (which is %d)", place, pos, s.Length)
 }
 
-func (stringLayout) CompareLengths(a, b uint64) int64 { return int64(a - b) }
+func (stringLayout) CompareLengths(a, b uint64) int64 {
+	return min(max(int64(a-b), math.MinInt32), math.MaxInt32)
+}
 
 func stringMember(m *ir.Module, g *ir.Global) *engine.Model {
 	sig, _ := mangled.Parse(g.Name, classNames, nestedNames, mangled.Sizes)
@@ -148,7 +155,7 @@ func fieldMember(member string) cxxstring.Method {
 	case "_M_is_local()":
 		return func(a *mangled.Args, s *cxxstring.String) {
 			loadData(s)
-			a.ReturnUint(bit(!s.OnHeap))
+			a.ReturnBool(!s.OnHeap)
 		}
 	case "_M_dispose()", "_M_destroy(size)":
 		return func(_ *mangled.Args, s *cxxstring.String) {
@@ -234,7 +241,7 @@ func editor(member string) cxxstring.Method {
 	case "reserve()", "shrink_to_fit()":
 		return shrink
 	case "operator=(string&&)", "assign(string&&)":
-		return moveAssign
+		return func(a *mangled.Args, s *cxxstring.String) { moveAssign(s, a.Next()) }
 	case "swap(string&)":
 		return func(a *mangled.Args, s *cxxstring.String) {
 			other := s.Open(a.Call, a.Next())
@@ -244,11 +251,16 @@ func editor(member string) cxxstring.Method {
 		}
 	case "operator view()":
 		return func(a *mangled.Args, s *cxxstring.String) { a.Return(memory.Bits(s.Length), s.Data) }
-	case "max_size()":
+	case "assign(list)":
 		return func(a *mangled.Args, s *cxxstring.String) {
-			largestObject := uint64(1)<<(8*a.PointerSize()-1) - 1
-			a.ReturnUint((largestObject/s.Unit - 1) / 2)
+			text := s.Counted(a)
+			if s.Capacity < text.Length && text.Length < 2*s.Capacity { // older releases double it
+				refuseByRelease(a.Call, "with a list a little longer than the capacity")
+			}
+			s.Assign(text)
 		}
+	case "max_size()":
+		return func(a *mangled.Args, _ *cxxstring.String) { refuseByRelease(a.Call, "asks for the greatest length") }
 	}
 	return nil
 }
@@ -282,8 +294,8 @@ func moveConstruct(s *cxxstring.String, source engine.Value) {
 }
 
 // moveAssign hands the target's old heap buffer to the source.
-func moveAssign(a *mangled.Args, s *cxxstring.String) {
-	source := s.Open(a.Call, a.Next())
+func moveAssign(s *cxxstring.String, from engine.Value) {
+	source := s.Open(s.Call, from)
 	switch {
 	case source.At == s.At:
 	case source.OnHeap:

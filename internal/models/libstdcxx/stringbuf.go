@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
 	"github.com/globalopt/globalopt/internal/models/mangled"
+	"github.com/globalopt/globalopt/memory"
 )
 
 // A stringbuf is a get area and a put area within the capacity of a string.
@@ -96,10 +97,6 @@ func fillStringbufTable(c *engine.Call) {
 
 func stringbufMember(sig mangled.Signature) func(*engine.Call) {
 	switch sig.Member() {
-	case "str()":
-		return func(c *engine.Call) { stringbufAt(c, c.Arg(1)).copyTo(c.Arg(0)) }
-	case "str(string const&)":
-		return func(c *engine.Call) { stringbufAt(c, c.Arg(0)).assign(c.Arg(1)) }
 	case "underflow()", "sgetc()":
 		return func(c *engine.Call) { c.ReturnInt(stringbufAt(c, c.Arg(0)).peek()) }
 	case "uflow()", "sbumpc()":
@@ -115,6 +112,43 @@ func stringbufMember(sig mangled.Signature) func(*engine.Call) {
 	}
 	if read := bufferArguments(sig.Params); read != nil && sig.Name == "basic_stringbuf" {
 		return func(c *engine.Call) { stringbuf{c, c.Arg(0)}.construct(read(c)) }
+	}
+	return textMember(sig.Member(), 0)
+}
+
+// textMember returns the members that get or set all the text, of an object with a stringbuf at an offset.
+func textMember(member string, offset uint64) func(*engine.Call) {
+	buffer := func(c *engine.Call, arg int) stringbuf { return stringbufAt(c, c.Arg(arg).Add(offset)) }
+	switch member {
+	case "str()":
+		return func(c *engine.Call) {
+			text := buffer(c, 1).text()
+			narrow.Construct(c, c.Arg(0), cxxstring.Text{}).Assign(text)
+		}
+	case "str() &&":
+		return func(c *engine.Call) {
+			b := buffer(c, 1)
+			b.string().SetLength(b.text().Length)
+			moveConstruct(narrow.Raw(c, c.Arg(0)), b.string().At)
+			b.sync(0, 0)
+		}
+	case "view()":
+		return func(c *engine.Call) {
+			text := buffer(c, 0).text()
+			c.Return(memory.Bits(text.Length), text.At)
+		}
+	case "str(string const&)":
+		return func(c *engine.Call) {
+			b := buffer(c, 0)
+			b.string().Assign(narrow.Open(c, c.Arg(1)).Text())
+			b.rewind()
+		}
+	case "str(string&&)":
+		return func(c *engine.Call) {
+			b := buffer(c, 0)
+			moveAssign(b.string(), c.Arg(1))
+			b.rewind()
+		}
 	}
 	return nil
 }
@@ -139,11 +173,6 @@ func (b stringbuf) destroy() {
 	b.string().Dispose()
 }
 
-func (b stringbuf) assign(source engine.Value) {
-	b.string().Assign(narrow.Open(b.c, source).Text())
-	b.rewind()
-}
-
 func (b stringbuf) rewind() {
 	if b.mode()&(modeAppend|modeAtEnd) != 0 {
 		b.sync(0, b.string().Length)
@@ -164,8 +193,8 @@ func (b stringbuf) sync(get, put uint64) {
 	}
 }
 
-// copyTo constructs a string of all that the buffer holds.
-func (b stringbuf) copyTo(result engine.Value) {
+// text returns all that the buffer holds, which may go past the length of its string.
+func (b stringbuf) text() cxxstring.Text {
 	c, text := b.c, b.string().Text()
 	if get, put := b.area(getField), b.area(putField); !put.start.IsNull() {
 		text = cxxstring.Text{At: put.start, Length: put.pos}
@@ -173,13 +202,17 @@ func (b stringbuf) copyTo(result engine.Value) {
 			text.Length = max(put.pos, cxxabi.Distance(c, put.start, get.start.Add(get.end)))
 		}
 	}
-	narrow.Construct(c, result, cxxstring.Text{}).Assign(text)
+	return text
+}
+
+func (b stringbuf) needMode(mode uint64, purpose string) {
+	if b.mode()&mode == 0 {
+		b.c.Refuse(engine.ExternalCall, "@%s on a stream that is not open for %s", b.c.Func.Name, purpose)
+	}
 }
 
 func (b stringbuf) write(text []byte) {
-	if b.mode()&modeOut == 0 {
-		b.c.Refuse(engine.ExternalCall, "@%s on a stream that is not open for writing", b.c.Func.Name)
-	}
+	b.needMode(modeOut, "writing")
 	for len(text) > 0 {
 		put := b.area(putField)
 		if put.pos >= put.end {
@@ -212,14 +245,27 @@ func (b stringbuf) overflow(put area, char byte) {
 	b.sync(get.pos, put.pos+1)
 }
 
-// readable returns the get area, first extending it over what has been written if it is used up.
-func (b stringbuf) readable() area {
-	get := b.area(getField)
-	if put := b.area(putField); get.pos >= get.end && b.mode()&modeIn != 0 && put.pos > get.end {
+// catchUp extends the get area over what has been written, as the library does on each seek or
+// underflow. The moment matters: in_avail and readsome see only the get area.
+func (b stringbuf) catchUp() {
+	get, put := b.area(getField), b.area(putField)
+	switch {
+	case put.start.IsNull():
+	case b.mode()&modeIn == 0:
+		b.setArea(getField, area{start: put.start.Add(b.text().Length)})
+	case put.pos > get.end:
 		get.end = put.pos
 		b.setArea(getField, get)
 	}
-	return get
+}
+
+// readable returns the get area, after an underflow if it is used up.
+func (b stringbuf) readable() area {
+	if get := b.area(getField); get.pos < get.end || b.mode()&modeIn == 0 {
+		return get
+	}
+	b.catchUp()
+	return b.area(getField)
 }
 
 const endOfFile = -1

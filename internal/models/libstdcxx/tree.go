@@ -23,10 +23,13 @@ const (
 
 // colour is black for null.
 func (n node) colour() colour {
-	if !n.exists() {
+	switch {
+	case !n.exists():
 		return black
+	case n.c.Machine.Layout.BigEndian:
+		return colour(n.c.LoadUint(n.at, 4))
 	}
-	return colour(n.c.LoadUint(n.at, 4))
+	return colour(n.c.LoadUint(n.at, 1)) // with -fshort-enums the rest is padding
 }
 
 func (n node) paint(to colour) { n.c.StoreUint(n.at, 4, uint64(to)) }

@@ -18,6 +18,7 @@ type Signature struct {
 	Name   string
 	Params []string
 	Const  bool // a const member
+	Rvalue bool // a member for an object that is about to end, which it may empty
 	Wide   bool // it named wchar_t, which is spelled char here
 }
 
@@ -52,7 +53,7 @@ func Parse(name string, abbreviations ...*strings.Replacer) (s Signature, ok boo
 		path = template.Name
 	}
 	if method, ok := typ.(*demangle.MethodWithQualifiers); ok {
-		typ, s.Const = method.Method, method.Qualifiers != nil
+		typ, s.Const, s.Rvalue = method.Method, method.Qualifiers != nil, method.RefQualifier == "&&"
 	}
 	qualified, isQualified := path.(*demangle.Qualified)
 	prototype, isFunction := typ.(*demangle.FunctionType)
@@ -81,8 +82,14 @@ func inStd(name string) bool {
 		strings.HasPrefix(name, "_ZNKRS") || strings.HasPrefix(name, "_ZNOS")
 }
 
-// Member spells the name and parameters, as in "append(char const*, size)".
-func (s Signature) Member() string { return s.Name + "(" + strings.Join(s.Params, ", ") + ")" }
+// Member spells the name and parameters, as in "append(char const*, size)" or "str() &&".
+func (s Signature) Member() string {
+	member := s.Name + "(" + strings.Join(s.Params, ", ") + ")"
+	if s.Rvalue {
+		member += " &&"
+	}
+	return member
+}
 
 // Sizes abbreviates every type that size_t may be to "size".
 var Sizes = strings.NewReplacer("unsigned long long", "size", "unsigned long", "size", "unsigned int", "size")

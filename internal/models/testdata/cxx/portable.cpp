@@ -23,6 +23,7 @@ static void start() {
   std::map<std::string, int> m{{"two", 2}, {"one", 1}, {"three", 3}};
   m.erase("one");
   for (auto &[name, n] : m) note(name.c_str());
+  count(m.rbegin()->second);
   std::list<int> l{1, 2, 3};
   l.reverse(), count(l.front());
   std::unordered_set<int> u;

@@ -130,6 +130,58 @@ static void both() {
   std::stringstream seeded("a b");
   seeded >> key, seeded << "overwritten and extended", seeded >> key;
   show(key), show(seeded.str());
+  show(std::move(seeded).str()), seeded.clear(), seeded << "again", show(seeded.str());
 }
 
-static void start() { writing(), reading(), both(); }
+struct Areas : std::streambuf {
+  static void show(std::streambuf *b) {
+#ifdef __OPTIMIZE__ // only then are the accessors inline
+    const char *get = (b->*&Areas::eback)(), *put = (b->*&Areas::pbase)();
+    count((b->*&Areas::gptr)() - get), count((b->*&Areas::egptr)() - get), count(get - put);
+    count((b->*&Areas::pptr)() - put), count((b->*&Areas::epptr)() - put);
+#endif
+  }
+};
+
+// The library goes on from the areas, and shows them through in_avail and readsome.
+static void interleaving() {
+  const char *words[] = {"12", "-7", "1.5", "word", "a,b", " ", " ", "\n", ",", "0", "a much longer piece of text"};
+  const ios::openmode modes[] = {ios::in | ios::out, ios::in | ios::out | ios::ate, ios::out};
+  for (int round = 0; round < 150; round++) {
+    std::stringstream s(words[below(std::size(words))], modes[round % 3]);
+    std::string word;
+    char block[4];
+    for (int i = 0; i < 14; i++, s.clear()) {
+      size_t op = below(26);
+      if (round % 3 == 2 && (op == 11 || op == 12)) continue; // not folded
+      switch (count(op), op) {
+      case 0: extract<int>(s); break;
+      case 1: s >> word; break;
+      case 2: s >> std::setw(2) >> word; break;
+      case 3: std::getline(s, word); break;
+      case 4: extract<char>(s); break;
+      case 5: s.get(); break;
+      case 6: s.peek(); break;
+      case 7: s.ignore(); break;
+      case 8: s.ignore(1000, ','); break;
+      case 9: s.read(block, int(below(5)) - 1); break;
+      case 10: s.unget(); break;
+      case 11: s.seekg(below(5)); break;
+      case 12: count(s.tellg()); break;
+      case 13: count(s.tellp()); break;
+      case 14: s >> std::ws; break;
+      case 15: extract<double>(s); break;
+      case 16: std::getline(s, word, ','); break;
+      case 17: s.str(std::move(word)); break;
+#if __cplusplus >= 202002L
+      case 18: word = std::move(s).str(); break;
+      case 19: word = s.view(); break;
+#endif
+      default: s << words[below(std::size(words))];
+      }
+      count(s.rdstate()), count(s.gcount()), Areas::show(s.rdbuf()), show(word);
+    }
+  }
+}
+
+static void start() { writing(), reading(), both(), interleaving(); }

@@ -22,7 +22,7 @@ template <class S> static void step(S &s, S &t, const typename S::value_type *po
   size_t pos = below(s.size() + 2), from = below(u.size() + 2), cut = below(4) ? below(12) : S::npos;
   size_t i = below(s.size() + 1), j = i + below(s.size() - i + 1);
   C c = pool[below(48)];
-  switch (size_t op = below(84); count(op), op) {
+  switch (size_t op = below(86); count(op), op) {
   case 0: s.append(u); break;
   case 1: s.append(p); break;
   case 2: s.append(p, len); break;
@@ -107,6 +107,8 @@ template <class S> static void step(S &s, S &t, const typename S::value_type *po
   case 81: s = S(); break;
   case 82: S().swap(s); break;
   case 83: show(S(p, p + len)); break;
+  case 84: show(S(u, from, s.get_allocator())); break;
+  case 85: show(S(u, from, cut, s.get_allocator())); break;
   }
 }
 
@@ -125,6 +127,7 @@ template <class S> static void exercise(const typename S::value_type *pool, int 
 }
 
 static void start() {
+  count(std::string("ab").compare(0, 2, "ab", (1ull << 32) + 2)); // the difference does not fit an int
   exercise<std::string>("abracadabra \xe9\xff banana bandana cabana abba cab ab aab", 2500);
   exercise<std::wstring>(L"abracadabra \x20ac\x100 banana bandana cabana abba cab ab aab", 1200);
 }
