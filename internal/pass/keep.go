@@ -37,16 +37,11 @@ func requested(m *ir.Module, patterns []string) (map[*ir.Global]*engine.Refusal,
 }
 
 func annotatedWith(m *ir.Module, text string) (annotated []*ir.Global, err error) {
-	list := m.Lookup("llvm.global.annotations")
-	if list == nil || list.Kind != ir.Variable || !list.Defined {
-		return nil, nil
-	}
-	init, err := list.Init()
-	entries, ok := init.(*ir.Aggregate)
-	if !ok {
+	entries, err := startup.Rows(m.Lookup("llvm.global.annotations"))
+	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries.Elems {
+	for _, entry := range entries {
 		fields, ok := entry.(*ir.Aggregate)
 		if !ok || len(fields.Elems) < 2 {
 			continue
@@ -55,7 +50,8 @@ func annotatedWith(m *ir.Module, text string) (annotated []*ir.Global, err error
 		if subject == nil || label == nil || label.Kind != ir.Variable || !label.Defined {
 			continue
 		}
-		if init, err = label.Init(); err != nil {
+		init, err := label.Init()
+		if err != nil {
 			return nil, err
 		}
 		if data, ok := init.(*ir.Data); ok && string(bytes.TrimRight(data.Bytes, "\x00")) == text {

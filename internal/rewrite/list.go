@@ -24,11 +24,11 @@ func (r *rewriter) editLists(firsts []*plan.Constructor, lists map[*ir.Global]re
 		var entries []ir.Value
 		switch isPrivate := !named[holder.Index] && !holder.Unnamed; {
 		case c.Origin == plan.CtorList:
-			entries = append(r.earlyEntry(members(init)), replaceCtors(members(init), lists[holder])...)
+			entries = append(r.earlyEntry(members(init)), lists[holder].apply(members(init), redirectCtor)...)
 			deleted[holder] = len(entries) == 0 && isPrivate
 			r.setList(holder, holder.Content.Elem, entries, deleted[holder])
 		case isPrivate && holder.Linkage.IsLocal() && holder.Comdat == "":
-			entries = replacePointers(ir.Elements(init), lists[holder])
+			entries = lists[holder].apply(ir.Elements(init), redirectPointer)
 			deleted[holder] = len(entries) == 0
 			r.setPointers(holder, entries)
 		default:
@@ -53,28 +53,26 @@ func members(v ir.Value) []ir.Value {
 	return elems
 }
 
-func replaceCtors(entries []ir.Value, changes replacements) (kept []ir.Value) {
+// apply drops the entries that have no function left, and redirects those that have a new one.
+func (changes replacements) apply(entries []ir.Value, redirect func(ir.Value, *ir.Global) ir.Value) (kept []ir.Value) {
 	for i, entry := range entries {
 		if function, changed := changes[i]; !changed {
 			kept = append(kept, entry)
 		} else if function != nil {
-			fields := slices.Clone(members(entry))
-			fields[1] = &ir.Address{Typ: fields[1].Type(), Base: function}
-			kept = append(kept, &ir.Aggregate{Typ: entry.Type(), Elems: fields})
+			kept = append(kept, redirect(entry, function))
 		}
 	}
 	return kept
 }
 
-func replacePointers(entries []ir.Value, changes replacements) (kept []ir.Value) {
-	for i, entry := range entries {
-		if function, changed := changes[i]; !changed {
-			kept = append(kept, entry)
-		} else if function != nil {
-			kept = append(kept, &ir.Address{Typ: entry.Type(), Base: function})
-		}
-	}
-	return kept
+func redirectPointer(pointer ir.Value, function *ir.Global) ir.Value {
+	return &ir.Address{Typ: pointer.Type(), Base: function}
+}
+
+func redirectCtor(entry ir.Value, function *ir.Global) ir.Value {
+	fields := slices.Clone(members(entry))
+	fields[1] = redirectPointer(fields[1], function)
+	return &ir.Aggregate{Typ: entry.Type(), Elems: fields}
 }
 
 func (r *rewriter) setList(g *ir.Global, elem *ir.Type, entries []ir.Value, remove bool) {

@@ -75,17 +75,25 @@ func sectionPriority(section, stem string) (priority int, ok bool) {
 	return -1, false
 }
 
-func listEntries(list *ir.Global) ([]Entry, error) {
+// Rows returns the elements of one of LLVM's lists, such as llvm.global_ctors. The list may be nil.
+func Rows(list *ir.Global) ([]ir.Value, error) {
 	if list == nil || list.Kind != ir.Variable || !list.Defined {
 		return nil, nil
 	}
 	init, err := list.Init()
-	array, ok := init.(*ir.Aggregate)
-	if !ok {
+	if array, ok := init.(*ir.Aggregate); ok {
+		return array.Elems, nil
+	}
+	return nil, err
+}
+
+func listEntries(list *ir.Global) ([]Entry, error) {
+	rows, err := Rows(list)
+	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, 0, len(array.Elems))
-	for i, element := range array.Elems {
+	entries := make([]Entry, 0, len(rows))
+	for i, element := range rows {
 		fields := ir.Elements(element)
 		if len(fields) < 2 {
 			entries = append(entries, entryFor(list, i, 0, element))
