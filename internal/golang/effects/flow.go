@@ -117,24 +117,12 @@ func (f *flow) store(v ssa.Value, r role, in *ssa.Store) {
 	if in.Val != v {
 		return
 	}
-	if local := localOf(in.Addr); local != nil && r == content {
+	base, _ := source.Enclosing(in.Addr)
+	if local, ok := base.(*ssa.Alloc); ok && r == content {
 		f.track(local, holder)
 	} else {
 		f.escape(r)
 	}
-}
-
-// localOf returns the function's own variable that a pointer points into, or nil.
-func localOf(p ssa.Value) *ssa.Alloc {
-	switch p := p.(type) {
-	case *ssa.Alloc:
-		return p
-	case *ssa.FieldAddr:
-		return localOf(p.X)
-	case *ssa.IndexAddr:
-		return localOf(p.X)
-	}
-	return nil
 }
 
 func (f *flow) call(v ssa.Value, r role, in *ssa.Call) {

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -35,17 +36,28 @@ func NewReader(m *machine.Machine, symbols Symbols, replaceable func(*types.Var)
 // A Cost is what some objects add to a program, in bytes.
 type Cost struct{ File, Memory int64 }
 
-// Check reports whether the written objects, and the new ones that they lead to, can be data.
-// It returns them all, with what the new ones cost. The error is an [*engine.Refusal].
-func (r *Reader) Check(written []*memory.Object) (iter.Seq[*memory.Object], Cost, error) {
-	b := r.newBuilder(r.checked)
-	err := b.build(written)
-	return maps.Keys(b.named), b.cost, err
+// A Result is what one run leaves: the older objects that it wrote, and the new ones that they lead to.
+type Result struct {
+	Objects iter.Seq[*memory.Object]
+	Cost    Cost // of the new ones
+	image   *Image
 }
 
-// Accept notes that checked objects are here to stay. They need no check until they are written.
-func (r *Reader) Accept(objects iter.Seq[*memory.Object]) {
-	for o := range objects {
+// Equal reports whether two runs from the same state have left the same data.
+func (r *Result) Equal(other *Result) bool { return reflect.DeepEqual(r.image, other.image) }
+
+// Check returns the result of a run, if it can be data. The error is an [*engine.Refusal].
+func (r *Reader) Check(written []*memory.Object) (*Result, error) {
+	b := r.newBuilder(r.checked)
+	if err := b.build(written); err != nil {
+		return nil, err
+	}
+	return &Result{maps.Keys(b.named), b.cost, b.image}, nil
+}
+
+// Accept notes that a result is here to stay. Its objects need no check until they are written.
+func (r *Reader) Accept(result *Result) {
+	for o := range result.Objects {
 		r.checked[o] = true
 		r.Memory.Watch(o)
 	}
@@ -236,7 +248,7 @@ func (b *builder) target(o *memory.Object) Target {
 			break
 		}
 		if b.skip[o] {
-			return Target{}
+			return Target{Name: strconv.FormatUint(uint64(o.Pointer().Tag), 10)} // only to compare results
 		}
 		return Target{Name: b.enqueue(o)}
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -104,8 +105,8 @@ func (n *names) fit(fn *ssa.Function, order []capture, symbol string) []capture 
 func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
 	first := map[token.Pos]token.Pos{} // by the variable's declaration
 	ast.Inspect(fn.Syntax(), func(node ast.Node) bool {
-		if len(fn.FreeVars) > 1 && hasDeadCode(info, node) {
-			refuse(NoSymbol, "a closure with a constant condition, whose captures the compiler may reorder")
+		if len(fn.FreeVars) > 1 && mayReorder(info, node) {
+			refuse(NoSymbol, "a closure with dead code or a loop over a function, whose captures the compiler may reorder")
 		}
 		if name, ok := node.(*ast.Ident); ok && info.Uses[name] != nil && !first[info.Uses[name].Pos()].IsValid() {
 			first[info.Uses[name].Pos()] = name.Pos()
@@ -123,20 +124,48 @@ func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
 	return order
 }
 
-// hasDeadCode reports whether the compiler may drop a part of node before it looks for captures.
-func hasDeadCode(info *types.Info, node ast.Node) bool {
+// mayReorder reports whether the compiler may drop or move a part of node before it looks for captures.
+func mayReorder(info *types.Info, node ast.Node) bool {
 	isConstant := func(e ast.Expr) bool { return info.Types[e].Value != nil }
 	switch node := node.(type) {
 	case *ast.IfStmt:
 		return isConstant(node.Cond)
 	case *ast.ForStmt:
 		return isConstant(node.Cond)
+	case *ast.RangeStmt:
+		return source.RangesOverFunction(info, node) // the body comes first, as a function literal
 	case *ast.SwitchStmt:
 		return isConstant(node.Tag) || node.Tag == nil && slices.ContainsFunc(node.Body.List, func(clause ast.Stmt) bool {
 			return slices.ContainsFunc(clause.(*ast.CaseClause).List, isConstant)
 		})
 	case *ast.BinaryExpr:
 		return (node.Op == token.LAND || node.Op == token.LOR) && (isConstant(node.X) || isConstant(node.Y))
+	case *ast.BlockStmt:
+		return endsEarly(info, node.List)
+	case *ast.CaseClause:
+		return endsEarly(info, node.Body)
+	case *ast.CommClause:
+		return endsEarly(info, node.Body)
+	}
+	return false
+}
+
+// endsEarly reports whether control plainly cannot fall through to the last of some statements.
+func endsEarly(info *types.Info, list []ast.Stmt) bool {
+	return len(list) > 1 && slices.ContainsFunc(list[:len(list)-1], func(s ast.Stmt) bool { return leaves(info, s) })
+}
+
+func leaves(info *types.Info, s ast.Stmt) bool {
+	switch s := s.(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return true
+	case *ast.ExprStmt:
+		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
+		return ok && source.BuiltinName(info, call) == "panic"
+	case *ast.IfStmt:
+		return leaves(info, s.Body) && leaves(info, s.Else)
+	case *ast.BlockStmt:
+		return slices.ContainsFunc(s.List, func(s ast.Stmt) bool { return leaves(info, s) })
 	}
 	return false
 }

@@ -1,7 +1,6 @@
 package image
 
 import (
-	"cmp"
 	"go/ast"
 	"go/types"
 	"path/filepath"
@@ -49,37 +48,38 @@ func (n *names) methodName(receiver types.Type, method *types.Func) string {
 	return source.Symbol(named.Obj().Pkg().Path(), open+n.unqualifiedName(named)+closed+method.Name())
 }
 
-// outermost returns the declared function that contains fn.
-func outermost(fn *ssa.Function) *ssa.Function {
-	for fn.Parent() != nil {
-		fn = fn.Parent()
-	}
-	return fn
-}
-
 // literalName finds a function literal by its line, since its number depends on what the compiler
 // has dropped or inlined. Several on one line are told apart by their order.
 func (n *names) literalName(fn *ssa.Function) string {
+	declared := source.Outermost(fn)
 	lit, ok := fn.Syntax().(*ast.FuncLit)
-	if !ok || len(outermost(fn).TypeArgs()) > 0 {
-		refuse(NoSymbol, "a closure of the generic function %s", outermost(fn))
+	if !ok || len(declared.TypeArgs()) > 0 {
+		refuse(NoSymbol, "a closure of the generic function %s", declared)
 	}
 	if n.symbols == (assumed{}) {
 		return fn.String()
 	}
 	pkg, position := n.program.Home(fn), n.program.Fset.Position(lit.Pos())
-	copies := n.symbols.Literals(pkg, filepath.Base(position.Filename), position.Line)
-	onLine := n.literalsOnLine(pkg, lit, position.Line)
-	prefix := n.declaredName(pkg, outermost(fn)) + ".func"
-	originals := slices.DeleteFunc(slices.Clone(copies), func(name string) bool { return literalNumbers(name, prefix) == nil })
+	onLine, owner := n.literalsOnLine(pkg, lit, position.Line), n.declaredName(pkg, declared)
+	prefix := owner + ".func"
+	// A copy that inlining makes may have the arguments of one call built in. It serves only if it
+	// is the sole code that the declared function has for the literal.
+	var originals, inlined []string
+	for _, name := range n.symbols.Literals(pkg, filepath.Base(position.Filename), position.Line) {
+		if literalNumbers(name, prefix) != nil {
+			originals = append(originals, name)
+		} else if strings.HasPrefix(name, owner+".") {
+			inlined = append(inlined, name)
+		}
+	}
 	slices.SortFunc(originals, func(a, b string) int {
 		return slices.Compare(literalNumbers(a, prefix), literalNumbers(b, prefix))
 	})
 	switch {
 	case len(originals) == len(onLine):
 		return originals[slices.Index(onLine, lit)]
-	case len(onLine) == 1 && len(copies) > 0 && len(originals) == 0:
-		return slices.MinFunc(copies, cmp.Compare)
+	case len(onLine) == 1 && len(inlined) == 1 && len(originals) == 0:
+		return inlined[0]
 	}
 	refuse(NoSymbol, "the function literal at %s:%d cannot be told from others", filepath.Base(position.Filename), position.Line)
 	return ""
@@ -114,7 +114,7 @@ func literalNumbers(name, prefix string) (numbers []int) {
 // literalsOnLine returns the function literals that start on the same line as lit, in order.
 // It refuses if they belong to different variables, which the compiler may number otherwise.
 func (n *names) literalsOnLine(pkg *source.Package, lit *ast.FuncLit, line int) []*ast.FuncLit {
-	file := pkg.Syntax[slices.IndexFunc(pkg.Syntax, func(f *ast.File) bool { return f.FileStart <= lit.Pos() && lit.Pos() < f.FileEnd })]
+	file := pkg.Syntax[source.FileIndex(pkg.Syntax, lit.Pos())]
 	if n.literals[file] == nil {
 		n.literals[file] = n.literalsByLine(file)
 	}

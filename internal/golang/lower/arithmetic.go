@@ -216,11 +216,12 @@ func (b *builder) refloat(x ir.Value, to *ir.Type) ir.Value {
 	return b.number(b.emit(pick(to.Bits == 64, ir.OpFPExt, ir.OpFPTrunc), to, x))
 }
 
-func (b *builder) convert(v ssa.Value, to types.Type) ir.Value {
-	from, x, t := v.Type(), b.value(v), b.irType(to)
+func (b *builder) convert(v *ssa.Convert) ir.Value {
+	from, to := v.X.Type(), v.Type()
+	x, t := b.value(v.X), b.irType(to)
 	switch {
 	case is(from, types.IsString) || is(to, types.IsString):
-		return b.convertString(v, to)
+		return b.convertString(v)
 	case is(from, types.IsComplex):
 		return b.join(b.refloat(b.part(x, 0), t.Fields[0]), b.refloat(b.part(x, 1), t.Fields[0]))
 	case is(from, types.IsFloat) && is(to, types.IsFloat):

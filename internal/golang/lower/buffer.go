@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -25,6 +26,14 @@ const (
 	StepsInBuffer           // the function can see the capacity, so it grows a block size at a time
 )
 
+// A Doubt says that the capacity of a new array depends on gc's escape analysis or inlining, which
+// are not modelled. There is none in the standard library, whose results do not depend on them.
+type Doubt struct {
+	Site      token.Pos
+	MayStay   bool // a small array that does not escape is a whole buffer on the stack
+	MayInline bool // an append may lack its Buffering, and a conversion may be given a constant
+}
+
 // BufferSize is the size of that buffer in bytes.
 const BufferSize = 32
 
@@ -36,6 +45,8 @@ type localSlice struct {
 	exits        int
 	seesCapacity bool
 	otherUse     bool
+	passed       bool     // to a function, which gc allows unless the function keeps it
+	unsure       bool     // inlining or a callee decides whether it gets a buffer
 	state        ir.Value // address of the word that points to the buffer once it is taken
 }
 
@@ -53,20 +64,20 @@ type sliceScan struct {
 
 // findBuffers returns the appends that gc gives a buffer, by their opening parenthesis.
 func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.Pos]bufferedAppend {
-	if home == nil || home.Unoptimized || fn.Syntax() == nil {
+	if home.Unoptimized {
 		return nil
 	}
-	scan := sliceScan{Info: home.Info, results: fn.Signature.Results(), slices: map[types.Object]*localSlice{}}
-	if origin := fn.Origin(); origin != nil {
-		scan.results = origin.Signature.Results()
-	}
-	for v := range scan.results.Variables() {
-		scan.declare(v, 0)
-	}
+	scan := sliceScan{Info: home.Info, slices: map[types.Object]*localSlice{}}
+	scan.declareSignature(cmp.Or(fn.Origin(), fn).Signature)
 	ast.PreorderStack(fn.Syntax(), nil, scan.visit)
 	found := map[token.Pos]bufferedAppend{}
 	for _, s := range scan.order {
-		if s.otherUse || s.exits != 1 || s.weight < 2 {
+		if s.passed && s.exits == 0 {
+			s.exits++ // an inlined call is an assignment
+		} else if s.passed {
+			s.seesCapacity = true
+		}
+		if s.otherUse || s.exits != 1 || s.weight < 2 || s.unsure && b.standard {
 			continue
 		}
 		s.state = b.slot(b.Word)
@@ -83,6 +94,22 @@ func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.
 	return found
 }
 
+func (c *sliceScan) declareSignature(sig *types.Signature) {
+	if sig.Recv() != nil {
+		c.declare(sig.Recv(), 0)
+	}
+	for v := range sig.Params().Variables() {
+		c.declare(v, 0)
+	}
+	for _, parameter := range c.order {
+		parameter.unsure = true
+	}
+	c.results = sig.Results()
+	for v := range c.results.Variables() {
+		c.declare(v, 0)
+	}
+}
+
 func (c *sliceScan) declare(v types.Object, depth int) {
 	if _, isSlice := v.Type().Underlying().(*types.Slice); isSlice && c.slices[v] == nil {
 		c.slices[v] = &localSlice{depth: depth}
@@ -93,19 +120,17 @@ func (c *sliceScan) declare(v types.Object, depth int) {
 func (c *sliceScan) visit(node ast.Node, stack []ast.Node) bool {
 	depth, nested := 0, false
 	for _, outer := range stack[min(1, len(stack)):] {
-		switch outer.(type) {
-		case *ast.ForStmt, *ast.RangeStmt:
+		switch outer := outer.(type) {
+		case *ast.ForStmt:
 			depth++
+		case *ast.RangeStmt:
+			depth, nested = depth+1, nested || source.RangesOverFunction(c.Info, outer)
 		case *ast.FuncLit:
 			nested = true
 		}
-		if loop, ok := outer.(*ast.RangeStmt); ok {
-			_, overFunction := c.TypeOf(loop.X).Underlying().(*types.Signature)
-			nested = nested || overFunction
-		}
 	}
 	switch node := node.(type) {
-	case *ast.FuncType:
+	case *ast.FieldList:
 		return false
 	case *ast.ReturnStmt:
 		for v := range c.results.Variables() {
@@ -136,12 +161,22 @@ func (c *sliceScan) use(s *localSlice, name *ast.Ident, stack []ast.Node, depth 
 	case *ast.RangeStmt:
 		return parent.X == name
 	case *ast.IndexExpr:
+		if selector, ok := outer.(*ast.SelectorExpr); ok && c.Selections[selector].Kind() == types.MethodVal {
+			s.unsure = true // the method may take the element's address
+		}
 		address, isUnary := outer.(*ast.UnaryExpr)
 		return !isUnary || address.Op != token.AND
+	case *ast.SelectorExpr: // a method's receiver
+		s.passed, s.unsure = true, true
+		return true
 	case *ast.SliceExpr:
 		return c.assignsTo(outer, parent, name)
 	case *ast.CallExpr:
-		builtin := c.builtin(parent)
+		builtin := source.BuiltinName(c.Info, parent)
+		if builtin == "" && !c.Types[parent.Fun].IsType() {
+			s.passed, s.unsure = true, true
+			return true
+		}
 		s.seesCapacity = s.seesCapacity || builtin == "cap"
 		return builtin == "len" || builtin == "cap" || builtin == "append" && parent.Args[0] == name && c.assignsTo(outer, parent, name)
 	case *ast.ReturnStmt:
@@ -165,13 +200,6 @@ func (c *sliceScan) use(s *localSlice, name *ast.Ident, stack []ast.Node, depth 
 	return false
 }
 
-func (c *sliceScan) builtin(call *ast.CallExpr) string {
-	if builtin, ok := source.Named(c.Info, call.Fun).(*types.Builtin); ok {
-		return builtin.Name()
-	}
-	return ""
-}
-
 func (c *sliceScan) same(e ast.Expr, name *ast.Ident) bool {
 	return source.Named(c.Info, e) == c.ObjectOf(name)
 }
@@ -192,7 +220,7 @@ func (c *sliceScan) assign(s *localSlice, name *ast.Ident, value ast.Expr, depth
 		return !value.Slice3 && c.same(value.X, name)
 	case *ast.CallExpr:
 		s.appends, s.weight = append(s.appends, value), s.weight+1+depth-s.depth
-		return c.builtin(value) == "append" && c.same(value.Args[0], name)
+		return source.BuiltinName(c.Info, value) == "append" && c.same(value.Args[0], name)
 	}
 	return c.Types[value].IsNil()
 }
@@ -200,7 +228,11 @@ func (c *sliceScan) assign(s *localSlice, name *ast.Ident, value ast.Expr, depth
 func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {
 	op, state := Intrinsic{Op: Append, Type: elem}, null
 	if site, ok := b.buffers[b.pos]; ok && b.Size(elem) > 0 {
-		op.Buffering, state = site.how, site.slice.state
+		op.Buffering, op.Doubt.MayInline, state = site.how, site.slice.unsure, site.slice.state
+	}
+	site, inSource := b.syntax.calls[b.pos]
+	if inSource && !b.standard && b.Size(elem) > 0 && (op.Buffering == Unbuffered || op.Doubt.MayInline) {
+		op.Doubt.Site, op.Doubt.MayStay = b.pos, !site.call.Ellipsis.IsValid()
 	}
 	return b.intrinsic(op, b.slice, to, b.part(from, 0), b.part(from, 1), state)
 }

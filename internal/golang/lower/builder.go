@@ -19,9 +19,11 @@ type builder struct {
 	pos    token.Pos
 
 	standard bool // the function is the standard library's
+	syntax   syntax
 	values   map[ssa.Value]ir.Value
 	buffers  map[token.Pos]bufferedAppend
-	defers   ir.Value // address of the newest record of a deferred call
+	setting  *ssa.Global // the variable that an initializer has begun to set
+	defers   ir.Value    // address of the newest record of a deferred call
 }
 
 func newBuilder(m *Module, signature *ir.Type) *builder {

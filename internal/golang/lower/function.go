@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -50,7 +51,7 @@ func (b *builder) blocks(fn *ssa.Function) {
 		}
 	}
 	b.jump(starts[0])
-	order := newOrderCheck(b, fn)
+	order := orderCheck{b, map[*ssa.BasicBlock][]ssa.Value{}}
 	var phis []*ssa.Phi
 	for _, block := range fn.DomPreorder() {
 		if b.block = starts[block.Index]; b.block == nil {
@@ -83,7 +84,9 @@ func (b *builder) enter(fn *ssa.Function) {
 	for i, v := range fn.FreeVars {
 		b.values[v] = b.load(v.Type(), b.field(b.body.Params[0], closure, 1+i))
 	}
-	b.buffers = b.findBuffers(fn, home)
+	if home != nil && fn.Syntax() != nil {
+		b.syntax, b.buffers = readSyntax(fn, home.Info), b.findBuffers(fn, home)
+	}
 	if usesDefers(fn) {
 		b.defers = b.slot(b.Word)
 		b.storeRaw(b.defers, null)
@@ -98,9 +101,9 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 	case ssa.Value:
 		b.values[in] = b.compute(in)
 	case *ssa.Store:
-		b.store(in.Val.Type(), b.address(in.Addr), b.value(in.Val))
+		b.assign(in)
 	case *ssa.MapUpdate:
-		b.store(Elem(in.Map.Type()), b.mapAccess(MapAssign, ir.Ptr, in.Map, in.Key), b.value(in.Value))
+		b.mapUpdate(in)
 	case *ssa.Jump:
 		b.jump(starts[in.Block().Succs[0].Index])
 	case *ssa.If:
@@ -129,6 +132,17 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 	}
 }
 
+func (b *builder) assign(in *ssa.Store) {
+	base, blank := source.Enclosing(in.Addr)
+	if global, ok := base.(*ssa.Global); ok && global != b.setting && source.IsSynthetic(in.Parent()) {
+		b.setting = global
+		b.intrinsic(Intrinsic{Op: Initialize}, ir.Void, b.value(global))
+	}
+	if !blank { // gc drops what a literal gives a field named _
+		b.store(in.Val.Type(), b.address(in.Addr), b.value(in.Val))
+	}
+}
+
 func (b *builder) compute(v ssa.Value) ir.Value {
 	switch v := v.(type) {
 	case *ssa.Phi:
@@ -146,7 +160,7 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.ChangeInterface:
 		return b.changeType(v.X, v.Type())
 	case *ssa.Convert:
-		return b.convert(v.X, v.Type())
+		return b.convert(v)
 	case *ssa.Extract:
 		return b.part(b.value(v.Tuple), v.Index)
 	case *ssa.Field:

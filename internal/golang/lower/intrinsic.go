@@ -26,6 +26,7 @@ type Intrinsic struct {
 	Method    *types.Func
 	Closure   *ssa.Function
 	Buffering Buffering
+	Doubt     Doubt
 	Reason    engine.Reason
 	Detail    string
 }
@@ -38,12 +39,14 @@ const (
 	Refuse         Op = iota // () for a Reason, with a Detail
 	Allocate                 // (count) address of that many zero values of Type
 	NewClosure               // () address of the zero ClosureType of Closure
+	Initialize               // (address) opens a variable that the running initializer is about to set
 	Move                     // (to, from, bytes)
 	Clear                    // (address, bytes)
 	Swap                     // (a, b, bytes)
 	Unchanged                // (a, b, bytes) refuses unless the two ranges are the same
 	Equal                    // (a, b) whether the values of Type at two addresses are equal
 	Append                   // (slice, address, count, state of the Buffering) slice of Type
+	CopyText                 // (address, count) slice of Type, as a conversion from a string makes
 	RoundedCap               // (count) the capacity that the allocator gives for that many of Type
 	Concat                   // (string, string) string
 	Compare                  // (string, string) -1, 0 or 1

@@ -105,7 +105,7 @@ func (b *builder) search(name string, args []ir.Value) (ir.Value, bool) {
 	case "MakeNoZero":
 		elem := types.Typ[types.Byte]
 		b.refuseIf(b.compare(ir.SLT, args[0], b.int(0)), Panics, outOfRange)
-		capacity := b.roundedCap(elem, args[0])
+		capacity := b.intrinsic(Intrinsic{Op: RoundedCap, Type: elem}, b.word, args[0])
 		return b.join(b.allocate(elem, capacity), args[0], capacity), true
 	default:
 		return nil, false

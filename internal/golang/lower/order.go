@@ -8,99 +8,99 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
+
+// ChangedByCall is the detail of a refusal by an orderCheck.
+const ChangedByCall = "a call changes a variable that the same statement reads"
 
 // An orderCheck guards statements such as "return n, next()". The language does not say whether n
 // is read before the call or after it; SSA form reads it before, and gc mostly after. So the read
 // is repeated after the call, and the code is refused if that makes a difference.
 type orderCheck struct {
 	*builder
-	calls   map[token.Pos]callSite // by opening parenthesis
-	current *ssa.BasicBlock
-	reads   []ssa.Value
+	reads map[*ssa.BasicBlock][]ssa.Value // that gc may not have made yet, by the end of each block
 }
 
-type callSite struct{ call, statement ast.Node }
-
-func newOrderCheck(b *builder, fn *ssa.Function) *orderCheck {
-	c := &orderCheck{builder: b, calls: map[token.Pos]callSite{}}
-	if fn.Syntax() == nil {
-		return c
+// after is called for each instruction, with blocks in the preorder of the dominator tree.
+func (c orderCheck) after(in ssa.Instruction) {
+	block := in.Block()
+	if in == block.Instrs[0] {
+		// The operators && and || branch within a statement.
+		c.reads[block] = slices.DeleteFunc(slices.Clone(c.reads[block.Idom()]), onlyDecides)
 	}
-	ast.PreorderStack(fn.Syntax(), nil, func(n ast.Node, stack []ast.Node) bool {
-		if call, ok := n.(*ast.CallExpr); ok {
-			c.calls[call.Lparen] = callSite{call, evaluatedWith(call, stack)}
-		}
-		_, isLiteral := n.(*ast.FuncLit)
-		return !isLiteral || n == fn.Syntax()
-	})
-	return c
+	if call, ok := in.(*ssa.Call); ok {
+		c.afterCall(call)
+	} else if isRead(in) {
+		c.reads[block] = append(c.reads[block], in.(ssa.Value))
+	}
 }
 
-// evaluatedWith returns the simple statement or the outermost expression around n.
-func evaluatedWith(n ast.Node, stack []ast.Node) ast.Node {
-	for _, parent := range slices.Backward(stack) {
-		switch parent.(type) {
-		case ast.Expr:
-			n = parent
-		case *ast.AssignStmt, *ast.ReturnStmt, *ast.ValueSpec, *ast.DeferStmt:
-			return parent
-		default:
-			return n
-		}
+// isRead reports whether the result of an instruction depends on memory that a call can change.
+func isRead(in ssa.Instruction) bool {
+	switch in := in.(type) {
+	case *ssa.UnOp:
+		_, isElement := in.X.(*ssa.IndexAddr)
+		setsLoopVariable := isElement && !in.Pos().IsValid()
+		return in.Op == token.MUL && !setsLoopVariable
+	case *ssa.Convert:
+		_, fromSlice := in.X.Type().Underlying().(*types.Slice)
+		return fromSlice
+	case *ssa.Lookup:
+		return true
 	}
-	return n
+	return false
+}
+
+// position returns where a value is computed. What the source leaves implicit, such as following
+// an embedded pointer, counts as being where it is used.
+func position(in ssa.Instruction) token.Pos {
+	v, isValue := in.(ssa.Value)
+	if _, isPhi := in.(*ssa.Phi); in.Pos().IsValid() || !isValue || isPhi || len(*v.Referrers()) == 0 {
+		return in.Pos()
+	}
+	return position((*v.Referrers())[0])
 }
 
 func within(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
 
-func (c *orderCheck) after(in ssa.Instruction) {
-	if in.Block() != c.current {
-		// The operators && and || branch within a statement.
-		c.current = in.Block()
-		c.reads = slices.DeleteFunc(c.reads, func(read ssa.Value) bool {
-			return !read.(ssa.Instruction).Block().Dominates(c.current) || c.decides(read)
-		})
-	}
-	switch in := in.(type) {
-	case *ssa.UnOp:
-		if in.Op == token.MUL {
-			c.reads = append(c.reads, in)
-		}
-	case *ssa.Lookup:
-		c.reads = append(c.reads, in)
-	case *ssa.Call:
-		if site, ok := c.calls[in.Pos()]; ok {
-			c.afterCall(site, builtinName(&in.Call))
-		}
-	}
-}
-
-// decides reports whether v is used for nothing but a branch or a comparison.
-func (c *orderCheck) decides(v ssa.Value) bool {
+// onlyDecides reports whether v is used for nothing but the branch that ends its block.
+func onlyDecides(v ssa.Value) bool {
 	return !slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
 		if derived, ok := use.(ssa.Value); ok {
 			_, isPhi := use.(*ssa.Phi)
-			return use.Block() != v.(ssa.Instruction).Block() || isPhi || !c.decides(derived)
+			return use.Block() != v.(ssa.Instruction).Block() || isPhi || !onlyDecides(derived)
 		}
 		_, isBranch := use.(*ssa.If)
 		return !isBranch
 	})
 }
 
-func (c *orderCheck) afterCall(site callSite, builtin string) {
-	if builtin != "" && builtin != "append" && builtin != "copy" {
+func (c orderCheck) afterCall(call *ssa.Call) {
+	site, inSource := c.syntax.calls[call.Pos()]
+	if builtin := builtinName(&call.Call); !inSource || builtin != "" && builtin != "append" && builtin != "copy" {
 		return
 	}
-	c.reads = slices.DeleteFunc(c.reads, func(read ssa.Value) bool {
-		return !within(site.statement, read.Pos()) || within(site.call, read.Pos())
+	readsArgumentsFirst := !source.InlinesLiteral(call)
+	c.reads[call.Block()] = slices.DeleteFunc(c.reads[call.Block()], func(read ssa.Value) bool {
+		pos := position(read.(ssa.Instruction))
+		return !within(site.statement, pos) || readsArgumentsFirst && within(site.call, pos)
 	})
-	for _, read := range c.reads {
-		t, before, now := read.Type(), c.value(read), c.compute(read)
-		if tuple, ok := t.(*types.Tuple); ok {
-			t, before, now = tuple.At(0).Type(), c.part(before, 0), c.part(now, 0)
-		}
-		c.intrinsic(Intrinsic{Op: Unchanged}, ir.Void, c.spill(t, before), c.spill(t, now), c.int(c.Size(t)))
+	for _, read := range c.reads[call.Block()] {
+		c.repeat(read)
 	}
+}
+
+func (c orderCheck) repeat(read ssa.Value) {
+	t, before, now := read.Type(), c.value(read), c.compute(read)
+	if _, isString := read.(*ssa.Convert); isString {
+		c.refuseIf(c.compare(ir.NE, c.intrinsic(Intrinsic{Op: Compare}, c.word, before, now), c.int(0)), EvaluationOrder, ChangedByCall)
+		return
+	}
+	if tuple, ok := t.(*types.Tuple); ok {
+		c.refuseIf(c.compare(ir.NE, c.part(before, 1), c.part(now, 1)), EvaluationOrder, ChangedByCall)
+		t, before, now = tuple.At(0).Type(), c.part(before, 0), c.part(now, 0)
+	}
+	c.intrinsic(Intrinsic{Op: Unchanged}, ir.Void, c.spill(t, before), c.spill(t, now), c.int(c.Size(t)))
 }

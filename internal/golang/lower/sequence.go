@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -86,19 +87,15 @@ func (b *builder) bytes(count ir.Value, elem types.Type) ir.Value {
 	return b.binary(ir.OpMul, count, b.int(b.Size(elem)))
 }
 
-func (b *builder) roundedCap(elem types.Type, count ir.Value) ir.Value {
-	return b.intrinsic(Intrinsic{Op: RoundedCap, Type: elem}, b.word, count)
-}
-
-// duplicate returns a new array of some capacity that starts with count elements from base.
-func (b *builder) duplicate(elem types.Type, base, count, capacity ir.Value) ir.Value {
-	array := b.allocate(elem, capacity)
+// duplicate returns a new array with count elements from base.
+func (b *builder) duplicate(elem types.Type, base, count ir.Value) ir.Value {
+	array := b.allocate(elem, count)
 	b.move(array, base, b.bytes(count, elem))
 	return array
 }
 
-func (b *builder) convertString(v ssa.Value, to types.Type) ir.Value {
-	from, x := v.Type(), b.value(v)
+func (b *builder) convertString(v *ssa.Convert) ir.Value {
+	from, to, x := v.X.Type(), v.Type(), b.value(v.X)
 	switch {
 	case is(from, types.IsString) && is(to, types.IsString):
 		return x
@@ -108,21 +105,32 @@ func (b *builder) convertString(v ssa.Value, to types.Type) ir.Value {
 		return b.intrinsic(Intrinsic{Op: EncodeRunes}, b.text, x)
 	case is(to, types.IsString):
 		length := b.part(x, 1)
-		return b.join(b.duplicate(Elem(from), b.part(x, 0), length, length), length)
+		return b.join(b.duplicate(Elem(from), b.part(x, 0), length), length)
 	case b.Size(Elem(to)) > 1:
 		x = b.intrinsic(Intrinsic{Op: DecodeRunes}, b.text, x)
 	}
-	length := b.part(x, 1)
-	capacity := length // gc copies a constant into an array of its own size
-	if _, isConstant := v.(*ssa.Const); !isConstant {
-		capacity = b.roundedCap(Elem(to), length)
+	elem, base, length := Elem(to), b.part(x, 0), b.part(x, 1)
+	if b.syntax.convertsConstant(v) { // gc copies it into an array of its own size
+		return b.join(b.duplicate(elem, base, length), length, length)
 	}
-	return b.join(b.duplicate(Elem(to), b.part(x, 0), length, capacity), length, capacity)
+	op := Intrinsic{Op: CopyText, Type: elem}
+	if !b.standard {
+		op.Doubt = Doubt{Site: v.Pos(), MayStay: true, MayInline: source.SoleResult(v.Parent()) != nil}
+	}
+	return b.intrinsic(op, b.slice, base, length)
 }
 
 func (b *builder) mapAccess(op Op, result *ir.Type, m, key ssa.Value) ir.Value {
 	t := m.Type().Underlying().(*types.Map)
 	return b.intrinsic(Intrinsic{Op: op, Type: t}, result, b.value(m), b.spill(t.Key(), b.value(key)))
+}
+
+func (b *builder) mapUpdate(in *ssa.MapUpdate) {
+	if b.syntax.mayRepeatKey[in.Pos()] { // gc adds the constant entries of a literal first
+		found := b.compare(ir.NE, b.mapAccess(MapFind, ir.Ptr, in.Map, in.Key), null)
+		b.refuseIf(found, EvaluationOrder, "a map literal has the same key twice")
+	}
+	b.store(Elem(in.Map.Type()), b.mapAccess(MapAssign, ir.Ptr, in.Map, in.Key), b.value(in.Value))
 }
 
 func (b *builder) lookup(v *ssa.Lookup) ir.Value {

@@ -8,7 +8,9 @@ package machine
 import (
 	"context"
 	"errors"
+	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -31,9 +33,21 @@ type Machine struct {
 	Memory *memory.Memory
 
 	engine  *engine.Machine
-	running *source.Package
 	typeIDs map[types.Type]uint64
 	bytes   *Allocation
+
+	running Task
+	guess   Guess
+	doubts  doubts
+}
+
+// A Task is an initializer to run.
+type Task struct {
+	*source.Initializer
+	// Unset lists those of its variables that it may set. Until it does they cannot be read, since
+	// the compiler may have laid out any part of their values.
+	Unset    []*memory.Object
+	MaxSteps uint64
 }
 
 // New returns a machine in which only static values are set. maxMemory is its budget in bytes.
@@ -50,15 +64,22 @@ func New(p *source.Program, maxMemory uint64) (*Machine, error) {
 
 // Run runs an initializer and returns how many steps it took. If it cannot be run ahead of time,
 // the error is an [*engine.Refusal].
-func (m *Machine) Run(ctx context.Context, in *source.Initializer, maxSteps uint64) (uint64, error) {
-	m.running = in.Package
-	m.engine.SetBudget(maxSteps)
+func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error) {
+	m.running, m.guess = in, guess
+	m.doubts = doubts{sites: map[token.Pos]site{}, origins: map[memory.Tag][]choice{}}
+	m.engine.SetBudget(in.MaxSteps)
 	before := m.engine.Steps()
 	_, err := m.engine.Call(ctx, m.Global(lower.Code{Function: in.Func}), memory.Value{})
 	if invalid, ok := errors.AsType[*ir.Error](err); ok {
 		err = engine.Refuse(engine.InternalError, "%v", invalid)
 	}
 	return m.engine.Steps() - before, err
+}
+
+func (m *Machine) initialize(c *engine.Call) {
+	if o := c.Object(c.Arg(0)); o.Access() != memory.Open && slices.Contains(m.running.Unset, o) {
+		m.Memory.SetAccess(o, memory.Open)
+	}
 }
 
 // Variable returns the object of a package-level variable.

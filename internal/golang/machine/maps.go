@@ -72,7 +72,7 @@ func (m *Machine) mapModel(in lower.Intrinsic) func(*engine.Call) {
 }
 
 func (m *Machine) makeMap(c *engine.Call, like Map) *memory.Object {
-	like.Package, like.entries = m.running, map[string]entry{}
+	like.Package, like.entries = m.running.Package, map[string]entry{}
 	p := c.Allocate(1, 1, &like)
 	c.StoreUint(p, 1, 0)
 	return c.Object(p)

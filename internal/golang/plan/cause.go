@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -12,8 +13,11 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-// Sealed is the reason for keeping all the initializers of a package.
-const Sealed engine.Reason = "sealed-package"
+// The planner's own reasons for keeping an initializer.
+const (
+	Sealed   engine.Reason = "sealed-package" // nothing in its package may change
+	Capacity engine.Reason = "slice-capacity" // its result depends on escape analysis or inlining
+)
 
 // A Cause says why an initializer is kept.
 type Cause struct {
@@ -21,12 +25,15 @@ type Cause struct {
 	Detail string
 	// Pos is where the initializer's own package met the obstacle, or called what did.
 	Pos token.Pos
+
+	usesOwn bool // the obstacle is a variable that the initializer has yet to set
 }
 
 func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 	cause := &Cause{Reason: r.Reason, Detail: r.Detail}
 	if o := p.Memory.Object(r.Object); o != nil && o.Access() >= memory.Fixed {
 		cause.Reason, cause.Detail = p.explainObject(o)
+		cause.usesOwn = slices.ContainsFunc(in.Vars, func(v *types.Var) bool { return p.Variable(v) == o })
 	}
 	if len(r.Stack) > 0 && r.Stack[0].Inst != nil && r.Stack[0].Inst.Typ.Kind == ir.FloatKind && r.Reason == engine.Unsupported {
 		cause.Reason, cause.Detail = lower.FloatingPoint, "computes a NaN"

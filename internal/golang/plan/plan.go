@@ -8,26 +8,15 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"go/types"
-	"iter"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/effects"
 	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
-)
-
-// The budgets. All but the memory's are for each initializer.
-const (
-	maxSteps     = 200_000_000
-	maxMemory    = 768 << 20
-	maxData      = 64 << 20  // bytes that its results may take
-	freeData     = 256 << 10 // bytes of the file that it may take however little work it saves
-	bytesPerStep = 16        // and this many more for each step that it saves
 )
 
 // A Plan is the fate of each initializer, and the data that those which fold leave.
@@ -43,8 +32,9 @@ type Outcome struct {
 	// LaidOut says that the compiler has made it data by inlining, so that if kept it must not run.
 	LaidOut bool
 
-	// early says that kept code may use a part that the compiler lays out, before the rest is set.
-	early bool
+	partly  bool // the compiler has laid out some of its value
+	reached bool // earlier kept code, or code that is not Go, may use the variable
+	inlined bool // its value may depend on whether the compiler inlines a call; see [source.InlinesLiteral]
 }
 
 type planner struct {
@@ -72,18 +62,31 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		if err != nil {
 			return nil, err
 		}
-		// The compiler may have laid out a part of a kept value, sharing data that we replace. To set
-		// the variable anew mends that, but it takes an init task, and would undo any earlier use.
 		again := false
 		for _, o := range plan.Outcomes {
-			if o.Kept != nil && !o.LaidOut && (o.early || !hasTask[o.Package]) && plan.SetsApart(o.Package) {
-				sealed[o.Package], again = "may use "+o.Name()+" before it is initialized", true
+			if why := o.inseparable(hasTask[o.Package]); why != "" && plan.SetsApart(o.Package) {
+				sealed[o.Package], again = why, true
 			}
 		}
 		if !again {
 			return plan, nil
 		}
 	}
+}
+
+// inseparable returns why a kept initializer can run only as part of the compiler's own function
+// for the package's variables, or "".
+func (o Outcome) inseparable(hasTask bool) string {
+	switch {
+	case o.Kept == nil || o.LaidOut:
+	case o.partly && (o.reached || o.Kept.usesOwn) || !hasTask:
+		// The part that is laid out may share data that we replace. To set the variable anew mends
+		// that, but it takes an init task, and would undo any earlier use.
+		return "may use " + o.Name() + " before it is initialized"
+	case o.inlined:
+		return "sets " + o.Name() + " in an order that depends on inlining"
+	}
+	return ""
 }
 
 // SetsApart reports whether the kept initializers of a package's variables must run one by one.
@@ -122,6 +125,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 			if outcome.Kept, err = p.decide(ctx, in); err != nil {
 				return nil, err
 			}
+			outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(in, outcome.Kept)
 			plan.Outcomes = append(plan.Outcomes, outcome)
 		}
 		p.findConstants(pkg)
@@ -137,7 +141,14 @@ func (p *planner) compiledAs(in *source.Initializer, symbols image.Symbols) Outc
 	}
 	partly, wholly := symbols.LaidOut(in.Package, p.Program.SymbolOf(in.Vars[0]))
 	_, reached := p.marks[p.Variable(in.Vars[0])]
-	return Outcome{Initializer: in, LaidOut: wholly && in.CallOfConstants, early: partly && (reached || !p.replaceable(in.Vars[0]))}
+	return Outcome{Initializer: in, LaidOut: wholly && in.CallOfConstants, partly: partly, reached: reached || !p.replaceable(in.Vars[0])}
+}
+
+func (p *planner) dependsOnInlining(in *source.Initializer, cause *Cause) bool {
+	read, inlines := in.InlinedReads()
+	return inlines && (cause.Reason == lower.EvaluationOrder || slices.ContainsFunc(read, func(v *types.Var) bool {
+		return !p.Program.PackageOf(v).Standard && p.Variable(v).Access() == memory.Shared
+	}))
 }
 
 func (p *planner) replaceable(v *types.Var) bool {
@@ -154,55 +165,4 @@ func (p *planner) decide(ctx context.Context, in *source.Initializer) (cause *Ca
 	p.keeping = in
 	p.analysis.Run(in.Func)
 	return cause, p.failure
-}
-
-func (p *planner) try(ctx context.Context, in *source.Initializer) (*Cause, error) {
-	p.Memory.Begin()
-	written, results, err := p.run(ctx, in)
-	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
-		defer p.Memory.Rollback()
-		return p.explain(in, refusal), nil
-	} else if err != nil {
-		return nil, err
-	}
-	p.Memory.Commit()
-	p.Memory.ClearLists()
-	p.reader.Accept(results)
-	for _, o := range written {
-		if o.Region() == memory.Static {
-			p.changed = append(p.changed, o)
-		}
-	}
-	return nil, nil
-}
-
-// run returns the older objects that an initializer writes, and all that it leaves.
-func (p *planner) run(ctx context.Context, in *source.Initializer) (written []*memory.Object, results iter.Seq[*memory.Object], err error) {
-	for _, v := range in.Vars {
-		if v.Name() == "_" || p.Size(v.Type()) == 0 {
-			continue
-		}
-		o := p.Variable(v)
-		if _, reached := p.marks[o]; !reached && p.replaceable(v) {
-			p.Memory.SetAccess(o, memory.Open)
-		}
-		written = append(written, o)
-	}
-	steps, err := p.Run(ctx, in, maxSteps)
-	if err != nil {
-		return nil, nil, err
-	}
-	written = append(written, p.Memory.Changed()...)
-	results, cost, err := p.reader.Check(written)
-	if err != nil {
-		return nil, nil, err
-	}
-	return written, results, worthwhile(cost, steps)
-}
-
-func worthwhile(cost image.Cost, steps uint64) error {
-	if size := max(cost.File, cost.Memory); size > maxData || cost.File > freeData+bytesPerStep*int64(steps) {
-		return engine.Refuse(engine.Growth, "%d KiB of data would replace %d steps", size>>10, steps)
-	}
-	return nil
 }

@@ -178,9 +178,7 @@ func (p *Program) PackageOf(obj types.Object) *Package { return p.byTypes[obj.Pk
 
 // Home returns the package whose source has fn, or nil for a wrapper that has none.
 func (p *Program) Home(fn *ssa.Function) *Package {
-	for fn.Parent() != nil {
-		fn = fn.Parent()
-	}
+	fn = Outermost(fn)
 	if origin := fn.Origin(); origin != nil {
 		fn = origin
 	}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -39,84 +38,27 @@ func isStaticAs(info *types.Info, t types.Type, e ast.Expr) bool {
 	return isStatic(info, e) && (!types.IsInterface(info.TypeOf(e)) || types.Identical(t, info.TypeOf(e)))
 }
 
-func isMapLiteral(info *types.Info, lit *ast.CompositeLit) bool {
+// IsMapLiteral reports whether a literal makes a map.
+func IsMapLiteral(info *types.Info, lit *ast.CompositeLit) bool {
 	_, isMap := LiteralType(info, lit).Underlying().(*types.Map)
 	return isMap
 }
 
 func isStaticLiteral(info *types.Info, lit *ast.CompositeLit) bool {
-	return !isMapLiteral(info, lit) && !slices.ContainsFunc(Elements(info, lit), func(e Element) bool { return !isStaticAs(info, e.Type, e.Value) })
+	return !IsMapLiteral(info, lit) && !slices.ContainsFunc(Elements(info, lit), func(e Element) bool { return !isStaticAs(info, e.Type, e.Value) })
 }
 
 func isStaticConversion(info *types.Info, to types.Type, e ast.Expr) bool {
-	from := info.Types[e]
-	if slice, ok := to.Underlying().(*types.Slice); ok && from.Value != nil {
+	if slice, ok := to.Underlying().(*types.Slice); ok && info.Types[e].Value != nil {
 		return types.Identical(slice.Elem(), types.Typ[types.Byte])
 	}
+	return keepsValue(info, to, e) && isStaticAs(info, to, e)
+}
+
+// keepsValue reports whether converting e only gives it another type, or puts it in an interface.
+func keepsValue(info *types.Info, to types.Type, e ast.Expr) bool {
+	from := info.Types[e]
 	_, fromPointer := from.Type.Underlying().(*types.Pointer)
-	keepsBits := from.IsNil() || types.Identical(to.Underlying(), from.Type.Underlying()) ||
+	return from.IsNil() || types.IsInterface(to) || types.IdenticalIgnoreTags(to.Underlying(), from.Type.Underlying()) ||
 		fromPointer && types.Identical(to, types.Typ[types.UnsafePointer])
-	return (keepsBits || types.IsInterface(to)) && isStaticAs(info, to, e)
-}
-
-// Named returns the object that an identifier or a qualified identifier denotes, or nil.
-func Named(info *types.Info, e ast.Expr) types.Object {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		return info.Uses[e]
-	case *ast.SelectorExpr:
-		if _, qualified := Named(info, e.X).(*types.PkgName); qualified {
-			return info.Uses[e.Sel]
-		}
-	}
-	return nil
-}
-
-// LiteralType returns the type that a literal builds, which is T where &T is left implicit.
-func LiteralType(info *types.Info, lit *ast.CompositeLit) types.Type {
-	t := info.TypeOf(lit)
-	if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		return pointer.Elem()
-	}
-	return t
-}
-
-// An Element is one value in a literal.
-type Element struct {
-	Index int64 // of the field, or in the array
-	Type  types.Type
-	Value ast.Expr
-}
-
-// Elements returns the values of a struct, array or slice literal.
-func Elements(info *types.Info, lit *ast.CompositeLit) []Element {
-	t := LiteralType(info, lit).Underlying()
-	fields, isStruct := t.(*types.Struct)
-	elements := make([]Element, len(lit.Elts))
-	var index int64
-	for i, value := range lit.Elts {
-		if pair, ok := value.(*ast.KeyValueExpr); ok {
-			index, value = keyIndex(info, fields, pair.Key), pair.Value
-		}
-		elements[i] = Element{Index: index, Value: value}
-		if isStruct {
-			elements[i].Type = fields.Field(int(index)).Type()
-		} else {
-			elements[i].Type = t.(interface{ Elem() types.Type }).Elem()
-		}
-		index++
-	}
-	return elements
-}
-
-func keyIndex(info *types.Info, fields *types.Struct, key ast.Expr) int64 {
-	if fields == nil {
-		index, _ := constant.Int64Val(constant.ToInt(info.Types[key].Value))
-		return index
-	}
-	index := 0
-	for fields.Field(index).Name() != key.(*ast.Ident).Name {
-		index++
-	}
-	return int64(index)
 }

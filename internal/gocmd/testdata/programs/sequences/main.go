@@ -78,10 +78,13 @@ func twoExits(n int) []int {
 	return s
 }
 
+var escaped [][]int
+
 func buffered() (out []int) {
 	for n := range 40 {
+		escaped = append(escaped, twoExits(n))
 		out = append(out, cap(collected[byte](n)), cap(collected[int32](n)), cap(collected[*int](n)), cap(collected[[3]int32](n)),
-			cap(seeded(n)), cap(spread(n)), cap(twoExits(n)))
+			cap(seeded(n)), cap(spread(n)), cap(escaped[n]))
 	}
 	return out
 }

@@ -1,0 +1,116 @@
+// Small slices whose capacities depend on escape analysis or on inlining.
+package main
+
+import (
+	"fmt"
+	"slices"
+)
+
+func local(n int) int {
+	var s []int
+	s = append(s, n)
+	return cap(s)
+}
+
+func aliased(n int) int {
+	s := append([]int(nil), n)
+	first, second := append(s, 1), append(s, 2)
+	return 10*first[1] + second[1]
+}
+
+//go:noinline
+func written(s string) int {
+	b := []byte(s)
+	b[0]++
+	return cap(b) + int(b[0])
+}
+
+//go:noinline
+func full(s string) bool {
+	b := []byte(s)
+	return cap(b) == len(b)
+}
+
+//go:noinline
+func runes(s string) int { return cap([]rune(s)) }
+
+//go:noinline
+func extended(s []int, n int) []int {
+	for i := range n {
+		s = append(s, i)
+	}
+	return s
+}
+
+//go:noinline
+func total(s []int) (sum int) {
+	for _, n := range s {
+		sum += n
+	}
+	return sum
+}
+
+//go:noinline
+func passed(n int) []int {
+	var s []int
+	for range n {
+		s = append(s, total(s)+1)
+	}
+	return s
+}
+
+func bytesOf(s string) []byte { return []byte(s) }
+
+var (
+	a = local(1)         // kept: slice-capacity
+	b = aliased(1)       // kept: slice-capacity
+	c = written("abc")   // kept: slice-capacity
+	d = full("abc")      // kept: slice-capacity
+	e = runes("abc")     // kept: slice-capacity
+	f = extended(nil, 3) // kept: slice-capacity
+	g = passed(3)        // kept: slice-capacity
+	h = bytesOf("abc")   // kept: slice-capacity
+)
+
+func reversed(words ...string) (out []string) {
+	for _, word := range words {
+		b := []byte(word)
+		slices.Reverse(b)
+		out = append(out, string(b))
+	}
+	return out
+}
+
+func paths(path []int, depth int) (sum int) {
+	if depth == 0 {
+		return total(path)
+	}
+	return paths(append(path, 1), depth-1) + 2*paths(append(path, depth), depth-1)
+}
+
+func variable() []byte {
+	s := "abc"
+	return []byte(s)
+}
+
+func converted(words ...string) (out [][]byte) {
+	for _, word := range words {
+		out = append(out, []byte(word))
+	}
+	return out
+}
+
+// These come out the same wherever the compiler puts their slices.
+var (
+	i = reversed("", "ab", "cde")
+	j = paths(nil, 6)
+	k = extended(nil, 9)
+	l = passed(4)
+	m = variable()
+	n = converted("", "abc")
+)
+
+func main() {
+	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h))
+	fmt.Println(i, cap(i), j, cap(k), cap(l), cap(m), cap(n[0]), cap(n[1]), n[0] == nil)
+}

@@ -1,0 +1,116 @@
+// The language leaves the order of a read and a call to the compiler, and each of these can tell.
+package main
+
+import (
+	"fmt"
+	"os"
+)
+
+type (
+	point   struct{ x, y int }
+	twin    point
+	wrapper struct{ *point }
+)
+
+//go:noinline
+func (p point) first(int) int { return p.x }
+
+//go:noinline
+func id(n int) int { return n }
+
+func text() (string, int) {
+	b := []byte("abc")
+	return string(b), func() int { b[0] = 'x'; return 0 }()
+}
+
+func receiver() int {
+	p := &point{x: 1}
+	return p.first(func() int { p.x = 2; return 0 }())
+}
+
+func promoted() int {
+	w := &wrapper{&point{x: 1}}
+	return w.x + func() int { w.point = &point{x: 5}; return 0 }()
+}
+
+func promotedTarget() int {
+	w := &wrapper{&point{x: 1}}
+	w.x = func() int { w.point = &point{x: 2}; return 9 }()
+	return w.x
+}
+
+func either(done bool) (int, bool) {
+	n := 1
+	seen, ok := n, done || func() bool { n = 2; return true }()
+	return id(seen), ok
+}
+
+// An operator's target is read after the call in any case.
+func added() int {
+	m := map[int]int{1: 1}
+	m[1] += func() int { m[1] = 10; return 1 }()
+	return m[1]
+}
+
+func repeated(key int) int { return map[int]int{key: 1, 2: 5}[2] }
+
+// A loop's variable is read before the body starts.
+func running() (sum int) {
+	s := []int{1, 2, 3}
+	for i, v := range s {
+		sum += v + func() int { s[i] = 0; return 0 }()
+	}
+	return sum
+}
+
+var (
+	a, _ = text()           // kept: evaluation-order
+	b    = receiver()       // kept: evaluation-order
+	c    = promoted()       // kept: evaluation-order
+	d    = promotedTarget() // kept: evaluation-order
+	e, _ = either(false)    // kept: evaluation-order
+	f, _ = either(true)
+	g    = added()
+	h    = repeated(2) // kept: evaluation-order
+	i    = repeated(3)
+	j    = running()
+)
+
+// gc drops the value of a blank field.
+var blank = struct {
+	a, _ int
+	_    point
+}{id(1), id(2), point{id(3), 4}}
+
+// At package level the elements of a literal are set one by one, also when it is kept.
+var (
+	count  int
+	action = func() int { return 1 }
+)
+
+//go:noinline
+func bump() int {
+	_ = os.Getenv("NO_SUCH_VARIABLE")
+	count, action = count+1, func() int { return 2 }
+	return 0
+}
+
+type job struct {
+	run func() int
+	n   int
+}
+
+var (
+	withFunction = job{action, bump()}            // kept: external-call
+	boxed        = any(point{count, bump()})      // kept: shared-state
+	converted    = twin(point{count, bump()})     // kept: shared-state
+	shifted      = point{1 << count, bump()}      // kept: shared-state
+	generic      = job{constant[[3]byte], bump()} // kept: external-call
+)
+
+func constant[T any]() int { return 3 }
+
+func main() {
+	fmt.Println(a, b, c, d, e, f, g, h, i, j, blank)
+	fmt.Println(withFunction.run(), boxed, converted, shifted, generic.run())
+}

@@ -1,0 +1,72 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// A syntax has the facts about a function that matter to gc and that its SSA form has lost.
+type syntax struct {
+	*types.Info
+	calls map[token.Pos]callSite // and conversions, by opening parenthesis
+	// mayRepeatKey has the colons of the map literals in which some key is not a constant.
+	mayRepeatKey map[token.Pos]bool
+}
+
+type callSite struct {
+	call      *ast.CallExpr
+	statement ast.Node
+}
+
+func readSyntax(fn *ssa.Function, info *types.Info) syntax {
+	s := syntax{Info: info, calls: map[token.Pos]callSite{}, mayRepeatKey: map[token.Pos]bool{}}
+	ast.PreorderStack(fn.Syntax(), nil, func(n ast.Node, stack []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			s.calls[n.Lparen] = callSite{n, evaluatedWith(n, stack)}
+		case *ast.CompositeLit:
+			s.readKeys(n)
+		case *ast.FuncLit:
+			return n == fn.Syntax()
+		}
+		return true
+	})
+	return s
+}
+
+func (s syntax) readKeys(lit *ast.CompositeLit) {
+	isVariable := func(entry ast.Expr) bool { return s.Types[entry.(*ast.KeyValueExpr).Key].Value == nil }
+	if source.IsMapLiteral(s.Info, lit) && slices.ContainsFunc(lit.Elts, isVariable) {
+		for _, entry := range lit.Elts {
+			s.mayRepeatKey[entry.(*ast.KeyValueExpr).Colon] = true
+		}
+	}
+}
+
+// evaluatedWith returns the simple statement or the outermost expression around n.
+func evaluatedWith(n ast.Node, stack []ast.Node) ast.Node {
+	for _, parent := range slices.Backward(stack) {
+		switch parent.(type) {
+		case ast.Expr:
+			n = parent
+		case *ast.AssignStmt, *ast.ReturnStmt, *ast.ValueSpec, *ast.DeferStmt:
+			return parent
+		default:
+			return n
+		}
+	}
+	return n
+}
+
+// convertsConstant reports whether the operand of a conversion is a constant of the language.
+// In SSA form a variable that is assigned once may be a constant too.
+func (s syntax) convertsConstant(v *ssa.Convert) bool {
+	site, ok := s.calls[v.Pos()]
+	return ok && s.Types[site.call.Args[0]].Value != nil
+}

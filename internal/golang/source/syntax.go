@@ -1,0 +1,113 @@
+package source
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// FileIndex returns which of the files has a position.
+func FileIndex(files []*ast.File, pos token.Pos) int {
+	return slices.IndexFunc(files, func(f *ast.File) bool { return f.FileStart <= pos && pos < f.FileEnd })
+}
+
+// Outermost returns the declared function that is or contains fn.
+func Outermost(fn *ssa.Function) *ssa.Function {
+	for fn.Parent() != nil {
+		fn = fn.Parent()
+	}
+	return fn
+}
+
+// Enclosing returns what an address is a field or an element of, and whether a field named _ is on the way.
+func Enclosing(address ssa.Value) (base ssa.Value, blank bool) {
+	switch part := address.(type) {
+	case *ssa.IndexAddr:
+		return Enclosing(part.X)
+	case *ssa.FieldAddr:
+		fields := part.X.Type().Underlying().(*types.Pointer).Elem().Underlying().(*types.Struct)
+		base, blank = Enclosing(part.X)
+		return base, blank || fields.Field(part.Field).Name() == "_"
+	}
+	return address, false
+}
+
+// RangesOverFunction reports whether the body of a loop is compiled as a function.
+func RangesOverFunction(info *types.Info, loop *ast.RangeStmt) bool {
+	_, ok := info.TypeOf(loop.X).Underlying().(*types.Signature)
+	return ok
+}
+
+// BuiltinName returns the name of the built-in function that a call is of, or "".
+func BuiltinName(info *types.Info, call *ast.CallExpr) string {
+	if builtin, ok := Named(info, call.Fun).(*types.Builtin); ok {
+		return builtin.Name()
+	}
+	return ""
+}
+
+// Named returns the object that an identifier or a qualified identifier denotes, or nil.
+func Named(info *types.Info, e ast.Expr) types.Object {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return info.Uses[e]
+	case *ast.SelectorExpr:
+		if _, qualified := Named(info, e.X).(*types.PkgName); qualified {
+			return info.Uses[e.Sel]
+		}
+	}
+	return nil
+}
+
+// LiteralType returns the type that a literal builds, which is T where &T is left implicit.
+func LiteralType(info *types.Info, lit *ast.CompositeLit) types.Type {
+	t := info.TypeOf(lit)
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		return pointer.Elem()
+	}
+	return t
+}
+
+// An Element is one value in a literal.
+type Element struct {
+	Index int64 // of the field, or in the array
+	Type  types.Type
+	Value ast.Expr
+}
+
+// Elements returns the values of a struct, array or slice literal.
+func Elements(info *types.Info, lit *ast.CompositeLit) []Element {
+	t := LiteralType(info, lit).Underlying()
+	fields, isStruct := t.(*types.Struct)
+	elements := make([]Element, len(lit.Elts))
+	var index int64
+	for i, value := range lit.Elts {
+		if pair, ok := value.(*ast.KeyValueExpr); ok {
+			index, value = keyIndex(info, fields, pair.Key), pair.Value
+		}
+		elements[i] = Element{Index: index, Value: value}
+		if isStruct {
+			elements[i].Type = fields.Field(int(index)).Type()
+		} else {
+			elements[i].Type = t.(interface{ Elem() types.Type }).Elem()
+		}
+		index++
+	}
+	return elements
+}
+
+func keyIndex(info *types.Info, fields *types.Struct, key ast.Expr) int64 {
+	if fields == nil {
+		index, _ := constant.Int64Val(constant.ToInt(info.Types[key].Value))
+		return index
+	}
+	index := 0
+	for fields.Field(index).Name() != key.(*ast.Ident).Name {
+		index++
+	}
+	return int64(index)
+}
