@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/globalopt/globalopt/internal/launcher"
+	"github.com/globalopt/globalopt/internal/render"
 )
 
 // An exitCode is an error whose cause has been shown already.
@@ -76,7 +77,7 @@ func conclude(err error) exitCode {
 		note("globalopt: interrupted\n")
 		return interrupted
 	}
-	note("globalopt: " + err.Error() + "\n")
+	note("globalopt: " + render.PrintableLines(err.Error()) + "\n")
 	return badInput
 }
 

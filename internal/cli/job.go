@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -54,8 +53,8 @@ func (o *options) fold(ctx context.Context, in *input, libraries ...*ir.Module) 
 		passOptions.Sample = j.profile.Sample
 	}
 	if o.trace {
-		trace := bufio.NewWriter(os.Stderr)
-		defer func() { _ = trace.Flush() }() // as in note
+		trace := startTrace()
+		defer trace.stop()
 		passOptions.Trace = trace
 	} else if isTerminal(os.Stderr) {
 		meter := startMeter(in.name)
@@ -87,7 +86,7 @@ func (j *job) require(r *report.Report) error {
 	if !j.options.requireAll || r.Complete() {
 		return nil
 	}
-	note(fmt.Sprintf("globalopt: --require-all: start-up work is left in %s\n", j.name))
+	note(fmt.Sprintf("globalopt: --require-all: start-up work is left in %s\n", render.Printable(j.name)))
 	return unmet
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -38,8 +37,8 @@ func (e *evaluating) evaluate(ctx context.Context, path string, work func(*evalu
 		return explainSource(path, err)
 	}
 	if e.trace {
-		trace := bufio.NewWriter(os.Stderr)
-		defer func() { _ = trace.Flush() }() // as in note
+		trace := startTrace()
+		defer trace.stop()
 		e.Trace = trace
 	}
 	return work(program)
@@ -86,9 +85,7 @@ func stopped(err error, code int) error {
 	if !ok {
 		return err
 	}
-	for line := range strings.Lines(stop.Report()) {
-		note(render.Printable(strings.TrimSuffix(line, "\n")) + "\n")
-	}
+	note(render.PrintableLines(strings.TrimSuffix(stop.Report(), "\n")) + "\n")
 	return exitCode(max(code, 1))
 }
 

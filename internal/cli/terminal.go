@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"os"
 	"time"
@@ -18,6 +19,20 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Get
 func styleFor(f *os.File) render.Style {
 	return render.Style{Color: isTerminal(f) && os.Getenv("NO_COLOR") == ""}
 }
+
+// A tracer passes the lines of a trace, which hold the module's names, to standard error.
+type tracer struct{ out *bufio.Writer }
+
+func startTrace() tracer { return tracer{bufio.NewWriter(os.Stderr)} }
+
+func (t tracer) Write(lines []byte) (int, error) {
+	if _, err := t.out.WriteString(render.PrintableLines(string(lines))); err != nil {
+		return 0, err
+	}
+	return len(lines), nil
+}
+
+func (t tracer) stop() { _ = t.out.Flush() } // as in note
 
 const (
 	meterDelay    = time.Second

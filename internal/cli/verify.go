@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/globalopt/globalopt/internal/render"
 	"github.com/globalopt/globalopt/internal/verify"
 )
 
@@ -80,7 +81,7 @@ func (v *verifying) compare(cmd *cobra.Command, j *job) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", j.name, err)
 	}
-	if _, err := fmt.Printf("%s: %s\n", j.name, verdict.Text); err != nil {
+	if _, err := fmt.Printf("%s: %s\n", render.Printable(j.name), render.PrintableLines(verdict.Text)); err != nil {
 		return err
 	}
 	if !verdict.Same {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/plan"
 )
 
 // remedy says what would let the refused code fold.
@@ -30,6 +31,9 @@ func remedy(refusal *engine.Refusal) string {
 	case engine.RuntimeValue:
 		return "it depends on code that is kept; separate what needs that value from what does not"
 	case engine.SharedState:
+		if strings.HasPrefix(refusal.Detail, "a local") || strings.HasPrefix(refusal.Detail, "a heap block") {
+			return "code that is kept can reach this memory; separate what needs that code from what does not"
+		}
 		return "code that is kept can reach this memory; make the variable static, or initialize it before that code"
 	case engine.NeedsAddress:
 		return "only the linker knows addresses; hash, order or store an index instead"
@@ -62,6 +66,9 @@ func remedy(refusal *engine.Refusal) string {
 	case engine.RebuildCost:
 		return "pass --heap=static to make the heap blocks data"
 	case engine.Requested:
+		if strings.HasPrefix(refusal.Detail, "@"+plan.GeneratedPrefix) {
+			return "this module has been folded before; to try other flags, fold the original"
+		}
 		return "remove the --keep pattern or the globalopt.keep annotation"
 	case engine.InternalError:
 		return "this is a bug in globalopt, and the code is kept as it was; please report it to the project's " +

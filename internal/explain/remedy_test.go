@@ -38,3 +38,11 @@ func TestEveryReasonIsDocumentedAndHasARemedy(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAVariableIsAdvisedToBeStatic(t *testing.T) {
+	for detail, want := range map[string]bool{"@table": true, "a local of 80 bytes": false, "a heap block of 8 bytes": false} {
+		if got := remedy(&engine.Refusal{Reason: engine.SharedState, Detail: detail}); strings.Contains(got, "static") != want {
+			t.Errorf("the remedy for %s is %q", detail, got)
+		}
+	}
+}

@@ -13,6 +13,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+
+	"github.com/globalopt/globalopt/internal/render"
 )
 
 // FlagsVariable names the environment variable that holds the launcher's flags.
@@ -139,7 +141,8 @@ func (b *build) fallBack(ctx context.Context, cause error) (int, error) {
 			return code, err
 		}
 	}
-	_, err := fmt.Fprintf(os.Stderr, "globalopt: warning: %s is compiled without folding: %v\n", b.source, cause)
+	warning := fmt.Sprintf("globalopt: warning: %s is compiled without folding: %v\n", b.source, cause)
+	_, err := os.Stderr.WriteString(render.PrintableLines(warning))
 	return 0, err
 }
 

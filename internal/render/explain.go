@@ -12,6 +12,7 @@ import (
 const (
 	nameWidth    = 56
 	excerptWidth = 120
+	detailWidth  = 200
 	shownFrames  = 8
 )
 

@@ -32,17 +32,22 @@ func HTML(w io.Writer, r *report.Report, lines Lines) error {
 		"bytes":    byteSize,
 		"describe": describe,
 		"chain":    callChain,
-		"line":     func(pos report.Position) string { return shorten(lines(pos), 2*excerptWidth) },
+		"line":     func(pos report.Position) string { return shorten(PrintableLines(lines(pos)), 2*excerptWidth) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
+	var hint string
+	if rebuiltBlocks(r) > 0 {
+		hint = rebuildHint
+	}
 	return page.Execute(w, struct {
 		*report.Report
 		Headline    string
+		RebuildHint string // empty if no block is rebuilt
 		Saved, Left []bar
 		Findings    []*finding
-	}{r, headline(r), savedChart(r), leftChart(r), findings(r)})
+	}{r, headline(r), hint, savedChart(r), leftChart(r), findings(r)})
 }
 
 // savedChart shows the steps saved by variable or, if no variable has any, by constructor.

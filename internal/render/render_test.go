@@ -14,7 +14,7 @@ import (
 	"github.com/globalopt/globalopt/report"
 )
 
-const hostile = "<script>alert(1)</script>\x1b[2J"
+const hostile = "<script>alert(1)</script>\x1b[2J\u202e\xff"
 
 func sample(name string) *report.Report {
 	at := func(file string, line, column int) report.Position {
@@ -105,12 +105,36 @@ func TestDiffShowsALateDifference(t *testing.T) {
 	}
 }
 
-func TestControlCharactersStayOffTheTerminal(t *testing.T) {
+func TestControlCharactersAreSpelledOut(t *testing.T) {
 	r := sample(hostile)
 	r.Input, r.Constructors[0].Causes[0].Detail = hostile, hostile
-	for _, text := range []string{Style{}.Summary(r), Style{}.Explanation(r, line(hostile)), Style{}.Diff([]Change{{hostile, hostile, hostile}})} {
-		if strings.Contains(text, "\x1b") || !strings.Contains(text, `\1B[2J`) {
+	var page strings.Builder
+	if err := HTML(&page, r, line(hostile)); err != nil {
+		t.Fatal(err)
+	}
+	var s Style
+	for _, text := range []string{
+		s.Summary(r), s.Explanation(r, line(hostile)), s.Diff([]Change{{hostile, hostile, hostile}}), s.Warning(hostile), page.String(),
+	} {
+		if strings.ContainsAny(text, "\x1b\u202e\ufffd") || !strings.Contains(text, `\1B[2J\E2\80\AE\FF`) {
 			t.Errorf("got %q", text)
+		}
+	}
+}
+
+func TestPrintableLinesKeepsTheLayout(t *testing.T) {
+	if got, want := PrintableLines("a\r\n\tb\rc\a\n"), "a\n\tb\\0Dc\\07\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPageSaysHowToAvoidRebuilding(t *testing.T) {
+	for blocks, want := range []bool{false, true} {
+		r := sample("route")
+		r.Constructors[0].RebuiltBlocks = blocks
+		var page strings.Builder
+		if err := HTML(&page, r, line("")); err != nil || strings.Contains(page.String(), "--heap=static") != want {
+			t.Errorf("with %d blocks: %v\n%s", blocks, err, &page)
 		}
 	}
 }

@@ -45,6 +45,11 @@ func (s Style) Warnings(r *report.Report) string {
 	return out.String()
 }
 
+// Warning returns a warning about the command itself, which has no place in a file.
+func (s Style) Warning(text string) string {
+	return "globalopt: " + s.paint(magenta, "warning:") + " " + Printable(text) + "\n"
+}
+
 // mainCauses picks the causes to show, so that one common reason does not crowd out the others.
 func mainCauses(r *report.Report) (shown []*report.Cause, hidden int) {
 	var first, repeated []*report.Cause
@@ -65,11 +70,15 @@ func mainCauses(r *report.Report) (shown []*report.Cause, hidden int) {
 	return append(first, repeated[:extra]...), len(repeated) - extra
 }
 
-func (s Style) rebuildNote(r *report.Report) string {
-	blocks := 0
+func rebuiltBlocks(r *report.Report) (blocks int) {
 	for _, c := range r.Constructors {
 		blocks += c.RebuiltBlocks
 	}
+	return blocks
+}
+
+func (s Style) rebuildNote(r *report.Report) string {
+	blocks := rebuiltBlocks(r)
 	if blocks == 0 {
 		return ""
 	}

@@ -36,12 +36,13 @@ func (s Style) paint(color, text string) string {
 	return "\x1b[" + color + "m" + text + "\x1b[0m"
 }
 
-// Printable replaces control characters and invalid UTF-8 with \XX, as LLVM spells them.
+// Printable replaces control characters, those that reorder text among them, and invalid UTF-8
+// with \XX, as LLVM spells them.
 func Printable(text string) string {
 	var out strings.Builder
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
-		if unicode.IsControl(r) || r == utf8.RuneError && size == 1 {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) || r == utf8.RuneError && size == 1 {
 			for _, b := range []byte(text[:size]) {
 				fmt.Fprintf(&out, `\%02X`, b)
 			}
@@ -51,6 +52,20 @@ func Printable(text string) string {
 		text = text[size:]
 	}
 	return out.String()
+}
+
+// PrintableLines is [Printable] for text whose tabs and line ends are its own layout.
+func PrintableLines(text string) string {
+	var out strings.Builder
+	for text = strings.ReplaceAll(text, "\r\n", "\n"); ; {
+		i := strings.IndexAny(text, "\t\n")
+		if i < 0 {
+			return out.String() + Printable(text)
+		}
+		out.WriteString(Printable(text[:i]))
+		out.WriteByte(text[i])
+		text = text[i+1:]
+	}
 }
 
 // shorten cuts the middle out of text that is longer than width characters.
@@ -120,5 +135,5 @@ func describe(cause *report.Cause) string {
 	if cause.Detail == "" {
 		return string(cause.Reason)
 	}
-	return string(cause.Reason) + ": " + Printable(shorten(cause.Detail, 200))
+	return string(cause.Reason) + ": " + shorten(Printable(cause.Detail), detailWidth)
 }
