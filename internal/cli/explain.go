@@ -32,7 +32,7 @@ Compile with -g to see source lines.`,
 				return usageError(cmd, err)
 			}
 			path := append(args, standardStream)[0]
-			j, err := o.foldPath(cmd.Context(), path)
+			j, err := o.foldPath(cmd.Context(), path, o.newKeepCheck(1))
 			if err != nil {
 				return err
 			}

@@ -67,20 +67,20 @@ func (f *folding) run(cmd *cobra.Command, paths []string) error {
 	}
 	if !f.inPlace {
 		paths = append(paths, standardStream)
-		return f.foldFile(cmd.Context(), paths[0], cmp.Or(f.output, standardStream))
+		return f.foldFile(cmd.Context(), paths[0], cmp.Or(f.output, standardStream), f.newKeepCheck(1))
 	}
 	// One bad file does not stop the others, but Ctrl-C does.
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(f.jobs, runtime.GOMAXPROCS(0)))
-	codes := make([]exitCode, len(paths))
+	codes, keep := make([]exitCode, len(paths)), f.newKeepCheck(len(paths))
 	for i, path := range paths {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			err := guarded(func() error { return f.foldFile(ctx, path, path) })
+			err := guarded(func() error { return f.foldFile(ctx, path, path, keep) })
 			if !errors.Is(err, context.Canceled) {
 				codes[i] = conclude(err)
 			}
@@ -152,8 +152,8 @@ func samePlace(a, b string) bool {
 	return os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
 }
 
-func (f *folding) foldFile(ctx context.Context, path, output string) error {
-	j, err := f.foldPath(ctx, path)
+func (f *folding) foldFile(ctx context.Context, path, output string, keep *keepCheck) error {
+	j, err := f.foldPath(ctx, path, keep)
 	if err != nil {
 		return err
 	}

@@ -32,11 +32,12 @@ type job struct {
 }
 
 // foldPath reads a module and evaluates its constructors.
-func (o *options) foldPath(ctx context.Context, path string) (*job, error) {
+func (o *options) foldPath(ctx context.Context, path string, keep *keepCheck) (*job, error) {
 	in, err := load(ctx, path)
 	if err != nil {
 		return nil, err
 	}
+	keep.see(in.file.Module)
 	return o.fold(ctx, in)
 }
 

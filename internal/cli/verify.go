@@ -55,7 +55,7 @@ func (v *verifying) run(cmd *cobra.Command, args []string) (err error) {
 			return err
 		}
 	}
-	j, err := v.foldPath(cmd.Context(), args[0])
+	j, err := v.foldPath(cmd.Context(), args[0], v.newKeepCheck(1))
 	if err != nil {
 		return err
 	}

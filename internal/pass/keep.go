@@ -3,6 +3,7 @@ package pass
 import (
 	"bytes"
 	"path"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -16,16 +17,12 @@ const keepAnnotation = "globalopt.keep"
 func requested(m *ir.Module, patterns []string) (map[*ir.Global]*engine.Refusal, error) {
 	keep := map[*ir.Global]*engine.Refusal{}
 	for _, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return keep, err
+		}
 		for _, g := range m.Globals {
-			if !g.Defined || g.Constant || g.Linkage == ir.Appending {
-				continue
-			}
-			for _, name := range [...]string{g.Name, symbol.Name(g.Name)} {
-				if matches, err := path.Match(pattern, name); err != nil {
-					return keep, err
-				} else if matches {
-					keep[g] = engine.Refuse(engine.Requested, "@%s matches %q", g.Name, pattern)
-				}
+			if keeps(pattern, g) {
+				keep[g] = engine.Refuse(engine.Requested, "@%s matches %q", g.Name, pattern)
 			}
 		}
 	}
@@ -34,6 +31,19 @@ func requested(m *ir.Module, patterns []string) (map[*ir.Global]*engine.Refusal,
 		keep[g] = engine.Refuse(engine.Requested, "@%s is annotated %q", g.Name, keepAnnotation)
 	}
 	return keep, err
+}
+
+// Matches reports whether a pattern of [Options.Keep] sets aside anything in a module.
+func Matches(pattern string, m *ir.Module) bool {
+	return slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return keeps(pattern, g) })
+}
+
+func keeps(pattern string, g *ir.Global) bool {
+	matches := func(name string) bool {
+		ok, _ := path.Match(pattern, name) // a bad pattern matches nothing
+		return ok
+	}
+	return g.Defined && !g.Constant && g.Linkage != ir.Appending && (matches(g.Name) || matches(symbol.Name(g.Name)))
 }
 
 func annotatedWith(m *ir.Module, text string) (annotated []*ir.Global, err error) {
