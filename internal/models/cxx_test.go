@@ -105,7 +105,7 @@ func TestStreamMembersOfCxx20(t *testing.T) {
 	checkAlike(t, text, foldAll(t, text))
 }
 
-// The module does not say which release it will be linked with, and these answers changed in 14 and 15.
+// The module does not say which release it will be linked with, and these answers have changed since 12.
 func TestWhatDiffersBetweenReleasesStays(t *testing.T) {
 	t.Parallel()
 	_, r := fold(t, compileCxx(t, "releases"))
@@ -113,7 +113,10 @@ func TestWhatDiffersBetweenReleasesStays(t *testing.T) {
 	for _, v := range r.Variables {
 		got[v.Name] = v.State
 	}
-	want := map[string]report.State{"fits": report.Folded, "doubles": report.Folded, "grows": report.Kept, "longest": report.Kept}
+	want := map[string]report.State{
+		"fits": report.Folded, "doubles": report.Folded, "small": report.Folded,
+		"grows": report.Kept, "longest": report.Kept, "huge": report.Kept,
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

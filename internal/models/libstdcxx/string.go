@@ -260,7 +260,7 @@ func editor(member string) cxxstring.Method {
 			s.Assign(text)
 		}
 	case "max_size()":
-		return func(a *mangled.Args, _ *cxxstring.String) { refuseByRelease(a.Call, "asks for the greatest length") }
+		return maxSize
 	}
 	return nil
 }
