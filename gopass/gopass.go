@@ -20,7 +20,7 @@ type Options struct {
 	Dir   string   // where the go command runs; empty for the current directory
 	Env   []string // its environment; nil for that of this process
 	Flags []string // its build flags, such as -tags and -ldflags
-	// Dependencies includes the packages that the named ones import, at any depth.
+	// Dependencies makes [Analyze] include the packages that the named ones import, at any depth.
 	Dependencies bool
 }
 

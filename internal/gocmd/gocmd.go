@@ -29,8 +29,12 @@ report lists each initializer as folded, or as kept and why.
 
 // Main runs the command with the arguments that follow "go", and returns its exit code.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		_, _ = io.WriteString(stderr, usage)
+		return 2
+	}
 	var err error
-	switch verb := append(args[:len(args):len(args)], "")[0]; {
+	switch verb := args[0]; {
 	case verb == "build" || verb == "run" || verb == "test" || verb == "install":
 		err = runGo(ctx, args, stdin, stdout, stderr)
 	case verb == "report":
@@ -39,9 +43,6 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		err = toolexec.Tool{Path: args[1], Args: args[2:], Stdin: stdin, Stdout: stdout, Stderr: stderr}.Run(ctx)
 	case isHelp(verb) || verb == "help":
 		_, err = io.WriteString(stdout, usage)
-	case verb == "":
-		_, _ = io.WriteString(stderr, usage)
-		return 2
 	default:
 		err = fmt.Errorf("unknown subcommand %q\n\n%s", verb, usage)
 	}

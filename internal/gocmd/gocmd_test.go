@@ -37,7 +37,8 @@ func run(t *testing.T, env []string, name string, args ...string) (stdout, stder
 }
 
 // TestPrograms takes the plain build of each program as the oracle. A line of the program that
-// ends in "// kept: reason" must be reported so, and every other initializer must fold.
+// ends in "// kept: reason" must be reported so, and every other initializer must fold. A program
+// with none of those has start-up code only if a comment in it starts with "Maps that".
 func TestPrograms(t *testing.T) {
 	const stamp, portable = "-ldflags=-X main.version=1.2", "GOAMD64=v1"
 	if runtime.GOARCH != "amd64" {

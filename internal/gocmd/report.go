@@ -39,9 +39,9 @@ func report(ctx context.Context, args []string, stdout io.Writer) error {
 			_, err := io.WriteString(stdout, usage)
 			return err
 		case flag == "deps":
-			options.Dependencies = true
+			options.Dependencies = value != "false"
 		case flag == "json":
-			asJSON = true
+			asJSON = value != "false"
 		case flag == "C":
 			options.Dir = value
 		default:

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"maps"
 	"reflect"
-	"slices"
 	"strconv"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -258,11 +257,5 @@ func (b *builder) target(o *memory.Object) Target {
 
 func (b *builder) putWord(object *Object, at, value int64) {
 	object.Data = grow(object.Data, at+b.Word)
-	word := object.Data[at : at+b.Word]
-	for i := range word {
-		word[i] = byte(value >> (8 * i))
-	}
-	if b.Program.Target.BigEndian() {
-		slices.Reverse(word)
-	}
+	b.Program.Target.PutUint(object.Data[at:at+b.Word], uint64(value))
 }

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"encoding/binary"
 	"fmt"
 	"go/types"
 	"math/bits"
@@ -16,7 +15,7 @@ import (
 type editor struct {
 	*goobj.Object
 	word    int
-	order   binary.AppendByteOrder
+	target  source.Target
 	defined map[string]*goobj.Symbol
 	refs    map[image.Target]goobj.Ref
 	marked  map[string]bool
@@ -35,11 +34,8 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target) (goobj.Arch
 		return nil, err
 	}
 	e := &editor{
-		Object: object, order: binary.LittleEndian, word: int(types.SizesFor("gc", target.Arch).Sizeof(types.Typ[types.Uintptr])),
+		Object: object, target: target, word: int(types.SizesFor("gc", target.Arch).Sizeof(types.Typ[types.Uintptr])),
 		defined: map[string]*goobj.Symbol{}, refs: map[image.Target]goobj.Ref{}, marked: map[string]bool{}, masks: map[string]goobj.Ref{},
-	}
-	if target.BigEndian() {
-		e.order = binary.BigEndian
 	}
 	object.Definitions(func(s *goobj.Symbol) { e.defined[s.Name] = s })
 	for _, o := range edit.Objects {
@@ -113,12 +109,13 @@ func (e *editor) refer(t image.Target) goobj.Ref {
 	return e.refs[t]
 }
 
-func (e *editor) appendWord(b []byte, n int) []byte {
-	if e.word == 4 {
-		return e.order.AppendUint32(b, uint32(n))
-	}
-	return e.order.AppendUint64(b, uint64(n))
+func (e *editor) appendUint(b []byte, size, n int) []byte {
+	b = append(b, make([]byte, size)...)
+	e.target.PutUint(b[len(b)-size:], uint64(n))
+	return b
 }
+
+func (e *editor) appendWord(b []byte, n int) []byte { return e.appendUint(b, e.word, n) }
 
 // mask returns as much of a type descriptor as the linker reads to tell the collector where an
 // object's pointers are: two sizes, and after a hash, flags and a function, the address of the mask.
@@ -164,7 +161,7 @@ func (e *editor) schedule(edit *Edit) error {
 			functions = append(functions, r.Target)
 		}
 	}
-	task.Data, task.Relocs = e.order.AppendUint32(make([]byte, 4), uint32(len(functions))), nil
+	task.Data, task.Relocs = e.appendUint(make([]byte, 4), 4, len(functions)), nil
 	addPointer := func(kind uint16, target goobj.Ref) {
 		task.Relocs, task.Data = append(task.Relocs, e.pointer(len(task.Data), kind, target, 0)), e.appendWord(task.Data, 0)
 	}

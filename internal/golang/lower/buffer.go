@@ -27,7 +27,7 @@ const (
 )
 
 // A Doubt says that the capacity of a new array depends on gc's escape analysis or inlining, which
-// are not modelled. There is none in the standard library, whose results do not depend on them.
+// are not modelled. The standard library is trusted to compute the same with any capacity.
 type Doubt struct {
 	Site      token.Pos
 	MayStay   bool // a small array that does not escape is a whole buffer on the stack

@@ -25,7 +25,7 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 		if v, replaced := b.pooled(fn, args); replaced {
 			return v
 		}
-		return b.call(b.Global(Code{fn}), result, append([]ir.Value{null}, args...)...)
+		return b.callFunction(fn, result, args)
 	}
 	callee := b.value(call.Value)
 	if call.IsInvoke() {
@@ -33,6 +33,11 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 		return b.call(code, result, append([]ir.Value{null, b.part(callee, 1)}, args...)...)
 	}
 	return b.callValue(b.notNil(callee), result, args...)
+}
+
+// callFunction calls a function that has no captures.
+func (b *builder) callFunction(fn *ssa.Function, result *ir.Type, args []ir.Value) *ir.Inst {
+	return b.call(b.Global(Code{fn}), result, append([]ir.Value{null}, args...)...)
 }
 
 func (b *builder) callValue(fn ir.Value, result *ir.Type, args ...ir.Value) ir.Value {

@@ -20,8 +20,7 @@ func (b *builder) function(fn *ssa.Function) {
 	code := b.Program.Code(fn)
 	switch {
 	case code.Blocks == nil:
-		b.refuse(engine.ExternalCall, fn.String())
-		b.emit(ir.OpUnreachable, ir.Void)
+		b.stop(engine.ExternalCall, fn.String())
 	case code != fn:
 		b.forward(code, b.arguments())
 	default:
@@ -31,12 +30,10 @@ func (b *builder) function(fn *ssa.Function) {
 
 // forward returns the result of another function, which a linkname may have declared wrongly.
 func (b *builder) forward(to *ssa.Function, args []ir.Value) {
-	g := b.Global(Code{to})
-	call := b.call(g, b.result, append([]ir.Value{null}, args...)...)
-	if !call.Elem.Equal(g.Content) {
+	call := b.callFunction(to, b.result, args)
+	if !call.Elem.Equal(b.Global(Code{to}).Content) {
 		b.block.Insts = b.block.Insts[:len(b.block.Insts)-1]
-		b.refuse(engine.ExternalCall, to.String())
-		b.emit(ir.OpUnreachable, ir.Void)
+		b.stop(engine.ExternalCall, to.String())
 		return
 	}
 	b.ret(call)
@@ -117,8 +114,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 			b.ret(b.join(results...))
 		}
 	case *ssa.Panic:
-		b.refuse(Panics, "calls panic")
-		b.emit(ir.OpUnreachable, ir.Void)
+		b.stop(Panics, "calls panic")
 	case *ssa.Defer:
 		b.pushDeferred(in)
 	case *ssa.RunDefers:

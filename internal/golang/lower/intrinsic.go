@@ -87,13 +87,18 @@ func (b *builder) refuse(reason engine.Reason, detail string) {
 	b.intrinsic(Intrinsic{Op: Refuse, Reason: reason, Detail: detail}, ir.Void)
 }
 
+// stop refuses, and ends the block.
+func (b *builder) stop(reason engine.Reason, detail string) {
+	b.refuse(reason, detail)
+	b.emit(ir.OpUnreachable, ir.Void)
+}
+
 // refuseIf refuses when cond holds, and goes on otherwise.
 func (b *builder) refuseIf(cond ir.Value, reason engine.Reason, detail string) {
 	yes, no := b.body.NewBlock(), b.body.NewBlock()
 	b.branch(cond, yes, no)
 	b.block = yes
-	b.refuse(reason, detail)
-	b.emit(ir.OpUnreachable, ir.Void)
+	b.stop(reason, detail)
 	b.block = no
 }
 

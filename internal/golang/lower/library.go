@@ -34,7 +34,7 @@ func (b *builder) library(fn *ssa.Function) (result ir.Value, ok bool) {
 		return b.exactMath(home.SSA, name, args)
 	case "math/big":
 		if portable := home.SSA.Func(name + "_g"); portable != nil {
-			return b.call(b.Global(Code{portable}), b.result, append([]ir.Value{null}, args...)...), true
+			return b.callFunction(portable, b.result, args), true
 		}
 	}
 	switch home.Path + " " + name {
@@ -133,7 +133,7 @@ func (b *builder) exactMath(math *ssa.Package, name string, args []ir.Value) (ir
 	switch name {
 	case "archFloor", "archCeil", "archTrunc", "archMax", "archMin", "archLog", "Sqrt":
 		if portable := math.Func(strings.ToLower(strings.TrimPrefix(name, "arch"))); portable != nil {
-			return b.number(b.call(b.Global(Code{portable}), b.result, append([]ir.Value{null}, args...)...)), true
+			return b.number(b.callFunction(portable, b.result, args)), true
 		}
 	}
 	return nil, false

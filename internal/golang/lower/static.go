@@ -33,18 +33,9 @@ func (d *data) pointer(at int64, target Meaning) {
 	d.pointers = append(d.pointers, pointerAt{at, d.Global(target)})
 }
 
-func (d *data) grow(end int64) {
-	d.bytes = append(d.bytes, make([]byte, max(end-int64(len(d.bytes)), 0))...)
-}
-
 func (d *data) integer(at, size int64, bits uint64) {
-	d.grow(at + size)
-	for i := range size {
-		d.bytes[at+i] = byte(bits >> (8 * i))
-	}
-	if d.Program.Target.BigEndian() {
-		slices.Reverse(d.bytes[at : at+size])
-	}
+	d.bytes = append(d.bytes, make([]byte, max(at+size-int64(len(d.bytes)), 0))...)
+	d.Program.Target.PutUint(d.bytes[at:at+size], bits)
 }
 
 // literal stores the address of a new object, which fill describes when it is first used.

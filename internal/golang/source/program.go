@@ -13,26 +13,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// A Target is what a program is built for.
-type Target struct {
-	Arch string // as GOARCH
-	// Fuses says that the compiler may join a multiplication and an addition into one rounding.
-	Fuses bool
-	// LinkerSet lists the variables given to the linker's -X flag, as path.name.
-	LinkerSet []string
-}
-
-// NewTarget returns the target for values of GOARCH and GOAMD64.
-func NewTarget(goarch, goamd64 string) Target {
-	separate := goarch == "386" || goarch == "wasm" || goarch == "amd64" && goamd64 < "v3"
-	return Target{Arch: goarch, Fuses: !separate}
-}
-
-// BigEndian reports whether the target stores the most significant byte first.
-func (t Target) BigEndian() bool {
-	return slices.Contains([]string{"mips", "mips64", "ppc64", "s390x"}, t.Arch)
-}
-
 // A Program is a set of packages that is closed under imports.
 type Program struct {
 	Target   Target

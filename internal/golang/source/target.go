@@ -1,0 +1,33 @@
+package source
+
+import "slices"
+
+// A Target is what a program is built for.
+type Target struct {
+	Arch string // as GOARCH
+	// Fuses says that the compiler may join a multiplication and an addition into one rounding.
+	Fuses bool
+	// LinkerSet lists the variables given to the linker's -X flag, as path.name.
+	LinkerSet []string
+}
+
+// NewTarget returns the target for values of GOARCH and GOAMD64.
+func NewTarget(goarch, goamd64 string) Target {
+	separate := goarch == "386" || goarch == "wasm" || goarch == "amd64" && goamd64 < "v3"
+	return Target{Arch: goarch, Fuses: !separate}
+}
+
+// BigEndian reports whether the target stores the most significant byte first.
+func (t Target) BigEndian() bool {
+	return slices.Contains([]string{"mips", "mips64", "ppc64", "s390x"}, t.Arch)
+}
+
+// PutUint fills b with the low bytes of n, in the target's order.
+func (t Target) PutUint(b []byte, n uint64) {
+	for i := range b {
+		b[i] = byte(n >> (8 * i))
+	}
+	if t.BigEndian() {
+		slices.Reverse(b)
+	}
+}
