@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+
+	"github.com/globalopt/globalopt/internal/memlayout"
 )
 
 const (
-	pageShift = 12
+	pageShift = memlayout.PageShift
 	pageSize  = 1 << pageShift
 	pageMask  = pageSize - 1
 	smallPage = 48
@@ -18,10 +20,10 @@ const (
 // The state of a byte.
 const (
 	plain    = 0
-	unset    = 1 << 0
-	inWord   = 1 << 1 // part of an aligned pointer, whose tag is in page.tags
-	fragment = 1 << 2 // part of any other tagged value, which is in page.fragments
-	pinned   = 1 << 3 // belongs to run time
+	unset    = memlayout.Unset
+	inWord   = memlayout.InWord   // part of an aligned pointer, whose tag is in page.tags
+	fragment = memlayout.Fragment // part of any other tagged value, which is in page.fragments
+	pinned   = memlayout.Pinned   // belongs to run time
 )
 
 type page struct {

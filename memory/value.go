@@ -1,5 +1,7 @@
 package memory
 
+import "github.com/globalopt/globalopt/internal/memlayout"
+
 // A Value is up to 64 bits and what is known about them. Bits past its width are zero.
 type Value struct {
 	Bits uint64
@@ -29,7 +31,7 @@ const (
 	// A pointer's tag is its kind, region, generation and slot, from the low bits up.
 	regionShift     = kindBits
 	generationShift = regionShift + 2
-	slotShift       = 32
+	slotShift       = memlayout.SlotShift
 	lastGeneration  = 1<<(slotShift-generationShift) - 1
 )
 

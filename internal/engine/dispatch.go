@@ -6,13 +6,14 @@ import (
 )
 
 // dispatch runs register code until the fuel is spent, or until an op meets a case that it does
-// not cover; then it reports true, and the top frame is at that op.
+// not cover; then it reports false, and the top frame is at that op. If once is set and the first
+// op completes, it stops there and reports true.
 //
 // It is one function because a call for each op would double the time. A case continues the loop
 // if it completes, and otherwise leaves the switch having written nothing.
-func (m *Machine) dispatch() bool {
+func (m *Machine) dispatch(once bool) bool {
 	o, regs := m.Top().resume()
-	for {
+	for done := false; !done; done = once {
 		a, b := o.a.in(regs), o.b.in(regs)
 		switch o.code {
 		case opSlow:
@@ -45,8 +46,8 @@ func (m *Machine) dispatch() bool {
 				continue
 			}
 		case opMulChecked:
-			if x, y := o.signed(a.Bits), o.signed(b.Bits); plain(a, b) && o.mulFits(x, y) {
-				o = o.setBits(regs, uint64(x*y)&o.x)
+			if plain(a, b) && !o.mulWraps(a.Bits, b.Bits) {
+				o = o.setBits(regs, a.Bits*b.Bits&o.x)
 				continue
 			}
 		case opScale:
@@ -334,8 +335,10 @@ func (m *Machine) dispatch() bool {
 			}
 		}
 		m.Top().stopAt(o)
-		return m.fuel >= 0
+		return false
 	}
+	m.Top().stopAt(o)
+	return true
 }
 
 func plain(a, b *Value) bool { return a.Tag|b.Tag == 0 }

@@ -19,6 +19,7 @@ type Frame struct {
 	regs     []Value
 	allocas  int // how many stack objects the callers have
 	entered  uint64
+	returnTo uintptr // the caller's machine code, if that made the call
 	variadic []Argument
 }
 
@@ -108,7 +109,7 @@ func (m *Machine) activate(fn *function) {
 	m.frames = m.frames[:len(m.frames)+1]
 	f := m.Top()
 	f.Event, f.Watch, f.pc, f.allocas, f.entered = m.events, false, 0, len(m.allocas), m.charged()
-	f.fn, f.regs = fn, fn.pool[fn.active] // variadic is set by the one path that can need it
+	f.fn, f.regs, f.returnTo = fn, fn.pool[fn.active], 0 // variadic is set by the one path that can need it
 	fn.active++
 	m.fuel -= int64(fn.blocks[0].cost)
 }

@@ -20,13 +20,17 @@ type function struct {
 	sites    []callSite
 	switches []switchTable
 
-	paramWords int // the parameters take the first registers
-	copiesArgs bool
+	paramWords    int // the parameters take the first registers
+	firstConstant int // the constants take the last ones
+	copiesArgs    bool
 
 	// Each level of recursion keeps its registers, so a call neither allocates nor copies constants.
 	template []Value
 	pool     [][]Value
 	active   int
+
+	machineCode
+	heat int // how many of its ops have run without machine code
 }
 
 // A place is a run of registers.

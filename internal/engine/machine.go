@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/amd64"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
@@ -70,6 +71,7 @@ type Machine struct {
 	budgetEnd uint64
 	lastTick  uint64
 	torn      bool
+	codeRoom  int // bytes left for machine code; with none, it is not used
 	done      func() error
 	results   []Value
 
@@ -118,7 +120,7 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 		config.TickSteps = 1 << 22
 	}
 	l, target := module.Layout, operate.TargetOf(module)
-	return &Machine{
+	m := &Machine{
 		Module: module, Layout: l, Target: target, Config: config, alwaysFlushes: target.FlushesSubnormals,
 		Memory:    memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
 		maxDepth:  int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
@@ -131,6 +133,10 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 		originIDs: map[*ir.Inst]uint64{},
 		intTypes:  map[int]*ir.Type{},
 	}
+	if amd64.Supported && config.Trace == nil {
+		m.codeRoom = maxMachineCode
+	}
+	return m
 }
 
 // SetBudget allows n more steps.
@@ -214,7 +220,7 @@ func (m *Machine) run() error {
 				return err
 			}
 		}
-		if !m.dispatch() {
+		if m.advance(); m.fuel < 0 {
 			continue
 		}
 		if err := m.step(m.Top()); err != nil {

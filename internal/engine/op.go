@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/ir"
@@ -143,9 +144,13 @@ func (o *op) addWraps(a, b, r uint64) bool {
 	return a|b|r > o.x>>1 && (o.flags&noUnsignedWrap != 0 && r < a || o.flags&noSignedWrap != 0 && (a^r)&(b^r) > o.x>>1)
 }
 
-// mulFits reports whether x * y keeps to the op's flags, for operands of up to 32 significant bits.
-func (o *op) mulFits(x, y int64) bool {
-	return (uint64(x+1<<31)|uint64(y+1<<31))>>32 == 0 && o.signed(uint64(x*y)) == x*y && (x|y >= 0 || o.flags&noUnsignedWrap == 0)
+// mulWraps reports whether a * b breaks the op's flags. At the top of the word, a overflows as a word does.
+func (o *op) mulWraps(a, b uint64) bool {
+	x, y := int64(a<<(o.shift&63)), o.signed(b)
+	unsignedHigh, _ := bits.Mul64(uint64(x), b)
+	high, low := bits.Mul64(uint64(x), uint64(y))
+	signedHigh := int64(high) - x>>63&y - y>>63&x
+	return o.flags&noUnsignedWrap != 0 && unsignedHigh != 0 || o.flags&noSignedWrap != 0 && signedHigh != int64(low)>>63
 }
 
 // counts reports whether a + b is a plain sum with no sign bit in sight, which no flag objects to.

@@ -34,6 +34,7 @@ func (c *compiler) allocate() error {
 			c.placeOf(in)
 		}
 	}
+	c.firstConstant = len(c.template)
 	for _, b := range body.Blocks {
 		for _, in := range b.Insts {
 			if err := c.placeOperands(in); err != nil {

@@ -1,0 +1,30 @@
+// Package memlayout tells the engine's machine code how package memory keeps its bytes,
+// without making that a part of memory's public API.
+package memlayout
+
+const (
+	// PageShift is the logarithm of a page's size.
+	PageShift = 12
+	// SlotShift is where, in a pointer's tag, the object's index in the table of objects starts.
+	SlotShift = 32
+)
+
+// The bits of a byte's state. A plain byte has none.
+const (
+	Unset    = 1 << iota
+	InWord   // part of an aligned pointer, whose tag the page holds
+	Fragment // part of any other tagged value
+	Pinned   // belongs to run time
+)
+
+// Offsets are the places of the fields that the fast paths of loads and stores read.
+type Offsets struct {
+	MemoryObjects, MemoryEpoch uintptr
+
+	ObjectTag, ObjectReadable uintptr
+
+	PageData, PageState, PageEpoch, PageStates, PageTag, PageTags uintptr
+}
+
+// Fields is set by package memory when it is initialized, and never changes.
+var Fields Offsets

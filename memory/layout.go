@@ -1,0 +1,26 @@
+package memory
+
+import (
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/memlayout"
+)
+
+// The engine's machine code does what TryLoad and TryStore do, on these fields.
+// Its tests compare the two, so change them together.
+func init() {
+	memlayout.Fields = memlayout.Offsets{
+		MemoryObjects: unsafe.Offsetof(Memory{}.objects),
+		MemoryEpoch:   unsafe.Offsetof(Memory{}.epoch),
+
+		ObjectTag:      unsafe.Offsetof(Object{}.tag),
+		ObjectReadable: unsafe.Offsetof(Object{}.readable),
+
+		PageData:   unsafe.Offsetof(page{}.data),
+		PageState:  unsafe.Offsetof(page{}.state),
+		PageEpoch:  unsafe.Offsetof(page{}.epoch),
+		PageStates: unsafe.Offsetof(page{}.states),
+		PageTag:    unsafe.Offsetof(page{}.tag),
+		PageTags:   unsafe.Offsetof(page{}.tags),
+	}
+}
