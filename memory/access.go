@@ -64,7 +64,7 @@ func (m *Memory) pageFor(tag Tag, offset, size uint64) *page {
 
 func (m *Memory) isWord(offset, size uint64) bool { return size == m.wordSize && offset&(size-1) == 0 }
 
-// peek and poke touch exactly size bytes, which pageFor has checked to lie within b.
+// peek and poke touch exactly size bytes, which the caller has checked to lie within b.
 // Masking a whole word instead stalls the processor when it overlaps the last store.
 func peek(b []byte, i, size uint64) (uint64, bool) {
 	at := unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i)

@@ -37,10 +37,6 @@ const (
 
 // An Object is one allocation. Once freed it may be reused for another: hold its [Tag] instead.
 type Object struct {
-	tag      Tag
-	readable []*page // pages, or nil if a load must take the slow path
-	pages    []*page
-
 	// Owner is the creator's note of what the object is.
 	Owner any
 
@@ -50,7 +46,26 @@ type Object struct {
 	live        bool
 	changed     bool
 	fill        func(*Object) error // supplies the first contents of a static object
-	onePage     [1]*page
+	pages       []*page
+
+	// What a load reads comes last, next to the page of a small object.
+	tag      Tag
+	readable []*page // pages, or nil if a load must take the slow path
+	onePage  [1]*page
+}
+
+// newObject allocates a small object and its page together. Following a pointer to it then touches
+// three adjacent cache lines and not seven scattered ones.
+func newObject(size uint64) *Object {
+	if size > smallPage {
+		return new(Object)
+	}
+	both := new(struct {
+		Object
+		inlinePage
+	})
+	both.onePage[0] = both.inlinePage.init(size)
+	return &both.Object
 }
 
 // Pointer returns the address of o's first byte.
@@ -177,7 +192,7 @@ func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object
 	if err := m.charge(objectCost + pageCount(size)*8); err != nil {
 		return nil, err
 	}
-	o := m.takeSlot()
+	o := m.takeSlot(size)
 	o.tag = o.tag&^(3<<regionShift) | Tag(region)<<regionShift
 	o.Owner, o.size, o.align, o.access = owner, size, align, Open
 	o.live, o.changed = true, true
@@ -193,12 +208,13 @@ func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object
 	return o, nil
 }
 
-func (m *Memory) takeSlot() *Object {
+func (m *Memory) takeSlot(size uint64) *Object {
 	var o *Object
 	if last := len(m.free) - 1; last >= 0 {
 		o, m.free = m.free[last], m.free[:last]
 	} else {
-		o = &Object{tag: Tag(len(m.objects))<<slotShift | Tag(Pointer)}
+		o = newObject(size)
+		o.tag = Tag(len(m.objects))<<slotShift | Tag(Pointer)
 		m.objects = append(m.objects, o)
 	}
 	if o.born != m.epoch {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/memlayout"
@@ -38,21 +39,28 @@ type page struct {
 	fragments map[uint16]Piece
 }
 
+// An inlinePage is a small page whose bytes lie beside their header, in one allocation.
+type inlinePage struct {
+	page   page
+	buffer [2 * smallPage]byte
+}
+
+func (p *inlinePage) init(size uint64) *page { return p.page.over(p.buffer[:], size) }
+
+// over lays a page's bytes and their states out in one buffer, which the capacity of data remembers.
+func (p *page) over(buffer []byte, size uint64) *page {
+	p.data, p.state = buffer[:size], buffer[size:][:size]
+	return p
+}
+
 func newPage(size uint64, state byte) *page {
 	var p *page
-	var buffer []byte
-	if size <= smallPage { // one allocation, and the bytes lie beside their header
-		both := new(struct {
-			page
-			buffer [2 * smallPage]byte
-		})
-		p, buffer = &both.page, both.buffer[:]
+	if size <= smallPage {
+		p = new(inlinePage).init(size)
 	} else {
-		p, buffer = new(page), make([]byte, 2*size)
+		p = new(page).over(make([]byte, 2*size), size)
 	}
-	half := len(buffer) / 2
-	p.data, p.state, p.states = buffer[:size:half], buffer[half:][:size], state
-	if state != plain {
+	if p.states = state; state != plain {
 		setAll(p.state, state)
 	}
 	return p
@@ -60,11 +68,11 @@ func newPage(size uint64, state byte) *page {
 
 // reuse returns an uninitialized page, which is p if p is large enough.
 func (p *page) reuse(size uint64) *page {
-	if p == nil || uint64(cap(p.data)) < size {
+	if p == nil || uint64(cap(p.data)) < 2*size {
 		return newPage(size, unset)
 	}
-	p.data, p.state, p.fragments = p.data[:size], p.state[:size], nil
-	p.states, p.tag, p.tags = unset, 0, p.tags[:0]
+	p.over(p.data[:cap(p.data)], size)
+	p.states, p.tag, p.tags, p.fragments = unset, 0, p.tags[:0], nil
 	setAll(p.state, unset)
 	return p
 }
@@ -193,11 +201,16 @@ func (m *Memory) rank(i, size uint64) uint64 {
 }
 
 func (m *Memory) word(p *page, start uint64) Value {
-	v := Value{Tag: p.tagAt(start >> m.wordShift)}
-	for i := range m.wordSize {
-		v.Bits |= uint64(p.data[start+i]) << (8 * m.rank(i, m.wordSize))
+	word, _ := peek(p.data, start, m.wordSize)
+	return Value{Bits: m.inTargetOrder(word), Tag: p.tagAt(start >> m.wordShift)}
+}
+
+// inTargetOrder converts between a pointer's bits and its bytes read as little-endian.
+func (m *Memory) inTargetOrder(word uint64) uint64 {
+	if m.bigEndian {
+		return bits.ReverseBytes64(word) >> (64 - 8*m.wordSize)
 	}
-	return v
+	return word
 }
 
 func (p *page) tagAt(word uint64) Tag {
@@ -227,9 +240,8 @@ func (m *Memory) setWord(p *page, start uint64, v Value) {
 		}
 		p.tags[start>>m.wordShift] = v.Tag
 	}
-	for i := range m.wordSize {
-		p.data[start+i], p.state[start+i] = byte(v.Bits>>(8*m.rank(i, m.wordSize))), inWord
-	}
+	poke(p.data, start, m.wordSize, m.inTargetOrder(v.Bits))
+	poke(p.state, start, m.wordSize, m.wordState)
 }
 
 func (m *Memory) setPiece(p *page, i uint64, piece Piece) {

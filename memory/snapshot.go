@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
 	"slices"
 )
@@ -72,6 +73,8 @@ func (s *Snapshot) Tagged() iter.Seq[Cell] {
 			switch {
 			case p.tag == 0 && p.fragments == nil:
 				at = at&^pageMask + pageSize
+			case at+8 <= s.size && at%8 == 0 && binary.LittleEndian.Uint64(p.state[at&pageMask:])&((inWord|fragment)*eachByte) == 0:
+				at += 8
 			case p.state[at&pageMask]&(inWord|fragment) == 0:
 				at++
 			default:

@@ -22,12 +22,13 @@ type encoder struct {
 	Reader
 	module *ir.Module
 	layout *ir.Layout
+	zeros  map[*ir.Type]*ir.Zero
 }
 
 // Constant returns an image as a constant of type t or, where the bytes do not fit t, as [Untyped] does.
 func Constant(m *ir.Module, t *ir.Type, image *plan.Image) ir.Value {
 	rest := *image // the walk consumes it
-	e := encoder{Reader{&rest}, m, m.Layout}
+	e := encoder{Reader{&rest}, m, m.Layout, map[*ir.Type]*ir.Zero{}}
 	if m.Layout.Size(t) == image.Size {
 		if v := e.padded(t, 0, image.Size); v != nil {
 			return v
@@ -38,7 +39,7 @@ func Constant(m *ir.Module, t *ir.Type, image *plan.Image) ir.Value {
 
 // Untyped returns an image as a byte array, or a packed struct of byte arrays and pointers.
 func Untyped(m *ir.Module, image *plan.Image) ir.Value {
-	e := encoder{Reader{image}, m, m.Layout}
+	e := encoder{Reader: Reader{image}, module: m, layout: m.Layout}
 	fields := 2*len(image.Relocs) + 1
 	c := &ir.Aggregate{Typ: ir.StructOf(make([]*ir.Type, 0, fields)...), Elems: make([]ir.Value, 0, fields)}
 	c.Typ.Packed = true
@@ -65,7 +66,7 @@ func Untyped(m *ir.Module, image *plan.Image) ir.Value {
 	return c
 }
 
-func (e encoder) run(t *ir.Type, run Run) ir.Value {
+func (e *encoder) run(t *ir.Type, run Run) ir.Value {
 	if run.Zero {
 		return &ir.Zero{Typ: t}
 	}
@@ -89,20 +90,23 @@ func Pointer(t *ir.Type, r plan.Reloc) ir.Value {
 }
 
 // padded returns the value at an offset, if it and zero padding make up the bytes until end.
-func (e encoder) padded(t *ir.Type, at, end uint64) ir.Value {
-	if !e.IsZero(at+e.layout.StoreSize(t), end) {
+func (e *encoder) padded(t *ir.Type, at, end uint64) ir.Value {
+	padding := at + e.layout.StoreSize(t)
+	if padding < end && !e.IsZero(padding, end) {
 		return nil
 	}
-	return e.value(t, at)
+	return e.value(t, at, padding)
 }
 
-// value returns nil if the bytes at an offset are no value of type t.
-func (e encoder) value(t *ir.Type, at uint64) ir.Value {
-	end := at + e.layout.StoreSize(t)
+// value returns nil if the bytes of a range are no value of type t.
+func (e *encoder) value(t *ir.Type, at, end uint64) ir.Value {
 	e.dropBefore(at)
 	switch {
 	case e.IsZero(at, end):
-		return &ir.Zero{Typ: t}
+		if e.zeros[t] == nil {
+			e.zeros[t] = &ir.Zero{Typ: t}
+		}
+		return e.zeros[t]
 	case t.IsScalar():
 		return e.scalar(t, at, end)
 	case t.Kind == ir.StructKind:
@@ -115,7 +119,7 @@ func (e encoder) value(t *ir.Type, at uint64) ir.Value {
 	return nil
 }
 
-func (e encoder) array(t *ir.Type, at, end uint64) ir.Value {
+func (e *encoder) array(t *ir.Type, at, end uint64) ir.Value {
 	stride := e.layout.Size(t.Elem)
 	switch {
 	case t.Len >= sparseLength && e.isSparse(at, end):
@@ -126,7 +130,7 @@ func (e encoder) array(t *ir.Type, at, end uint64) ir.Value {
 	return e.members(t, at, end, func(i int) uint64 { return uint64(i) * stride })
 }
 
-func (e encoder) isSparse(from, to uint64) bool {
+func (e *encoder) isSparse(from, to uint64) bool {
 	var zeros uint64
 	for run := range e.Runs(from, to, 16*minZeroRun) {
 		if run.Zero {
@@ -136,21 +140,22 @@ func (e encoder) isSparse(from, to uint64) bool {
 	return zeros > (to-from)/4*3
 }
 
-func (e encoder) members(t *ir.Type, at, end uint64, offset func(int) uint64) ir.Value {
+func (e *encoder) members(t *ir.Type, at, end uint64, offset func(int) uint64) ir.Value {
 	elems := make([]ir.Value, t.Members())
-	for i := range elems {
+	for i, start := 0, at; i < len(elems); i++ {
 		next := end
 		if i+1 < len(elems) {
 			next = at + offset(i+1)
 		}
-		if elems[i] = e.padded(t.Member(i), at+offset(i), next); elems[i] == nil {
+		if elems[i] = e.padded(t.Member(i), start, next); elems[i] == nil {
 			return nil
 		}
+		start = next
 	}
 	return &ir.Aggregate{Typ: t, Elems: elems}
 }
 
-func (e encoder) scalar(t *ir.Type, at, end uint64) ir.Value {
+func (e *encoder) scalar(t *ir.Type, at, end uint64) ir.Value {
 	if relocs := e.Relocs(at, end); len(relocs) > 0 {
 		r := relocs[0]
 		holds := t.Kind == ir.IntKind && uint64(t.Bits) == 8*r.Size ||
@@ -174,7 +179,7 @@ func (e encoder) scalar(t *ir.Type, at, end uint64) ir.Value {
 	return &ir.Scalar{Typ: t, Words: words}
 }
 
-func (e encoder) words(t *ir.Type, bytes []byte) []uint64 {
+func (e *encoder) words(t *ir.Type, bytes []byte) []uint64 {
 	if e.layout.BigEndian {
 		bytes = slices.Clone(bytes)
 		slices.Reverse(bytes)

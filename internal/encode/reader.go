@@ -16,6 +16,9 @@ func (r Reader) Relocs(from, to uint64) []plan.Reloc {
 		return nil
 	}
 	all := r.Image.Relocs
+	if len(all) == 0 || all[0].Offset >= to { // the usual answer in a walk that drops what it has passed
+		return nil
+	}
 	all = all[search(len(all), func(i int) bool { return all[i].Offset+all[i].Size > from }):]
 	return all[:search(len(all), func(i int) bool { return all[i].Offset >= to })]
 }
@@ -39,6 +42,9 @@ func (r Reader) IsZero(from, to uint64) bool {
 	if from >= to {
 		return true
 	}
+	if len(r.Relocs(from, to)) > 0 {
+		return false
+	}
 	for _, bytes := range r.Chunks(from, to) {
 		for _, b := range bytes {
 			if b != 0 {
@@ -46,7 +52,7 @@ func (r Reader) IsZero(from, to uint64) bool {
 			}
 		}
 	}
-	return len(r.Relocs(from, to)) == 0
+	return true
 }
 
 // dropBefore cuts what ends by an offset from the front of the image's lists, so that a walk in

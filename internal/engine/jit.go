@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/memory"
 )
 
 // A hot function's ops are translated to machine code, one by one. A Go switch cannot do an op in
@@ -64,6 +65,7 @@ type imm = amd64.Imm
 type translator struct {
 	amd64.Assembler
 	fn       *function
+	memory   *memory.Memory
 	wordSize uint8
 	starts   []amd64.Label // of each op
 	exits    []amd64.Label // for each op that has one, the code that stops before it
@@ -76,7 +78,7 @@ func (m *Machine) translate(fn *function) {
 		m.codeRoom = 0
 		return
 	}
-	t := &translator{fn: fn, wordSize: uint8(m.Layout.PointerSize()), exits: make([]amd64.Label, len(fn.code))}
+	t := &translator{fn: fn, memory: m.Memory, wordSize: uint8(m.Layout.PointerSize()), exits: make([]amd64.Label, len(fn.code))}
 	t.body()
 	code, err := amd64.Load(t.Bytes())
 	if err != nil {

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/amd64"
 	"github.com/globalopt/globalopt/internal/memlayout"
+	"github.com/globalopt/globalopt/memory"
 )
 
 func (t *translator) pointerArithmetic(o *op) {
@@ -58,10 +60,15 @@ func (t *translator) access(o *op) {
 // findPage stops unless the address is of a permitted load that lies within one page.
 func (t *translator) findPage(o *op) {
 	fields := &memlayout.Fields
-	t.Move(rcx, rdx)
-	t.Shift(amd64.Right, rcx, imm(memlayout.SlotShift))
-	t.element(memoryReg, fields.MemoryObjects)
-	t.stopWhen(rdx, amd64.NotEqual, field(r8, fields.ObjectTag))
+	base, isConstant := t.constant(o.a)
+	if global := t.memory.Object(base.Tag); isConstant && global != nil && global.Region() == memory.Static {
+		t.Move(r8, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
+	} else {
+		t.Move(rcx, rdx)
+		t.Shift(amd64.Right, rcx, imm(memlayout.SlotShift))
+		t.element(memoryReg, fields.MemoryObjects)
+		t.stopWhen(rdx, amd64.NotEqual, field(r8, fields.ObjectTag))
+	}
 	t.Move(rcx, rax)
 	t.Shift(amd64.Right, rcx, imm(memlayout.PageShift))
 	t.element(r8, fields.ObjectReadable)

@@ -25,6 +25,8 @@ type printer struct {
 	callees    map[*ir.Global]string // whom direct calls go to instead
 	offsetBase *ir.Global            // whose offsets start with offsetText
 	offsetText string
+	spelled    *ir.Type // the latest aggregate type to be printed, as spelling
+	spelling   string
 	params     []string
 	prefix     string // of the names of instructions and blocks
 }
@@ -45,6 +47,10 @@ func (p *printer) print(parts ...string) {
 			p.buf = append(p.buf, s...)
 		}
 	}
+	p.flushIfFull()
+}
+
+func (p *printer) flushIfFull() {
 	if len(p.buf) >= flushSize && p.w != nil {
 		p.flush()
 	}
@@ -72,22 +78,28 @@ func (p *printer) hex(value uint64, digits int) {
 }
 
 func (p *printer) typed(v ir.Value) {
-	p.print(v.Type().String(), " ")
+	switch t := v.Type(); {
+	case t.Kind == ir.IntKind && t.Name == "":
+		p.buf = strconv.AppendInt(append(p.buf, 'i'), int64(t.Bits), 10)
+	case t.IsScalar():
+		p.buf = append(p.buf, t.String()...)
+	default:
+		if t != p.spelled { // a table's elements share a type
+			p.spelled, p.spelling = t, t.String()
+		}
+		p.print(p.spelling)
+	}
+	p.buf = append(p.buf, ' ')
 	p.value(v)
 }
 
 func (p *printer) typedList(values []ir.Value) {
-	var t *ir.Type
-	var name string
 	for i, v := range values {
 		if i > 0 {
-			p.print(", ")
+			p.buf = append(p.buf, ", "...)
 		}
-		if v.Type() != t {
-			t, name = v.Type(), v.Type().String()
-		}
-		p.print(name, " ")
-		p.value(v)
+		p.typed(v)
+		p.flushIfFull()
 	}
 }
 
@@ -139,7 +151,9 @@ func (p *printer) zero(t *ir.Type) {
 	switch t.Kind {
 	case ir.PointerKind:
 		p.print("null")
-	case ir.IntKind, ir.FloatKind:
+	case ir.IntKind:
+		p.word(t, 0)
+	case ir.FloatKind:
 		p.scalar(ir.ConstInt(t, 0))
 	default:
 		p.print("zeroinitializer")
@@ -182,7 +196,7 @@ func (p *printer) word(t *ir.Type, bits uint64) {
 	case t.Bits == 1:
 		p.buf = strconv.AppendBool(p.buf, bits != 0)
 	case t.Kind == ir.IntKind:
-		shift := 64 - t.Bits
+		shift := max(64-t.Bits, 0)
 		p.int(int64(bits<<shift) >> shift)
 	case t.Bits == 16:
 		p.print(hexPrefix(t))
@@ -237,7 +251,7 @@ func (p *printer) data(c *ir.Data) {
 		p.print(`c"`)
 		for piece := range slices.Chunk(c.Bytes, flushSize) {
 			p.buf = appendEscaped(p.buf, piece)
-			p.print()
+			p.flushIfFull()
 		}
 		p.print(`"`)
 		return
@@ -246,7 +260,8 @@ func (p *printer) data(c *ir.Data) {
 	lead := ", " + elem.String() + " "
 	separator := lead[2:]
 	for element := range slices.Chunk(c.Bytes, elem.Bits/8) {
-		p.print(separator)
+		p.flushIfFull()
+		p.buf = append(p.buf, separator...)
 		p.word(elem, ReadWord(element, p.module.Layout.BigEndian))
 		separator = lead
 	}

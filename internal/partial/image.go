@@ -91,6 +91,9 @@ func (e *evaluator) imageOf(o *object, s *memory.Snapshot) *plan.Image {
 	}
 	for cell := range s.Tagged() {
 		if r, ok := e.relocation(o, cell); ok {
+			if n := len(image.Relocs); n == cap(image.Relocs) {
+				image.Relocs = slices.Grow(image.Relocs, n) // append's gentler growth would copy a long list five times over
+			}
 			image.Relocs = append(image.Relocs, r)
 		}
 	}

@@ -2,7 +2,6 @@ package partial
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -134,7 +133,7 @@ func (e *evaluator) alignOf(o *object) uint64 {
 
 // relocation returns a cell of o as a pointer that the linker or the heap's rebuilding can supply.
 func (e *evaluator) relocation(o *object, cell memory.Cell) (plan.Reloc, bool) {
-	if strings.Contains(e.module.Triple, "-apple-") && (e.alignOf(o)|cell.Offset)%cell.Size != 0 {
+	if e.isApple && (e.alignOf(o)|cell.Offset)%cell.Size != 0 {
 		return plan.Reloc{}, false // that linker rejects a pointer that is not aligned
 	}
 	v, width := cell.Value, 8*int(cell.Size)

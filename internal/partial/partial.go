@@ -39,6 +39,7 @@ type evaluator struct {
 	module  *ir.Module
 	options Options
 	plan    *plan.Plan
+	isApple bool
 
 	values  []runtimeValue
 	objects map[memory.Tag]*object
@@ -108,6 +109,7 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 	m := engine.NewMachine(module, options.Engine)
 	e := &evaluator{
 		m: m, mem: m.Memory, module: module, options: options, plan: &plan.Plan{Module: module},
+		isApple:     strings.Contains(module.Triple, "-apple-"),
 		values:      []runtimeValue{nameless: {}},
 		objects:     map[memory.Tag]*object{},
 		exposure:    exposure{escaped: map[*ir.Global]bool{}, called: map[*ir.Global]bool{}, settled: map[*ir.Global]bool{}},
