@@ -18,7 +18,6 @@ func TestInstructionsMatchCompiledCode(t *testing.T) {
 		s.Decls, s.Code = nil, strings.ReplaceAll(code, "; ", "\n")
 		snippets = append(snippets, s)
 	}
-	each := func(list string) []string { return strings.Split(list, ",") }
 	compare := func(test, typ string) {
 		add("i1", fmt.Sprintf("%%r = %s %s %%a, %%b", test, typ), typ, typ)
 		add("i8", fmt.Sprintf("%%c = %s %s %%a, %%b; br i1 %%c, label %%yes, label %%end; yes:; br label %%end; end:; "+

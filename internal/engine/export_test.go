@@ -1,0 +1,47 @@
+package engine
+
+import "math"
+
+// Interpret turns machine code off.
+func (m *Machine) Interpret() { m.codeRoom = 0 }
+
+// TranslateAll has every function that has been called so far translated when it next runs.
+func (m *Machine) TranslateAll() {
+	for _, s := range m.symbols {
+		if s.fn != nil {
+			s.fn.heat = math.MaxInt / 2
+		}
+	}
+}
+
+// A Stop is the state of the top frame where the fast paths end.
+type Stop struct {
+	Op        int32
+	Registers []Value
+	Fuel      int64
+}
+
+// RunFastPaths runs the top frame, which must make no call, until the general path is needed.
+// Machine code gets help from the dispatch loop only in the cases that it is known to leave out.
+func (m *Machine) RunFastPaths(fuel int64) Stop {
+	f := m.Top()
+	if m.fuel = fuel; m.codeRoom == 0 {
+		m.dispatch(false)
+		return Stop{f.pc, f.regs, m.fuel}
+	}
+	if f.fn.entry == 0 {
+		m.translate(f.fn)
+	}
+	for m.runMachineCode(f); m.isLeftOut(f) && m.dispatch(true); {
+		m.runMachineCode(f)
+	}
+	return Stop{f.pc, f.regs, m.fuel}
+}
+
+func (m *Machine) isLeftOut(f *Frame) bool {
+	o, regs := f.resume()
+	return (o.code == opEqual || o.code == opBranchEqual) && m.areInside(*o.a.in(regs), *o.b.in(regs))
+}
+
+// StepGenerally runs the present instruction on the general path.
+func (m *Machine) StepGenerally() error { return m.step(m.Top()) }
