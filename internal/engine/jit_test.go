@@ -9,9 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/globalopt/globalopt/internal/amd64"
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -73,7 +74,7 @@ func integerProbes(random *rand.Rand) (probes []probe) {
 				}
 			}
 			add("%m = and T %a, %b; %r = icmp ne T %m, 0" + use)
-			add("%r = trunc i64 %c to i1" + use)
+			probes = append(probes, probe{[]string{"i1", "i1", "i64"}, strings.ReplaceAll("%u = xor i64 %c, 1"+use, "%r", "%a")})
 		}
 		for _, pred := range each("ne,ult,slt") {
 			add("br label %loop; loop:; %i = phi T [ %a, %0 ], [ %n, %loop ]; %n = add nsw T %i, %b; " +
@@ -141,17 +142,18 @@ func newPlayground(t *testing.T, m *engine.Machine) (p playground) {
 	for _, name := range each("big,fixed") {
 		p.objects = append(p.objects, m.Object(m.Module.Lookup(name)))
 	}
-	for _, size := range []uint64{21, 64, 4096 + 20, 16} {
+	for i, size := range []uint64{16, 21, 64, 4096 + 20} {
 		o, err := m.Memory.Allocate(memory.Heap, size, 8, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		p.objects = append(p.objects, o)
+		if i == 0 { // the next object takes its place
+			p.stale = o.Pointer()
+			m.Memory.Free(o)
+		} else {
+			p.objects = append(p.objects, o)
+		}
 	}
-	last := len(p.objects) - 1
-	p.stale = p.objects[last].Pointer()
-	m.Memory.Free(p.objects[last])
-	p.objects = p.objects[:last]
 	if err := m.Memory.Pin(p.objects[3].Pointer().Add(11), 2); err != nil {
 		t.Fatal(err)
 	}
@@ -222,6 +224,7 @@ func compareProbes(t *testing.T, random *rand.Rand, pointerBits, tries int, prob
 	pair := twins(t, text.String(), engine.Config{})
 	grounds := [2]playground{newPlayground(t, pair[0]), newPlayground(t, pair[1])}
 	for _, n := range random.Perm(len(probes)) {
+		stores := strings.Contains(probes[n].code, "store")
 		for range tries {
 			var args []engine.Value
 			for _, typ := range probes[n].params {
@@ -240,13 +243,12 @@ func compareProbes(t *testing.T, random *rand.Rand, pointerBits, tries int, prob
 				t.Fatalf("%s\non %x: interpreted %x, machine code %x", probes[n].code, args, stops[0], stops[1])
 			}
 			for _, m := range pair {
-				if m.Top().Inst().Op == ir.OpStore {
-					_ = m.StepGenerally() // only so that pages get owned and tagged; most such stores are refused
+				for stores && m.StepGenerally() == nil { // so that pages get owned and tagged
 				}
 				m.Abandon()
 			}
 		}
-		if strings.Contains(probes[n].code, "store") && !reflect.DeepEqual(grounds[0].contents(t, pair[0]), grounds[1].contents(t, pair[1])) {
+		if stores && !reflect.DeepEqual(grounds[0].contents(t, pair[0]), grounds[1].contents(t, pair[1])) {
 			t.Fatalf("%s: memory differs", probes[n].code)
 		}
 	}
@@ -282,32 +284,84 @@ define i64 @f(i64 %n) {
   ret i64 %r
 }`
 
-// Wherever a budget, a breakpoint or a watch stops a run, it is at the same moment with machine code.
-func TestMachineCodeStopsWhereTheDispatchLoopDoes(t *testing.T) {
-	pair := twins(t, recursion, engine.Config{MaxMemory: 1 << 18, TickSteps: 50})
-	run := func(m *engine.Machine, n, budget, event uint64) (moments []string) {
-		defer m.Abandon()
-		m.SetBudget(budget)
-		m.BreakAt(m.Event() + event)
-		err := m.Start(m.Module.Lookup("f"), memory.Bits(n))
-		for paused := err == nil; paused; {
-			err = m.Resume(t.Context())
-			moments = append(moments, fmt.Sprint(err, m.Steps(), m.Event()))
-			for _, f := range m.Frames() {
-				moments = append(moments, fmt.Sprint(f.Func().Name, f.Inst().ID, f.Event, m.StepsIn(&f), f.Operand(f.Inst(), 0)))
-			}
-			if paused = errors.Is(err, engine.ErrBreak); paused {
-				m.Top().Watch = true
-			}
+// moments runs @f to its end or to a refusal, and describes the stack at each pause.
+// After a breakpoint it watches the top frame.
+func moments(t *testing.T, m *engine.Machine, args ...engine.Value) (seen []string) {
+	t.Helper()
+	defer m.TranslateAll()
+	defer m.Abandon()
+	err := m.Start(m.Module.Lookup("f"), args...)
+	for paused := err == nil; paused; {
+		err = m.Resume(t.Context())
+		seen = append(seen, fmt.Sprint(err, m.Steps(), m.Event(), m.Memory.Writes()))
+		for _, f := range m.Frames() {
+			seen = append(seen, fmt.Sprint(f.Func().Name, f.Inst().ID, f.Event, m.StepsIn(&f), f.Operand(f.Inst(), 0)))
 		}
-		return moments
+		if paused = errors.Is(err, engine.ErrBreak); paused {
+			m.Top().Watch = true
+		}
 	}
+	return seen
+}
+
+func TestMachineCodeStopsWhereTheDispatchLoopDoes(t *testing.T) {
+	pair := twins(t, recursion, engine.Config{TickSteps: 50})
 	for try := range uint64(400) {
-		n := 14 + try/399*1000 // the last one nests too deep
-		want, got := run(pair[0], n, 5*try+try/399<<20, try%90), run(pair[1], n, 5*try+try/399<<20, try%90)
-		if !reflect.DeepEqual(want, got) {
-			t.Fatalf("try %d:\ninterpreted  %q\nmachine code %q", try, want, got)
+		for _, m := range pair {
+			m.SetBudget(5 * try)
+			m.BreakAt(m.Event() + try%90)
 		}
-		pair[1].TranslateAll()
+		if diff := cmp.Diff(moments(t, pair[0], memory.Bits(14)), moments(t, pair[1], memory.Bits(14))); diff != "" {
+			t.Fatalf("try %d: %s", try, diff)
+		}
+	}
+}
+
+// @f nests %a deep in itself and %b deep in @g, and then calls %leaf.
+const nesting = `
+@cell = global i64 1
+define i64 @f(i64 %a, i64 %b, ptr %leaf) {
+  %done = icmp eq i64 %a, 0
+  br i1 %done, label %end, label %more
+more:
+  %n = sub i64 %a, 1
+  %x = call i64 @f(i64 %n, i64 %b, ptr %leaf)
+  ret i64 %x
+end:
+  %y = call i64 @g(i64 %b, ptr %leaf)
+  ret i64 %y
+}
+define i64 @g(i64 %b, ptr %leaf) {
+  %done = icmp eq i64 %b, 0
+  br i1 %done, label %end, label %more
+more:
+  %n = sub i64 %b, 1
+  %x = call i64 @g(i64 %n, ptr %leaf)
+  ret i64 %x
+end:
+  %y = call i64 %leaf(ptr byval(i64) @cell)
+  ret i64 %y
+}
+define i64 @plain(ptr byval(i64) %copy) {
+  store i64 2, ptr %copy
+  ret i64 0
+}`
+
+func TestMachineCodeMakesOnlyTheCallsThatTheDispatchLoopDoes(t *testing.T) {
+	for _, leaf := range []string{nesting, strings.ReplaceAll(nesting, " byval(i64)", "")} {
+		pair := twins(t, leaf, engine.Config{MaxMemory: 1 << 18}) // which allows 256 frames
+		for _, tt := range []struct{ a, b, offset uint64 }{
+			{0, 0, 0}, {0, 0, 0}, {0, 0, 1}, // the last is a call into the middle of a function
+			{100, 0, 0}, {0, 100, 0}, {100, 100, 0}, // registers are at hand, but the stack must grow
+			{200, 0, 0}, {0, 200, 0}, {200, 200, 0}, // too deep
+		} {
+			var seen [2][]string
+			for i, m := range pair {
+				seen[i] = moments(t, m, memory.Bits(tt.a), memory.Bits(tt.b), m.Object(m.Module.Lookup("plain")).Pointer().Add(tt.offset))
+			}
+			if diff := cmp.Diff(seen[0], seen[1]); diff != "" {
+				t.Fatalf("%v: %s", tt, diff)
+			}
+		}
 	}
 }
