@@ -19,6 +19,7 @@ type Stop struct {
 	Op        int32
 	Registers []Value
 	Fuel      int64
+	Event     uint64
 }
 
 // RunFastPaths runs the top frame, which must make no call, until the general path is needed.
@@ -27,7 +28,7 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 	f := m.Top()
 	if m.fuel = fuel; m.codeRoom == 0 {
 		m.dispatch(false)
-		return Stop{f.pc, f.regs, m.fuel}
+		return Stop{f.pc, f.regs, m.fuel, m.events}
 	}
 	if f.fn.entry == 0 {
 		m.translate(f.fn)
@@ -35,7 +36,7 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 	for m.runMachineCode(f); m.isLeftOut(f) && m.dispatch(true); {
 		m.runMachineCode(f)
 	}
-	return Stop{f.pc, f.regs, m.fuel}
+	return Stop{f.pc, f.regs, m.fuel, m.events}
 }
 
 func (m *Machine) isLeftOut(f *Frame) bool {

@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/amd64"
-	"github.com/globalopt/globalopt/memory"
 )
 
 // A hot function's ops are translated to machine code, one by one. A Go switch cannot do an op in
@@ -64,12 +63,11 @@ type imm = amd64.Imm
 // A translator builds one function's machine code.
 type translator struct {
 	amd64.Assembler
-	fn       *function
-	memory   *memory.Memory
-	wordSize uint8
-	starts   []amd64.Label // of each op
-	exits    []amd64.Label // for each op that has one, the code that stops before it
-	pc       int32
+	m      *Machine
+	fn     *function
+	starts []amd64.Label // of each op
+	exits  []amd64.Label // for each op that has one, the code that stops before it
+	pc     int32
 }
 
 func (m *Machine) translate(fn *function) {
@@ -78,7 +76,7 @@ func (m *Machine) translate(fn *function) {
 		m.codeRoom = 0
 		return
 	}
-	t := &translator{fn: fn, memory: m.Memory, wordSize: uint8(m.Layout.PointerSize()), exits: make([]amd64.Label, len(fn.code))}
+	t := &translator{m: m, fn: fn, exits: make([]amd64.Label, len(fn.code))}
 	t.body()
 	code, err := amd64.Load(t.Bytes())
 	if err != nil {
@@ -132,6 +130,8 @@ func (t *translator) op(o *op) {
 		t.switchOn(o)
 	case code == opCall:
 		t.call(o)
+	case code == opShortcut:
+		t.shortcut(o)
 	case code == opReturn:
 		t.ret(o)
 	default:

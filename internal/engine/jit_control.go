@@ -121,10 +121,7 @@ func (t *translator) checkCall(o *op, site *callSite) {
 	t.Move(rax, field(r8, unsafe.Offsetof(site.target)+uintptr(valueTag)))
 	t.stopWhen(rax, amd64.NotEqual, t.tag(o.a))
 	t.stopIfOutOfFuel()
-
-	t.Move(eventReg, machineEvents)
-	t.Do(amd64.Add, eventReg, imm(1))
-	t.stopWhen(eventReg, amd64.Equal, field(machineReg, unsafe.Offsetof(Machine{}.stopAt)))
+	t.nextEvent(eventReg)
 
 	t.Move(calleeReg, field(r8, unsafe.Offsetof(site.fn)))
 	t.stopWhen(field(calleeReg, functionEntry), amd64.Equal, imm(0))

@@ -7,11 +7,13 @@ import (
 	"github.com/globalopt/globalopt/internal/amd64"
 )
 
+var machineFloatGate = field(machineReg, unsafe.Offsetof(Machine{}.floatGate))
+
 func (t *translator) float(o *op) {
 	const single, double = false, true
 	t.stopUnlessPlain(o.a, o.b)
 	if o.code != op64ToInt {
-		t.stopWhen(field(machineReg, unsafe.Offsetof(Machine{}.floatGate)), amd64.NotEqual, imm(0))
+		t.stopWhen(machineFloatGate, amd64.NotEqual, imm(0))
 	}
 	switch o.code {
 	case opAdd64, opSub64, opMul64, opDiv64:
@@ -19,7 +21,7 @@ func (t *translator) float(o *op) {
 		t.setDouble(o)
 	case opAdd32, opSub32, opMul32, opDiv32:
 		t.floatPair(o, amd64.FloatAdd+amd64.FloatOp(o.code-opAdd32), single)
-		t.setSingle(o)
+		t.setSingle(o, math.Inf(1))
 	case opCompare64, opCompare32:
 		t.floatPair(o, amd64.FloatCompare, o.code == opCompare64)
 		t.setPredicate(o)
@@ -28,7 +30,7 @@ func (t *translator) float(o *op) {
 		t.setDouble(o)
 	case op64To32:
 		t.Float(amd64.FloatConvert, double, bitsAt(o.a))
-		t.setSingle(o)
+		t.setSingle(o, math.Inf(1))
 	case opIntTo64:
 		t.Move(rax, t.bits(o.a))
 		t.signExtend(rax, o)
@@ -64,12 +66,11 @@ func (t *translator) setDouble(o *op) {
 	t.Store(8, tagAt(o.dst), imm(0))
 }
 
-func (t *translator) setSingle(o *op) {
-	const exponent = 0xff << 23
+func (t *translator) setSingle(o *op, limit float64) {
 	t.Float(amd64.FloatBits, false, rax)
 	t.Move(rcx, rax)
-	t.Do(amd64.And, rcx, imm(exponent))
-	t.stopWhen(rcx, amd64.Equal, imm(exponent))
+	t.Do(amd64.And, rcx, imm(math.MaxInt32))
+	t.stopWhen(rcx, amd64.Below.Not(), imm(math.Float32bits(float32(limit))))
 	t.set(o.dst, rax, imm(0))
 }
 

@@ -66,16 +66,21 @@ func (t *translator) signExtend(r amd64.Reg, o *op) {
 	t.Shift(amd64.RightSigned, r, imm(o.shift))
 }
 
-// addOrSubtract checks flags with the operands at the top of the word, where they overflow as words do.
+// atTop puts the operands in RAX and RCX at the top of the word, where they order and overflow as words do.
+func (t *translator) atTop(o *op) {
+	t.Move(rax, t.bits(o.a))
+	t.Move(rcx, t.bits(o.b))
+	t.Shift(amd64.Left, rax, imm(o.shift))
+	t.Shift(amd64.Left, rcx, imm(o.shift))
+}
+
 func (t *translator) addOrSubtract(o *op, operation amd64.Arithmetic) {
 	if o.flags == 0 {
 		t.Do(operation, rax, t.bits(o.b))
 		t.mask(rax, o)
 		return
 	}
-	t.Move(rcx, t.bits(o.b))
-	t.Shift(amd64.Left, rax, imm(o.shift))
-	t.Shift(amd64.Left, rcx, imm(o.shift))
+	t.atTop(o)
 	t.Do(operation, rax, rcx)
 	if o.flags&noSignedWrap != 0 {
 		t.stopIf(amd64.Overflow)

@@ -61,7 +61,7 @@ func (t *translator) access(o *op) {
 func (t *translator) findPage(o *op) {
 	fields := &memlayout.Fields
 	base, isConstant := t.constant(o.a)
-	if global := t.memory.Object(base.Tag); isConstant && global != nil && global.Region() == memory.Static {
+	if global := t.m.Memory.Object(base.Tag); isConstant && global != nil && global.Region() == memory.Static {
 		t.Move(r8, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
 	} else {
 		t.Move(rcx, rdx)
@@ -103,9 +103,11 @@ func (t *translator) jumpIfPlain(o *op, to amd64.Label) {
 // inEachByte repeats a state for each of the accessed bytes.
 func inEachByte(o *op, state uint64) imm { return imm(state * 0x0101010101010101 >> (64 - 8*o.size)) }
 
+func (t *translator) isWordSized(o *op) bool { return uint64(o.size) == t.m.Layout.PointerSize() }
+
 // stopUnlessWord stops unless the access covers one aligned pointer.
 func (t *translator) stopUnlessWord(o *op) {
-	if o.size != t.wordSize {
+	if !t.isWordSized(o) {
 		t.stop()
 	}
 	t.stopUnlessClear(offsetReg, imm(o.size-1))
@@ -154,7 +156,7 @@ func (t *translator) store(o *op) {
 	t.Jump(write)
 
 	t.Bind(tagged)
-	if t.stopUnlessWord(o); o.size == t.wordSize {
+	if t.stopUnlessWord(o); t.isWordSized(o) {
 		t.markPointer(o)
 	}
 

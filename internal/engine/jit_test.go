@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -93,6 +94,15 @@ func integerProbes(random *rand.Rand) (probes []probe) {
 		if width > 1 {
 			add("switch T %a, label %d [ T 0, label %x T -1, label %y T 2, label %x T 7, label %z ]; x:; unreachable; y:; unreachable; z:; unreachable; d:")
 		}
+		for _, name := range each("umin,umax,smin,smax") {
+			add("%r = call T @llvm." + name + ".T(T %a, T %b)")
+		}
+		for _, name := range each("uadd,sadd,usub,ssub") {
+			add("%r = call { T, i1 } @llvm." + name + ".with.overflow.T(T %a, T %b)")
+		}
+		if add("%r = call T @llvm.abs.T(T %a, i1 false)"); width > 1 {
+			add("%r = call T @llvm.fshl.T(T %a, T %b, T 3); %s = call T @llvm.fshr.T(T %a, T %b, T 69)")
+		}
 		add("%r = freeze T %a")
 		add("%r = sitofp T %a to double")
 		add("%r = uitofp T %a to double")
@@ -102,7 +112,8 @@ func integerProbes(random *rand.Rand) (probes []probe) {
 }
 
 func floatProbes() (probes []probe) {
-	for _, f := range each("float,double") {
+	for n, f := range each("float,double") {
+		probes = append(probes, probe{[]string{f, f, f}, fmt.Sprintf("%%r = call %s @llvm.fmuladd.f%d(%[1]s %%a, %[1]s %%b, %[1]s %%c)", f, 32<<n)})
 		for _, op := range each("fadd,fsub,fmul,fdiv,fcmp oeq,fcmp ogt,fcmp olt,fcmp uno,fcmp ule,fcmp une") {
 			probes = append(probes, probe{[]string{f, f}, "%r = " + op + " " + f + " %a, %b"}, probe{[]string{f}, "%r = " + op + " " + f + " 1.5, %a"})
 		}
@@ -211,10 +222,22 @@ func TestMachineCodeDoesWhatTheDispatchLoopDoes(t *testing.T) {
 	}
 }
 
+var (
+	callPattern    = regexp.MustCompile(`call ([^(]*)(\(.*?\))`)
+	operandPattern = regexp.MustCompile(` [^ ,]+([,)])`)
+)
+
 func compareProbes(t *testing.T, random *rand.Rand, pointerBits, tries int, probes []probe) {
 	var text strings.Builder
-	fmt.Fprintf(&text, "target datalayout = \"e-p:%d:%[1]d\"\n@big = global [5000 x i8] zeroinitializer\n@fixed = constant { i64, ptr } { i64 5, ptr @big }\n", pointerBits)
+	fmt.Fprintf(&text, "target triple = \"x86_64-linux-gnu\"\ntarget datalayout = \"e-p:%d:%[1]d\"\n@big = global [5000 x i8] zeroinitializer\n@fixed = constant { i64, ptr } { i64 5, ptr @big }\n", pointerBits)
+	declared := map[string]bool{}
 	for n, p := range probes {
+		for _, call := range callPattern.FindAllStringSubmatch(p.code, -1) {
+			if declaration := call[1] + operandPattern.ReplaceAllString(call[2], "$1"); !declared[declaration] {
+				declared[declaration] = true
+				fmt.Fprintln(&text, "declare", declaration)
+			}
+		}
 		var params []string
 		for i, typ := range p.params {
 			params = append(params, fmt.Sprintf("%s %%%c", typ, 'a'+i))
@@ -231,8 +254,10 @@ func compareProbes(t *testing.T, random *rand.Rand, pointerBits, tries int, prob
 				args = append(args, grounds[0].argument(random, typ, pointerBits))
 			}
 			fuel, env := int64(random.IntN(40)-2), engine.Environment{RoundingUnknown: random.IntN(20) == 0}
+			event := uint64(random.IntN(20))
 			var stops [2]engine.Stop
 			for i, m := range pair {
+				m.BreakAt(m.Event() + event)
 				m.SetEnvironment(env)
 				if err := m.Start(m.Module.Lookup(fmt.Sprint("f", n)), args...); err != nil {
 					t.Fatalf("%s: %v", probes[n].code, err)

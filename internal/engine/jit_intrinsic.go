@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"math"
+	"strings"
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/operate"
+)
+
+// shortcut is [Machine.tryShortcut] for the intrinsics that compilers make of everyday arithmetic.
+// Leaving those to the dispatch loop made a loop of them 1.4 times as slow as with no machine code.
+func (t *translator) shortcut(o *op) {
+	in, site := t.fn.insts[t.pc], &t.fn.sites[o.t]
+	name, _ := Intrinsic(in)
+	typ := site.types[0]
+	var args [3]register
+	for i, slot := range site.args {
+		args[i] = registerAt(slot)
+		t.stopUnlessPlain(args[i])
+	}
+	t.stopWhen(machineFloatGate, amd64.NotEqual, imm(0))
+	t.nextEvent(r8)
+	lane := &op{dst: o.dst, a: args[0], b: args[1], shift: uint8(64 - typ.Bits), size: uint8(typ.Bits), x: lowBits(typ.Bits)}
+	switch name = name[:strings.LastIndexByte(name, '.')]; name {
+	case "umin", "umax", "smin", "smax":
+		t.extreme(lane, name[0] == 's', name[1:] == "max")
+	case "abs":
+		t.absolute(lane)
+	case "fshl", "fshr":
+		t.funnelShift(lane, args[2], name == "fshl")
+	case "uadd.with.overflow", "sadd.with.overflow":
+		t.withOverflow(lane, amd64.Add, name[0] == 's')
+	case "usub.with.overflow", "ssub.with.overflow":
+		t.withOverflow(lane, amd64.Sub, name[0] == 's')
+	case "fmuladd":
+		if t.m.Target.FusionOf(t.fn.global.Attrs, typ) != operate.Separate {
+			t.stop()
+		}
+		t.multiplyAdd(lane, args[2])
+	default:
+		t.stop()
+	}
+	t.Store(8, machineEvents, r8)
+}
+
+// nextEvent puts the number of the next event in r, and stops if that is the one to break at.
+func (t *translator) nextEvent(r amd64.Reg) {
+	t.Move(r, machineEvents)
+	t.Do(amd64.Add, r, imm(1))
+	t.stopWhen(r, amd64.Equal, field(machineReg, unsafe.Offsetof(Machine{}.stopAt)))
+}
+
+func (t *translator) setFromTop(o *op) {
+	t.Shift(amd64.Right, rax, imm(o.shift))
+	t.set(o.dst, rax, imm(0))
+}
+
+func (t *translator) extreme(o *op, signed, greatest bool) {
+	second := amd64.Above
+	if signed {
+		second = amd64.Greater
+	}
+	if greatest {
+		second = second.Not()
+	}
+	t.atTop(o)
+	t.Do(amd64.Compare, rax, rcx)
+	t.MoveIf(second, rax, rcx)
+	t.setFromTop(o)
+}
+
+func (t *translator) absolute(o *op) {
+	t.atTop(o)
+	t.Move(rcx, imm(0))
+	t.Do(amd64.Sub, rcx, rax)
+	t.stopIf(amd64.Overflow)
+	t.MoveIf(amd64.Greater, rax, rcx)
+	t.setFromTop(o)
+}
+
+// funnelShift covers a constant count, as in the rotations of a hash function.
+func (t *translator) funnelShift(o *op, count register, left bool) {
+	n, isConstant := t.bits(count).(imm)
+	if n %= imm(o.size); !isConstant || n == 0 {
+		t.stop()
+		return
+	}
+	if !left {
+		n = imm(o.size) - n
+	}
+	t.Move(rax, t.bits(o.a))
+	t.Move(rcx, t.bits(o.b))
+	t.Shift(amd64.Left, rax, n)
+	t.Shift(amd64.Right, rcx, imm(o.size)-n)
+	t.Do(amd64.Or, rax, rcx)
+	t.mask(rax, o)
+	t.set(o.dst, rax, imm(0))
+}
+
+func (t *translator) withOverflow(o *op, operation amd64.Arithmetic, signed bool) {
+	overflow := amd64.Below
+	if signed {
+		overflow = amd64.Overflow
+	}
+	t.atTop(o)
+	t.Do(operation, rax, rcx)
+	t.Set(overflow, rdx)
+	t.setFromTop(o)
+	t.set(o.dst+registerAt(1), rdx, imm(0))
+}
+
+func (t *translator) multiplyAdd(o *op, addend register) {
+	double := o.size == 64
+	t.floatPair(o, amd64.FloatMul, double)
+	t.Float(amd64.FloatAdd, double, bitsAt(addend))
+	if double {
+		t.setDouble(o)
+	} else {
+		t.setSingle(o, math.MaxFloat32) // the shortcut declines a sum that only rounds down to this
+	}
+}
