@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -35,7 +36,9 @@ func (m *Machine) traceStep(f *Frame) error {
 	}
 	err := m.execute(f, in)
 	switch {
-	case err != nil:
+	case errors.Is(err, ErrBreak):
+		line.WriteString("  ; stops: left for run time")
+	case err != nil && !errors.Is(err, ErrWatched): // a watched return still happens
 		fmt.Fprintf(&line, "  ; stops: %v", err)
 	case len(shown) > 0 && len(m.frames) <= depth:
 		line.WriteString("  ; = " + m.format(t, shown))
