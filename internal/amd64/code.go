@@ -8,6 +8,3 @@ type Code struct{ text []byte }
 
 // Address returns the address of the instruction at an offset.
 func (c *Code) Address(offset int32) uintptr { return uintptr(unsafe.Pointer(&c.text[offset])) }
-
-// Size returns how many bytes the code has.
-func (c *Code) Size() int { return len(c.text) }

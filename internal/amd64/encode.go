@@ -29,6 +29,9 @@ func (a *Assembler) Bind(l Label) { a.labels[l-1] = int32(len(a.code)) }
 // Offset returns where a label was placed.
 func (a *Assembler) Offset(l Label) int32 { return a.labels[l-1] }
 
+// Size returns how many bytes the code has so far. Labels work within the first 2 GiB.
+func (a *Assembler) Size() int { return len(a.code) }
+
 // Bytes returns the code, with every use of a label resolved.
 func (a *Assembler) Bytes() []byte {
 	for _, use := range a.uses {

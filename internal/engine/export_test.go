@@ -5,6 +5,14 @@ import "math"
 // Interpret turns machine code off.
 func (m *Machine) Interpret() { m.codeRoom = 0 }
 
+// CodeRoom points to how many bytes are left for machine code.
+func (m *Machine) CodeRoom() *int { return &m.codeRoom }
+
+// IsTranslated reports whether the named function has machine code.
+func (m *Machine) IsTranslated(name string) bool {
+	return m.symbol(m.Module.Lookup(name)).fn.entry != 0
+}
+
 // TranslateAll has every function that has been called so far translated when it next runs.
 func (m *Machine) TranslateAll() {
 	for _, s := range m.symbols {

@@ -70,27 +70,28 @@ type translator struct {
 	pc     int32
 }
 
+// translate gives fn machine code. If there is no room for it, or the host forbids it, the machine
+// goes on without any.
 func (m *Machine) translate(fn *function) {
-	const bytesPerOp = 128 // about the mean
-	if len(fn.code) > m.codeRoom/bytesPerOp {
+	t := &translator{m: m, fn: fn, exits: make([]amd64.Label, len(fn.code))}
+	if !t.body(m.codeRoom) {
 		m.codeRoom = 0
 		return
 	}
-	t := &translator{m: m, fn: fn, exits: make([]amd64.Label, len(fn.code))}
-	t.body()
 	code, err := amd64.Load(t.Bytes())
 	if err != nil {
 		m.codeRoom = 0
 		return
 	}
-	m.codeRoom -= max(code.Size(), os.Getpagesize())
+	m.codeRoom -= max(t.Size(), os.Getpagesize())
 	fn.machineCode = machineCode{code: code, entry: code.Address(0), offsets: make([]int32, len(fn.code))}
 	for pc, start := range t.starts {
 		fn.offsets[pc] = t.Offset(start)
 	}
 }
 
-func (t *translator) body() {
+// body reports false as soon as the code outgrows its room.
+func (t *translator) body(room int) bool {
 	for range t.fn.code {
 		t.starts = append(t.starts, t.NewLabel())
 	}
@@ -98,7 +99,9 @@ func (t *translator) body() {
 	for pc := range t.fn.code {
 		t.pc = int32(pc)
 		t.Bind(t.starts[pc])
-		t.op(&t.fn.code[pc])
+		if t.op(&t.fn.code[pc]); t.Size() > room {
+			return false
+		}
 	}
 	for pc, exit := range t.exits {
 		if t.pc = int32(pc); exit != 0 {
@@ -106,6 +109,7 @@ func (t *translator) body() {
 			t.stop()
 		}
 	}
+	return t.Size() <= room
 }
 
 func (t *translator) op(o *op) {

@@ -94,6 +94,10 @@ const (
 // call is [Machine.tryCall], for a callee that has machine code. The callee's entry charges its steps.
 func (t *translator) call(o *op) {
 	site, landing := &t.fn.sites[o.t], t.NewLabel()
+	if len(site.args) > maxUnrolled { // each word would take some 30 bytes of code
+		t.stop()
+		return
+	}
 	t.checkCall(o, site)
 	t.savePC()
 	t.Do(amd64.Add, field(calleeReg, functionActive), imm(1))
@@ -133,8 +137,9 @@ func (t *translator) checkCall(o *op, site *callSite) {
 	t.stopWhen(rax, amd64.Less.Not(), field(machineReg, unsafe.Offsetof(Machine{}.maxDepth)))
 }
 
-// pushFrame is [Machine.activate]. The pointers that it stores and overwrites, to functions and
-// their registers, live as long as the machine, so the collector need not hear of them.
+// pushFrame is [Machine.activate], but leaves the pc for the callee to set when it stops or calls.
+// The pointers that it stores and overwrites, to functions and their registers, live as long as
+// the machine, so the collector need not hear of them.
 func (t *translator) pushFrame(regsSlice amd64.Reg, returnTo amd64.Label) {
 	t.Store(8, machineEvents, eventReg)
 	t.Do(amd64.Add, machineDepth, imm(1))
@@ -154,7 +159,7 @@ func (t *translator) pushFrame(regsSlice amd64.Reg, returnTo amd64.Label) {
 }
 
 // ret is [Machine.tryReturn], for a frame that machine code made and that has no stack objects.
-// It hands the result over in RAX and RDX.
+// Such a frame is never the one at the floor. It hands the result over in RAX and RDX.
 func (t *translator) ret(o *op) {
 	t.Load(1, rax, frameWatch)
 	t.stopUnlessClear(rax, rax)
