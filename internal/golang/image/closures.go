@@ -124,48 +124,9 @@ func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
 	return order
 }
 
-// mayReorder reports whether the compiler may drop or move a part of node before it looks for captures.
+// mayReorder reports whether the compiler may drop or move a part of node before it looks for
+// captures. The body of a loop over a function comes first, as a function literal.
 func mayReorder(info *types.Info, node ast.Node) bool {
-	isConstant := func(e ast.Expr) bool { return info.Types[e].Value != nil }
-	switch node := node.(type) {
-	case *ast.IfStmt:
-		return isConstant(node.Cond)
-	case *ast.ForStmt:
-		return isConstant(node.Cond)
-	case *ast.RangeStmt:
-		return source.RangesOverFunction(info, node) // the body comes first, as a function literal
-	case *ast.SwitchStmt:
-		return isConstant(node.Tag) || node.Tag == nil && slices.ContainsFunc(node.Body.List, func(clause ast.Stmt) bool {
-			return slices.ContainsFunc(clause.(*ast.CaseClause).List, isConstant)
-		})
-	case *ast.BinaryExpr:
-		return (node.Op == token.LAND || node.Op == token.LOR) && (isConstant(node.X) || isConstant(node.Y))
-	case *ast.BlockStmt:
-		return endsEarly(info, node.List)
-	case *ast.CaseClause:
-		return endsEarly(info, node.Body)
-	case *ast.CommClause:
-		return endsEarly(info, node.Body)
-	}
-	return false
-}
-
-// endsEarly reports whether control plainly cannot fall through to the last of some statements.
-func endsEarly(info *types.Info, list []ast.Stmt) bool {
-	return len(list) > 1 && slices.ContainsFunc(list[:len(list)-1], func(s ast.Stmt) bool { return leaves(info, s) })
-}
-
-func leaves(info *types.Info, s ast.Stmt) bool {
-	switch s := s.(type) {
-	case *ast.ReturnStmt, *ast.BranchStmt:
-		return true
-	case *ast.ExprStmt:
-		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
-		return ok && source.BuiltinName(info, call) == "panic"
-	case *ast.IfStmt:
-		return leaves(info, s.Body) && leaves(info, s.Else)
-	case *ast.BlockStmt:
-		return slices.ContainsFunc(s.List, func(s ast.Stmt) bool { return leaves(info, s) })
-	}
-	return false
+	loop, isLoop := node.(*ast.RangeStmt)
+	return isLoop && source.RangesOverFunction(info, loop) || source.HasDeadCode(info, node)
 }

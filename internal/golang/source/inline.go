@@ -9,6 +9,40 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
+// MayInline reports whether gc may inline fn, in a build without a profile.
+func MayInline(info *types.Info, fn *ssa.Function) bool {
+	const budget = 80 // nodes, of which those counted here are only some
+	decl, ok := fn.Syntax().(*ast.FuncDecl)
+	if !ok {
+		return true
+	}
+	if decl.Doc != nil && slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool { return c.Text == "//go:noinline" }) {
+		return false
+	}
+	cost := 0
+	ast.Inspect(decl.Body, func(node ast.Node) bool {
+		if e, ok := node.(ast.Expr); ok && info.Types[e].Value != nil || HasDeadCode(info, node) {
+			return false
+		}
+		switch node := node.(type) {
+		case *ast.Ident:
+			if v, ok := info.Uses[node].(*types.Var); ok && !v.IsField() {
+				cost++
+			}
+		case *ast.CallExpr:
+			if !info.Types[node.Fun].IsType() {
+				cost++
+			}
+		case *ast.BinaryExpr, *ast.AssignStmt, *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt:
+			cost++
+		case *ast.FuncLit:
+			return false
+		}
+		return true
+	})
+	return cost <= budget
+}
+
 // SoleResult returns the expression of a function whose whole body returns that, or nil. Where a
 // variable's initializer calls such a function, gc may put the expression in place of the call.
 func SoleResult(fn *ssa.Function) ast.Expr {

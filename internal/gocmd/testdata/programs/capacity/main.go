@@ -34,7 +34,6 @@ func full(s string) bool {
 //go:noinline
 func runes(s string) int { return cap([]rune(s)) }
 
-//go:noinline
 func extended(s []int, n int) []int {
 	for i := range n {
 		s = append(s, i)
@@ -59,6 +58,35 @@ func passed(n int) []int {
 	return s
 }
 
+func named(n int) (s []int) {
+	for i := range n {
+		s = append(s, i)
+	}
+	return s
+}
+
+//go:noinline
+func traced(n int) []int {
+	const debug = false
+	var s []int
+	for i := range n {
+		s = append(s, i)
+	}
+	if debug {
+		fmt.Println(s)
+	}
+	return s
+}
+
+//go:noinline
+func captured(n int) []int {
+	var s []int
+	for i := range n {
+		func() { s = append(s, i) }()
+	}
+	return s
+}
+
 func bytesOf(s string) []byte { return []byte(s) }
 
 var (
@@ -70,6 +98,12 @@ var (
 	f = extended(nil, 3) // kept: slice-capacity
 	g = passed(3)        // kept: slice-capacity
 	h = bytesOf("abc")   // kept: slice-capacity
+)
+
+var (
+	inlined = named(3)    // kept: slice-capacity
+	pruned  = traced(3)   // kept: slice-capacity
+	joined  = captured(3) // kept: slice-capacity
 )
 
 func reversed(words ...string) (out []string) {
@@ -111,6 +145,6 @@ var (
 )
 
 func main() {
-	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h))
+	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
 	fmt.Println(i, cap(i), j, cap(k), cap(l), cap(m), cap(n[0]), cap(n[1]), n[0] == nil)
 }

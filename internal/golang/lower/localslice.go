@@ -1,0 +1,215 @@
+package lower
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// A localSlice is what gc finds out about a variable when it chooses a [Buffering].
+type localSlice struct {
+	appends      []*ast.CallExpr
+	depth        int // of loops, at its declaration
+	weight       int // of the appends; those in loops count more
+	exits        int // places where it is returned or assigned to something else
+	inSignature  bool
+	seesCapacity bool
+	barred       bool // it has a use that gc does not allow
+	unsure       bool // it has a use that gc may allow, after inlining or once it has dropped dead code
+}
+
+func (s *localSlice) mayBuffer() bool {
+	return !s.barred && s.weight >= 2 && (s.exits == 1 || s.exits == 0 && s.unsure)
+}
+
+func (s *localSlice) exit(depth int) {
+	s.exits++
+	s.barred = s.barred || depth > s.depth
+}
+
+type sliceScan struct {
+	*types.Info
+	results     *types.Tuple
+	slices      map[types.Object]*localSlice
+	order       []*localSlice
+	hasDeadCode bool
+}
+
+// scanSlices returns the variables of slice type that a function mentions, other than a package's.
+func scanSlices(fn *ssa.Function, info *types.Info) []*localSlice {
+	c := sliceScan{Info: info, slices: map[types.Object]*localSlice{}}
+	c.declareSignature(cmp.Or(fn.Origin(), fn).Signature)
+	ast.PreorderStack(fn.Syntax(), nil, c.visit)
+	for _, s := range c.order {
+		if c.hasDeadCode && !s.mayBuffer() {
+			s.barred, s.unsure, s.exits = false, true, min(s.exits, 1)
+		}
+		s.unsure = s.unsure || c.hasDeadCode
+	}
+	return c.order
+}
+
+func (c *sliceScan) declareSignature(sig *types.Signature) {
+	c.results = sig.Results()
+	if sig.Recv() != nil {
+		c.declare(sig.Recv(), 0)
+	}
+	for _, tuple := range []*types.Tuple{sig.Params(), sig.Results()} {
+		for v := range tuple.Variables() {
+			c.declare(v, 0)
+		}
+	}
+	for _, s := range c.order {
+		s.inSignature = true
+	}
+}
+
+func (c *sliceScan) declare(v types.Object, depth int) {
+	if _, isSlice := v.Type().Underlying().(*types.Slice); isSlice && c.slices[v] == nil {
+		c.slices[v] = &localSlice{depth: depth}
+		c.order = append(c.order, c.slices[v])
+	}
+}
+
+// nesting returns how many loops are around a node, and whether it belongs to an inner function.
+func (c *sliceScan) nesting(stack []ast.Node) (depth int, inner bool) {
+	for _, outer := range stack[min(1, len(stack)):] {
+		switch outer := outer.(type) {
+		case *ast.ForStmt:
+			depth++
+		case *ast.RangeStmt:
+			depth, inner = depth+1, inner || source.RangesOverFunction(c.Info, outer)
+		case *ast.FuncLit:
+			inner = true
+		}
+	}
+	return depth, inner
+}
+
+func (c *sliceScan) visit(node ast.Node, stack []ast.Node) bool {
+	c.hasDeadCode = c.hasDeadCode || source.HasDeadCode(c.Info, node)
+	switch node := node.(type) {
+	case *ast.FieldList:
+		return false
+	case *ast.ReturnStmt:
+		depth, inner := c.nesting(stack)
+		for v := range c.results.Variables() {
+			if s := c.slices[v]; s != nil && len(node.Results) == 0 && !inner {
+				s.exit(depth)
+			}
+		}
+	case *ast.Ident:
+		if v, ok := c.ObjectOf(node).(*types.Var); ok && v.Kind() != types.PackageVar && !v.IsField() {
+			c.mention(v, node, stack)
+		}
+	}
+	return true
+}
+
+func (c *sliceScan) mention(v *types.Var, name *ast.Ident, stack []ast.Node) {
+	depth, inner := c.nesting(stack)
+	if c.slices[v] == nil && !inner {
+		c.declare(v, depth)
+		if s := c.slices[v]; s != nil && c.Defs[name] == nil {
+			// It is captured. If this function is inlined, all its calls count as a loop of its owner's.
+			s.unsure, s.seesCapacity, s.weight = true, true, 1
+		}
+	}
+	if s := c.slices[v]; s != nil && (inner || !c.use(s, name, stack, depth)) {
+		s.unsure = true
+	}
+}
+
+// use records one mention of a slice, and reports whether it is known what gc makes of it.
+func (c *sliceScan) use(s *localSlice, name *ast.Ident, stack []ast.Node, depth int) bool {
+	outer := stack[max(len(stack)-2, 0)]
+	switch parent := stack[len(stack)-1].(type) {
+	case *ast.RangeStmt:
+		return parent.X == name
+	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.CompositeLit, *ast.KeyValueExpr:
+		s.barred = true
+	case *ast.IndexExpr:
+		if address, ok := outer.(*ast.UnaryExpr); ok && address.Op == token.AND {
+			s.barred = true
+		}
+		selector, ok := outer.(*ast.SelectorExpr) // a method may take the element's address
+		_, isSliced := outer.(*ast.SliceExpr)
+		return !isSliced && (!ok || c.Selections[selector].Kind() == types.FieldVal)
+	case *ast.SliceExpr:
+		s.barred = s.barred || !c.assignsTo(outer, parent, name)
+	case *ast.CallExpr:
+		return c.argument(s, name, parent, outer)
+	case *ast.ReturnStmt:
+		s.exit(depth)
+		i := slices.Index(parent.Results, ast.Expr(name))
+		s.barred = s.barred || !types.Identical(c.results.At(i).Type(), c.TypeOf(name))
+	case *ast.ValueSpec:
+		i := slices.Index(parent.Names, name)
+		return i >= 0 && (parent.Values == nil || len(parent.Values) == len(parent.Names) && c.assign(s, name, parent.Values[i], depth))
+	case *ast.AssignStmt:
+		return c.assignment(s, name, parent, depth)
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *sliceScan) argument(s *localSlice, name *ast.Ident, call *ast.CallExpr, statement ast.Node) bool {
+	switch source.BuiltinName(c.Info, call) {
+	case "":
+		s.seesCapacity = true // gc allows it unless the function keeps it
+		return false
+	case "len":
+	case "cap":
+		s.seesCapacity = true
+	case "append":
+		s.barred = s.barred || call.Args[0] != name || !c.assignsTo(statement, call, name)
+	default:
+		s.barred = true
+	}
+	return true
+}
+
+func (c *sliceScan) assignment(s *localSlice, name *ast.Ident, statement *ast.AssignStmt, depth int) bool {
+	if len(statement.Lhs) != len(statement.Rhs) {
+		return false
+	}
+	if i := slices.Index(statement.Lhs, ast.Expr(name)); i >= 0 {
+		return c.assign(s, name, statement.Rhs[i], depth)
+	}
+	s.exit(depth)
+	target := c.TypeOf(statement.Lhs[slices.Index(statement.Rhs, ast.Expr(name))])
+	return target != nil && types.Identical(target, c.TypeOf(name))
+}
+
+func (c *sliceScan) same(e ast.Expr, name *ast.Ident) bool {
+	return source.Named(c.Info, e) == c.ObjectOf(name)
+}
+
+// assignsTo reports whether a statement gives value to the variable.
+func (c *sliceScan) assignsTo(statement ast.Node, value ast.Expr, name *ast.Ident) bool {
+	assign, ok := statement.(*ast.AssignStmt)
+	return ok && slices.Contains(assign.Rhs, value) && c.same(assign.Lhs[slices.Index(assign.Rhs, value)], name)
+}
+
+func (c *sliceScan) assign(s *localSlice, name *ast.Ident, value ast.Expr, depth int) bool {
+	switch value := value.(type) {
+	case *ast.CompositeLit:
+		s.seesCapacity = true
+		return types.Identical(c.TypeOf(value), c.TypeOf(name))
+	case *ast.SliceExpr:
+		s.seesCapacity, s.barred = true, s.barred || value.Slice3 || !c.same(value.X, name)
+	case *ast.CallExpr:
+		s.appends, s.weight = append(s.appends, value), s.weight+1+depth-s.depth
+		s.barred = s.barred || source.BuiltinName(c.Info, value) != "append" || !c.same(value.Args[0], name)
+	default:
+		return c.Types[value].IsNil()
+	}
+	return true
+}

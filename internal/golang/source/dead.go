@@ -1,0 +1,52 @@
+package source
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// HasDeadCode reports whether gc may drop a child of node as it first reads the function.
+func HasDeadCode(info *types.Info, node ast.Node) bool {
+	isConstant := func(e ast.Expr) bool { return info.Types[e].Value != nil }
+	switch node := node.(type) {
+	case *ast.IfStmt:
+		return isConstant(node.Cond)
+	case *ast.ForStmt:
+		return isConstant(node.Cond)
+	case *ast.SwitchStmt:
+		return isConstant(node.Tag) || node.Tag == nil && slices.ContainsFunc(node.Body.List, func(clause ast.Stmt) bool {
+			return slices.ContainsFunc(clause.(*ast.CaseClause).List, isConstant)
+		})
+	case *ast.BinaryExpr:
+		return (node.Op == token.LAND || node.Op == token.LOR) && (isConstant(node.X) || isConstant(node.Y))
+	case *ast.BlockStmt:
+		return endsEarly(info, node.List)
+	case *ast.CaseClause:
+		return endsEarly(info, node.Body)
+	case *ast.CommClause:
+		return endsEarly(info, node.Body)
+	}
+	return false
+}
+
+// endsEarly reports whether control plainly cannot fall through to the last of some statements.
+func endsEarly(info *types.Info, list []ast.Stmt) bool {
+	return len(list) > 1 && slices.ContainsFunc(list[:len(list)-1], func(s ast.Stmt) bool { return leaves(info, s) })
+}
+
+func leaves(info *types.Info, s ast.Stmt) bool {
+	switch s := s.(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return true
+	case *ast.ExprStmt:
+		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
+		return ok && BuiltinName(info, call) == "panic"
+	case *ast.IfStmt:
+		return leaves(info, s.Body) && leaves(info, s.Else)
+	case *ast.BlockStmt:
+		return slices.ContainsFunc(s.List, func(s ast.Stmt) bool { return leaves(info, s) })
+	}
+	return false
+}
