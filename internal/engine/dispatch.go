@@ -5,15 +5,23 @@ import (
 	"unsafe"
 )
 
+// How far [dispatch] goes. They are types so that each gets its own copy of the loop:
+// testing a flag for every op cost 12% more instructions.
+type (
+	allOps [0]struct{}
+	oneOp  [1]struct{}
+)
+
 // dispatch runs register code until the fuel is spent, or until an op meets a case that it does
-// not cover; then it reports false, and the top frame is at that op. If once is set and the first
-// op completes, it stops there and reports true.
+// not cover; then it reports false, and the top frame is at that op. With oneOp, it stops after
+// an op that completes, and reports true.
 //
 // It is one function because a call for each op would double the time. A case continues the loop
 // if it completes, and otherwise leaves the switch having written nothing.
-func (m *Machine) dispatch(once bool) bool {
+func dispatch[Extent allOps | oneOp](m *Machine) bool {
+	var extent Extent
 	o, regs := m.Top().resume()
-	for done := false; !done; done = once {
+	for done := false; !done; done = len(extent) == 1 {
 		a, b := o.a.in(regs), o.b.in(regs)
 		switch o.code {
 		case opSlow:
@@ -46,8 +54,8 @@ func (m *Machine) dispatch(once bool) bool {
 				continue
 			}
 		case opMulChecked:
-			if plain(a, b) && !o.mulWraps(a.Bits, b.Bits) {
-				o = o.setBits(regs, a.Bits*b.Bits&o.x)
+			if r, ok := o.checkedProduct(*a, *b); ok {
+				o = o.setBits(regs, r)
 				continue
 			}
 		case opScale:
@@ -328,6 +336,11 @@ func (m *Machine) dispatch(once bool) bool {
 				o = o.plus(opSize)
 				continue
 			}
+		case opCopy:
+			if m.tryCopy(o, *a, *b, *o.dst.in(regs)) {
+				o = o.plus(opSize)
+				continue
+			}
 		case opReturn:
 			if next, callerRegs := m.tryReturn(*a); next != nil {
 				o, regs = next, callerRegs
@@ -436,6 +449,20 @@ func (m *Machine) tryShortcut(o *op, regs unsafe.Pointer) bool {
 	if o.setBits(regs, first); o.size > 1 {
 		*(o.dst + registerAt(1)).in(regs) = Value{Bits: second}
 	}
+	return true
+}
+
+// tryCopy does llvm.memcpy between two objects without calling its model, once the site has done so.
+// Unoptimized C++ copies every iterator and small struct with it.
+func (m *Machine) tryCopy(o *op, dst, src, n Value) bool {
+	if m.Top().fn.sites[o.t].symbol == nil || n.Tag != 0 || dst.Tag == src.Tag || m.events+1 == m.stopAt ||
+		m.Memory.Copy(dst, src, n.Bits) != nil {
+		return false
+	}
+	if m.events++; m.floor == 0 {
+		m.rootCall = m.events
+	}
+	m.fuel -= int64(n.Bits / bytesPerStep)
 	return true
 }
 

@@ -229,6 +229,9 @@ func (c *compiler) emitCall(in *ir.Inst) {
 	if info.place.words > 0 {
 		o.dst = c.result(0)
 	}
+	if c.optimize && isPlainCopy(in) && len(site.args) == len(args) {
+		o.code, o.a, o.b, o.dst = opCopy, c.arg(1, 0), c.arg(2, 0), c.arg(3, 0)
+	}
 	c.emit(o)
 	info.site, info.next = o.t, c.here()
 	c.sites, c.last = append(c.sites, site), nil

@@ -35,13 +35,13 @@ type Stop struct {
 func (m *Machine) RunFastPaths(fuel int64) Stop {
 	f := m.Top()
 	if m.fuel = fuel; m.codeRoom == 0 {
-		m.dispatch(false)
+		dispatch[allOps](m)
 		return Stop{f.pc, f.regs, m.fuel, m.events}
 	}
 	if f.fn.entry == 0 {
 		m.translate(f.fn)
 	}
-	for m.runMachineCode(f); m.isLeftOut(f) && m.dispatch(true); {
+	for m.runMachineCode(f); m.isLeftOut(f) && dispatch[oneOp](m); {
 		m.runMachineCode(f)
 	}
 	return Stop{f.pc, f.regs, m.fuel, m.events}

@@ -10,7 +10,7 @@ import (
 // A hot function's ops are translated to machine code, one by one. A Go switch cannot do an op in
 // less than about 2.4 ns, and machine code takes under 1.
 //
-// The machine code for an op either does exactly what [Machine.dispatch] would, steps included, or
+// The machine code for an op either does exactly what [dispatch] would, steps included, or
 // stops before the op having changed nothing. It keeps no state of its own from one op to the next.
 // So it can start at any op, and no result depends on whether it ran.
 
@@ -34,11 +34,11 @@ func (m *Machine) advance() {
 			m.translate(f.fn)
 			continue
 		}
-		if !m.dispatch(true) {
+		if !dispatch[oneOp](m) {
 			return
 		}
 	}
-	m.dispatch(false)
+	dispatch[allOps](m)
 }
 
 func (m *Machine) runMachineCode(f *Frame) {

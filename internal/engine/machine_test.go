@@ -202,6 +202,38 @@ func TestRandomLoopsMatchLLI(t *testing.T) {
 	}
 }
 
+// The second copy from a site skips memcpy's model.
+func TestRepeatedCopyMatchesTheGeneralPath(t *testing.T) {
+	for _, tt := range []struct{ args, want string }{
+		{"ptr @a, ptr @k, i64 4", "7"},
+		{"ptr null, ptr null, i64 0", "0"},
+		{"ptr @b, ptr @a, i64 16", "0"},
+		{"ptr @a, ptr @k, i64 5", "undefined-behaviour"},
+		{"ptr @a, ptr getelementptr (i8, ptr @a, i64 1), i64 4", "undefined-behaviour"},
+		{"ptr @a, ptr @k, i64 undef", "undefined-behaviour"},
+		{"ptr @a, ptr @other, i64 4", "external-variable"},
+	} {
+		text := globals + `declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define void @copy(ptr %to, ptr %from, i64 %n) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %n, i1 false)
+  ret void
+}
+define i32 @f() {
+  call void @copy(ptr @b, ptr @k, i64 4)
+  call void @copy(` + tt.args + `)
+  %r = load i32, ptr @a
+  ret i32 %r
+}`
+		fast, general := newMachine(t, text, engine.Config{}), newMachine(t, text, engine.Config{Trace: io.Discard})
+		if a, b := outcome(t, fast, "f"), outcome(t, general, "f"); a != tt.want || b != tt.want {
+			t.Errorf("copy(%s) = %s, traced %s, want %s", tt.args, a, b, tt.want)
+		}
+		if fast.Steps() != general.Steps() || fast.Event() != general.Event() {
+			t.Errorf("copy(%s): %d steps and %d events, but %d and %d when traced", tt.args, fast.Steps(), fast.Event(), general.Steps(), general.Event())
+		}
+	}
+}
+
 const callsInALoop = `
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare i32 @llvm.ctpop.i32(i32)

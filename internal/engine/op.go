@@ -113,6 +113,7 @@ const (
 	opSwitch   // t indexes function.switches
 	opCall     // calls a; t indexes function.sites
 	opShortcut // a call to an intrinsic that is a function of plain words
+	opCopy     // a call to llvm.memcpy: dst bytes from b to a
 	opReturn
 )
 
@@ -144,13 +145,15 @@ func (o *op) addWraps(a, b, r uint64) bool {
 	return a|b|r > o.x>>1 && (o.flags&noUnsignedWrap != 0 && r < a || o.flags&noSignedWrap != 0 && (a^r)&(b^r) > o.x>>1)
 }
 
-// mulWraps reports whether a * b breaks the op's flags. At the top of the word, a overflows as a word does.
-func (o *op) mulWraps(a, b uint64) bool {
-	x, y := int64(a<<(o.shift&63)), o.signed(b)
-	unsignedHigh, _ := bits.Mul64(uint64(x), b)
+// checkedProduct returns a * b if they are plain and keep to the op's flags.
+// At the top of the word, a overflows as a word does.
+func (o *op) checkedProduct(a, b Value) (product uint64, ok bool) {
+	x, y := int64(a.Bits<<(o.shift&63)), o.signed(b.Bits)
+	unsignedHigh, _ := bits.Mul64(uint64(x), b.Bits)
 	high, low := bits.Mul64(uint64(x), uint64(y))
 	signedHigh := int64(high) - x>>63&y - y>>63&x
-	return o.flags&noUnsignedWrap != 0 && unsignedHigh != 0 || o.flags&noSignedWrap != 0 && signedHigh != int64(low)>>63
+	wraps := o.flags&noUnsignedWrap != 0 && unsignedHigh != 0 || o.flags&noSignedWrap != 0 && signedHigh != int64(low)>>63
+	return low >> (o.shift & 63), plain(&a, &b) && !wraps
 }
 
 // counts reports whether a + b is a plain sum with no sign bit in sight, which no flag objects to.
