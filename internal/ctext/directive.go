@@ -122,6 +122,8 @@ func (p *formatParser) conversion(d *Directive) bool {
 	}
 	d.Length, d.Verb, d.Arg = p.length(), p.next(), p.take(position)
 	switch {
+	case d.Precision == hugeCount: // it may not fit an int, and then the call fails
+		return false
 	case d.IsInteger(), d.Verb == 'n':
 		return d.Length != LongDouble
 	case d.IsFloat():

@@ -69,12 +69,15 @@ func (n Int) Value(width int, s fold.Signedness) (value uint64, fits bool) {
 
 // A Float is what strtod finds at the start of a string.
 type Float struct {
-	Value      fold.Float
-	End        int         // how many bytes it takes; 0 if there is no number
-	Status     fold.Status // of the rounding
-	Hex        bool
-	HasPayload bool // it is "nan(…)", which each library reads in its own way
+	Value  fold.Float
+	End    int         // how many bytes it takes; 0 if there is no number
+	Status fold.Status // of the rounding
+	// Disputed says that releases of glibc differ on the value or on errno.
+	Disputed bool
 }
+
+// OutOfRange reports whether strtod sets ERANGE.
+func (f Float) OutOfRange() bool { return f.Status&(fold.Underflow|fold.Overflow) != 0 }
 
 // ParseFloat reads a decimal or hexadecimal number, an infinity or a NaN.
 func ParseFloat(text []byte, format fold.Format) Float {
@@ -88,10 +91,10 @@ func ParseFloat(text []byte, format fold.Format) Float {
 	case c.acceptAnyCase("nan"):
 		f = c.nan(format)
 	case c.peek(0) == '0' && ToLower(c.peek(1)) == 'x' && c.startsNumber(2, 16):
-		c.at, f.Hex = c.at+2, true
-		f.Value, f.Status = c.number(16, "p").round(format)
+		c.at += 2
+		f = c.number(16, "p").round(format)
 	case c.startsNumber(0, 10):
-		f.Value, f.Status = c.number(10, "e").round(format)
+		f = c.number(10, "e").round(format)
 	default:
 		return Float{Value: format.Zero()}
 	}
@@ -115,11 +118,12 @@ func (c *cursor) nan(format fold.Format) Float {
 			c.at++
 		}
 		if text := c.text[start+1 : c.at]; c.accept(")") {
-			var payload uint64
-			if n := ParseInt(text, 0, false); n.End == len(text) {
-				payload, _ = n.Value(64, fold.Unsigned)
+			n := ParseInt(text, 0, false)
+			payload, fits := n.Value(64, fold.Unsigned)
+			if n.End != len(text) {
+				payload = 0
 			}
-			return Float{Value: format.NaN(payload), HasPayload: true}
+			return Float{Value: format.NaN(payload), Disputed: !fits}
 		}
 	}
 	c.at = start
@@ -160,11 +164,11 @@ const (
 	maxBinaryScale  = 17000
 )
 
-func (n number) round(format fold.Format) (fold.Float, fold.Status) {
+func (n number) round(format fold.Format) Float {
 	padded := bytes.TrimLeft(n.digits, "0")
 	digits := string(bytes.TrimRight(padded, "0"))
 	if digits == "" {
-		return format.Zero(), 0
+		return Float{Value: format.Zero()}
 	}
 	if len(digits) > maxDigits {
 		digits = digits[:maxDigits] + "1"
@@ -177,8 +181,16 @@ func (n number) round(format fold.Format) (fold.Float, fold.Status) {
 	scale -= len(digits) * perDigit
 	whole, _ := new(big.Int).SetString(digits, n.base)
 	power := new(big.Int).Exp(big.NewInt(radix), big.NewInt(int64(max(scale, -scale))), nil)
+	exact := new(big.Rat)
 	if scale < 0 {
-		return format.FromRat(new(big.Rat).SetFrac(whole, power))
+		exact.SetFrac(whole, power)
+	} else {
+		exact.SetInt(whole.Mul(whole, power))
 	}
-	return format.FromRat(new(big.Rat).SetInt(whole.Mul(whole, power)))
+	value, status := format.FromRat(exact)
+	// Older releases lose the last bit of a subnormal that is one bit longer than a normal number.
+	binary := exact.Denom().TrailingZeroBits() == uint(exact.Denom().BitLen()-1)
+	lossy := status&fold.Underflow != 0 && binary && exact.Num().BitLen() == format.Precision()+1
+	// Whether a number that rounds up to the normal range has underflowed depends on the target.
+	return Float{Value: value, Status: status, Disputed: lossy || status&fold.Underflow != 0 && value.Is(fold.Normal)}
 }

@@ -1,8 +1,8 @@
 package ctext
 
 import (
-	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -20,7 +20,12 @@ type Field struct {
 	Length Length
 	Text   []byte // for a number, what [ParseInt] or [ParseFloat] is to read
 	Offset int    // how many bytes have been consumed; the value of %n
+	// Discarded marks a conversion with *. It stores nothing, but its number is still converted.
+	Discarded bool
 }
+
+// IsInteger reports whether the conversion reads an integer.
+func (f Field) IsInteger() bool { return strings.IndexByte("diouxX", f.Verb) >= 0 }
 
 // IsFloat reports whether the conversion reads a float.
 func (f Field) IsFloat() bool { return strings.IndexByte("eEfFgGaA", f.Verb) >= 0 }
@@ -40,8 +45,10 @@ func (f Field) Base() int {
 
 // A Scan is the outcome of scanf.
 type Scan struct {
-	Fields []Field // those to store, in order
+	Fields []Field // those that matched, in order
 	Result int     // what scanf returns
+	// BadNumber says that the scan ended at text that is not the number that the format asks for.
+	BadNumber bool
 	// Disputed says that libraries or their versions differ on this input, as on "1e+" for %f.
 	Disputed bool
 }
@@ -79,6 +86,8 @@ func Scanf(in Input, format []byte) (Scan, error) {
 	}
 	if s.ended && s.Result == 0 {
 		s.Result = -1
+		// C counts a discarded conversion as done, and glibc does not.
+		s.Disputed = s.Disputed || slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Discarded })
 	}
 	return s.Scan, nil
 }
@@ -141,8 +150,10 @@ func (s *scanner) literal(want byte) bool {
 func (s *scanner) conversion() (matched bool, err error) {
 	start := s.format.at - 1
 	discard, width := s.format.accept("*"), s.format.count()
-	f := Field{Length: s.format.length(), Verb: s.format.next()}
+	f := Field{Length: s.format.length(), Verb: s.format.next(), Discarded: discard}
 	match := s.matcher(f)
+	// To glibc's scanf from before C99, %as and its kin ask for a new string.
+	s.Disputed = s.Disputed || f.Verb == 'a' && strings.IndexByte("sS[", s.format.peek(0)) >= 0
 	switch {
 	case match == nil:
 		return false, fmt.Errorf("the conversion %q is not supported", s.format.text[start:min(s.format.at, len(s.format.text))])
@@ -155,22 +166,19 @@ func (s *scanner) conversion() (matched bool, err error) {
 		s.skipSpace()
 	}
 	if f.Verb != 'n' && (!s.begin(width) || !match()) {
-		// C counts a discarded conversion as done, and glibc does not.
-		s.Disputed = s.Disputed || s.ended && s.Result == 0 && bytes.Contains(s.format.text[:start], []byte("%*"))
+		s.BadNumber = !s.ended && (f.IsInteger() || f.IsFloat())
 		return false, nil
 	}
-	if f.Text, f.Offset = s.field, s.consumed; !discard {
-		s.Fields = append(s.Fields, f)
-		if f.Verb != 'n' {
-			s.Result++
-		}
+	f.Text, f.Offset = s.field, s.consumed
+	if s.Fields = append(s.Fields, f); !discard && f.Verb != 'n' {
+		s.Result++
 	}
 	return true, nil
 }
 
 func (s *scanner) matcher(f Field) func() bool {
 	switch {
-	case strings.IndexByte("diouxXn", f.Verb) >= 0 && f.Length != LongDouble:
+	case (f.IsInteger() || f.Verb == 'n') && f.Length != LongDouble:
 		return func() bool { return s.integer(f.Base()) }
 	case f.IsFloat() && (f.Length == Default || f.Length == Long || f.Length == LongDouble):
 		return s.float

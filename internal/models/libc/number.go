@@ -148,13 +148,13 @@ func (c call) parseFloat(text []byte, t *ir.Type) ctext.Float {
 	if f.Status&fold.Inexact != 0 {
 		c.NeedRounding()
 	}
-	if f.Value.Is(fold.NaN|fold.Subnormal) || f.Status&(fold.Underflow|fold.Overflow) != 0 {
+	if f.Value.Is(fold.NaN|fold.Subnormal) || f.OutOfRange() {
 		c.need(glibc, "what a NaN or a number out of range gives")
 	}
-	switch {
-	case f.Status&fold.Underflow != 0 && f.Value.Is(fold.Normal):
-		c.need(0, "whether a number that rounds up to the normal range sets errno")
-	case f.Status&(fold.Underflow|fold.Overflow) != 0:
+	if f.Disputed {
+		c.need(0, "what this number gives, and whether it sets errno")
+	}
+	if f.OutOfRange() {
 		c.SetErrno(outOfRange)
 	}
 	return f

@@ -47,19 +47,31 @@ func flavorOf(triple string) flavor {
 	return embedded
 }
 
+// IsUnix reports whether m's target has a complete C library, which rounds its conversions correctly.
+func IsUnix(m *ir.Module) bool { return flavorOf(m.Triple)&unix != 0 }
+
+// MallocAlign returns the alignment that code may assume of a block from malloc or operator new.
+func MallocAlign(m *ir.Module) uint64 {
+	switch size, arch := m.Layout.PointerSize(), m.Arch(); {
+	case size < 4:
+		return m.Layout.Align(ir.I32)
+	case size > 4, operate.IsX86(arch) && flavorOf(m.Triple) != windows,
+		arch == "wasm32", arch == "riscv32", arch == "loongarch32", strings.HasPrefix(arch, "mips64"),
+		arch == "powerpc" && flavorOf(m.Triple)&unix != 0:
+		return 16
+	}
+	return 8
+}
+
 func platformOf(m *ir.Module) platform {
 	size, arch := m.Layout.PointerSize(), m.Arch()
 	p := platform{
 		flavor: flavorOf(m.Triple), arch: arch,
-		intSize: min(size, 4), longSize: max(size, 4), pointerSize: size, wcharSize: min(size, 4), mallocAlign: 16,
-	}
-	switch {
-	case size < 4:
-		p.mallocAlign = m.Layout.Align(ir.I32)
-	case size == 4 && (p.flavor == windows || !operate.IsX86(arch) && arch != "wasm32" && arch != "riscv32"):
-		p.mallocAlign = 8
+		intSize: min(size, 4), longSize: max(size, 4), pointerSize: size, wcharSize: min(size, 4), mallocAlign: MallocAlign(m),
 	}
 	switch linux := p.flavor&(glibc|musl) != 0; {
+	case strings.Contains(m.Triple, "cygnus"): // Cygwin's long is as wide as a pointer
+		p.wcharSize = 2
 	case p.flavor == windows:
 		p.longSize, p.wcharSize = 4, 2
 	case operate.IsX86(arch) && !strings.Contains(m.Triple, "android"):

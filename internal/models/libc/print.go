@@ -11,8 +11,8 @@ import (
 
 func printFunctions() table {
 	return merge(
-		printers("sprintf", "w", "--", func(c call, text []byte) { c.storeText(text, unlimited, c.roomAt(2)) }),
-		printers("snprintf", "w-", "--", func(c call, text []byte) { c.storeText(text, c.Uint(1), c.roomAt(3)) }),
+		printers("sprintf", "w", "--", func(c call, text []byte) { c.fortified(2).storeText(text) }),
+		printers("snprintf", "w-", "--", func(c call, text []byte) { c.fortified(3).storeBounded(text, c.Uint(1)) }),
 		printers("asprintf", "e", "-", storeAllocated),
 	)
 }
@@ -37,25 +37,25 @@ func printers(name, leading, fortified string, emit func(c call, text []byte)) t
 	return t
 }
 
-// roomAt returns argument i if the function is a _chk form, which is told its destination's size.
-func (c call) roomAt(i int) uint64 {
+// fortified takes the destination's size from argument i if the function is a _chk form.
+func (c call) fortified(i int) call {
 	if c.Func.Name[0] == '_' {
-		return c.Uint(i)
+		c.room = c.Uint(i)
 	}
-	return unlimited
+	return c
 }
 
-func (c call) storeText(text []byte, size, room uint64) {
-	if size == 0 {
-		return
-	}
-	if c.room = room; size != unlimited {
-		c.reserve(size)
-	}
-	if size > math.MaxInt32 && size != unlimited {
+func (c call) storeBounded(text []byte, size uint64) {
+	c.reserve(size)
+	if size > math.MaxInt32 {
 		c.need(glibc, "whether so large a size is an error")
 	}
-	text = text[:min(uint64(len(text)), size-1)]
+	if size > 0 {
+		c.storeText(text[:min(uint64(len(text)), size-1)])
+	}
+}
+
+func (c call) storeText(text []byte) {
 	for _, source := range *c.sources {
 		c.needApart(source, span{c.Arg(0), uint64(len(text)) + 1})
 	}

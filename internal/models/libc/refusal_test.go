@@ -20,6 +20,7 @@ char *strcpy(char *, const char *), *strdup(const char *), *__strcpy_chk(char *,
 size_t strlen(const char *);
 long strtol(const char *, char **, int);
 double strtod(const char *, char **);
+float strtof(const char *, char **);
 int snprintf(char *, size_t, const char *, ...), sscanf(const char *, const char *, ...), rand(void), isalpha(int), abs(int);
 int pthread_mutex_lock(void *);
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
@@ -28,6 +29,10 @@ long mutex[8];
 int calls, numbers[] = {21, 10, 20};
 int by_value(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 int by_tens(const void *a, const void *b) { return *(const int *)a / 10 - *(const int *)b / 10; }
+int never_tied(const void *a, const void *b) { return by_tens(a, b) > 0 ? 1 : -1; }
+int stable(const void *a, const void *b) { return by_tens(a, b) ?: (char *)a - (char *)b; }
+unsigned hashes[] = {0, 0x60000000, 0xc0000000, 0x20000000};
+int wrapping(const void *a, const void *b) { return *(const unsigned *)a - *(const unsigned *)b; }
 int counting(const void *a, const void *b) { calls++; return by_value(a, b); }
 `
 
@@ -54,6 +59,16 @@ func TestWhatStaysAtRunTime(t *testing.T) {
 		{gnu, `strcpy(buffer, "a"); snprintf(buffer, 64, "%s/b", buffer);`, engine.UndefinedBehavior},
 		{gnu, `strcpy(buffer, "a"); snprintf(buffer + 2, 62, "%s/b", buffer);`, folds},
 		{gnu, `float x; sscanf("1e+", "%f", &x);`, engine.ExternalCall},
+		{gnu, `long x; sscanf("99999999999999999999", "%ld,", &x);`, engine.ExternalCall}, // ERANGE is taken back
+		{gnu, `sscanf("99999999999999999999,", "%*d");`, engine.ExternalCall},
+		{gnu, `sscanf("1e99,", "%*f");`, engine.ExternalCall},
+		{gnu, `sscanf("1", "%*d,");`, engine.ExternalCall},
+		{gnu, `sscanf("1s", "%as", buffer);`, engine.ExternalCall},
+		{gnu, `snprintf(buffer, 64, "%.9999999999s", "a");`, engine.Unsupported},
+		{gnu, `strtof("0x9.fe0088p-133", 0);`, engine.ExternalCall}, // glibc 2.36 rounds it down
+		{gnu, `strtod("nan(99999999999999999999)", 0);`, engine.ExternalCall},
+		{gnu, `strtof("0x9.fe0089p-133", 0);`, folds},
+		{gnu, `snprintf(buffer, -1, "a");`, folds},
 		{gnu, `strtol("1", 0, 1);`, engine.Errno},
 		{gnu, `calloc(-1, 2);`, engine.MemoryLimit},
 		{gnu, `char *p = malloc(1); free(p); free(p);`, engine.UndefinedBehavior},
@@ -72,13 +87,19 @@ func TestWhatStaysAtRunTime(t *testing.T) {
 		{muslLibc, `qsort(numbers, 3, sizeof(int), by_value);`, folds},
 		{muslLibc, `qsort(numbers, 3, sizeof(int), by_tens);`, engine.ExternalCall},
 		{muslLibc, `qsort(numbers, 3, sizeof(int), counting);`, engine.ExternalCall},
-		{muslLibc, `strtol("x", 0, 10);`, engine.ExternalCall}, // it sets EINVAL
+		{muslLibc, `qsort(numbers, 3, sizeof(int), never_tied);`, engine.ExternalCall},
+		{muslLibc, `qsort(numbers, 3, sizeof(int), stable);`, engine.ExternalCall},
+		{muslLibc, `qsort(numbers, 2, sizeof(int), never_tied);`, folds},
+		{muslLibc, `qsort(hashes, 4, sizeof(int), wrapping);`, engine.ExternalCall},
+		{muslLibc, `snprintf(buffer, -1, "a");`, engine.ExternalCall}, // it fails with EOVERFLOW
+		{muslLibc, `strtol("x", 0, 10);`, engine.ExternalCall},        // it sets EINVAL
 		{muslLibc, `snprintf(buffer, 64, "%p", (void *)0);`, engine.ExternalCall},
 		{apple, `snprintf(buffer, 64, "%g %lld", strtod("0.1", 0), 1LL);`, folds},
 		{apple, `pthread_mutex_lock(mutex);`, engine.ExternalCall},
 		{firmware, `snprintf(buffer, 64, "%s-%04lx", strdup("id"), strtol("17", 0, 10));`, folds},
 		{firmware, `snprintf(buffer, 64, "%f", 1.0);`, engine.ExternalCall},
 		{firmware, `snprintf(buffer, 64, "%lld", 1LL);`, engine.ExternalCall},
+		{"x86_64-pc-cygwin", `if (snprintf(buffer, 64, "%ld", 1L << 40) != 13) rand();`, folds},
 		{firmware, `malloc(0);`, engine.ExternalCall},
 	} {
 		t.Run(tt.target+" "+tt.code, func(t *testing.T) {

@@ -45,34 +45,60 @@ func (c call) scan(in ctext.Input, format value, next arguments) {
 		c.need(0, "how this input is matched")
 	}
 	for _, field := range scan.Fields {
-		c.storeField(next(ir.Ptr)[0], field)
+		store := c.convertField(field)
+		if !field.Discarded {
+			store(next(ir.Ptr)[0])
+		}
+	}
+	if scan.BadNumber && c.flavor == musl {
+		c.SetErrno(invalid)
 	}
 	c.ReturnInt(int64(scan.Result))
 }
 
-func (c call) storeField(p value, f ctext.Field) {
+// convertField returns what stores a field's value.
+func (c call) convertField(f ctext.Field) func(p value) {
 	switch {
-	case f.Verb == 'c':
-		c.Write(p, f.Text)
-	case f.Verb == 's' || f.Verb == '[':
-		c.Write(p, append(f.Text, 0))
-	case f.Verb == 'n':
-		c.StoreUint(p, c.integerSize(f.Length), uint64(f.Offset))
+	case f.IsInteger():
+		n := c.scannedInteger(f)
+		return func(p value) { c.StoreUint(p, c.integerSize(f.Length), n) }
 	case f.IsFloat():
-		t := ir.Float
-		switch f.Length {
-		case ctext.Long:
-			t = ir.Double
-		case ctext.LongDouble:
-			t = c.longDouble
-		}
-		c.StoreTyped(p, t, wordsOf(c.parseFloat(f.Text, t).Value))
-	default:
-		n, size := ctext.ParseInt(f.Text, f.Base(), false), c.integerSize(f.Length)
-		sign := fold.Signedness(f.Verb == 'd' || f.Verb == 'i')
-		if _, fits := n.Value(8*int(size), sign); !fits {
-			c.need(glibc, "what a number out of range gives")
-		}
-		c.StoreUint(p, size, c.clamp(n, 8*int(max(size, c.longSize)), sign))
+		t, x := c.scannedFloat(f)
+		return func(p value) { c.StoreTyped(p, t, wordsOf(x)) }
+	case f.Verb == 'n':
+		return func(p value) { c.StoreUint(p, c.integerSize(f.Length), uint64(f.Offset)) }
+	case f.Verb == 'c':
+		return func(p value) { c.Write(p, f.Text) }
 	}
+	return func(p value) { c.Write(p, append(f.Text, 0)) }
+}
+
+// errnoAfterScan is open because glibc takes ERANGE back if it goes on to read past the end.
+const errnoAfterScan = "whether a number out of range leaves errno set"
+
+func (c call) scannedInteger(f ctext.Field) uint64 {
+	n, size := ctext.ParseInt(f.Text, f.Base(), false), c.integerSize(f.Length)
+	sign, read := fold.Signedness(f.Verb == 'd' || f.Verb == 'i'), 8*int(max(size, c.longSize))
+	if _, fits := n.Value(read, sign); !fits {
+		c.need(0, errnoAfterScan)
+	}
+	if _, fits := n.Value(8*int(size), sign); !fits && !f.Discarded {
+		c.need(glibc, "what a number out of range gives")
+	}
+	return c.clamp(n, read, sign)
+}
+
+func (c call) scannedFloat(f ctext.Field) (*ir.Type, fold.Float) {
+	t := ir.Float
+	switch f.Length {
+	case ctext.Long:
+		t = ir.Double
+	case ctext.LongDouble:
+		t = c.longDouble
+	}
+	x := c.parseFloat(f.Text, t)
+	if x.OutOfRange() {
+		c.need(0, errnoAfterScan)
+	}
+	return t, x.Value
 }

@@ -80,10 +80,10 @@ func (c call) sort(context ...value) {
 	}
 	s.sortRange(0, n)
 	s.settle(0, n)
-	c.Free(scratch, engine.Transient)
 	if c.flavor != glibc && c.process == nil {
 		s.needUniqueOrder()
 	}
+	c.Free(scratch, engine.Transient)
 }
 
 func (s *sorter) element(i uint64) value { return s.base.Add(s.place[i] * s.size) }
@@ -124,17 +124,39 @@ func (s *sorter) settle(low, high uint64) {
 
 // needUniqueOrder refuses the call if another algorithm could leave the sorted array different.
 func (s *sorter) needUniqueOrder() {
-	for i := range uint64(len(s.place) - 1) {
-		if s.compare(i, i+1) < 0 {
-			continue
-		}
-		for at := range s.size {
-			a, b := s.Load(s.element(i).Add(at), 1), s.Load(s.element(i+1).Add(at), 1)
-			if a != b {
-				s.need(glibc, "the order of elements that compare equal")
-			}
+	for i := uint64(1); i < uint64(len(s.place)); i++ {
+		// A subtraction that wraps can put all the neighbours in order, and yet go round in a circle.
+		if !s.isOnlyOrder(i-1, i) || !s.isOnlyOrder(0, i) {
+			s.need(glibc, "the order of elements that the comparison does not tell apart")
 		}
 	}
+}
+
+// isOnlyOrder reports whether element i is identical to j, or comes first even if the two trade
+// places. That fails where a comparison breaks a tie by the order or the address of its arguments.
+func (s *sorter) isOnlyOrder(i, j uint64) bool {
+	if s.compare(i, j) >= 0 {
+		return s.identical(i, j)
+	}
+	s.swap(i, j)
+	reversed := s.compare(i, j) > 0
+	s.swap(i, j)
+	return reversed || s.identical(i, j)
+}
+
+func (s *sorter) swap(i, j uint64) {
+	s.Copy(s.scratch, s.element(i), s.size)
+	s.Copy(s.element(i), s.element(j), s.size)
+	s.Copy(s.element(j), s.scratch, s.size)
+}
+
+func (s *sorter) identical(i, j uint64) bool {
+	for at := range s.size {
+		if s.Load(s.element(i).Add(at), 1) != s.Load(s.element(j).Add(at), 1) {
+			return false
+		}
+	}
+	return true
 }
 
 // writesNothing reports whether a function plainly changes no memory but its own variables.

@@ -1,9 +1,12 @@
 #include "transcript.h"
+#include <errno.h>
 
 static void scan(const char *text, const char *format) {
   _Alignas(16) char a[16], b[16], c[16];
   memset(a, '#', 16), memset(b, '#', 16), memset(c, '#', 16);
-  note("%s <- %s: %d\n", format, text, sscanf(text, format, a, b, c));
+  errno = 0;
+  int matched = sscanf(text, format, a, b, c);
+  note("%s <- %s: %d, errno %d\n", format, text, matched, errno);
   dump(a, 16), dump(b, 16), dump(c, 16);
 }
 
