@@ -122,6 +122,22 @@ func TestWhatDiffersBetweenReleasesStays(t *testing.T) {
 	}
 }
 
+func TestDeletingALibraryExceptionCallsTheSameOperator(t *testing.T) {
+	t.Parallel()
+	text := compileCxx(t, "sized")
+	folded, _ := fold(t, text)
+	checkAlike(t, text, folded)
+}
+
+func TestNewIsAlignedAsTheCompilerAssumes(t *testing.T) {
+	for _, target := range []string{"riscv32-none-elf", "wasm32-wasip1", "x86_64-linux-gnux32"} {
+		t.Run(target, func(t *testing.T) {
+			t.Parallel()
+			foldAll(t, compileCxx(t, "aligned", "--target="+target))
+		})
+	}
+}
+
 func TestLocalesAreFoundAgainAtRunTime(t *testing.T) {
 	t.Parallel()
 	text := compileCxx(t, "locales")
@@ -151,7 +167,7 @@ func TestOtherTargetsPassArgumentsDifferently(t *testing.T) {
 	for dir := range strings.FieldsSeq(string(search)) {
 		flags = append(flags, "-isystem", dir)
 	}
-	for _, target := range []string{"aarch64-linux-gnu", "armv7-linux-gnueabihf", "i686-linux-gnu", "aarch64_be-linux-gnu", "armv7-linux-gnueabihf -fshort-enums"} {
+	for _, target := range []string{"aarch64-linux-gnu", "armv7-linux-gnueabihf", "i686-linux-gnu", "aarch64_be-linux-gnu", "armv7-linux-gnueabihf -fshort-enums", "mipsel-linux-gnu"} {
 		t.Run(target, func(t *testing.T) {
 			t.Parallel()
 			folded := foldAll(t, compileCxx(t, "portable", append(strings.Fields("-nostdinc --target="+target), flags...)...))

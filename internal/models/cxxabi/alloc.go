@@ -6,6 +6,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -152,7 +153,7 @@ func (op operator) run(c *engine.Call, r request) engine.Value {
 		c.Free(r.block, family)
 		return engine.Value{}
 	}
-	align := 2 * c.PointerSize()
+	align := libc.MallocAlign(m)
 	if op.aligned {
 		if align = c.Plain(r.align); bits.OnesCount64(align) != 1 {
 			c.Refuse(engine.UndefinedBehavior, "the alignment %d is not a power of two", align)
@@ -195,6 +196,14 @@ func New(c *engine.Call, size uint64) engine.Value {
 
 // Delete frees what [New] returned.
 func Delete(c *engine.Call, block engine.Value) { operator{frees: true}.run(c, request{block: block}) }
+
+// DeleteEitherWay is [Delete] where some libraries pass the size. It refuses if the program can tell.
+func DeleteEitherWay(c *engine.Call, block engine.Value) {
+	if m := c.Machine.Module; defines(m, operator{frees: true, sized: true}.name(m)) {
+		c.Refuse(engine.ExternalCall, "@%s, which calls the sized operator delete only in some libraries", c.Func.Name)
+	}
+	Delete(c, block)
+}
 
 // DeleteSized is [Delete] for a library that passes the size.
 func DeleteSized(c *engine.Call, block engine.Value, size uint64) {

@@ -127,7 +127,7 @@ func classMember(name string) *engine.Model {
 	case member == "D0Ev":
 		return Procedure("e", func(c *engine.Call, this engine.Value) {
 			k.destroy(c, this)
-			DeleteSized(c, this, k.size(c))
+			DeleteEitherWay(c, this)
 		})
 	case member == "C1Ev" && !k.hasMessage():
 		return Procedure("e", k.setTable)

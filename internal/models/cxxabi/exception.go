@@ -1,12 +1,16 @@
 package cxxabi
 
 import (
+	"strings"
+
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
-// An exception is a block that holds a header of our own and then the thrown object.
-// Landing pads receive the header's address.
+// An exception is a block that holds a header of our own, room for the unwinder's record, and then
+// the thrown object.
 type exception struct {
 	c      *engine.Call
 	header engine.Value
@@ -20,8 +24,24 @@ const (
 	outerField    // the exception that was being handled when this one was caught
 	handlersField // how many handlers are running
 	flyingField   // 1 from a throw or rethrow to the catch
-	headerSize
 )
+
+// objectOffset leaves room for the header and the largest record, and keeps the object aligned.
+const objectOffset = 144
+
+// recordSize returns the size of an _Unwind_Exception. Landing pads receive its address, and a
+// handler that takes a pointer by reference steps over it to find the object.
+func recordSize(m *ir.Module) int64 {
+	switch arch := m.Arch(); {
+	case m.Lookup("__gxx_personality_seh0") != nil:
+		return 32 + 4*int64(m.Layout.PointerSize())
+	case operate.IsARM32(arch) && (strings.Contains(m.Triple, "eabi") || strings.Contains(m.Triple, "android")):
+		return 88
+	case strings.HasPrefix(arch, "mips") && !strings.Contains(arch, "64"):
+		return 24
+	}
+	return 32
+}
 
 var transient = engine.Allocator{Family: engine.Transient}
 
@@ -30,22 +50,25 @@ func newException(c *engine.Call, size uint64) exception {
 		c.Refuse(engine.Exception, "the library would allocate the exception with the program's malloc")
 	}
 	c.Hold()
-	e := exception{c, c.Allocate(headerSize+min(size, 1<<60), 16, &transient)}
-	c.Fill(e.header, 0, headerSize)
+	e := exception{c, c.Allocate(objectOffset+min(size, 1<<60), 16, &transient)}
+	c.Fill(e.header, 0, objectOffset)
 	return e
 }
 
-func exceptionAt(c *engine.Call, header engine.Value) exception {
-	c.Block(header, engine.Transient)
-	return exception{c, header}
+// exceptionAt finds the exception whose record a landing pad has received.
+func exceptionAt(c *engine.Call, record engine.Value) exception {
+	c.Object(record)
+	return exceptionOf(c, Offset(c, record, recordSize(c.Machine.Module)))
 }
 
 func exceptionOf(c *engine.Call, object engine.Value) exception {
 	c.Object(object)
-	return exceptionAt(c, Offset(c, object, -headerSize))
+	header := Offset(c, object, -objectOffset)
+	c.Block(header, engine.Transient)
+	return exception{c, header}
 }
 
-func (e exception) object() engine.Value             { return e.header.Add(headerSize) }
+func (e exception) object() engine.Value             { return e.header.Add(objectOffset) }
 func (e exception) get(field uint64) engine.Value    { return e.c.LoadPointer(e.header.Add(field)) }
 func (e exception) set(field uint64, v engine.Value) { e.c.StorePointer(e.header.Add(field), v) }
 
@@ -82,7 +105,7 @@ func (e exception) throw(typ, destructor engine.Value) {
 func (e exception) raise() {
 	e.set(flyingField, memory.Bits(1))
 	addUncaught(e.c, 1)
-	e.c.Throw(e.header)
+	e.c.Throw(Offset(e.c, e.object(), -recordSize(e.c.Machine.Module)))
 }
 
 func rethrow(c *engine.Call) {
@@ -123,8 +146,8 @@ func endCatch(c *engine.Call) {
 }
 
 // catches is the personality's test of one clause. It records what the handler is to receive.
-func catches(c *engine.Call, header, descriptor engine.Value) bool {
-	e := exceptionAt(c, header)
+func catches(c *engine.Call, record, descriptor engine.Value) bool {
+	e := exceptionAt(c, record)
 	adjusted, ok := e.object(), true
 	if !c.IsNull(descriptor) {
 		adjusted, ok = convert(typeAt(c, e.get(typeField)), typeAt(c, descriptor), adjusted)

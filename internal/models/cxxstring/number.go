@@ -37,7 +37,7 @@ func ParseFloat(c *engine.Call, text []byte, t *ir.Type) (words []engine.Value, 
 	if f.End == 0 {
 		return nil, 0
 	}
-	if f.Status&(fold.Overflow|fold.Underflow) != 0 || f.Value.Is(fold.NaN) {
+	if f.OutOfRange() || f.Value.Is(fold.NaN|fold.Subnormal) {
 		c.Refuse(engine.ExternalCall, "@%s of a number that is out of range or is a NaN", c.Func.Name)
 	}
 	bits := make([]uint64, c.Machine.WordCount(t))

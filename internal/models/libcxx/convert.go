@@ -10,6 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/libc"
 )
 
 // conversion models to_string and the sto family, which leave errno as it was.
@@ -21,7 +22,7 @@ func conversion(kind cxxstring.Kind, g *ir.Global, name string) *engine.Model {
 		return engine.Known("Rw-", func(c *engine.Call) { toInteger(c, name, c.CString(kind.Open(c, c.Arg(0)).Data)) })
 	case "stof", "stod", "stold":
 		return engine.Known("Rw", func(c *engine.Call) {
-			c.NeedLocale()
+			needFloatText(c)
 			value, end := cxxstring.ParseFloat(c, c.CString(kind.Open(c, c.Arg(0)).Data), c.ResultType())
 			reportEnd(c, name, end)
 			c.Return(value...)
@@ -30,10 +31,18 @@ func conversion(kind cxxstring.Kind, g *ir.Global, name string) *engine.Model {
 	return nil
 }
 
+// needFloatText refuses unless the C library, to which libc++ leaves floats, converts them as we do.
+func needFloatText(c *engine.Call) {
+	c.NeedLocale()
+	if !libc.IsUnix(c.Machine.Module) && !c.Machine.Config.Process {
+		c.Refuse(engine.ExternalCall, "@%s: the target's C library decides whether and how floats are converted", c.Func.Name)
+	}
+}
+
 func toString(c *engine.Call, kind cxxstring.Kind, unsigned bool) {
 	switch {
 	case c.ArgType(1).Kind == ir.FloatKind:
-		c.NeedLocale()
+		needFloatText(c)
 		text := cxxstring.FormatFloat(c, 1, ctext.Directive{Verb: 'f', Precision: -1})
 		kind.Construct(c, c.Arg(0), cxxstring.Text{}).Append(cxxstring.Bytes(text))
 	case unsigned:

@@ -17,7 +17,7 @@ import (
 
 // Models returns the models for a module.
 func Models(m *ir.Module) engine.Models {
-	layout := stringLayout{growthIsKnown: sync.OnceValue(func() bool { return growthIsKnown(m) })}
+	layout := stringLayout{releaseIsKnown: sync.OnceValue(func() bool { return releaseIsKnown(m) })}
 	return func(g *ir.Global) *engine.Model {
 		if !strings.Contains(g.Name, "St3__1") || !cxxabi.Supports(m) || m.Layout.BigEndian {
 			return nil
@@ -44,12 +44,8 @@ func Models(m *ir.Module) engine.Models {
 	}
 }
 
-const (
-	withAllocator = "<char, std::__1::char_traits<char>, std::__1::allocator<char> >"
-)
-
 var classNames = strings.NewReplacer(
-	"std::__1::basic_string"+withAllocator, "string",
+	"std::__1::basic_string<char, std::__1::char_traits<char>, std::__1::allocator<char> >", "string",
 	"std::__1::allocator<char>", "allocator",
 	"std::__1::__wrap_iter<char const*>", "iterator",
 	"std::__1::", "",

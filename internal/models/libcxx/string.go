@@ -15,18 +15,18 @@ import (
 
 // stringLayout is three words. If the lowest bit is set they are the size of the buffer, the length
 // and the pointer; if not, the first byte is twice the length, and the characters follow.
-type stringLayout struct{ growthIsKnown func() bool }
+type stringLayout struct{ releaseIsKnown func() bool }
 
 // hasDefaultStrings excludes Apple's ARM targets, which order the words the other way, and Windows.
 func hasDefaultStrings(m *ir.Module) bool {
 	return !strings.Contains(m.Triple, "windows") && (!strings.Contains(m.Triple, "apple") || m.Arch() == "x86_64")
 }
 
-// The releases that round a buffer's size in the same way.
+// The releases that round a buffer's size in the same way, and pass it to operator delete.
 const oldestRelease, newestRelease = 19, 22
 
-// growthIsKnown finds the library's release in the tag that its inline functions carry, such as B8ne190107.
-func growthIsKnown(m *ir.Module) bool {
+// releaseIsKnown finds the library's release in the tag that its inline functions carry, such as B8ne190107.
+func releaseIsKnown(m *ir.Module) bool {
 	tag := regexp.MustCompile(`St3__1.*B[7-9][a-z]{1,3}(\d\d)\d{4}`)
 	for _, g := range m.Globals {
 		if match := tag.FindStringSubmatch(g.Name); match != nil {
@@ -65,7 +65,7 @@ func (stringLayout) Store(s *cxxstring.String) {
 }
 
 func (l stringLayout) Grow(s *cxxstring.String, n, old uint64) uint64 {
-	if !l.growthIsKnown() {
+	if !l.releaseIsKnown() {
 		s.Call.Refuse(engine.ExternalCall, "@%s, whose capacities are known only for libc++ %d to %d",
 			s.Call.Func.Name, oldestRelease, newestRelease)
 	}
@@ -76,8 +76,12 @@ func (l stringLayout) Grow(s *cxxstring.String, n, old uint64) uint64 {
 	return capacity
 }
 
-func (stringLayout) Free(s *cxxstring.String) {
-	cxxabi.DeleteSized(s.Call, s.Data, (s.Capacity+1)*s.Unit)
+func (l stringLayout) Free(s *cxxstring.String) {
+	if l.releaseIsKnown() {
+		cxxabi.DeleteSized(s.Call, s.Data, (s.Capacity+1)*s.Unit)
+	} else {
+		cxxabi.DeleteEitherWay(s.Call, s.Data)
+	}
 }
 
 func (stringLayout) OutOfRange(s *cxxstring.String, member string, _ uint64) string {

@@ -2,6 +2,7 @@
 #include <any>
 #include <array>
 #include <bitset>
+#include <exception>
 #include <functional>
 #include <map>
 #include <optional>
@@ -64,6 +65,8 @@ static void start() {
   attempt([] { throw nullptr; });
   attempt([] { throw &target; });
   attempt([] { throw std::string("a string that is too long to be stored in place"); });
+  attempt([] { try { throw "by reference"; } catch (const char *const &text) { note(text); } });
+  attempt([] { try { throw &target; } catch (long *&p) { static long other = 3; count(*p), p = &other; throw; } });
   attempt([] { throw Noisy(1); });
   attempt([] { throw Custom("custom"); });
   attempt([] { throw Plain(); });

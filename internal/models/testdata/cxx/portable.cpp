@@ -34,5 +34,6 @@ static void start() {
   A *a = &both;
   count(dynamic_cast<B *>(a)->b);
   try { throw both; } catch (B &b) { count(b.b); }
+  try { throw "a pointer"; } catch (const char *const &text) { note(text); }
   try { s.at(1000); } catch (const std::exception &e) { note(e.what()); }
 }
