@@ -2,13 +2,14 @@ package rust
 
 import (
 	"bytes"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -120,13 +121,14 @@ func trimStart(c *engine.Call) {
 }
 
 func parseFloat(c *engine.Call) {
+	const longest = 1 << 15 // so that no digits make up for an exponent that the library cuts short
 	c.NeedRounding()
-	text := string(slice(c, 1))
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || strings.Trim(text, "0123456789+-.eE") != "" {
-		c.Refuse(engine.ExternalCall, "@%s of text that is not a finite decimal number", c.Func.Name)
+	text := slice(c, 1)
+	x := ctext.ParseFloat(text, fold.Double)
+	if x.End == 0 || x.End < len(text) || len(text) > longest || len(bytes.Trim(text, "0123456789+-.eE")) > 0 {
+		c.Refuse(engine.ExternalCall, "@%s of text that is not a decimal number, or is very long", c.Func.Name)
 	}
-	storeWords(c, c.Arg(0), engine.Value{}, memory.Bits(math.Float64bits(x)))
+	storeWords(c, c.Arg(0), engine.Value{}, memory.Bits(x.Value.Bits().Uint64()))
 }
 
 // writeDigits puts a number at the end of a buffer and returns that part.

@@ -57,7 +57,8 @@ fn text() {
     note(('\0'..'\u{100}').chain('\u{2000}'..'\u{2100}').filter(|c| c.is_whitespace()).map(|c| format!("{:x} ", c as u32)).collect());
     note(line.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect());
     note("ababc".trim_start_matches("ab").to_string());
-    for number in ["1.5", "-0", ".1e-7", "+12.", "1e-320"] {
+    let long = "1".to_string() + &"0".repeat(900) + "e-900";
+    for number in ["1.5", "-0", ".1e-7", "+12.", "1e-320", "-1e999", "1e-999", &long] {
         note(number.parse::<f64>().unwrap().to_bits().to_string());
     }
     note(String::from_utf8(vec![104, 105]).unwrap().repeat(3));
