@@ -66,6 +66,10 @@ func helper(name string) (lanewise.Signature, lanewise.Kernel) {
 		return signature, lanewise.Instruction(op)
 	}
 	switch name {
+	case "fixFI":
+		return "n:f", toInteger(ir.OpFPToSI)
+	case "fixunsFI":
+		return "n:f", toInteger(ir.OpFPToUI)
 	case "powiF2":
 		return "f:fn", libm.Powi
 	case "negI2":
@@ -126,16 +130,24 @@ func instruction(name string) (lanewise.Signature, ir.Op) {
 		return "g:g", ir.OpFPExt
 	case "truncFF2":
 		return "g:g", ir.OpFPTrunc
-	case "fixFI":
-		return "n:f", ir.OpFPToSI
-	case "fixunsFI":
-		return "n:f", ir.OpFPToUI
 	case "floatIF":
 		return "f:n", ir.OpSIToFP
 	case "floatunIF", "floatunsIF":
 		return "f:n", ir.OpUIToFP
 	}
 	return "", ir.OpUnknown
+}
+
+// toInteger converts a float. Out of range the instruction gives poison, but each library some number.
+func toInteger(op ir.Op) lanewise.Kernel {
+	in := &ir.Inst{Op: op}
+	return func(l *lanewise.Lane) {
+		z, status := l.Apply(in)
+		if status&fold.Poison != 0 {
+			status = fold.Unknown
+		}
+		l.Put(z, status)
+	}
 }
 
 func divMod(s fold.Signedness) lanewise.Kernel {

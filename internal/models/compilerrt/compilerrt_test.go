@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/models/compilerrt"
 	"github.com/globalopt/globalopt/internal/models/numerictest"
 	"github.com/globalopt/globalopt/internal/oracle/native"
@@ -39,6 +40,17 @@ func TestHelpersMatchTheLibrary(t *testing.T) {
 		numerictest.WithOutput("i128", "i128", "__udivmodti4", "i128", "i128"),
 		numerictest.WithOutput("i128", "i128", "__divmodti4", "i128", "i128"))
 	numerictest.Check(t, compilerrt.Models, 15, snippets)
+}
+
+func TestAConversionOutOfRangeStays(t *testing.T) {
+	m := numerictest.Machine(t, `declare i32 @__fixunsdfsi(double)
+define i32 @f() {
+  %r = call i32 @__fixunsdfsi(double -5.0)
+  ret i32 %r
+}`, engine.Config{Models: compilerrt.Models})
+	if got := numerictest.Outcome(t, m); got != string(engine.Unsupported) {
+		t.Errorf("got %s, want the call to stay", got)
+	}
 }
 
 func TestComplexArithmeticMatchesTheLibrary(t *testing.T) {

@@ -175,6 +175,23 @@ define { i64, double } @f() {
 	}
 }
 
+func TestAListOfAnotherConventionIsNotABugInTheProgram(t *testing.T) {
+	const text = `target triple = "x86_64-unknown-linux-gnu"
+declare void @llvm.va_start(ptr)
+define win64cc void @start(...) {
+  %list = alloca ptr
+  call void @llvm.va_start(ptr %list)
+  ret void
+}
+define void @f() {
+  call win64cc void (...) @start(i32 1)
+  ret void
+}`
+	if got := numerictest.Outcome(t, numerictest.Machine(t, text, engine.Config{Models: models})); got != string(engine.Unsupported) {
+		t.Errorf("got %s, want the call to stay", got)
+	}
+}
+
 func BenchmarkCall(b *testing.B) {
 	const loop = "br label %%loop; loop:; %%i = phi i32 [ 0, %%0 ], [ %%r, %%loop ]; %s; %%r = add i32 %%i, 1; " +
 		"%%more = icmp ult i32 %%r, %d; br i1 %%more, label %%loop, label %%done; done:"
