@@ -113,12 +113,12 @@ func (m *Machine) differ(p, q Value) bool {
 	return p.Bits <= endA && q.Bits <= endB && (p.Bits < endA || q.Bits > 0) && (q.Bits < endB || p.Bits > 0)
 }
 
-// areInside is the common case of [Machine.differ]: the pointers are well within two objects,
-// which are not both the linker's to merge.
+// areInside is the common case of [Machine.differ]: the pointers are well within two objects
+// that cannot overlap.
 func (m *Machine) areInside(p, q Value) bool {
 	a, b := m.Memory.Object(p.Tag), m.Memory.Object(q.Tag)
 	return a != nil && b != nil && a != b && p.Bits < a.Size() && q.Bits < b.Size() &&
-		(a.Region() != memory.Static || b.Region() != memory.Static)
+		m.areApart(a, b)
 }
 
 // extent is an object's size, taking code, and data of unknown size, to have a byte at least.

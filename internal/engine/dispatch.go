@@ -39,7 +39,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 				continue
 			}
 		case opSub:
-			if plain(a, b) {
+			if a.Tag == b.Tag && a.Tag&notAddress == 0 {
 				o = o.setBits(regs, (a.Bits-b.Bits)&o.x)
 				continue
 			}
@@ -115,7 +115,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 				continue
 			}
 		case opTrunc:
-			if a.Tag == 0 && (o.flags == 0 || a.Bits <= o.x>>(o.flags&noSignedWrap)) {
+			if a.Tag == 0 && o.truncates(a.Bits) {
 				o = o.setBits(regs, a.Bits&o.x)
 				continue
 			}
@@ -127,6 +127,11 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 		case opSExt:
 			if a.Tag == 0 {
 				o = o.setBits(regs, uint64(o.signed(a.Bits))&o.x)
+				continue
+			}
+		case opAddWide, opMulWide:
+			if o.tryWide(regs) {
+				o = o.plus(opSize)
 				continue
 			}
 
@@ -211,52 +216,62 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 			}
 
 		case opAdd64:
-			if r := double(a) + double(b); m.isRoutine(a, b, r) {
+			if r := double(a) + double(b); m.isRoutine(o, a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opSub64:
-			if r := double(a) - double(b); m.isRoutine(a, b, r) {
+			if r := double(a) - double(b); m.isRoutine(o, a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opMul64:
-			if r := float64(double(a) * double(b)); m.isRoutine(a, b, r) {
+			if r := float64(double(a) * double(b)); m.isRoutine(o, a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opDiv64:
-			if r := double(a) / double(b); m.isRoutine(a, b, r) {
+			if r := double(a) / double(b); m.isRoutine(o, a, b, r) && o.admits(double(a), double(b)) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opIntTo64:
-			if a.Tag|m.floatGate == 0 {
+			if a.Tag|m.floatGate == 0 && a.Bits&o.x == 0 {
 				o = o.setBits(regs, math.Float64bits(float64(o.signed(a.Bits))))
 				continue
 			}
+		case opIntTo32:
+			if a.Tag|m.floatGate == 0 && a.Bits&o.x == 0 {
+				o = o.setBits(regs, uint64(math.Float32bits(float32(o.signed(a.Bits)))))
+				continue
+			}
 		case op32To64:
-			if r := float64(single(a)); m.isRoutine(a, b, r) {
+			if r := float64(single(a)); m.isRoutine(o, a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opAdd32, opSub32, opMul32, opDiv32, op64To32:
-			if r := o.singleResult(a, b); m.isRoutine(a, b, float64(r)) {
+			if r := o.singleResult(a, b); m.isRoutine(o, a, b, float64(r)) && (o.code != opDiv32 || o.admits(float64(single(a)), float64(single(b)))) {
 				o = o.setBits(regs, uint64(math.Float32bits(r)))
 				continue
 			}
 		case opCompare64:
-			if a.Tag|b.Tag|m.floatGate == 0 {
-				o = o.setBits(regs, compareFloats(o.size, double(a), double(b)))
+			if x, y := double(a), double(b); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) {
+				o = o.setBits(regs, compareFloats(o.size, x, y))
 				continue
 			}
 		case opCompare32:
-			if a.Tag|b.Tag|m.floatGate == 0 {
-				o = o.setBits(regs, compareFloats(o.size, float64(single(a)), float64(single(b))))
+			if x, y := float64(single(a)), float64(single(b)); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) {
+				o = o.setBits(regs, compareFloats(o.size, x, y))
 				continue
 			}
 		case op64ToInt:
-			if x := double(a); a.Tag == 0 && math.Abs(x) < float64(int64(o.x>>1)) {
+			if x := double(a); a.Tag == 0 && o.holds(x) {
+				o = o.setBits(regs, uint64(int64(x))&o.x)
+				continue
+			}
+		case op32ToInt:
+			if x := float64(single(a)); a.Tag == 0 && o.holds(x) {
 				o = o.setBits(regs, uint64(int64(x))&o.x)
 				continue
 			}
@@ -369,28 +384,6 @@ func (o *op) setBits(regs unsafe.Pointer, bits uint64) *op { return o.set(regs, 
 func (o *op) choose(regs unsafe.Pointer, condition uint64) *op {
 	return o.set(regs, *register(o.f ^ (o.t^o.f)&-int32(condition)).in(regs))
 }
-
-// isRoutine leaves NaN bits, infinities under fast-math flags and unknown rounding to the general path.
-func (m *Machine) isRoutine(a, b *Value, result float64) bool {
-	return a.Tag|b.Tag|m.floatGate == 0 && math.Float64bits(result)<<1 < 0x7ff<<53
-}
-
-func (o *op) singleResult(a, b *Value) float32 {
-	switch x, y := single(a), single(b); o.code {
-	case opAdd32:
-		return x + y
-	case opSub32:
-		return x - y
-	case opMul32:
-		return x * y
-	case opDiv32:
-		return x / y
-	}
-	return float32(double(a))
-}
-
-func double(v *Value) float64 { return math.Float64frombits(v.Bits) }
-func single(v *Value) float32 { return math.Float32frombits(uint32(v.Bits)) }
 
 func (o *op) address(base, index *Value) uint64 {
 	return base.Bits + uint64(o.signed(index.Bits)*int64(o.f)+int64(o.t))

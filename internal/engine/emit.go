@@ -113,6 +113,8 @@ func (c *compiler) emitFast(in *ir.Inst) bool {
 		return c.operand(0).words == 1 || c.operand(0).words == c.operand(1).words
 	case !in.Op.IsPure():
 		return false
+	case in.Op <= ir.OpSExt && (isWide(in.Typ) || isWide(in.Args[0].Type())):
+		return c.emitWide(in)
 	}
 	if picks, ok := c.m.rearrangement(in); ok {
 		for k, pick := range picks {
@@ -131,6 +133,9 @@ func (c *compiler) emitFast(in *ir.Inst) bool {
 	}
 	for k := range in.Typ.Lanes() {
 		o.dst, o.a, o.b = c.result(k), c.arg(first, k), c.arg(second, k)
+		if in.Op == ir.OpFNeg {
+			o.b = c.minusOne(in.Typ.Lane())
+		}
 		c.emit(o)
 	}
 	return o.code != opSlow

@@ -1,6 +1,11 @@
 package engine
 
-import "github.com/globalopt/globalopt/internal/ir"
+import (
+	"math"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/ir"
+)
 
 // laneOp returns the op, without registers, for one lane of an arithmetic instruction, and whether
 // it takes the operands in reverse. The op is opSlow if there is none.
@@ -14,6 +19,9 @@ func (c *compiler) laneOp(in *ir.Inst) (o op, swap bool) {
 		return op{}, false
 	}
 	o = op{shift: uint8(64 - fromBits), size: uint8(fromBits), flags: flagsOf(in), x: lowBits(toBits)}
+	if o.flags == exact && c.isSpeculated(in) {
+		o.flags = 0
+	}
 	switch {
 	case in.Op == ir.OpICmp:
 		return compareOp(in, o)
@@ -28,6 +36,14 @@ func (c *compiler) laneOp(in *ir.Inst) (o op, swap bool) {
 		o.x = lowBits(fromBits) >> 1
 	}
 	return o, false
+}
+
+// isSpeculated reports whether in only feeds selects. The optimizer hoists `n / 2` out of a test for
+// evenness with its `exact` intact, so half its results are poison that is never chosen. Ignoring
+// the flag refines that poison, and spares a trip along the general path.
+func (c *compiler) isSpeculated(in *ir.Inst) bool {
+	users := c.graph.Users(in)
+	return len(users) > 0 && !slices.ContainsFunc(users, func(user *ir.Inst) bool { return user.Op != ir.OpSelect })
 }
 
 func intOpcode(op ir.Op, flagged bool) opcode {
@@ -74,27 +90,43 @@ func (c *compiler) floatOp(in *ir.Inst, o op, from, to *ir.Type) op {
 		return op{}
 	}
 	isDouble, isSingle := from.Equal(ir.Double), from.Equal(ir.Float)
+	toDouble, toSingle := to.Equal(ir.Double), to.Equal(ir.Float)
+	precision := opcode(bit(isSingle || toSingle)) // from a conversion or comparison on doubles to its twin
 	switch {
-	case in.Flags&(ir.NoNaNs|ir.NoInfs) != 0 && (in.Op == ir.OpFCmp || in.Op == ir.OpFDiv):
-		// An operand that breaks the flag would not show in the result.
-	case in.Op >= ir.OpFAdd && in.Op <= ir.OpFDiv && isDouble:
-		o.code = opAdd64 + opcode(in.Op-ir.OpFAdd)
-	case in.Op >= ir.OpFAdd && in.Op <= ir.OpFDiv && isSingle:
-		o.code = opAdd32 + opcode(in.Op-ir.OpFAdd)
-	case in.Op == ir.OpFCmp && isDouble:
-		o.code, o.size = opCompare64, uint8(in.Pred)
-	case in.Op == ir.OpFCmp && isSingle:
-		o.code, o.size = opCompare32, uint8(in.Pred)
-	case in.Op == ir.OpSIToFP && to.Equal(ir.Double):
-		o.code = opIntTo64
-	case in.Op == ir.OpUIToFP && to.Equal(ir.Double) && from.Bits < 64:
-		o.code, o.shift = opIntTo64, 0
-	case in.Op == ir.OpFPToSI && isDouble:
-		o.code = op64ToInt
-	case in.Op == ir.OpFPExt && isSingle && to.Equal(ir.Double):
+	case (in.Op == ir.OpSIToFP || in.Op == ir.OpUIToFP) && (toDouble || toSingle):
+		if o.code, o.x = opIntTo64+precision, 0; in.Op == ir.OpUIToFP {
+			o.shift, o.x = 0, 1<<63
+		}
+		return o
+	case !isDouble && !isSingle:
+		return op{}
+	case in.Op == ir.OpFPToSI || in.Op == ir.OpFPToUI:
+		o.code, o.size = op64ToInt+precision, uint8(bit(in.Op == ir.OpFPToUI))
+		return o
+	}
+	if o.x = infinity + 1; in.Flags&(ir.NoNaNs|ir.NoInfs) != 0 {
+		o.x, o.flags = infinity, finite
+	}
+	arithmetic := opAdd64 + precision*(opAdd32-opAdd64)
+	switch {
+	case in.Op >= ir.OpFAdd && in.Op <= ir.OpFDiv:
+		o.code = arithmetic + opcode(in.Op-ir.OpFAdd)
+	case in.Op == ir.OpFNeg: // a product with -1 differs only for a NaN, which takes the general path
+		o.code = arithmetic + opMul64 - opAdd64
+	case in.Op == ir.OpFCmp:
+		o.code, o.size = opCompare64+precision, uint8(in.Pred)
+	case in.Op == ir.OpFPExt && toDouble:
 		o.code = op32To64
-	case in.Op == ir.OpFPTrunc && isDouble && to.Equal(ir.Float):
-		o.code = op64To32
+	case in.Op == ir.OpFPTrunc && toSingle:
+		o.code, o.x = op64To32, infinity // Go does not say what a conversion that overflows gives
 	}
 	return o
+}
+
+func (c *compiler) minusOne(t *ir.Type) register {
+	bits := math.Float64bits(-1)
+	if t.Bits == 32 {
+		bits = uint64(math.Float32bits(-1))
+	}
+	return registerAt(c.constant(Value{Bits: bits}).slot)
 }

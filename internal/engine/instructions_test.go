@@ -65,6 +65,14 @@ func TestInstructionsMatchCompiledCode(t *testing.T) {
 			compare("fcmp "+pred, f)
 		}
 	}
+	for _, op := range each("shl,shl nuw,shl nsw,lshr,lshr exact") {
+		add("i128", "%r = "+op+" i128 %a, 64", "i128")
+	}
+	for _, op := range each("mul nuw,mul nsw,add nuw nsw") {
+		add("i128", "%x = zext i64 %a to i128; %y = zext i64 %b to i128; %r = "+op+" i128 %x, %y", "i64", "i64")
+	}
+	add("i64", "%h = lshr i128 %a, 64; %r = trunc nuw i128 %h to i64", "i128")
+	add("i32", "%h = lshr exact i32 %a, 1; %odd = trunc i32 %a to i1; %r = select i1 %odd, i32 %a, i32 %h", "i32")
 	add("double", "%r = fpext float %a to double", "float")
 	add("float", "%r = fptrunc double %a to float", "double")
 	snippets = slices.DeleteFunc(snippets, func(s native.Snippet) bool {

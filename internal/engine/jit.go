@@ -118,6 +118,8 @@ func (t *translator) op(o *op) {
 		t.copyValue(regsReg, o.dst, o.a)
 	case opAdd <= code && code <= opSExt, opCountEqual <= code && code <= opCountLessSigned:
 		t.integer(o)
+	case code == opAddWide, code == opMulWide:
+		t.wide(o)
 	case opEqual <= code && code <= opClear:
 		t.comparison(o)
 	case opSelect <= code && code <= opSelectClear:

@@ -9,68 +9,90 @@ import (
 
 var machineFloatGate = field(machineReg, unsafe.Offsetof(Machine{}.floatGate))
 
+const inSingle, inDouble = false, true
+
 func (t *translator) float(o *op) {
-	const single, double = false, true
 	t.stopUnlessPlain(o.a, o.b)
-	if o.code != op64ToInt {
-		t.stopWhen(machineFloatGate, amd64.NotEqual, imm(0))
+	if o.code == op64ToInt || o.code == op32ToInt {
+		t.floatToInteger(o, o.code == op64ToInt)
+		return
 	}
+	t.stopWhen(machineFloatGate, amd64.NotEqual, imm(0))
 	switch o.code {
 	case opAdd64, opSub64, opMul64, opDiv64:
-		t.floatPair(o, amd64.FloatAdd+amd64.FloatOp(o.code-opAdd64), double)
-		t.setDouble(o)
+		t.floatPair(o, amd64.FloatAdd+amd64.FloatOp(o.code-opAdd64), inDouble)
+		t.setFloat(o, inDouble)
 	case opAdd32, opSub32, opMul32, opDiv32:
-		t.floatPair(o, amd64.FloatAdd+amd64.FloatOp(o.code-opAdd32), single)
-		t.setSingle(o, math.Inf(1))
+		t.floatPair(o, amd64.FloatAdd+amd64.FloatOp(o.code-opAdd32), inSingle)
+		t.setFloat(o, inSingle)
 	case opCompare64, opCompare32:
 		t.floatPair(o, amd64.FloatCompare, o.code == opCompare64)
 		t.setPredicate(o)
-	case op32To64:
-		t.Float(amd64.FloatConvert, single, bitsAt(o.a))
-		t.setDouble(o)
-	case op64To32:
-		t.Float(amd64.FloatConvert, double, bitsAt(o.a))
-		t.setSingle(o, math.Inf(1))
-	case opIntTo64:
-		t.Move(rax, t.bits(o.a))
-		t.signExtend(rax, o)
-		t.Float(amd64.FloatFromInt, double, rax)
-		t.setDouble(o)
-	case op64ToInt:
-		t.Move(rax, t.bits(o.a))
-		t.stopUnlessSmaller(float64(int64(o.x >> 1)))
-		t.Float(amd64.FloatLoad, double, bitsAt(o.a))
-		t.Float(amd64.FloatTruncate, double, rax)
-		t.mask(rax, o)
-		t.set(o.dst, rax, imm(0))
+	case op32To64, op64To32:
+		t.Float(amd64.FloatConvert, o.code == op64To32, bitsAt(o.a))
+		t.setFloat(o, o.code == op32To64)
+	case opIntTo64, opIntTo32:
+		t.integerToFloat(o, o.code == opIntTo64)
 	}
 }
 
 func (t *translator) floatPair(o *op, operation amd64.FloatOp, double bool) {
+	if o.flags&finite != 0 && (operation == amd64.FloatDiv || operation == amd64.FloatCompare) {
+		for _, r := range [...]register{o.a, o.b} {
+			t.Move(rax, t.bits(r))
+			t.stopUnlessSmaller(infinity, double)
+		}
+	}
 	t.Float(amd64.FloatLoad, double, bitsAt(o.a))
 	t.Float(operation, double, bitsAt(o.b))
 }
 
-// stopUnlessSmaller checks the magnitude of the double in RAX. Without their signs, doubles order
-// as their bits do, with NaNs last.
-func (t *translator) stopUnlessSmaller(limit float64) {
-	t.Do(amd64.Add, rax, rax)
-	t.stopWhen(rax, amd64.Below.Not(), imm(math.Float64bits(limit)<<1))
+// stopUnlessSmaller checks the [magnitude] of the float in RAX, which it keeps.
+func (t *translator) stopUnlessSmaller(limit uint64, double bool) {
+	t.Address(rcx, rax.Index(rax, 0))
+	if !double { // the limit is one that a single can hold, or just past one
+		t.Load(4, rcx, rcx)
+		limit = uint64(math.Float32bits(float32(math.Float64frombits(limit>>1))))<<1 | limit&1
+	}
+	t.stopWhen(rcx, amd64.Below.Not(), imm(limit))
 }
 
-// setDouble and setSingle leave a result that is not finite to the general path; see [Machine.isRoutine].
-func (t *translator) setDouble(o *op) {
-	t.Float(amd64.FloatBits, true, rax)
-	t.stopUnlessSmaller(math.Inf(1))
-	t.Float(amd64.FloatStore, true, bitsAt(o.dst))
+// setFloat checks the result as [Machine.isRoutine] does, and writes it.
+func (t *translator) setFloat(o *op, double bool) {
+	t.Float(amd64.FloatBits, double, rax)
+	t.stopUnlessSmaller(o.x, double)
+	if !double {
+		t.set(o.dst, rax, imm(0))
+		return
+	}
+	t.Float(amd64.FloatStore, double, bitsAt(o.dst)) // sooner ready than RAX
 	t.Store(8, tagAt(o.dst), imm(0))
 }
 
-func (t *translator) setSingle(o *op, limit float64) {
-	t.Float(amd64.FloatBits, false, rax)
-	t.Move(rcx, rax)
-	t.Do(amd64.And, rcx, imm(math.MaxInt32))
-	t.stopWhen(rcx, amd64.Below.Not(), imm(math.Float32bits(float32(limit))))
+func (t *translator) integerToFloat(o *op, double bool) {
+	if t.Move(rax, t.bits(o.a)); o.x != 0 {
+		t.stopUnlessClear(rax, imm(o.x))
+	}
+	t.signExtend(rax, o)
+	t.Float(amd64.FloatFromInt, double, rax)
+	t.Float(amd64.FloatBits, double, rax)
+	t.set(o.dst, rax, imm(0))
+}
+
+// floatToInteger checks the operand as [op.holds] does.
+func (t *translator) floatToInteger(o *op, double bool) {
+	if double {
+		t.Float(amd64.FloatLoad, inDouble, bitsAt(o.a))
+	} else {
+		t.Float(amd64.FloatConvert, inSingle, bitsAt(o.a))
+	}
+	t.Float(amd64.FloatBits, inDouble, rax)
+	if t.stopUnlessSmaller(magnitude(o.integerLimit()), inDouble); o.size != 0 {
+		t.Test(rax, rax)
+		t.stopIf(amd64.Negative)
+	}
+	t.Float(amd64.FloatTruncate, inDouble, rax)
+	t.mask(rax, o)
 	t.set(o.dst, rax, imm(0))
 }
 

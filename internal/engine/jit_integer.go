@@ -9,8 +9,15 @@ import (
 
 // integer translates arithmetic and casts, which work on RAX.
 func (t *translator) integer(o *op) {
-	if t.stopUnlessPlain(o.a); o.code != opScale && o.b != o.a {
-		t.stopUnlessPlain(o.b)
+	switch {
+	case o.code == opSub:
+		t.Move(rdx, t.tag(o.a))
+		t.stopWhen(rdx, amd64.NotEqual, t.tag(o.b))
+		t.stopUnlessClear(rdx, imm(notAddress))
+	case o.code == opScale || o.b == o.a:
+		t.stopUnlessPlain(o.a)
+	default:
+		t.stopUnlessPlain(o.a, o.b)
 	}
 	t.Move(rax, t.bits(o.a))
 	switch b := t.bits(o.b); o.code {
@@ -38,10 +45,7 @@ func (t *translator) integer(o *op) {
 	case opXor:
 		t.Do(amd64.Xor, rax, b)
 	case opTrunc:
-		if o.flags != 0 {
-			t.stopWhen(rax, amd64.Above, imm(o.x>>(o.flags&noSignedWrap)))
-		}
-		t.mask(rax, o)
+		t.truncate(o)
 	case opZExt:
 		t.stopWhen(rax, amd64.Above, imm(o.x))
 	case opSExt:
@@ -49,6 +53,20 @@ func (t *translator) integer(o *op) {
 		t.mask(rax, o)
 	}
 	t.set(o.dst, rax, imm(0))
+}
+
+func (t *translator) truncate(o *op) {
+	switch o.flags {
+	case 0:
+	case noSignedWrap:
+		t.Move(rcx, rax)
+		t.signExtend(rcx, o)
+		t.Do(amd64.Add, rcx, imm(o.x>>1+1))
+		t.stopWhen(rcx, amd64.Above, imm(o.x))
+	default:
+		t.stopWhen(rax, amd64.Above, imm(o.x>>(o.flags&noSignedWrap)))
+	}
+	t.mask(rax, o)
 }
 
 func (t *translator) mask(r amd64.Reg, o *op) {

@@ -115,9 +115,8 @@ func (t *translator) multiplyAdd(o *op, addend register) {
 	double := o.size == 64
 	t.floatPair(o, amd64.FloatMul, double)
 	t.Float(amd64.FloatAdd, double, bitsAt(addend))
-	if double {
-		t.setDouble(o)
-	} else {
-		t.setSingle(o, math.MaxFloat32) // the shortcut declines a sum that only rounds down to this
+	if o.x = infinity; !double {
+		o.x = magnitude(math.MaxFloat32) // the shortcut declines a sum that only rounds down to this
 	}
+	t.setFloat(o, double)
 }

@@ -98,6 +98,7 @@ type Machine struct {
 	operands      [][]Value
 	traced        *ir.Block
 	picks         []pick
+	unflagged     ir.Inst
 }
 
 // progress is the part of the machine, frames apart, that a checkpoint restores.

@@ -45,7 +45,7 @@ const (
 	opMove
 	opAdd
 	opAddChecked
-	opSub
+	opSub // also of two pointers into one object
 	opSubChecked
 	opMul
 	opMulChecked
@@ -63,6 +63,9 @@ const (
 	opTrunc // a & x
 	opZExt  // a, which must not exceed x
 	opSExt
+
+	opAddWide // on pairs of registers
+	opMulWide
 
 	opEqual // size is 1 to negate
 	opLess  // unsigned; x is the sign bit if both signs must agree
@@ -83,7 +86,7 @@ const (
 	opStore     // stores register dst
 	opStoreIndex
 
-	opAdd64
+	opAdd64 // a result must be smaller than x, as [magnitude] orders them
 	opSub64
 	opMul64
 	opDiv64
@@ -93,8 +96,10 @@ const (
 	opDiv32
 	opCompare64 // size is the predicate
 	opCompare32
-	opIntTo64
-	op64ToInt
+	opIntTo64 // a must have no bit of x
+	opIntTo32
+	op64ToInt // size is 1 if the result is unsigned
+	op32ToInt
 	op32To64
 	op64To32
 
@@ -123,6 +128,7 @@ const (
 	noSignedWrap opFlags = 1 << iota
 	noUnsignedWrap
 	exact
+	finite // a float op's operands must be
 )
 
 func flagsOf(in *ir.Inst) (flags opFlags) {
@@ -156,6 +162,14 @@ func (o *op) checkedProduct(a, b Value) (product uint64, ok bool) {
 	return low >> (o.shift & 63), plain(&a, &b) && !wraps
 }
 
+// truncates reports whether a keeps to the flags of an opTrunc.
+func (o *op) truncates(a uint64) bool {
+	if o.flags == noSignedWrap {
+		return uint64(o.signed(a))+o.x>>1+1 <= o.x
+	}
+	return o.flags == 0 || a <= o.x>>(o.flags&noSignedWrap)
+}
+
 // counts reports whether a + b is a plain sum with no sign bit in sight, which no flag objects to.
 func (o *op) counts(a, b *Value) bool { return plain(a, b) && a.Bits|b.Bits|(a.Bits+b.Bits) <= o.x>>1 }
 
@@ -183,10 +197,4 @@ func bit(b bool) uint64 {
 		return 1
 	}
 	return 0
-}
-
-// compareFloats applies a predicate, whose bits stand for equal, greater, less and unordered.
-func compareFloats(pred uint8, a, b float64) uint64 {
-	outcome := bit(a == b) | bit(a > b)<<1 | bit(a < b)<<2
-	return bit(uint64(pred)&outcome != 0 || outcome == 0 && pred&8 != 0)
 }

@@ -175,7 +175,8 @@ func (m *Machine) undefinedScalar(in *ir.Inst, from, to int, a, b Value) (Value,
 		}
 		return Value{}, Refuse(NeedsAddress, "%s of an address and partly undefined bits", in.Op)
 	}
-	bare := &ir.Inst{Op: in.Op, Pred: in.Pred}
+	bare := &m.unflagged
+	bare.Op, bare.Pred = in.Op, in.Pred
 	apply := func(x, y uint64) uint64 {
 		v, _ := m.taggedScalar(bare, from, to, memory.Bits(x), memory.Bits(y))
 		return v.Bits
