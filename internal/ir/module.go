@@ -121,6 +121,7 @@ type Global struct {
 	Attrs       FuncAttrs
 	Params      []ParamAttrs
 	Personality Value // nil if the function has none
+	ForeignABI  bool  // names a calling convention that may be another system's
 	Unusual     bool  // does more than its body says: it has prefix or prologue data, a gc strategy or tracing hooks
 
 	Module *Module // nil for a global that the pass made up and has not added yet

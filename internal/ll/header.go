@@ -29,6 +29,8 @@ func (p *parser) qualifier(g *ir.Global) (external bool) {
 		g.Linkage = linkage
 	case "dllimport":
 		g.DLLImport = true
+	case "win64cc", "x86_64_sysvcc", "cc", "cc78", "cc79":
+		g.ForeignABI = true
 	case "thread_local":
 		g.ThreadLocal = true
 	case "unnamed_addr":

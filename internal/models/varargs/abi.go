@@ -33,6 +33,9 @@ type abi struct {
 type field struct{ offset, size, value uint64 }
 
 func abiOf(c *engine.Call) abi {
+	if caller := c.Caller(); caller != nil && caller.ForeignABI {
+		c.Refuse(engine.Unsupported, "a va_list of another calling convention than the target's")
+	}
 	triple, arch, word := c.Machine.Module.Triple, c.Machine.Module.Arch(), c.PointerSize()
 	is := func(parts ...string) bool {
 		for _, part := range parts {

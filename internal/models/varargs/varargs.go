@@ -15,9 +15,6 @@ import (
 // Start fills the va_list at list with the variadic arguments of the function that makes the call.
 func Start(c *engine.Call, list engine.Value) {
 	a, args := abiOf(c), slices.Clone(c.Variadic())
-	if c.Object(list).Size() < a.listSize(c) { // as in an ms_abi function on Unix
-		c.Refuse(engine.Unsupported, "a va_list of another calling convention than the target's")
-	}
 	for i, arg := range args {
 		if a.byAddress(c, arg.Type) {
 			p := c.Alloca(c.Machine.Layout.Size(arg.Type), areaAlign)
