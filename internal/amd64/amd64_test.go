@@ -73,6 +73,8 @@ func TestLLVMReadsWhatWasMeant(t *testing.T) {
 		{func() { a.Divide(false, RCX) }, "mov edx, 0; div rcx"},
 		{func() { a.Shift(Left, RAX, RCX); a.Shift(Left, RAX, Imm(0)) }, "shl rax, cl"},
 		{func() { a.Shift(Right, R8, Imm(3)); a.Shift(RightSigned, RAX, Imm(63)) }, "shr r8, 3; sar rax, 63"},
+		{func() { a.LowestBit(RAX, R8); a.HighestBit(R9, RCX) }, "bsf rax, r8; bsr r9, rcx"},
+		{func() { a.SwapBytes(RAX); a.SwapBytes(R9) }, "bswap rax; bswap r9"},
 		{func() { a.JumpTo(R8); a.Return() }, "jmp r8; ret"},
 		{func() { a.Float(FloatLoad, true, RBX.At(8)) }, "movsd xmm0, qword ptr [rbx + 8]"},
 		{func() { a.Float(FloatStore, false, RBX.At(8)) }, "movss dword ptr [rbx + 8], xmm0"},

@@ -112,6 +112,15 @@ func (a *Assembler) Divide(signed bool, src Reg) {
 	a.encode(wide(0xf7), 6, src)
 }
 
+// LowestBit sets dst to the index of src's lowest set bit. There must be one.
+func (a *Assembler) LowestBit(dst, src Reg) { a.encode(wide(0x0fbc), dst, src) }
+
+// HighestBit is [Assembler.LowestBit] from the other end.
+func (a *Assembler) HighestBit(dst, src Reg) { a.encode(wide(0x0fbd), dst, src) }
+
+// SwapBytes reverses a register's eight bytes.
+func (a *Assembler) SwapBytes(r Reg) { a.emit(rexWide|byte(r>>3), 0x0f, 0xc8|byte(r&7)) }
+
 // A Direction is a way to shift.
 type Direction uint8
 

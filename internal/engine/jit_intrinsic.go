@@ -28,6 +28,14 @@ func (t *translator) shortcut(o *op) {
 		t.extreme(lane, name[0] == 's', name[1:] == "max")
 	case "abs":
 		t.absolute(lane)
+	case "ctlz", "cttz":
+		t.countZeros(lane, name == "ctlz")
+	case "ctpop":
+		t.countOnes(lane)
+	case "bswap":
+		t.Move(rax, t.bits(lane.a))
+		t.SwapBytes(rax)
+		t.setFromTop(lane)
 	case "fshl", "fshr":
 		t.funnelShift(lane, args[2], name == "fshl")
 	case "uadd.with.overflow", "sadd.with.overflow":
@@ -78,6 +86,34 @@ func (t *translator) absolute(o *op) {
 	t.stopIf(amd64.Overflow)
 	t.MoveIf(amd64.Greater, rax, rcx)
 	t.setFromTop(o)
+}
+
+func (t *translator) countZeros(o *op, leading bool) {
+	t.Move(rcx, t.bits(o.a))
+	t.stopWhen(rcx, amd64.Equal, imm(0))
+	if leading {
+		t.HighestBit(rcx, rcx)
+		t.Move(rax, imm(o.size-1))
+		t.Do(amd64.Sub, rax, rcx)
+	} else {
+		t.LowestBit(rax, rcx)
+	}
+	t.set(o.dst, rax, imm(0))
+}
+
+// countOnes adds neighbouring bits, then pairs, then nibbles, then all bytes. Not every x86-64 has POPCNT.
+func (t *translator) countOnes(o *op) {
+	t.Move(rax, t.bits(o.a))
+	for i, lowHalves := range []imm{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f} {
+		t.Move(rcx, rax)
+		t.Shift(amd64.Right, rcx, imm(1)<<i)
+		t.Do(amd64.And, rax, lowHalves)
+		t.Do(amd64.And, rcx, lowHalves)
+		t.Do(amd64.Add, rax, rcx)
+	}
+	t.Multiply(rax, imm(0x0101010101010101))
+	t.Shift(amd64.Right, rax, imm(56))
+	t.set(o.dst, rax, imm(0))
 }
 
 // funnelShift covers a constant count, as in the rotations of a hash function.

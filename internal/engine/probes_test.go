@@ -87,6 +87,11 @@ func integerProbes(random *rand.Rand) (probes []probe) {
 		if add("%r = call T @llvm.abs.T(T %a, i1 false)"); width > 1 {
 			add("%r = call T @llvm.fshl.T(T %a, T %b, T 3); %s = call T @llvm.fshr.T(T %a, T %b, T 69)")
 		}
+		add("%r = call T @llvm.ctlz.T(T %a, i1 false)")
+		add("%r = call T @llvm.cttz.T(T %a, i1 true)")
+		if add("%r = call T @llvm.ctpop.T(T %a)"); width%16 == 0 {
+			add("%r = call T @llvm.bswap.T(T %a)")
+		}
 		add("%r = freeze T %a")
 		for _, f := range each("float,double") {
 			for _, sign := range each("s,u") {
