@@ -11,13 +11,16 @@ func (m *Memory) TryLoad(tag Tag, offset, size uint64) (Value, bool) {
 	if p == nil {
 		return Value{}, false
 	}
-	bits, ok := peek(p.data, i, size)
-	if p.states == plain {
-		return Value{Bits: bits}, ok
+	if size&(size-1) != 0 {
+		return p.tryLoadOdd(i, size)
 	}
-	state, _ := peek(p.state, i, size)
+	bits := peek(p.data, i, size)
+	if p.states == plain {
+		return Value{Bits: bits}, true
+	}
+	state := peek(p.state, i, size)
 	if state == plain {
-		return Value{Bits: bits}, ok
+		return Value{Bits: bits}, true
 	}
 	if state != m.wordState || !m.isWord(i, size) { // a page's last bytes may not fill a word
 		return Value{}, false
@@ -28,11 +31,14 @@ func (m *Memory) TryLoad(tag Tag, offset, size uint64) (Value, bool) {
 // TryStore is the fast path of [Memory.Store], as [Memory.TryLoad] is of Load.
 func (m *Memory) TryStore(tag Tag, offset, size uint64, v Value) bool {
 	p, i := m.pageFor(tag, offset, size), offset&pageMask
-	if p == nil || p.epoch != m.epoch || size&(size-1) != 0 {
+	if p == nil || p.epoch != m.epoch {
 		return false
 	}
+	if size&(size-1) != 0 {
+		return p.tryStoreOdd(i, size, v)
+	}
 	if p.states != plain || v.Tag != 0 {
-		old, _ := peek(p.state, i, size)
+		old := peek(p.state, i, size)
 		state := uint64(plain)
 		if (v.Tag != 0 || old&^(unset*eachByte) != 0) && (!m.isWord(i, size) || old&(pinned*eachByte) != 0) {
 			return false
@@ -46,6 +52,23 @@ func (m *Memory) TryStore(tag Tag, offset, size uint64, v Value) bool {
 		poke(p.state, i, size, state)
 	}
 	poke(p.data, i, size, v.Bits)
+	return true
+}
+
+// tryLoadOdd and tryStoreOdd cover plain data of 3, 5, 6 or 7 bytes, as bit-fields take.
+func (p *page) tryLoadOdd(i, size uint64) (Value, bool) {
+	var word [8]byte
+	copy(word[:], p.data[i:i+size])
+	return Bits(binary.LittleEndian.Uint64(word[:])), p.statesIn(i, i+size) == plain
+}
+
+func (p *page) tryStoreOdd(i, size uint64, v Value) bool {
+	if v.Tag != 0 || p.statesIn(i, i+size)&^unset != 0 {
+		return false
+	}
+	for k := range size {
+		p.data[i+k], p.state[i+k] = byte(v.Bits>>(8*k)), plain
+	}
 	return true
 }
 
@@ -64,19 +87,19 @@ func (m *Memory) pageFor(tag Tag, offset, size uint64) *page {
 
 func (m *Memory) isWord(offset, size uint64) bool { return size == m.wordSize && offset&(size-1) == 0 }
 
-// peek and poke touch exactly size bytes, which the caller has checked to lie within b.
+// peek and poke touch exactly 1, 2, 4 or 8 bytes, which the caller has checked to lie within b.
 // Masking a whole word instead stalls the processor when it overlaps the last store.
-func peek(b []byte, i, size uint64) (uint64, bool) {
+func peek(b []byte, i, size uint64) uint64 {
 	at := unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), i)
 	switch size {
 	case 8:
-		return binary.LittleEndian.Uint64((*[8]byte)(at)[:]), true
+		return binary.LittleEndian.Uint64((*[8]byte)(at)[:])
 	case 4:
-		return uint64(binary.LittleEndian.Uint32((*[4]byte)(at)[:])), true
+		return uint64(binary.LittleEndian.Uint32((*[4]byte)(at)[:]))
 	case 2:
-		return uint64(binary.LittleEndian.Uint16((*[2]byte)(at)[:])), true
+		return uint64(binary.LittleEndian.Uint16((*[2]byte)(at)[:]))
 	}
-	return uint64(*(*byte)(at)), size == 1
+	return uint64(*(*byte)(at))
 }
 
 func poke(b []byte, i, size, bits uint64) {

@@ -14,6 +14,8 @@ func init() {
 		MemoryEpoch:   unsafe.Offsetof(Memory{}.epoch),
 
 		ObjectTag:      unsafe.Offsetof(Object{}.tag),
+		ObjectSize:     unsafe.Offsetof(Object{}.size),
+		ObjectLive:     unsafe.Offsetof(Object{}.live),
 		ObjectReadable: unsafe.Offsetof(Object{}.readable),
 
 		PageData:   unsafe.Offsetof(page{}.data),

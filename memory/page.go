@@ -201,8 +201,7 @@ func (m *Memory) rank(i, size uint64) uint64 {
 }
 
 func (m *Memory) word(p *page, start uint64) Value {
-	word, _ := peek(p.data, start, m.wordSize)
-	return Value{Bits: m.inTargetOrder(word), Tag: p.tagAt(start >> m.wordShift)}
+	return Value{Bits: m.inTargetOrder(peek(p.data, start, m.wordSize)), Tag: p.tagAt(start >> m.wordShift)}
 }
 
 // inTargetOrder converts between a pointer's bits and its bytes read as little-endian.

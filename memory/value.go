@@ -29,7 +29,7 @@ const (
 	kindBits = 3
 
 	// A pointer's tag is its kind, region, generation and slot, from the low bits up.
-	regionShift     = kindBits
+	regionShift     = memlayout.RegionShift
 	generationShift = regionShift + 2
 	slotShift       = memlayout.SlotShift
 	lastGeneration  = 1<<(slotShift-generationShift) - 1

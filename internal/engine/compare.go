@@ -117,8 +117,13 @@ func (m *Machine) differ(p, q Value) bool {
 // that cannot overlap.
 func (m *Machine) areInside(p, q Value) bool {
 	a, b := m.Memory.Object(p.Tag), m.Memory.Object(q.Tag)
-	return a != nil && b != nil && a != b && p.Bits < a.Size() && q.Bits < b.Size() &&
-		m.areApart(a, b)
+	if a == nil || b == nil || a == b || p.Bits >= a.Size() || q.Bits >= b.Size() || !m.areApart(a, b) {
+		return false
+	}
+	if a.Region() == memory.Static && b.Region() == memory.Static {
+		m.apart = [2]memory.Tag{p.Tag, q.Tag}
+	}
+	return true
 }
 
 // extent is an object's size, taking code, and data of unknown size, to have a byte at least.

@@ -1,6 +1,10 @@
 package engine
 
-import "math"
+import (
+	"math"
+
+	"github.com/globalopt/globalopt/memory"
+)
 
 // Interpret turns machine code off.
 func (m *Machine) Interpret() { m.codeRoom = 0 }
@@ -49,7 +53,12 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 
 func (m *Machine) isLeftOut(f *Frame) bool {
 	o, regs := f.resume()
-	return (o.code == opEqual || o.code == opBranchEqual) && m.areInside(*o.a.in(regs), *o.b.in(regs))
+	if o.code == opEqual || o.code == opBranchEqual {
+		a, b := o.a.in(regs).Tag, o.b.in(regs).Tag
+		return a != b && a.Kind() == memory.Pointer && b.Kind() == memory.Pointer &&
+			a.Region() == memory.Static && b.Region() == memory.Static && m.apart != [2]memory.Tag{a, b}
+	}
+	return opLoad <= o.code && o.code <= opStoreIndex && o.size&(o.size-1) != 0
 }
 
 // StepGenerally runs the present instruction on the general path.

@@ -1,6 +1,12 @@
 package engine
 
-import "github.com/globalopt/globalopt/internal/amd64"
+import (
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/memlayout"
+	"github.com/globalopt/globalopt/memory"
+)
 
 func (t *translator) comparison(o *op) {
 	c := t.test(o)
@@ -56,7 +62,7 @@ func (t *translator) test(o *op) amd64.Cond {
 	return amd64.Below
 }
 
-// equate is [equatable] and then [same], with a's bits in RAX.
+// equate is [equatable] or [Machine.areInside], and then [same], with a's bits in RAX.
 func (t *translator) equate(o *op) {
 	b, isConstant := t.constant(o.b)
 	if isConstant && b.Tag == 0 && b.Bits != 0 {
@@ -67,16 +73,41 @@ func (t *translator) equate(o *op) {
 	t.Move(rdx, t.tag(o.a))
 	t.stopUnlessClear(rdx, imm(notAddress))
 	if !isConstant || !b.IsNull() {
-		sameTag := t.NewLabel()
+		known := t.NewLabel()
 		t.Do(amd64.Xor, rdx, t.tag(o.b))
-		t.JumpIf(amd64.Equal, sameTag)
+		t.JumpIf(amd64.Equal, known)
 		t.Move(rcx, t.tag(o.b))
 		t.Do(amd64.Or, rcx, t.bits(o.b))
-		t.stopIf(amd64.NotEqual)
-		t.Bind(sameTag)
+		t.JumpIf(amd64.Equal, known)
+		t.stopUnlessInside(o)
+		t.Bind(known)
 		t.Do(amd64.Xor, rax, t.bits(o.b))
 	}
 	t.Do(amd64.Or, rax, rdx)
+}
+
+// stopUnlessInside checks two pointers with different tags, as when a list is walked to its sentinel.
+// It leaves two static objects to the dispatch loop until that has found them apart.
+func (t *translator) stopUnlessInside(o *op) {
+	apart := t.NewLabel()
+	for _, p := range [...]struct {
+		operand register
+		tag     amd64.Reg
+	}{{o.a, r9}, {o.b, r10}} {
+		t.Move(p.tag, t.tag(p.operand))
+		t.findObject(p.tag)
+		t.Load(1, rcx, field(r8, memlayout.Fields.ObjectLive))
+		t.stopWhen(rcx, amd64.Equal, imm(0))
+		t.Move(rcx, t.bits(p.operand))
+		t.stopWhen(rcx, amd64.Below.Not(), field(r8, memlayout.Fields.ObjectSize))
+	}
+	t.Move(rcx, r9)
+	t.Do(amd64.Or, rcx, r10)
+	t.Test(rcx, imm(3<<memlayout.RegionShift))
+	t.JumpIf(amd64.NotEqual, apart)
+	t.stopWhen(r9, amd64.NotEqual, field(machineReg, unsafe.Offsetof(Machine{}.apart)))
+	t.stopWhen(r10, amd64.NotEqual, field(machineReg, unsafe.Offsetof(Machine{}.apart)+unsafe.Sizeof(memory.Tag(0))))
+	t.Bind(apart)
 }
 
 // stopUnlessComparable is [op.comparable], with a's bits in RAX.

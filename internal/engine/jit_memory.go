@@ -64,10 +64,7 @@ func (t *translator) findPage(o *op) {
 	if global := t.m.Memory.Object(base.Tag); isConstant && global != nil && global.Region() == memory.Static {
 		t.Move(r8, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
 	} else {
-		t.Move(rcx, rdx)
-		t.Shift(amd64.Right, rcx, imm(memlayout.SlotShift))
-		t.element(memoryReg, fields.MemoryObjects)
-		t.stopWhen(rdx, amd64.NotEqual, field(r8, fields.ObjectTag))
+		t.findObject(rdx)
 	}
 	t.Move(rcx, rax)
 	t.Shift(amd64.Right, rcx, imm(memlayout.PageShift))
@@ -75,6 +72,14 @@ func (t *translator) findPage(o *op) {
 	t.Do(amd64.And, offsetReg, imm(1<<memlayout.PageShift-1))
 	t.Address(rcx, offsetReg.At(int32(o.size)))
 	t.stopWhen(rcx, amd64.Above, field(pageReg, fields.PageData+sliceLen))
+}
+
+// findObject puts in R8 the object that a tag names, by way of RCX. It may be dead.
+func (t *translator) findObject(tag amd64.Reg) {
+	t.Move(rcx, tag)
+	t.Shift(amd64.Right, rcx, imm(memlayout.SlotShift))
+	t.element(memoryReg, memlayout.Fields.MemoryObjects)
+	t.stopWhen(tag, amd64.NotEqual, field(r8, memlayout.Fields.ObjectTag))
 }
 
 // element puts in R8 the pointer at index RCX of a slice, or stops if there is none.

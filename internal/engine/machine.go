@@ -88,7 +88,8 @@ type Machine struct {
 	intTypes   map[int]*ir.Type
 	addresses  addressSpace
 	errno      *memory.Object
-	origins    []Location // where each poison value arose
+	origins    []Location    // where each poison value arose
+	apart      [2]memory.Tag // the latest two static objects that areInside found apart, for machine code
 	originIDs  map[*ir.Inst]uint64
 
 	registerBytes uint64

@@ -151,13 +151,13 @@ func pointerProbes() (probes []probe) {
 
 // A playground is objects in every state that an access can meet, made alike in both twins.
 type playground struct {
-	objects []*memory.Object
-	stale   engine.Value
+	objects     []*memory.Object
+	stale, dead engine.Value
 }
 
 func newPlayground(t *testing.T, m *engine.Machine) (p playground) {
 	t.Helper()
-	for _, name := range each("big,fixed") {
+	for _, name := range each("big,fixed,twin") {
 		p.objects = append(p.objects, m.Object(m.Module.Lookup(name)))
 	}
 	for i, size := range []uint64{16, 21, 64, 4096 + 20} {
@@ -172,7 +172,14 @@ func newPlayground(t *testing.T, m *engine.Machine) (p playground) {
 			p.objects = append(p.objects, o)
 		}
 	}
-	if err := m.Memory.Pin(p.objects[3].Pointer().Add(11), 2); err != nil {
+	dead, err := m.Memory.Allocate(memory.Heap, 8, 8, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.Memory.Begin() // so that its slot is not reused
+	p.dead = dead.Pointer()
+	m.Memory.Free(dead)
+	if err := m.Memory.Pin(p.objects[4].Pointer().Add(11), 2); err != nil {
 		t.Fatal(err)
 	}
 	return p
@@ -194,7 +201,7 @@ func (p playground) argument(random *rand.Rand, typ string, pointerBits int) eng
 	case odd == 1:
 		return engine.Value{Tag: memory.NewTag(memory.Runtime, 1)}
 	case odd == 2 && typ == "ptr":
-		return p.stale
+		return []engine.Value{p.stale, p.dead}[random.IntN(2)]
 	case odd > 4 && typ == "ptr", odd < 6 && typ == fmt.Sprint("i", pointerBits):
 		o := p.objects[random.IntN(len(p.objects))]
 		offset := []uint64{0, 16, 4096, o.Size()}[random.IntN(4)] + uint64((random.IntN(5)-2)<<random.IntN(4))
@@ -234,7 +241,8 @@ var (
 // probeModule has a function @fN for each probe, which ends in `unreachable`.
 func probeModule(pointerBits int, probes []probe) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "target triple = \"x86_64-linux-gnu\"\ntarget datalayout = \"e-p:%d:%[1]d\"\n@big = global [5000 x i8] zeroinitializer\n@fixed = constant { i64, ptr } { i64 5, ptr @big }\n", pointerBits)
+	fmt.Fprintf(&text, "target triple = \"x86_64-linux-gnu\"\ntarget datalayout = \"e-p:%d:%[1]d\"\n@big = global [5000 x i8] zeroinitializer\n@fixed = constant { i64, ptr } { i64 5, ptr @big }\n"+
+		"@twin = unnamed_addr constant { i64, ptr } { i64 5, ptr @big }\n", pointerBits)
 	declared := map[string]bool{}
 	for n, p := range probes {
 		for _, call := range callPattern.FindAllStringSubmatch(p.code, -1) {

@@ -7,6 +7,8 @@ const (
 	PageShift = 12
 	// SlotShift is where, in a pointer's tag, the object's index in the table of objects starts.
 	SlotShift = 32
+	// RegionShift is where the two bits of its region start. They are clear for a static object.
+	RegionShift = 3
 )
 
 // The bits of a byte's state. A plain byte has none.
@@ -21,7 +23,7 @@ const (
 type Offsets struct {
 	MemoryObjects, MemoryEpoch uintptr
 
-	ObjectTag, ObjectReadable uintptr
+	ObjectTag, ObjectSize, ObjectLive, ObjectReadable uintptr
 
 	PageData, PageState, PageEpoch, PageStates, PageTag, PageTags uintptr
 }
