@@ -64,7 +64,7 @@ func newObject(size uint64) *Object {
 		Object
 		inlinePage
 	})
-	both.onePage[0] = both.inlinePage.init(size)
+	both.onePage[0] = both.init(size)
 	return &both.Object
 }
 
