@@ -39,13 +39,15 @@ func Constant(m *ir.Module, t *ir.Type, image *plan.Image) ir.Value {
 
 // Untyped returns an image as a byte array, or a packed struct of byte arrays and pointers.
 func Untyped(m *ir.Module, image *plan.Image) ir.Value {
-	e := encoder{Reader: Reader{image}, module: m, layout: m.Layout}
+	rest := *image
+	e := encoder{Reader: Reader{&rest}, module: m, layout: m.Layout}
 	fields := 2*len(image.Relocs) + 1
 	c := &ir.Aggregate{Typ: ir.StructOf(make([]*ir.Type, 0, fields)...), Elems: make([]ir.Value, 0, fields)}
 	c.Typ.Packed = true
 	add := func(v ir.Value) { c.Elems, c.Typ.Fields = append(c.Elems, v), append(c.Typ.Fields, v.Type()) }
 	var bytes *ir.Type // shared while the lengths repeat, as in a list of like nodes
 	addBytes := func(from, to uint64) {
+		e.dropBefore(from)
 		for run := range e.Runs(from, to, minZeroRun) {
 			if bytes == nil || bytes.Len != run.End-run.Start {
 				bytes = ir.ArrayOf(run.End-run.Start, ir.I8)
