@@ -205,7 +205,16 @@ func (m *Machine) enterWith(s *symbol, args []Value) error {
 	if len(args) < fn.paramWords {
 		return Refuse(Unsupported, "@%s is called with too few arguments", s.global.Name)
 	}
-	return m.enter(fn, args, nil)
+	words := m.scratch[:0] // a callback may take narrower parameters than the library passes
+	for _, param := range fn.graph.Body.Params {
+		for _, w := range m.Shape(param.Typ).Words {
+			if words = append(words, args[len(words)]); w.Bits > 0 && words[len(words)-1].Tag == 0 {
+				words[len(words)-1].Bits &= lowBits(w.Bits)
+			}
+		}
+	}
+	m.scratch = words
+	return m.enter(fn, words, nil)
 }
 
 func (m *Machine) callModel(f *Frame, in *ir.Inst, site *callSite) error {

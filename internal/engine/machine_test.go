@@ -202,6 +202,14 @@ func TestRandomLoopsMatchLLI(t *testing.T) {
 	}
 }
 
+// A library may call back with a wider argument than the function declares, as a register would hold.
+func TestArgumentsFromOutsideAreCutToTheirWidth(t *testing.T) {
+	m := newMachine(t, "define i1 @f(i32 %n) {\n%r = icmp eq i32 %n, 2\nret i1 %r\n}", engine.Config{})
+	if got, err := m.Call(t.Context(), m.Module.Lookup("f"), memory.Bits(1<<32|2)); err != nil || got[0] != memory.Bits(1) {
+		t.Errorf("got %v, %v, want true", got, err)
+	}
+}
+
 // The second copy from a site skips memcpy's model.
 func TestRepeatedCopyMatchesTheGeneralPath(t *testing.T) {
 	for _, tt := range []struct{ args, want string }{
