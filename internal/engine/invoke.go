@@ -205,16 +205,24 @@ func (m *Machine) enterWith(s *symbol, args []Value) error {
 	if len(args) < fn.paramWords {
 		return Refuse(Unsupported, "@%s is called with too few arguments", s.global.Name)
 	}
-	words := m.scratch[:0] // a callback may take narrower parameters than the library passes
+	return m.enter(fn, m.cutToParams(fn, args), nil)
+}
+
+// cutToParams clears the bits past each parameter's width. A callback may take narrower
+// parameters than the library passes.
+func (m *Machine) cutToParams(fn *function, args []Value) []Value {
+	words := m.scratch[:0]
 	for _, param := range fn.graph.Body.Params {
 		for _, w := range m.Shape(param.Typ).Words {
-			if words = append(words, args[len(words)]); w.Bits > 0 && words[len(words)-1].Tag == 0 {
-				words[len(words)-1].Bits &= lowBits(w.Bits)
+			v := args[len(words)]
+			if w.Bits > 0 && v.Tag == 0 {
+				v.Bits &= lowBits(w.Bits)
 			}
+			words = append(words, v)
 		}
 	}
 	m.scratch = words
-	return m.enter(fn, words, nil)
+	return words
 }
 
 func (m *Machine) callModel(f *Frame, in *ir.Inst, site *callSite) error {
