@@ -115,6 +115,12 @@ func (m *Machine) compiled(s *symbol) (*function, error) {
 	return s.fn, nil
 }
 
+// Forget frees the code of a function that is unlikely to run again.
+func (m *Machine) Forget(g *ir.Global) {
+	m.symbol(g).fn = nil
+	g.Unload()
+}
+
 // A compiler builds one function.
 type compiler struct {
 	*function

@@ -150,11 +150,8 @@ func (g *Global) Init() (init Value, err error) {
 	return g.init, err
 }
 
-// SetBody defines a function without the loader.
-func (g *Global) SetBody(body *Body) { g.body, g.Defined = body, true }
-
-// SetInit defines a variable without the loader.
-func (g *Global) SetInit(init Value) { g.init, g.Defined = init, true }
+// Unload frees the body, which the loader reads again if it is asked for.
+func (g *Global) Unload() { g.body = nil }
 
 // Refs returns the globals that g's definition names in the input.
 func (g *Global) Refs() []*Global {

@@ -91,6 +91,9 @@ func (e *evaluator) split(ctx context.Context) ([]*engine.Refusal, error) {
 	}
 	if err == nil {
 		e.commit()
+		if e.ctor.Outcome == plan.Folded {
+			e.m.Forget(e.ctor.Func)
+		}
 		return nil, nil
 	}
 	refusal := asRefusal(err)
