@@ -26,7 +26,8 @@ const (
 )
 
 // A Doubt says that the capacity of a new array depends on gc's escape analysis or inlining, which
-// are not modelled. The standard library is trusted to compute the same with any capacity.
+// are not modelled. The standard library is trusted to compute the same with any capacity, so it has
+// doubts only in functions that may be inlined, whose arrays can be on their caller's stack.
 type Doubt struct {
 	Site      token.Pos
 	MayStay   bool // a small array that does not escape is a whole buffer on the stack
@@ -47,7 +48,7 @@ func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.
 	if home.Unoptimized {
 		return nil
 	}
-	found, inlines := map[token.Pos]bufferedAppend{}, !b.standard && source.MayInline(home.Info, fn)
+	found, inlines := map[token.Pos]bufferedAppend{}, source.MayInline(home.Info, fn)
 	for _, s := range scanSlices(fn, home.Info) {
 		if !s.mayBuffer() || s.unsure && b.standard {
 			continue
@@ -77,7 +78,7 @@ func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {
 		op.Buffering, op.Doubt.MayInline, state = site.how, site.unsure, site.state
 	}
 	site, inSource := b.syntax.calls[b.pos]
-	if inSource && !b.standard && b.Size(elem) > 0 && (op.Buffering == Unbuffered || op.Doubt.MayInline) {
+	if inSource && b.showsCapacity && b.Size(elem) > 0 && (op.Buffering == Unbuffered || op.Doubt.MayInline) {
 		op.Doubt.Site, op.Doubt.MayStay = b.pos, !site.call.Ellipsis.IsValid()
 	}
 	return b.intrinsic(op, b.slice, to, b.part(from, 0), b.part(from, 1), state)

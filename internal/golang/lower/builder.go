@@ -18,12 +18,13 @@ type builder struct {
 	block  *ir.Block
 	pos    token.Pos
 
-	standard bool // the function is the standard library's
-	syntax   syntax
-	values   map[ssa.Value]ir.Value
-	buffers  map[token.Pos]bufferedAppend
-	setting  *ssa.Global // the variable that an initializer has begun to set
-	defers   ir.Value    // address of the newest record of a deferred call
+	standard      bool // the function is the standard library's
+	showsCapacity bool // the program can tell whether its small arrays are on the stack
+	syntax        syntax
+	values        map[ssa.Value]ir.Value
+	buffers       map[token.Pos]bufferedAppend
+	setting       *ssa.Global // the variable that an initializer has begun to set
+	defers        ir.Value    // address of the newest record of a deferred call
 }
 
 func newBuilder(m *Module, signature *ir.Type) *builder {

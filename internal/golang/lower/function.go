@@ -74,6 +74,7 @@ func (b *builder) blocks(fn *ssa.Function) {
 func (b *builder) enter(fn *ssa.Function) {
 	home := b.Program.Home(fn)
 	b.pos, b.standard = fn.Pos(), home != nil && home.Standard
+	b.showsCapacity = !b.standard || source.MayInline(home.Info, fn)
 	for i, p := range fn.Params {
 		b.values[p] = b.body.Params[1+i]
 	}

@@ -30,9 +30,12 @@ func (c orderCheck) after(in ssa.Instruction) {
 		// The operators && and || branch within a statement.
 		c.reads[block] = slices.DeleteFunc(slices.Clone(c.reads[block.Idom()]), onlyDecides)
 	}
-	if call, ok := in.(*ssa.Call); ok {
+	call, isCall := in.(*ssa.Call)
+	if isCall {
 		c.afterCall(call)
-	} else if isRead(in) {
+	}
+	// The length of a map keeps its place among the calls, unless it is moved as an argument.
+	if isRead(in) && (!isCall || c.Program.MayBeLaidOut(in.Parent())) {
 		c.reads[block] = append(c.reads[block], in.(ssa.Value))
 	}
 }
@@ -44,11 +47,8 @@ func isRead(in ssa.Instruction) bool {
 		_, isElement := in.X.(*ssa.IndexAddr)
 		setsLoopVariable := isElement && !in.Pos().IsValid()
 		return in.Op == token.MUL && !setsLoopVariable
-	case *ssa.Convert:
-		_, fromSlice := in.X.Type().Underlying().(*types.Slice)
-		return fromSlice
-	case *ssa.Lookup:
-		return true
+	case ssa.Value:
+		return source.ReadsContents(in)
 	}
 	return false
 }
@@ -82,14 +82,25 @@ func (c orderCheck) afterCall(call *ssa.Call) {
 	if builtin := builtinName(&call.Call); !inSource || builtin != "" && builtin != "append" && builtin != "copy" {
 		return
 	}
-	readsArgumentsFirst := !source.InlinesLiteral(call)
+	readsArgumentsFirst := len(c.reads[call.Block()]) == 0 || !c.Program.InlinesLiteral(call)
 	c.reads[call.Block()] = slices.DeleteFunc(c.reads[call.Block()], func(read ssa.Value) bool {
 		pos := position(read.(ssa.Instruction))
-		return !within(site.statement, pos) || readsArgumentsFirst && within(site.call, pos)
+		return !within(site.statement, pos) || within(site.call, pos) && (readsArgumentsFirst || mayFault(read))
 	})
 	for _, read := range c.reads[call.Block()] {
 		c.repeat(read)
 	}
+}
+
+// mayFault reports whether a read goes through a pointer. gc moves no argument that does.
+func mayFault(read ssa.Value) bool {
+	load, ok := read.(*ssa.UnOp)
+	if !ok {
+		return false
+	}
+	base, _ := source.Enclosing(load.X)
+	_, isGlobal := base.(*ssa.Global)
+	return !isGlobal
 }
 
 func (c orderCheck) repeat(read ssa.Value) {

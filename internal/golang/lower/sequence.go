@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -114,8 +113,8 @@ func (b *builder) convertString(v *ssa.Convert) ir.Value {
 		return b.join(b.duplicate(elem, base, length), length, length)
 	}
 	op := Intrinsic{Op: CopyText, Type: elem}
-	if !b.standard {
-		op.Doubt = Doubt{Site: v.Pos(), MayStay: true, MayInline: source.SoleResult(v.Parent()) != nil}
+	if b.showsCapacity {
+		op.Doubt = Doubt{Site: v.Pos(), MayStay: true, MayInline: b.Program.IsOneExpression(v.Parent())}
 	}
 	return b.intrinsic(op, b.slice, base, length)
 }

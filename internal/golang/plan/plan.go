@@ -34,7 +34,7 @@ type Outcome struct {
 
 	partly  bool // the compiler has laid out some of its value
 	reached bool // earlier kept code, or code that is not Go, may use the variable
-	inlined bool // its value may depend on whether the compiler inlines a call; see [source.InlinesLiteral]
+	inlined bool // its value may depend on whether the compiler inlines a call; see [source.Program.InlinesLiteral]
 }
 
 type planner struct {
@@ -141,14 +141,21 @@ func (p *planner) compiledAs(in *source.Initializer, symbols image.Symbols) Outc
 	}
 	partly, wholly := symbols.LaidOut(in.Package, p.Program.SymbolOf(in.Vars[0]))
 	_, reached := p.marks[p.Variable(in.Vars[0])]
-	return Outcome{Initializer: in, LaidOut: wholly && in.CallOfConstants, partly: partly, reached: reached || !p.replaceable(in.Vars[0])}
+	// A copy would go on pointing to the compiler's data for the original, which we may replace.
+	wholly = wholly && in.CallOfConstants && !p.Program.CopiesVariable(in)
+	return Outcome{Initializer: in, LaidOut: wholly, partly: partly, reached: reached || !p.replaceable(in.Vars[0])}
 }
 
 func (p *planner) dependsOnInlining(in *source.Initializer, cause *Cause) bool {
-	read, inlines := in.InlinedReads()
-	return inlines && (cause.Reason == lower.EvaluationOrder || slices.ContainsFunc(read, func(v *types.Var) bool {
+	code := p.Program.Inlined(in)
+	changes := func(v *types.Var) bool {
 		return !p.Program.PackageOf(v).Standard && p.Variable(v).Access() == memory.Shared
-	}))
+	}
+	leadsToChange := func(v *types.Var) bool {
+		return changes(v) || !p.Program.PackageOf(v).Standard && p.marks[p.Variable(v)].beyond == memory.Shared
+	}
+	return code.Calls && (cause.Reason == lower.EvaluationOrder || slices.ContainsFunc(code.Read, changes) ||
+		code.Indirect && slices.ContainsFunc(code.Mentioned, leadsToChange))
 }
 
 func (p *planner) replaceable(v *types.Var) bool {

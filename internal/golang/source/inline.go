@@ -2,6 +2,7 @@ package source
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"iter"
 	"slices"
@@ -43,70 +44,104 @@ func MayInline(info *types.Info, fn *ssa.Function) bool {
 	return cost <= budget
 }
 
-// SoleResult returns the expression of a function whose whole body returns that, or nil. Where a
+// IsOneExpression reports whether all that gc compiles of fn may be the return of one value. Where a
 // variable's initializer calls such a function, gc may put the expression in place of the call.
-func SoleResult(fn *ssa.Function) ast.Expr {
-	var body *ast.BlockStmt
-	switch syntax := fn.Syntax().(type) {
-	case *ast.FuncDecl:
-		body = syntax.Body
-	case *ast.FuncLit:
-		body = syntax.Body
-	}
-	if body != nil && len(body.List) == 1 {
-		if only, ok := body.List[0].(*ast.ReturnStmt); ok && len(only.Results) == 1 {
-			return only.Results[0]
-		}
-	}
-	return nil
-}
-
-// InlinesLiteral reports whether gc may replace a call by a composite literal, whose elements it then
-// sets one by one. The functions that [Split] adds cannot have that order.
-func InlinesLiteral(call *ssa.Call) bool {
-	callee := call.Call.StaticCallee()
-	if callee == nil || !IsSynthetic(call.Parent()) || SoleResult(callee) == nil {
+func (p *Program) IsOneExpression(fn *ssa.Function) bool {
+	if fn.Signature.Results().Len() != 1 {
 		return false
 	}
-	for node := range ast.Preorder(SoleResult(callee)) {
-		if _, isLiteral := node.(*ast.CompositeLit); isLiteral {
+	switch syntax := fn.Syntax().(type) {
+	case *ast.FuncDecl:
+		return syntax.Body != nil && onlyReturns(p.Home(fn).Info, syntax.Body)
+	case *ast.FuncLit:
+		return onlyReturns(p.Home(fn).Info, syntax.Body)
+	}
+	return fn.Syntax() == nil && fn.Blocks != nil // a wrapper of a method
+}
+
+func onlyReturns(info *types.Info, s ast.Stmt) bool {
+	switch s := s.(type) {
+	case *ast.ReturnStmt, *ast.EmptyStmt:
+		return true
+	case *ast.DeclStmt:
+		return s.Decl.(*ast.GenDecl).Tok != token.VAR
+	case *ast.BlockStmt:
+		for _, inner := range s.List {
+			if !onlyReturns(info, inner) {
+				return false
+			}
+			if mayAlwaysReturn(inner) {
+				break // and the rest is dropped
+			}
+		}
+		return true
+	}
+	return HasDeadCode(info, s)
+}
+
+func mayAlwaysReturn(s ast.Stmt) bool {
+	for node := range ast.Preorder(s) {
+		if _, ok := node.(*ast.ReturnStmt); ok {
 			return true
 		}
 	}
 	return false
 }
 
-// InlinedReads reports whether the initializer has such a call of a function that makes calls
-// itself, and returns the variables that the function is passed or reads.
-func (in *Initializer) InlinedReads() (read []*types.Var, ok bool) {
-	add := func(v ssa.Value) {
-		if load, ok := v.(*ssa.UnOp); ok {
-			base, _ := Enclosing(load.X)
-			if global, ok := base.(*ssa.Global); ok {
-				read = append(read, global.Object().(*types.Var))
-			}
+// expansion returns the functions whose expressions may take the place of a call, at any depth.
+func (p *Program) expansion(call *ssa.Call, found []*ssa.Function) []*ssa.Function {
+	callee := call.Call.StaticCallee()
+	if callee == nil || slices.Contains(found, callee) || !p.IsOneExpression(callee) {
+		return found
+	}
+	found = append(found, callee)
+	for v := range values(p.Code(callee)) {
+		if inner, ok := v.(*ssa.Call); ok {
+			found = p.expansion(inner, found)
 		}
 	}
-	for v := range values(in.Func) {
-		if call, isCall := v.(*ssa.Call); isCall && InlinesLiteral(call) {
-			if inner := slices.Collect(values(call.Call.StaticCallee())); slices.ContainsFunc(inner, callsFunction) {
-				ok = true
-				for _, v := range append(inner, call.Call.Args...) {
-					add(v)
-				}
-			}
-		}
-	}
-	return read, ok
+	return found
 }
 
-func callsFunction(v ssa.Value) bool {
-	call, ok := v.(*ssa.Call)
-	if ok {
-		_, isBuiltin := call.Call.Value.(*ssa.Builtin)
-		return !isBuiltin
+// InlinesLiteral reports whether gc may replace a call by a composite literal or an interface value,
+// whose parts it then sets one by one, reading the arguments only where they are used. The functions
+// that [Split] adds cannot have that order.
+func (p *Program) InlinesLiteral(call *ssa.Call) bool {
+	return p.MayBeLaidOut(call.Parent()) && slices.ContainsFunc(p.expansion(call, nil), returnsLiteral)
+}
+
+// MayBeLaidOut reports whether gc may compile the code of fn as part of a package-level variable's value.
+func (p *Program) MayBeLaidOut(fn *ssa.Function) bool {
+	return IsSynthetic(fn) || p.IsOneExpression(fn)
+}
+
+func returnsLiteral(fn *ssa.Function) bool {
+	if fn.Syntax() == nil {
+		return false
+	}
+	for node := range ast.Preorder(fn.Syntax()) {
+		if _, isLiteral := node.(*ast.CompositeLit); isLiteral {
+			return true
+		}
+	}
+	for v := range values(fn) {
+		if box, ok := v.(*ssa.MakeInterface); ok && isReturned(box) {
+			return true
+		}
 	}
 	return false
+}
+
+func isReturned(v ssa.Value) bool {
+	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
+		switch use := use.(type) {
+		case *ssa.ChangeInterface, *ssa.ChangeType:
+			return isReturned(use.(ssa.Value))
+		case *ssa.Return:
+			return true
+		}
+		return false
+	})
 }
 
 func values(fn *ssa.Function) iter.Seq[ssa.Value] {

@@ -2,6 +2,8 @@
 package main
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 )
@@ -106,6 +108,14 @@ var (
 	joined  = captured(3) // kept: slice-capacity
 )
 
+func packed() int { return cap(binary.BigEndian.AppendUint32(nil, 1)) }
+
+// The standard library's small functions are inlined too.
+var (
+	word   = packed()                     // kept: slice-capacity
+	buffer = bytes.NewBufferString("abc") // kept: slice-capacity
+)
+
 func reversed(words ...string) (out []string) {
 	for _, word := range words {
 		b := []byte(word)
@@ -146,5 +156,6 @@ var (
 
 func main() {
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
+	fmt.Println(word, buffer.Cap())
 	fmt.Println(i, cap(i), j, cap(k), cap(l), cap(m), cap(n[0]), cap(n[1]), n[0] == nil)
 }
