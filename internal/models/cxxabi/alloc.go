@@ -119,7 +119,27 @@ func (op operator) params(r *request) (params []*engine.Value) {
 	return params
 }
 
-func (op operator) model() *engine.Model {
+// A boundOperator knows what one module replaces, which takes several lookups to learn.
+type boundOperator struct {
+	operator
+	own       *ir.Global // the program's replacement, or nil
+	ownForm   operator
+	onMalloc  bool
+	allocator *engine.Allocator
+}
+
+func (op operator) bind(m *ir.Module) boundOperator {
+	bound := boundOperator{operator: op, onMalloc: op.showsMalloc(m)}
+	bound.own, bound.ownForm = op.replacement(m)
+	op.nothrow = false
+	bound.allocator = &engine.Allocator{Family: engine.New, Aligned: op.aligned, Symbol: op.name(m)}
+	if op.array {
+		bound.allocator.Family = engine.NewArray
+	}
+	return bound
+}
+
+func (op boundOperator) model() *engine.Model {
 	args := "-"
 	if op.frees {
 		args = "e-"
@@ -133,34 +153,27 @@ func (op operator) model() *engine.Model {
 	})
 }
 
-func (op operator) run(c *engine.Call, r request) engine.Value {
-	m := c.Machine.Module
-	if own, form := op.replacement(m); own != nil {
+func (op boundOperator) run(c *engine.Call, r request) engine.Value {
+	switch {
+	case op.own != nil:
 		var args []engine.Value
-		for _, param := range form.params(&r) {
+		for _, param := range op.ownForm.params(&r) {
 			args = append(args, *param)
 		}
-		return CallNamed(c, own.Name, own.Content, args...)
-	}
-	if op.showsMalloc(m) {
+		return CallNamed(c, op.own.Name, op.own.Content, args...)
+	case op.onMalloc:
 		return op.runOnMalloc(c, r)
-	}
-	family := engine.New
-	if op.array {
-		family = engine.NewArray
-	}
-	if op.frees {
-		c.Free(r.block, family)
+	case op.frees:
+		c.Free(r.block, op.allocator.Family)
 		return engine.Value{}
 	}
-	align := libc.MallocAlign(m)
+	align := libc.MallocAlign(c.Machine.Module)
 	if op.aligned {
 		if align = c.Plain(r.align); bits.OnesCount64(align) != 1 {
 			c.Refuse(engine.UndefinedBehavior, "the alignment %d is not a power of two", align)
 		}
 	}
-	op.nothrow = false
-	return c.Allocate(c.Plain(r.size), align, &engine.Allocator{Family: family, Aligned: op.aligned, Symbol: op.name(m)})
+	return c.Allocate(c.Plain(r.size), align, op.allocator)
 }
 
 // showsMalloc reports whether the program can tell that the library's operators use malloc and
@@ -191,11 +204,13 @@ func CallNamed(c *engine.Call, name string, typ *ir.Type, args ...engine.Value) 
 
 // New allocates as library code does, with the program's operator new if it has one.
 func New(c *engine.Call, size uint64) engine.Value {
-	return operator{sized: true}.run(c, request{size: memory.Bits(size)})
+	return operator{sized: true}.bind(c.Machine.Module).run(c, request{size: memory.Bits(size)})
 }
 
 // Delete frees what [New] returned.
-func Delete(c *engine.Call, block engine.Value) { operator{frees: true}.run(c, request{block: block}) }
+func Delete(c *engine.Call, block engine.Value) {
+	operator{frees: true}.bind(c.Machine.Module).run(c, request{block: block})
+}
 
 // DeleteEitherWay is [Delete] where some libraries pass the size. It refuses if the program can tell.
 func DeleteEitherWay(c *engine.Call, block engine.Value) {
@@ -207,5 +222,5 @@ func DeleteEitherWay(c *engine.Call, block engine.Value) {
 
 // DeleteSized is [Delete] for a library that passes the size.
 func DeleteSized(c *engine.Call, block engine.Value, size uint64) {
-	operator{frees: true, sized: true}.run(c, request{block: block, size: memory.Bits(size)})
+	operator{frees: true, sized: true}.bind(c.Machine.Module).run(c, request{block: block, size: memory.Bits(size)})
 }

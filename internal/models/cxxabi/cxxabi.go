@@ -31,7 +31,7 @@ func Models(m *ir.Module) engine.Models {
 			return guardModel(m, operation, usesLibcxx())
 		}
 		if op, ok := parseOperator(g.Name); ok {
-			return op.model()
+			return op.bind(m).model()
 		}
 		if model := classMember(g.Name); model != nil {
 			return model
