@@ -69,6 +69,7 @@ type Machine struct {
 	floatGate memory.Tag // non-zero sends float opcodes to the general path
 	stopAt    uint64     // the event before which Resume returns ErrBreak
 	budgetEnd uint64
+	slowEnd   uint64
 	lastTick  uint64
 	torn      bool
 	codeRoom  int // bytes left for machine code; with none, it is not used
@@ -106,6 +107,7 @@ type Machine struct {
 type progress struct {
 	granted  uint64 // steps handed to the dispatch loop; the fuel is what it has not used
 	fuel     int64
+	slow     uint64 // steps on the general path
 	events   uint64
 	holds    int
 	heldAt   uint64
@@ -127,6 +129,7 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 		Memory:    memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
 		maxDepth:  int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
 		budgetEnd: DefaultMaxSteps,
+		slowEnd:   math.MaxUint64,
 		symbols:   map[*ir.Global]*symbol{},
 		foreign:   map[string]*ir.Global{},
 		labels:    map[Label]*memory.Object{},
@@ -146,6 +149,12 @@ func (m *Machine) SetBudget(n uint64) {
 	m.granted, m.fuel = m.charged(), 0
 	m.budgetEnd = m.granted + min(n, math.MaxInt64-m.granted)
 }
+
+// LimitSlowSteps allows n more steps on the general path, which runs models and rare instructions.
+func (m *Machine) LimitSlowSteps(n uint64) { m.slowEnd = m.slow + min(n, math.MaxUint64-m.slow) }
+
+// SlowSteps returns how many steps have taken the general path. A trace, where all do, counts none.
+func (m *Machine) SlowSteps() uint64 { return m.slow }
 
 func (m *Machine) charged() uint64 { return m.granted - uint64(m.fuel) }
 

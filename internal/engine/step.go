@@ -13,6 +13,9 @@ func (m *Machine) step(f *Frame) error {
 	if m.Config.Trace != nil {
 		return m.traceStep(f)
 	}
+	if m.slow++; m.slow > m.slowEnd {
+		return Refuse(StepLimit, "library calls and other slow instructions have spent the step budget")
+	}
 	return m.execute(f, f.Inst())
 }
 

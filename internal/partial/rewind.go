@@ -18,9 +18,9 @@ type history struct {
 }
 
 type checkpoint struct {
-	machine       *engine.Checkpoint
-	steps         uint64
-	code, allocas int
+	machine          *engine.Checkpoint
+	steps, slowSteps uint64
+	code, allocas    int
 }
 
 // A decision says to keep the call at an event, or the loop around it, without trying it.
@@ -32,7 +32,7 @@ type decision struct {
 
 func (e *evaluator) checkpoint() {
 	e.mem.Begin()
-	e.checkpoints = append(e.checkpoints, checkpoint{e.m.Save(), e.m.Steps(), len(e.code), len(e.allocas)})
+	e.checkpoints = append(e.checkpoints, checkpoint{e.m.Save(), e.m.Steps(), e.m.SlowSteps(), len(e.code), len(e.allocas)})
 }
 
 func (e *evaluator) checkpointIfDue() {
@@ -45,7 +45,7 @@ func (e *evaluator) checkpointIfDue() {
 // restore returns to checkpoint i, which stays open.
 func (e *evaluator) restore(i int) {
 	c := e.checkpoints[i]
-	lost := e.m.Steps() - min(e.m.Steps(), c.steps)
+	lost := e.workSince(c)
 	e.wasted, e.replayed = e.wasted+lost, e.replayed+lost
 	for range e.checkpoints[i:] {
 		e.mem.Rollback()
