@@ -18,6 +18,9 @@ func init() {
 		ObjectLive:     unsafe.Offsetof(Object{}.live),
 		ObjectReadable: unsafe.Offsetof(Object{}.readable),
 
+		UsualPage: unsafe.Offsetof(smallObject{}.inlinePage),
+		UsualData: unsafe.Offsetof(inlinePage{}.buffer),
+
 		PageData:   unsafe.Offsetof(page{}.data),
 		PageState:  unsafe.Offsetof(page{}.state),
 		PageEpoch:  unsafe.Offsetof(page{}.epoch),

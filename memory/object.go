@@ -54,16 +54,18 @@ type Object struct {
 	onePage  [1]*page
 }
 
-// newObject allocates a small object and its page together. Following a pointer to it then touches
+// A smallObject is allocated together with its page. Following a pointer to it then touches
 // three adjacent cache lines and not seven scattered ones.
+type smallObject struct {
+	Object
+	inlinePage
+}
+
 func newObject(size uint64) *Object {
 	if size > smallPage {
 		return new(Object)
 	}
-	both := new(struct {
-		Object
-		inlinePage
-	})
+	both := new(smallObject)
 	both.onePage[0] = both.init(size)
 	return &both.Object
 }

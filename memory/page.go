@@ -39,11 +39,17 @@ type page struct {
 	fragments map[uint16]Piece
 }
 
-// An inlinePage is a small page whose bytes lie beside their header, in one allocation.
-type inlinePage struct {
-	page   page
-	buffer [2 * smallPage]byte
-}
+// The bytes of a small page and of a full one follow their header, in one allocation.
+type (
+	inlinePage struct {
+		page   page
+		buffer [2 * smallPage]byte
+	}
+	fullPage struct {
+		page   page
+		buffer [2 * pageSize]byte
+	}
+)
 
 func (p *inlinePage) init(size uint64) *page { return p.page.over(p.buffer[:], size) }
 
@@ -55,9 +61,13 @@ func (p *page) over(buffer []byte, size uint64) *page {
 
 func newPage(size uint64, state byte) *page {
 	var p *page
-	if size <= smallPage {
+	switch {
+	case size <= smallPage:
 		p = new(inlinePage).init(size)
-	} else {
+	case size == pageSize:
+		full := new(fullPage)
+		p = full.page.over(full.buffer[:], size)
+	default:
 		p = new(page).over(make([]byte, 2*size), size)
 	}
 	if p.states = state; state != plain {

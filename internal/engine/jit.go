@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/memory"
 )
 
 // A hot function's ops are translated to machine code, one by one. A Go switch cannot do an op in
@@ -20,8 +21,9 @@ const maxMachineCode = 64 << 20
 // machineCode is a function's translation.
 type machineCode struct {
 	code    *amd64.Code
-	offsets []int32 // of each op
-	entry   uintptr // where a call from machine code goes, or 0
+	offsets []int32          // of each op
+	reached []*memory.Object // for each access, see [translator.guessObject]
+	entry   uintptr          // where a call from machine code goes, or 0
 }
 
 // advance runs ops until one needs the general path or the fuel is spent.
@@ -63,17 +65,19 @@ type imm = amd64.Imm
 // A translator builds one function's machine code.
 type translator struct {
 	amd64.Assembler
-	m      *Machine
-	fn     *function
-	starts []amd64.Label // of each op
-	exits  []amd64.Label // for each op that has one, the code that stops before it
-	pc     int32
+	m       *Machine
+	fn      *function
+	starts  []amd64.Label // of each op
+	exits   []amd64.Label // for each op that has one, the code that stops before it
+	reached []*memory.Object
+	detours []func() // emit the unlikely paths, which follow the ops
+	pc      int32
 }
 
 // translate gives fn machine code. If there is no room for it, or the host forbids it, the machine
 // goes on without any.
 func (m *Machine) translate(fn *function) {
-	t := &translator{m: m, fn: fn, exits: make([]amd64.Label, len(fn.code))}
+	t := &translator{m: m, fn: fn, exits: make([]amd64.Label, len(fn.code)), reached: make([]*memory.Object, len(fn.code))}
 	if !t.body(m.codeRoom) {
 		m.codeRoom = 0
 		return
@@ -84,7 +88,7 @@ func (m *Machine) translate(fn *function) {
 		return
 	}
 	m.codeRoom -= max(t.Size(), os.Getpagesize())
-	fn.machineCode = machineCode{code: code, entry: code.Address(0), offsets: make([]int32, len(fn.code))}
+	fn.machineCode = machineCode{code: code, entry: code.Address(0), reached: t.reached, offsets: make([]int32, len(fn.code))}
 	for pc, start := range t.starts {
 		fn.offsets[pc] = t.Offset(start)
 	}
@@ -102,6 +106,9 @@ func (t *translator) body(room int) bool {
 		if t.op(&t.fn.code[pc]); t.Size() > room {
 			return false
 		}
+	}
+	for i := 0; i < len(t.detours) && t.Size() <= room; i++ { // a detour may add another
+		t.detours[i]()
 	}
 	for pc, exit := range t.exits {
 		if t.pc = int32(pc); exit != 0 {
@@ -143,6 +150,16 @@ func (t *translator) op(o *op) {
 	default:
 		t.stop()
 	}
+}
+
+// detour puts an unlikely path of the present op after the ops.
+func (t *translator) detour(start amd64.Label, emit func()) {
+	pc := t.pc
+	t.detours = append(t.detours, func() {
+		t.pc = pc
+		t.Bind(start)
+		emit()
+	})
 }
 
 // stop returns to Go with the frame at the present op.

@@ -2,11 +2,9 @@ package engine
 
 import (
 	"math/bits"
-	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/amd64"
 	"github.com/globalopt/globalopt/internal/memlayout"
-	"github.com/globalopt/globalopt/memory"
 )
 
 func (t *translator) pointerArithmetic(o *op) {
@@ -57,38 +55,6 @@ func (t *translator) access(o *op) {
 	}
 }
 
-// findPage stops unless the address is of a permitted load that lies within one page.
-func (t *translator) findPage(o *op) {
-	fields := &memlayout.Fields
-	base, isConstant := t.constant(o.a)
-	if global := t.m.Memory.Object(base.Tag); isConstant && global != nil && global.Region() == memory.Static {
-		t.Move(r8, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
-	} else {
-		t.findObject(rdx)
-	}
-	t.Move(rcx, rax)
-	t.Shift(amd64.Right, rcx, imm(memlayout.PageShift))
-	t.element(r8, fields.ObjectReadable)
-	t.Do(amd64.And, offsetReg, imm(1<<memlayout.PageShift-1))
-	t.Address(rcx, offsetReg.At(int32(o.size)))
-	t.stopWhen(rcx, amd64.Above, field(pageReg, fields.PageData+sliceLen))
-}
-
-// findObject puts in R8 the object that a tag names, by way of RCX. It may be dead.
-func (t *translator) findObject(tag amd64.Reg) {
-	t.Move(rcx, tag)
-	t.Shift(amd64.Right, rcx, imm(memlayout.SlotShift))
-	t.element(memoryReg, memlayout.Fields.MemoryObjects)
-	t.stopWhen(tag, amd64.NotEqual, field(r8, memlayout.Fields.ObjectTag))
-}
-
-// element puts in R8 the pointer at index RCX of a slice, or stops if there is none.
-func (t *translator) element(owner amd64.Reg, slice uintptr) {
-	t.stopWhen(rcx, amd64.Below.Not(), field(owner, slice+sliceLen))
-	t.Move(r8, field(owner, slice))
-	t.Move(r8, r8.Index(rcx, 3))
-}
-
 // inPage returns the accessed place in the page's data or state, by way of RCX.
 func (t *translator) inPage(slice uintptr) amd64.Mem {
 	t.Move(rcx, field(pageReg, slice))
@@ -130,7 +96,8 @@ func (t *translator) jumpIfOneTag(o *op, to amd64.Label) amd64.Mem {
 // load is [memory.Memory.TryLoad].
 func (t *translator) load(o *op) {
 	done := t.NewLabel()
-	t.Load(int(o.size), r9, t.inPage(memlayout.Fields.PageData))
+	t.guess(rcx, field(pageReg, memlayout.Fields.UsualData), field(pageReg, memlayout.Fields.PageData))
+	t.Load(int(o.size), r9, rcx.Index(offsetReg, 0))
 	t.Move(rdx, imm(0))
 	t.jumpIfPlain(o, done)
 	t.stopUnlessWord(o)

@@ -26,6 +26,9 @@ type Offsets struct {
 	ObjectTag, ObjectSize, ObjectLive, ObjectReadable uintptr
 
 	PageData, PageState, PageEpoch, PageStates, PageTag, PageTags uintptr
+
+	// How far a small object's page tends to lie from the object, and a page's data from the page.
+	UsualPage, UsualData uintptr
 }
 
 // Fields is set by package memory when it is initialized, and never changes.
