@@ -76,6 +76,12 @@ func TestLLVMReadsWhatWasMeant(t *testing.T) {
 		{func() { a.LowestBit(RAX, R8); a.HighestBit(R9, RCX) }, "bsf rax, r8; bsr r9, rcx"},
 		{func() { a.SwapBytes(RAX); a.SwapBytes(R9) }, "bswap rax; bswap r9"},
 		{func() { a.JumpTo(R8); a.Return() }, "jmp r8; ret"},
+		{func() { a.Float(FloatLoad, false, LastFloat) }, "movaps xmm0, xmm14"},
+		{func() { a.Float(FloatSub, true, FloatReg(9)) }, "subsd xmm0, xmm9"},
+		{func() { a.MoveFloat(LastFloat, X) }, "movaps xmm14, xmm0"},
+		{func() { a.MoveFloat(9, R9) }, "movq xmm9, r9"},
+		{func() { a.MoveFloat(4, RBX.At(8)) }, "movq xmm4, qword ptr [rbx + 8]"},
+		{func() { a.MoveFloat(4, Imm(7)) }, "mov r11d, 7; movq xmm4, r11"},
 		{func() { a.Float(FloatLoad, true, RBX.At(8)) }, "movsd xmm0, qword ptr [rbx + 8]"},
 		{func() { a.Float(FloatStore, false, RBX.At(8)) }, "movss dword ptr [rbx + 8], xmm0"},
 		{func() { a.Float(FloatDiv, false, RBX.At(8)) }, "divss xmm0, dword ptr [rbx + 8]"},
@@ -108,6 +114,8 @@ func TestRunPassesRegisters(t *testing.T) {
 		a.Multiply(RSI, Imm(10))
 		a.Do(Add, RSI, r.At(0))
 	}
+	a.Multiply(RSI, Imm(10))
+	a.Do(Add, RSI, RDX)
 	a.Return()
 	code, err := Load(a.Bytes())
 	if (err == nil) != Supported {
@@ -116,8 +124,8 @@ func TestRunPassesRegisters(t *testing.T) {
 		return
 	}
 	digit := func(n int64) unsafe.Pointer { return unsafe.Pointer(&n) }
-	if got := Run(code.Address(0), digit(2), digit(3), digit(4), digit(5), 1); got != 12345 {
-		t.Errorf("got %d, want 12345", got)
+	if got := Run(code.Address(0), 6, digit(2), digit(3), digit(4), digit(5), 1); got != 123456 {
+		t.Errorf("got %d, want 123456", got)
 	}
 	runtime.KeepAlive(code)
 }

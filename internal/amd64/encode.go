@@ -71,6 +71,9 @@ const (
 // encode emits an instruction on a register, or an extension of the opcode, and a second operand.
 func (a *Assembler) encode(f form, reg Reg, operand Operand) {
 	const direct, offset8, offset32, hasIndexByte = 0xc0, 0x40, 0x80, 4
+	if r, isFloat := operand.(FloatReg); isFloat {
+		operand = Reg(r)
+	}
 	m, inMemory := operand.(Mem)
 	if !inMemory {
 		m = operand.(Reg).At(0)

@@ -159,7 +159,16 @@ func (a *Assembler) JumpTo(r Reg) { a.encode(form{opcode: 0xff}, 4, r) }
 // Return ends the [Run].
 func (a *Assembler) Return() { a.emit(0xc3) }
 
-// A FloatOp is an instruction on the one floating-point register that code uses, X.
+// MoveFloat sets the low 64 bits of a floating-point register.
+func (a *Assembler) MoveFloat(dst FloatReg, src Operand) {
+	if _, isFloat := src.(FloatReg); isFloat {
+		a.encode(form{opcode: 0x0f28}, Reg(dst), src)
+		return
+	}
+	a.encode(form{prefix: 0x66, wide: true, opcode: 0x0f6e}, Reg(dst), a.inRegister(src))
+}
+
+// A FloatOp is an instruction on [X]. All but FloatStore take a [FloatReg] in place of memory.
 type FloatOp uint8
 
 // The instructions, each for a double or a single.
@@ -179,7 +188,7 @@ const (
 
 // Float emits a floating-point instruction.
 func (a *Assembler) Float(op FloatOp, double bool, operand Operand) {
-	const x, packedDouble = 0, 0x66
+	const x, packedDouble = Reg(X), 0x66
 	f := form{prefix: 0xf3, opcode: 0x0f00 | [...]uint16{
 		FloatLoad: 0x10, FloatStore: 0x11, FloatAdd: 0x58, FloatSub: 0x5c, FloatMul: 0x59, FloatDiv: 0x5e,
 		FloatCompare: 0x2e, FloatConvert: 0x5a, FloatFromInt: 0x2a, FloatTruncate: 0x2c, FloatBits: 0x7e,
@@ -188,6 +197,11 @@ func (a *Assembler) Float(op FloatOp, double bool, operand Operand) {
 		f.prefix = 0xf2
 	}
 	switch op {
+	case FloatLoad:
+		if _, isFloat := operand.(FloatReg); isFloat { // a scalar move would keep X's upper bits, and wait for them
+			a.MoveFloat(X, operand)
+			return
+		}
 	case FloatCompare:
 		if f.prefix = 0; double {
 			f.prefix = packedDouble
@@ -197,7 +211,7 @@ func (a *Assembler) Float(op FloatOp, double bool, operand Operand) {
 		f.wide = op == FloatFromInt
 	case FloatTruncate:
 		f.wide = true
-		a.encode(f, operand.(Reg), Reg(x))
+		a.encode(f, operand.(Reg), x)
 		return
 	case FloatBits:
 		f.prefix, f.wide = packedDouble, double

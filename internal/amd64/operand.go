@@ -4,7 +4,7 @@
 // No memory is ever writable and executable at once.
 package amd64
 
-// An Operand is a [Reg], a [Mem] or an [Imm].
+// An Operand is a [Reg], a [FloatReg], a [Mem] or an [Imm].
 type Operand interface{ isOperand() }
 
 // A Reg is a general register.
@@ -28,6 +28,15 @@ const (
 	scratch Reg = 11 // holds an immediate that its instruction has no room for
 )
 
+// A FloatReg is a floating-point register.
+type FloatReg uint8
+
+// Code may use the registers from X to LastFloat. Go keeps the one after that zero.
+const (
+	X         FloatReg = 0
+	LastFloat FloatReg = 14
+)
+
 // An Imm is a constant.
 type Imm uint64
 
@@ -47,9 +56,10 @@ func (r Reg) At(offset int32) Mem { return Mem{base: r, index: noIndex, offset: 
 // Index returns the place that is index<<shift bytes past where r points. The shift is at most 3.
 func (r Reg) Index(index Reg, shift uint8) Mem { return Mem{base: r, index: index, shift: shift} }
 
-func (Reg) isOperand() {}
-func (Imm) isOperand() {}
-func (Mem) isOperand() {}
+func (Reg) isOperand()      {}
+func (FloatReg) isOperand() {}
+func (Imm) isOperand()      {}
+func (Mem) isOperand()      {}
 
 // A Cond is a condition on the flags. Below and Above are unsigned, Less and Greater signed.
 type Cond uint8

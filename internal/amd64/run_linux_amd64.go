@@ -26,8 +26,8 @@ func Load(machineCode []byte) (*Code, error) {
 	return code, nil
 }
 
-// Run runs code from an address with five registers set, and returns what it leaves in RSI.
+// Run runs code from an address with six registers set, and returns what it leaves in RSI.
 //
 // The scheduler cannot interrupt the code, so it must return soon. It must not use the stack, and
 // since it has no write barrier it may store or overwrite only pointers that something else keeps alive.
-func Run(address uintptr, rdi, rbx, r12, r13 unsafe.Pointer, rsi int64) int64
+func Run(address, rdx uintptr, rdi, rbx, r12, r13 unsafe.Pointer, rsi int64) int64

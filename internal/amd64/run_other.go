@@ -14,6 +14,6 @@ const Supported = false
 func Load([]byte) (*Code, error) { return nil, errors.ErrUnsupported }
 
 // Run is never reached in this build, which has no [Code] to take an address from.
-func Run(address uintptr, rdi, rbx, r12, r13 unsafe.Pointer, rsi int64) int64 {
+func Run(address, rdx uintptr, rdi, rbx, r12, r13 unsafe.Pointer, rsi int64) int64 {
 	panic(errors.ErrUnsupported)
 }

@@ -12,13 +12,13 @@ import (
 // less than about 2.4 ns, and machine code takes under 1.
 //
 // The machine code for an op either does exactly what [dispatch] would, steps included, or
-// stops before the op having changed nothing. It keeps no state of its own from one op to the next.
-// So it can start at any op, and no result depends on whether it ran.
+// stops before the op having changed nothing. Between ops, all that it keeps is copies of what the
+// frame holds. So it can start at any op, and no result depends on whether it ran.
 
 // maxMachineCode bounds the bytes of machine code. Past it, the dispatch loop does all the work.
 const maxMachineCode = 64 << 20
 
-// machineCode is a function's translation.
+// machineCode is a function's translation. From its first byte it resumes at the op whose address is in RDX.
 type machineCode struct {
 	code    *amd64.Code
 	offsets []int32          // of each op
@@ -45,7 +45,7 @@ func (m *Machine) advance() {
 
 func (m *Machine) runMachineCode(f *Frame) {
 	code := &f.fn.machineCode
-	m.fuel = amd64.Run(code.code.Address(code.offsets[f.pc]),
+	m.fuel = amd64.Run(code.code.Address(0), code.code.Address(code.offsets[f.pc]),
 		unsafe.Pointer(m), unsafe.Pointer(unsafe.SliceData(f.regs)), unsafe.Pointer(f), unsafe.Pointer(m.Memory), m.fuel)
 }
 
@@ -65,19 +65,22 @@ type imm = amd64.Imm
 // A translator builds one function's machine code.
 type translator struct {
 	amd64.Assembler
-	m       *Machine
-	fn      *function
-	starts  []amd64.Label // of each op
-	exits   []amd64.Label // for each op that has one, the code that stops before it
-	reached []*memory.Object
-	detours []func() // emit the unlikely paths, which follow the ops
-	pc      int32
+	m        *Machine
+	fn       *function
+	entry    amd64.Label
+	mirrored []register
+	starts   []amd64.Label // of each op
+	exits    []amd64.Label // for each op that has one, the code that stops before it
+	reached  []*memory.Object
+	detours  []func() // emit the unlikely paths, which follow the ops
+	pc       int32
 }
 
 // translate gives fn machine code. If there is no room for it, or the host forbids it, the machine
 // goes on without any.
 func (m *Machine) translate(fn *function) {
 	t := &translator{m: m, fn: fn, exits: make([]amd64.Label, len(fn.code)), reached: make([]*memory.Object, len(fn.code))}
+	t.entry = t.NewLabel()
 	if !t.body(m.codeRoom) {
 		m.codeRoom = 0
 		return
@@ -88,7 +91,7 @@ func (m *Machine) translate(fn *function) {
 		return
 	}
 	m.codeRoom -= max(t.Size(), os.Getpagesize())
-	fn.machineCode = machineCode{code: code, entry: code.Address(0), reached: t.reached, offsets: make([]int32, len(fn.code))}
+	fn.machineCode = machineCode{code: code, entry: code.Address(t.Offset(t.entry)), reached: t.reached, offsets: make([]int32, len(fn.code))}
 	for pc, start := range t.starts {
 		fn.offsets[pc] = t.Offset(start)
 	}
@@ -99,6 +102,11 @@ func (t *translator) body(room int) bool {
 	for range t.fn.code {
 		t.starts = append(t.starts, t.NewLabel())
 	}
+	t.chooseMirrors()
+	t.loadMirrors()
+	t.JumpTo(rdx)
+	t.Bind(t.entry)
+	t.loadMirrors()
 	t.Do(amd64.Sub, fuelReg, imm(t.fn.blocks[0].cost))
 	for pc := range t.fn.code {
 		t.pc = int32(pc)
@@ -123,6 +131,7 @@ func (t *translator) op(o *op) {
 	switch code := o.code; {
 	case code == opMove, code == opMoveAndJump:
 		t.copyValue(regsReg, o.dst, o.a)
+		t.mirror(o.dst, t.floatAt(o.a))
 	case opAdd <= code && code <= opSExt, opCountEqual <= code && code <= opCountLessSigned:
 		t.integer(o)
 	case code == opAddWide, code == opMulWide:
@@ -233,6 +242,7 @@ func (t *translator) tag(r register) amd64.Operand {
 func (t *translator) set(r register, bits, tag amd64.Operand) {
 	t.Store(8, bitsAt(r), bits)
 	t.Store(8, tagAt(r), tag)
+	t.mirror(r, bits)
 }
 
 // copyValue copies half by half: one wide load would stall on the two stores that made the value.

@@ -113,6 +113,7 @@ func (t *translator) call(o *op) {
 	t.JumpTo(rax)
 
 	t.Bind(landing)
+	t.loadMirrors()
 	t.set(o.dst, rax, rdx)
 }
 

@@ -29,7 +29,7 @@ func (t *translator) float(o *op) {
 		t.floatPair(o, amd64.FloatCompare, o.code == opCompare64)
 		t.setPredicate(o)
 	case op32To64, op64To32:
-		t.Float(amd64.FloatConvert, o.code == op64To32, bitsAt(o.a))
+		t.Float(amd64.FloatConvert, o.code == op64To32, t.floatAt(o.a))
 		t.setFloat(o, o.code == op32To64)
 	case opIntTo64, opIntTo32:
 		t.integerToFloat(o, o.code == opIntTo64)
@@ -43,8 +43,8 @@ func (t *translator) floatPair(o *op, operation amd64.FloatOp, double bool) {
 			t.stopUnlessSmaller(infinity, double)
 		}
 	}
-	t.Float(amd64.FloatLoad, double, bitsAt(o.a))
-	t.Float(operation, double, bitsAt(o.b))
+	t.Float(amd64.FloatLoad, double, t.floatAt(o.a))
+	t.Float(operation, double, t.floatAt(o.b))
 }
 
 // stopUnlessSmaller checks the [magnitude] of the float in RAX, which it keeps.
@@ -61,12 +61,18 @@ func (t *translator) stopUnlessSmaller(limit uint64, double bool) {
 func (t *translator) setFloat(o *op, double bool) {
 	t.Float(amd64.FloatBits, double, rax)
 	t.stopUnlessSmaller(o.x, double)
-	if !double {
-		t.set(o.dst, rax, imm(0))
-		return
+	t.writeFloat(o, double)
+}
+
+// writeFloat writes the result that is in both X and RAX. A single has zeros above it in each.
+func (t *translator) writeFloat(o *op, double bool) {
+	if double {
+		t.Float(amd64.FloatStore, double, bitsAt(o.dst)) // sooner ready than RAX
+	} else {
+		t.Store(8, bitsAt(o.dst), rax)
 	}
-	t.Float(amd64.FloatStore, double, bitsAt(o.dst)) // sooner ready than RAX
 	t.Store(8, tagAt(o.dst), imm(0))
+	t.mirror(o.dst, amd64.X)
 }
 
 func (t *translator) integerToFloat(o *op, double bool) {
@@ -76,15 +82,15 @@ func (t *translator) integerToFloat(o *op, double bool) {
 	t.signExtend(rax, o)
 	t.Float(amd64.FloatFromInt, double, rax)
 	t.Float(amd64.FloatBits, double, rax)
-	t.set(o.dst, rax, imm(0))
+	t.writeFloat(o, double)
 }
 
 // floatToInteger checks the operand as [op.holds] does.
 func (t *translator) floatToInteger(o *op, double bool) {
 	if double {
-		t.Float(amd64.FloatLoad, inDouble, bitsAt(o.a))
+		t.Float(amd64.FloatLoad, inDouble, t.floatAt(o.a))
 	} else {
-		t.Float(amd64.FloatConvert, inSingle, bitsAt(o.a))
+		t.Float(amd64.FloatConvert, inSingle, t.floatAt(o.a))
 	}
 	t.Float(amd64.FloatBits, inDouble, rax)
 	if t.stopUnlessSmaller(magnitude(o.integerLimit()), inDouble); o.size != 0 {

@@ -150,7 +150,7 @@ func (t *translator) withOverflow(o *op, operation amd64.Arithmetic, signed bool
 func (t *translator) multiplyAdd(o *op, addend register) {
 	double := o.size == 64
 	t.floatPair(o, amd64.FloatMul, double)
-	t.Float(amd64.FloatAdd, double, bitsAt(addend))
+	t.Float(amd64.FloatAdd, double, t.floatAt(addend))
 	if o.x = infinity; !double {
 		o.x = magnitude(math.MaxFloat32) // the shortcut declines a sum that only rounds down to this
 	}
