@@ -30,7 +30,7 @@ var floatStatements = []string{
 		"%v = bitcast i64 %w to double\n%u = fmul double %v, 0x7FE0000000000000\n%r = fadd double %u, %b",
 }
 
-// floatLoop returns a loop of random statements on some variables, which sums the bits of each result.
+// floatLoop returns a loop of random statements on some variables, which uses each result as a float.
 func floatLoop(random *rand.Rand, variables int) string {
 	var text strings.Builder
 	text.WriteString(`
@@ -48,7 +48,7 @@ entry:
 	for i := range variables {
 		fmt.Fprintf(&text, "%%var%d = alloca double\nstore double %d.5, ptr %%var%[1]d\n", i, i)
 	}
-	const statements = 30
+	statements := 1 + random.IntN(30)
 	fmt.Fprintf(&text, "br label %%loop\nloop:\n%%n = phi i64 [%%count, %%entry], [%%left, %%loop]\n"+
 		"%%sum0 = phi i64 [0, %%entry], [%%sum%d, %%loop]\n", statements)
 	for i := range statements {
@@ -58,7 +58,8 @@ entry:
 		}
 		statement := strings.NewReplacer(renames...).Replace(floatStatements[random.IntN(len(floatStatements))])
 		fmt.Fprintf(&text, "%%a%[1]d = load double, ptr %%var%[2]d\n%%b%[1]d = load double, ptr %%var%[3]d\n%[4]s\n"+
-			"store double %%r%[1]d, ptr %%var%[5]d\n%%bits%[1]d = bitcast double %%r%[1]d to i64\n%%sum%[6]d = add i64 %%sum%[1]d, %%bits%[1]d\n",
+			"store double %%r%[1]d, ptr %%var%[5]d\n%%used%[1]d = fmul double %%r%[1]d, 2.0\n"+
+			"%%bits%[1]d = bitcast double %%used%[1]d to i64\n%%sum%[6]d = add i64 %%sum%[1]d, %%bits%[1]d\n",
 			i, random.IntN(variables), random.IntN(variables), statement, random.IntN(variables), i+1)
 	}
 	fmt.Fprintf(&text, "%%left = sub i64 %%n, 1\n%%done = icmp eq i64 %%left, 0\nbr i1 %%done, label %%end, label %%loop\n"+
