@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/amd64"
@@ -15,6 +16,10 @@ import (
 func (t *translator) findPage(o *op) {
 	fields, found := &memlayout.Fields, t.NewLabel()
 	base, isConstant := t.constant(o.a)
+	samePage := !isConstant && o.code == opLoadIndex && t.followsFieldOf(o.a)
+	if samePage {
+		t.Move(r10, pageReg)
+	}
 	if global := t.m.Memory.Object(base.Tag); isConstant && global != nil && global.Region() == memory.Static {
 		t.Move(r8, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
 	} else {
@@ -22,11 +27,27 @@ func (t *translator) findPage(o *op) {
 	}
 	t.Move(rcx, rax)
 	t.Shift(amd64.Right, rcx, imm(memlayout.PageShift))
-	t.element(r8, fields.ObjectReadable)
+	if element := t.element(r8, fields.ObjectReadable); samePage {
+		t.Move(rcx, element)
+		t.guess(pageReg, r10.At(0), rcx)
+	} else {
+		t.Move(pageReg, element)
+	}
 	t.Do(amd64.And, offsetReg, imm(1<<memlayout.PageShift-1))
 	t.Bind(found)
 	t.Address(rcx, offsetReg.At(int32(o.size)))
 	t.stopWhen(rcx, amd64.Above, field(pageReg, fields.PageData+sliceLen))
+}
+
+// followsFieldOf reports whether the last few ops loaded a field by the same pointer, as the key is
+// in n->child[k < n->key]. That load's page is likely to be in its register still.
+func (t *translator) followsFieldOf(pointer register) bool {
+	for _, o := range slices.Backward(t.fn.code[max(t.pc-4, 0):t.pc]) {
+		if opLoad <= o.code && o.code <= opStoreIndex {
+			return o.code == opLoad && o.a == pointer
+		}
+	}
+	return false
 }
 
 // noObject is what an access has reached before its first run. It has no page.
@@ -58,7 +79,7 @@ func (t *translator) guessObject(pageFound amd64.Label) {
 }
 
 // guess loads a pointer that is likely to be the address of a place.
-func (t *translator) guess(dst amd64.Reg, likely, pointer amd64.Mem) {
+func (t *translator) guess(dst amd64.Reg, likely amd64.Mem, pointer amd64.Operand) {
 	wrong, done := t.NewLabel(), t.NewLabel()
 	t.Address(dst, likely)
 	t.Do(amd64.Compare, dst, pointer)
@@ -74,13 +95,13 @@ func (t *translator) guess(dst amd64.Reg, likely, pointer amd64.Mem) {
 func (t *translator) findObject(tag amd64.Reg) {
 	t.Move(rcx, tag)
 	t.Shift(amd64.Right, rcx, imm(memlayout.SlotShift))
-	t.element(memoryReg, memlayout.Fields.MemoryObjects)
+	t.Move(r8, t.element(memoryReg, memlayout.Fields.MemoryObjects))
 	t.stopWhen(tag, amd64.NotEqual, field(r8, memlayout.Fields.ObjectTag))
 }
 
-// element puts in R8 the pointer at index RCX of a slice, or stops if there is none.
-func (t *translator) element(owner amd64.Reg, slice uintptr) {
+// element returns where index RCX of a slice is, by way of R8, or stops if there is none.
+func (t *translator) element(owner amd64.Reg, slice uintptr) amd64.Mem {
 	t.stopWhen(rcx, amd64.Below.Not(), field(owner, slice+sliceLen))
 	t.Move(r8, field(owner, slice))
-	t.Move(r8, r8.Index(rcx, 3))
+	return r8.Index(rcx, 3)
 }
