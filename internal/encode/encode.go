@@ -23,12 +23,17 @@ type encoder struct {
 	module *ir.Module
 	layout *ir.Layout
 	zeros  map[*ir.Type]*ir.Zero
+
+	bits       slab[uint64]
+	elems      slab[ir.Value]
+	scalars    slab[ir.Scalar]
+	aggregates slab[ir.Aggregate]
 }
 
 // Constant returns an image as a constant of type t or, where the bytes do not fit t, as [Untyped] does.
 func Constant(m *ir.Module, t *ir.Type, image *plan.Image) ir.Value {
 	rest := *image // the walk consumes it
-	e := encoder{Reader{&rest}, m, m.Layout, map[*ir.Type]*ir.Zero{}}
+	e := encoder{Reader: Reader{&rest}, module: m, layout: m.Layout, zeros: map[*ir.Type]*ir.Zero{}}
 	if m.Layout.Size(t) == image.Size {
 		if v := e.padded(t, 0, image.Size); v != nil {
 			return v
@@ -104,13 +109,10 @@ func (e *encoder) padded(t *ir.Type, at, end uint64) ir.Value {
 func (e *encoder) value(t *ir.Type, at, end uint64) ir.Value {
 	e.dropBefore(at)
 	switch {
-	case e.IsZero(at, end):
-		if e.zeros[t] == nil {
-			e.zeros[t] = &ir.Zero{Typ: t}
-		}
-		return e.zeros[t]
 	case t.IsScalar():
 		return e.scalar(t, at, end)
+	case e.IsZero(at, end):
+		return e.zero(t)
 	case t.Kind == ir.StructKind:
 		return e.members(t, at, end, func(i int) uint64 { return e.layout.Offset(t, i) })
 	case t.Kind == ir.ArrayKind:
@@ -119,6 +121,15 @@ func (e *encoder) value(t *ir.Type, at, end uint64) ir.Value {
 		return e.members(t, at, end, func(i int) uint64 { return uint64(i) * e.layout.StoreSize(t.Elem) })
 	}
 	return nil
+}
+
+func (e *encoder) zero(t *ir.Type) ir.Value {
+	zero := e.zeros[t]
+	if zero == nil {
+		zero = &ir.Zero{Typ: t}
+		e.zeros[t] = zero
+	}
+	return zero
 }
 
 func (e *encoder) array(t *ir.Type, at, end uint64) ir.Value {
@@ -143,7 +154,7 @@ func (e *encoder) isSparse(from, to uint64) bool {
 }
 
 func (e *encoder) members(t *ir.Type, at, end uint64, offset func(int) uint64) ir.Value {
-	elems := make([]ir.Value, t.Members())
+	elems := e.elems.take(int(t.Members()))
 	for i, start := 0, at; i < len(elems); i++ {
 		next := end
 		if i+1 < len(elems) {
@@ -154,7 +165,7 @@ func (e *encoder) members(t *ir.Type, at, end uint64, offset func(int) uint64) i
 		}
 		start = next
 	}
-	return &ir.Aggregate{Typ: t, Elems: elems}
+	return e.aggregates.put(ir.Aggregate{Typ: t, Elems: elems})
 }
 
 func (e *encoder) scalar(t *ir.Type, at, end uint64) ir.Value {
@@ -167,8 +178,11 @@ func (e *encoder) scalar(t *ir.Type, at, end uint64) ir.Value {
 		}
 		return Pointer(t, r)
 	}
-	bits := e.layout.Bits(t)
-	words := e.words(t, e.Bytes(at, end))
+	bits, bytes := e.layout.Bits(t), e.Bytes(at, end)
+	if !slices.ContainsFunc(bytes, func(b byte) bool { return b != 0 }) {
+		return e.zero(t)
+	}
+	words := e.words(t, bytes)
 	switch {
 	case bits%64 != 0 && words[len(words)-1]>>(bits%64) != 0:
 		return nil
@@ -178,7 +192,7 @@ func (e *encoder) scalar(t *ir.Type, at, end uint64) ir.Value {
 		address := &ir.Scalar{Typ: ir.Int(bits), Words: words}
 		return &ir.Expr{Inst: &ir.Inst{Op: ir.OpIntToPtr, Typ: t, Args: []ir.Value{address}}}
 	}
-	return &ir.Scalar{Typ: t, Words: words}
+	return e.scalars.put(ir.Scalar{Typ: t, Words: words})
 }
 
 func (e *encoder) words(t *ir.Type, bytes []byte) []uint64 {
@@ -186,7 +200,7 @@ func (e *encoder) words(t *ir.Type, bytes []byte) []uint64 {
 		bytes = slices.Clone(bytes)
 		slices.Reverse(bytes)
 	}
-	words := make([]uint64, (len(bytes)+7)/8)
+	words := e.bits.take((len(bytes) + 7) / 8)
 	for i, b := range bytes {
 		words[i/8] |= uint64(b) << (i % 8 * 8)
 	}

@@ -67,8 +67,8 @@ type translator struct {
 	amd64.Assembler
 	m        *Machine
 	fn       *function
-	entry    amd64.Label
-	mirrored []register
+	entry    amd64.Label   // where a call comes in
+	mirrored []register    // in the order of their mirrors
 	starts   []amd64.Label // of each op
 	exits    []amd64.Label // for each op that has one, the code that stops before it
 	reached  []*memory.Object

@@ -89,11 +89,13 @@ func (e *evaluator) imageOf(o *object, s *memory.Snapshot) *plan.Image {
 	for offset, data := range s.Data() {
 		image.Chunks = append(image.Chunks, plan.Chunk{Offset: offset, Bytes: data})
 	}
+	cells := 0
+	for range s.Tagged() { // counting costs less than growing a long list
+		cells++
+	}
+	image.Relocs = slices.Grow(image.Relocs, cells)
 	for cell := range s.Tagged() {
 		if r, ok := e.relocation(o, cell); ok {
-			if n := len(image.Relocs); n == cap(image.Relocs) {
-				image.Relocs = slices.Grow(image.Relocs, n) // append's gentler growth would copy a long list five times over
-			}
 			image.Relocs = append(image.Relocs, r)
 		}
 	}
