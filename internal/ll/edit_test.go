@@ -172,9 +172,10 @@ func TestRetypingWithTypedPointers(t *testing.T) {
 }
 
 func TestPrune(t *testing.T) {
-	f := mustLoad(t, `module asm "call by_asm"
+	f := mustLoad(t, `module asm ; a comment
+  "call by_asm"
 $key = comdat any
-@root = global [9 x ptr] [ptr @dead, ptr @shared, ptr @by_asm, ptr @by_metadata, ptr @0, ptr @public, ptr @key, ptr @listed, ptr @by_inline]
+@root = global [11 x ptr] [ptr @dead, ptr @shared, ptr @by_asm, ptr @by_metadata, ptr @0, ptr @public, ptr @key, ptr @listed, ptr @by_inline, ptr @by_split, ptr @by_tight]
 @text = private constant i8 0
 @listed = internal global i8 0, section "table"
 @0 = private constant i8 0
@@ -182,14 +183,24 @@ $key = comdat any
 @member = linkonce_odr global i8 0, comdat($key)
 @never_used = internal global ptr @shared
 @by_inline = internal global i8 0
+@by_split = internal global i8 0
+@by_tight = internal global i8 0
 define internal void @dead() { call void @cycle(ptr @text) ret void }
 define internal void @cycle(ptr) { call void @dead() ret void }
 define internal void @shared() { ret void }
 define internal void @by_asm() { ret void }
 define internal void @by_metadata() { ret void }
 define void @public() { call void asm sideeffect "incb by_inline(%rip)", ""() ret void }
+define void @spread() {
+  call void asm
+    sideeffect ; a comment
+    "incb by_split(%rip)" ; another
+    , ""()
+  call void asm"incb by_tight(%rip)",""()
+  ret void
+}
 !named = !{!0}
-!0 = !{ptr @by_metadata}
+!0 = !{ptr @by_metadata, !"dead", !"cycle"}
 `)
 	e := f.Edit()
 	e.Delete(f.Module.Lookup("root"))

@@ -34,6 +34,7 @@ type File struct {
 	metadata metadataIndex
 	lines    []int32 // where each line starts; built on first use
 
+	inlineAsm    []string       // the code of each, with its escapes
 	groupOffsets map[string]int // where each attribute group's contents start
 	groupLimit   int            // above the number of every group
 	derived      []ir.Span      // use-list orders and ThinLTO summaries, which any edit makes stale

@@ -244,7 +244,7 @@ func (p *parser) skipGroup() {
 				return
 			}
 		case '"':
-			i = p.stringEnd(i) - 1
+			i = p.noteString(i) - 1
 		case '@':
 			i = p.globalEnd(i) - 1
 		case '!':
@@ -268,6 +268,15 @@ func nextNotable(text string, i int) int {
 		i++
 	}
 	return i
+}
+
+// noteString returns the end of a string. If a comma and a string follow, it is inline assembly and they are its constraints.
+func (p *parser) noteString(open int) int {
+	end := p.stringEnd(open)
+	if next := p.skipSpace(end); p.scanning && p.byteAt(next) == ',' && p.byteAt(p.skipSpace(next+1)) == '"' {
+		p.file.inlineAsm = append(p.file.inlineAsm, p.text[open+1:end-1])
+	}
+	return end
 }
 
 func (p *parser) closeGroup(at int) {

@@ -130,18 +130,15 @@ func (f *File) visitMetadataUses(visit func(*ir.Global)) {
 // assemblyWords returns the words of all module-level and inline assembly.
 func (f *File) assemblyWords() map[string]bool {
 	words := map[string]bool{}
-	for rest := f.text; ; {
-		_, after, found := strings.Cut(rest, "asm ")
-		if !found {
-			return words
-		}
-		rest = strings.TrimLeft(after, "abcdefghijklmnopqrstuvwxyz \t\r\n")
-		if code, ok := strings.CutPrefix(rest, `"`); ok {
-			code, _, _ = strings.Cut(code, `"`)
-			isSeparator := func(r rune) bool { return r == '-' || r == '$' || r < 128 && byteClass[r]&nameByte == 0 }
-			for word := range strings.FieldsFuncSeq(unescape(code), isSeparator) {
-				words[word] = true
-			}
+	isSeparator := func(r rune) bool { return r == '-' || r == '$' || r < 128 && byteClass[r]&nameByte == 0 }
+	add := func(code string) {
+		for word := range strings.FieldsFuncSeq(code, isSeparator) {
+			words[word] = true
 		}
 	}
+	add(f.Module.Asm)
+	for _, code := range f.inlineAsm {
+		add(unescape(code))
+	}
+	return words
 }
