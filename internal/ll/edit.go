@@ -2,7 +2,6 @@ package ll
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -98,11 +97,29 @@ func (f *File) HasAddressedBlocks(g *ir.Global) bool {
 	own := f.entities[g.Index].Span
 	for _, u := range f.uses {
 		if int(u.global) == g.Index && (int(u.start) < own.Start || int(u.start) >= own.End) &&
-			strings.HasSuffix(strings.TrimRight(f.text[:u.start], "( \t\r\n"), "blockaddress") {
+			f.isFollowedBy(u, ",%)") { // only in a blockaddress
 			return true
 		}
 	}
 	return false
+}
+
+// isFollowedBy reports whether the tokens after a use start with these bytes. It accepts any text,
+// since the use may lie in a body that was never parsed.
+func (f *File) isFollowedBy(u use, starts string) bool {
+	p, at := parser{file: f, text: f.text}, int(u.end)
+	for _, start := range []byte(starts) {
+		if at = p.skipSpace(at); p.byteAt(at) != start {
+			return false
+		}
+		switch at++; {
+		case start == '%' && p.byteAt(at) == '"':
+			at = p.stringEnd(at)
+		case start == '%':
+			at = p.span(at, nameByte)
+		}
+	}
+	return true
 }
 
 // Named reports, by Global.Index, which globals the text names outside their own definitions and

@@ -251,3 +251,23 @@ func TestStaleSummaryIsDropped(t *testing.T) {
 		t.Error("the summary still names the deleted function")
 	}
 }
+
+func TestUsesAreRecognizedInAnyLayout(t *testing.T) {
+	for _, gap := range []string{"", " ", "\r\n", " ; a comment\n"} {
+		f := mustLoad(t, strings.ReplaceAll(`%T = type { i8 }
+@label = global ptr blockaddress(~@jumps~,~%to~)
+declare void @old(ptr, %T)
+declare void @new(ptr, %T)
+define void @jumps() { br label %to to: ret void }
+define void @calls() { call void @old~(ptr @old, %T undef) call void @new(~ptr @calls~,~%T undef) ret void }
+`, "~", gap))
+		if m := f.Module; !f.HasAddressedBlocks(m.Lookup("jumps")) || f.HasAddressedBlocks(m.Lookup("calls")) {
+			t.Errorf("gap %q: only @jumps has an addressed block", gap)
+		}
+		e := f.Edit()
+		e.RedirectCalls(f.Module.Lookup("old"), "new")
+		if out := throughOpt(t, "22", render(t, e)); !strings.Contains(out, "call void @new(ptr @old,") {
+			t.Errorf("gap %q: the call was not redirected:\n%s", gap, out)
+		}
+	}
+}

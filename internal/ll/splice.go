@@ -182,7 +182,7 @@ func (s *splicer) changeUses() {
 		case span.Start == f.entities[g.Index].name:
 		case s.retyped[g] != nil:
 			s.replace(span, func() { s.value(g) })
-		case callee != "" && strings.HasPrefix(f.text[span.End:], "("):
+		case callee != "" && f.isFollowedBy(u, "("):
 			s.replace(span, func() { s.print(callee) })
 		}
 	}
