@@ -19,6 +19,7 @@ type printer struct {
 	w      io.Writer
 	err    error
 	count  int64
+	tail   byte // the last byte written to w
 
 	// retyped holds the real pointer types of globals whose uses need a cast to Global.Typ.
 	retyped    map[*ir.Global]*ir.Type
@@ -65,8 +66,27 @@ func (p *printer) write(b []byte) {
 	if p.err == nil && len(b) > 0 {
 		var n int
 		n, p.err = p.w.Write(b)
-		p.count += int64(n)
+		p.count, p.tail = p.count+int64(n), b[len(b)-1]
 	}
+}
+
+// separate ends the word printed last. A new operand needs this where the old one did not: i32%x, but i32 0.
+func (p *printer) separate() {
+	last := p.tail
+	if len(p.buf) > 0 {
+		last = p.buf[len(p.buf)-1]
+	}
+	if byteClass[last]&nameByte != 0 {
+		p.print(" ")
+	}
+}
+
+// resume prints source text, apart from the word that a change left before it.
+func (p *printer) resume(text string) {
+	if text != "" && byteClass[text[0]]&nameByte != 0 {
+		p.separate()
+	}
+	p.print(text)
 }
 
 func (p *printer) int(n int64) { p.buf = strconv.AppendInt(p.buf, n, 10) }

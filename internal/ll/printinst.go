@@ -48,7 +48,7 @@ func (p *printer) copyText(in *ir.Inst, from, to int) {
 	arg, target := 0, 0
 	for arg < len(s.Args) || target < len(s.Targets) && s.Targets[target].End <= to {
 		if arg == len(s.Args) || target < len(s.Targets) && s.Targets[target].Start < s.Args[arg].Start {
-			p.print(s.Text[from:s.Targets[target].Start])
+			p.resume(s.Text[from:s.Targets[target].Start])
 			p.blockName(in.Targets[target])
 			from = s.Targets[target].End
 			target++
@@ -56,13 +56,14 @@ func (p *printer) copyText(in *ir.Inst, from, to int) {
 		}
 		// Inline assembly has flags that only its text holds.
 		if _, isAsm := in.Args[arg].(*ir.InlineAsm); !isAsm {
-			p.print(s.Text[from:s.Args[arg].Start])
+			p.resume(s.Text[from:s.Args[arg].Start])
+			p.separate()
 			p.argument(in, arg)
 			from = s.Args[arg].End
 		}
 		arg++
 	}
-	p.print(s.Text[from:to])
+	p.resume(s.Text[from:to])
 }
 
 // copyCall copies a call or an invoke as either of them. It drops the tail markers, whose promise

@@ -49,12 +49,15 @@ func (e *Edit) WriteTo(w io.Writer) (int64, error) {
 		if sp.Start < at {
 			continue
 		}
-		s.print(f.text[at:sp.Start])
+		s.resume(f.text[at:sp.Start])
 		if at = sp.End; sp.print != nil {
+			if sp.End > sp.Start {
+				s.separate()
+			}
 			sp.print()
 		}
 	}
-	s.print(f.text[at:])
+	s.resume(f.text[at:])
 	s.appendix()
 	s.flush()
 	return s.count, s.err
@@ -66,15 +69,7 @@ func (s *splicer) replace(span ir.Span, print func()) {
 	s.splices = append(s.splices, splice{span, print})
 }
 
-// remove deletes an entity, and keeps its neighbours apart if they share its line.
-func (s *splicer) remove(span ir.Span) {
-	span = s.file.wholeLines(span)
-	s.replace(span, func() {
-		if span.Start > 0 && s.file.text[span.Start-1] > ' ' && s.file.text[span.End-1] != '\n' {
-			s.print(" ")
-		}
-	})
-}
+func (s *splicer) remove(span ir.Span) { s.replace(s.file.wholeLines(span), nil) }
 
 func (s *splicer) insert(at int, print func()) { s.replace(ir.Span{Start: at, End: at}, print) }
 
@@ -148,12 +143,7 @@ func (s *splicer) changeVariable(g *ir.Global, e *entity) {
 	if init == nil {
 		return
 	}
-	s.replace(e.value, func() {
-		if e.value.Start == e.typ.End {
-			s.print(" ")
-		}
-		s.value(init)
-	})
+	s.replace(e.value, func() { s.value(init) })
 	if !s.changesType(g) {
 		return
 	}

@@ -21,8 +21,9 @@ import (
 // TestCases runs the archives under testdata. Each holds a module, as in.ll, in.c or in.cpp, and a script:
 //
 //	clang FLAG…    compile the module
-//	fold OPTION…   fold it; the output must verify, must not change if folded again, and if it has
-//	               a main, must behave as the original does when linked with any other.* file
+//	fold OPTION…   fold it; the output must verify, must not depend on layout or change if folded
+//	               again, and if it has a main, must behave as the original does when linked with
+//	               any other.* file
 //	outcomes …     what became of each constructor
 //	reason R       one of them has this reason
 //	want RE        the output matches
@@ -147,7 +148,10 @@ func (s *script) fold(o pass.Options) {
 	if again, _ := fold(s, s.source, s.output, o); again != s.output {
 		s.Errorf("folding again changes the module: %s", firstDifference(again, s.output))
 	}
-	oracle.Run(s, "llvm-as"+s.version, "--disable-output", write(s, s.folder, "out.ll", s.output))
+	tight, _ := fold(s, s.source, squeeze(s.input), o)
+	if got, want := s.canonical(tight), s.canonical(s.output); got != want {
+		s.Errorf("with no spare white space, the module folds differently: %s", firstDifference(got, want))
+	}
 	if !definesMain.MatchString(s.input) {
 		return
 	}
@@ -161,6 +165,32 @@ func (s *script) fold(o pass.Options) {
 		s.Errorf("folded with %+v, it gives %+v, want %+v", o, got, *s.original)
 	}
 }
+
+// canonical has LLVM verify a module and print it its own way.
+func (s *script) canonical(text string) string {
+	return string(oracle.Run(s, "opt"+s.version, "-S", write(s, s.folder, "out.ll", text)))
+}
+
+var lexeme = regexp.MustCompile(`;.*|c?"[^"]*"|[-\w$.]+|\S`)
+
+// squeeze drops comments, and all white space but a blank between two words.
+func squeeze(text string) string {
+	var out strings.Builder
+	afterWord := false
+	for _, token := range lexeme.FindAllString(text, -1) {
+		if token[0] == ';' {
+			continue
+		}
+		if afterWord && isWordByte(token[0]) {
+			out.WriteByte(' ')
+		}
+		out.WriteString(token)
+		afterWord = isWordByte(token[len(token)-1])
+	}
+	return out.String()
+}
+
+func isWordByte(c byte) bool { return !strings.ContainsRune(`"%@!#()[]{}<>,=*^|:+\`, rune(c)) }
 
 // observe links the other modules first, so that their constructors run first and their comdats win.
 func (s *script) observe(text string) oracle.Behaviour {
