@@ -124,7 +124,7 @@ func (p *parser) keywordConstant(t *ir.Type) ir.Value {
 // verbatim wraps the text from start to the last token read.
 func (p *parser) verbatim(t *ir.Type, start int) *ir.Verbatim {
 	span := ir.Span{Start: start, End: p.last}
-	return &ir.Verbatim{Typ: t, Text: p.file.slice(span), Refs: p.file.globalsIn(span, -1)}
+	return &ir.Verbatim{Typ: t, Text: p.file.slice(span), Refs: p.file.globalsOf(p.file.usesIn(span), -1)}
 }
 
 func (p *parser) blockAddress(t *ir.Type) ir.Value {

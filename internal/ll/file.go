@@ -28,6 +28,7 @@ type File struct {
 	entities []*entity             // by Global.Index
 	numeric  map[string]*ir.Global // globals whose names are all digits, by symbol key
 	uses     []use                 // every @name in the text, in order
+	loose    []use                 // those outside all definitions, as in metadata
 	comdats  map[string]ir.Span
 	groups   map[string]ir.FuncAttrs // by "#0"
 	types    typeTable
@@ -54,6 +55,7 @@ type entity struct {
 	headerEnd   int // before a function's attachments
 	personality int
 	groups      []string
+	uses        []use // its part of File.uses
 	refs        []*ir.Global
 }
 
@@ -123,16 +125,16 @@ func (f *File) Refs(g *ir.Global) []*ir.Global {
 	}
 	e := f.entities[g.Index]
 	if e.refs == nil {
-		e.refs = f.globalsIn(e.Span, e.name)
+		e.refs = f.globalsOf(e.uses, e.name)
 	}
 	return e.refs
 }
 
-// globalsIn returns the globals named within span, ignoring the name at offset except.
-func (f *File) globalsIn(span ir.Span, except int) []*ir.Global {
+// globalsOf returns the globals that uses name, each once, ignoring the name at offset except.
+func (f *File) globalsOf(uses []use, except int) []*ir.Global {
 	globals := []*ir.Global{}
 	seen := map[int32]bool{}
-	for _, u := range f.usesIn(span) {
+	for _, u := range uses {
 		if int(u.start) != except && !seen[u.global] {
 			seen[u.global] = true
 			globals = append(globals, f.Module.Globals[u.global])

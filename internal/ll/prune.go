@@ -32,7 +32,7 @@ func (e *Edit) Prune() {
 			work = append(work, g)
 		}
 	}
-	e.file.visitMetadataUses(keep)
+	e.file.visit(e.file.loose, keep)
 	for len(work) > 0 {
 		g := work[len(work)-1]
 		work = work[:len(work)-1]
@@ -61,7 +61,7 @@ func (e *Edit) orphans() []bool {
 	for len(work) > 0 {
 		g := work[len(work)-1]
 		work = work[:len(work)-1]
-		e.file.visitUses(g, func(used *ir.Global) {
+		e.file.visit(e.file.entities[g.Index].uses, func(used *ir.Global) {
 			if !orphan[used.Index] && e.removable(used) {
 				orphan[used.Index] = true
 				work = append(work, used)
@@ -82,12 +82,8 @@ func isCodeSection(name string) bool {
 	return strings.HasPrefix(name, ".text") || strings.HasPrefix(name, "__TEXT,__StaticInit")
 }
 
-func (f *File) visitUses(g *ir.Global, visit func(*ir.Global)) {
-	f.visitUsesIn(f.entities[g.Index].Span, visit)
-}
-
-func (f *File) visitUsesIn(span ir.Span, visit func(*ir.Global)) {
-	for _, u := range f.usesIn(span) {
+func (f *File) visit(uses []use, visit func(*ir.Global)) {
+	for _, u := range uses {
 		visit(f.Module.Globals[u.global])
 	}
 }
@@ -100,7 +96,7 @@ func (e *Edit) visitUses(g *ir.Global, visit func(*ir.Global)) {
 	case code != nil:
 		if e.file.has(g) {
 			entity := e.file.entities[g.Index]
-			e.file.visitUsesIn(ir.Span{Start: entity.Start, End: entity.value.Start}, visit)
+			e.file.visit(e.file.usesIn(ir.Span{Start: entity.Start, End: entity.value.Start}), visit)
 		}
 		ir.VisitGlobals(code.Personality, visit)
 		for _, b := range code.Body.Blocks {
@@ -111,20 +107,8 @@ func (e *Edit) visitUses(g *ir.Global, visit func(*ir.Global)) {
 			}
 		}
 	case e.file.has(g):
-		e.file.visitUses(g, visit)
+		e.file.visit(e.file.entities[g.Index].uses, visit)
 	}
-}
-
-// visitMetadataUses visits the globals that are named outside all definitions.
-func (f *File) visitMetadataUses(visit func(*ir.Global)) {
-	at := 0
-	for i := range f.entities {
-		if e := f.entities[i]; e.End > 0 {
-			f.visitUsesIn(ir.Span{Start: at, End: e.Start}, visit)
-			at = e.End
-		}
-	}
-	f.visitUsesIn(ir.Span{Start: at, End: len(f.text)}, visit)
 }
 
 // assemblyWords returns the words of all module-level and inline assembly.

@@ -33,6 +33,7 @@ func scanFile(name, text string, forceOpaque bool) (_ *File, err error) {
 	p.checkTypes()
 	p.checkMetadata()
 	p.resolveUses()
+	f.divideUses()
 	f.Module.TypedPointers = p.hasTypedPointers()
 	p.finishGlobals()
 	return f, nil
@@ -155,6 +156,24 @@ func (p *parser) resolveUses() {
 		}
 		u.global = int32(g.Index)
 	}
+}
+
+// divideUses gives each definition its uses in one walk, so that following references needs no search.
+func (f *File) divideUses() {
+	rest := f.uses
+	takeBefore := func(offset int) (taken []use) {
+		n := 0
+		for n < len(rest) && int(rest[n].start) < offset {
+			n++
+		}
+		taken, rest = rest[:n], rest[n:]
+		return taken
+	}
+	for _, e := range f.entities {
+		f.loose = append(f.loose, takeBefore(e.Start)...)
+		e.uses = takeBefore(e.End)
+	}
+	f.loose = append(f.loose, rest...)
 }
 
 var undeclaredType = &ir.Type{Kind: ir.FuncKind, Elem: ir.Void, Variadic: true}
