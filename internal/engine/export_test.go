@@ -19,7 +19,7 @@ func (m *Machine) IsTranslated(name string) bool {
 
 // TranslateAll has every function that has been called so far translated when it next runs.
 func (m *Machine) TranslateAll() {
-	for _, s := range m.symbols {
+	for _, s := range m.symbols.All() {
 		if s.fn != nil {
 			s.fn.heat = math.MaxInt / 2
 		}

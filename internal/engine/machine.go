@@ -80,7 +80,7 @@ type Machine struct {
 
 	env        Environment
 	invariants []*memory.Object
-	symbols    map[*ir.Global]*symbol
+	symbols    *ir.Table[*symbol]
 	foreign    map[string]*ir.Global
 	labels     map[Label]*memory.Object
 	private    map[string]*memory.Object
@@ -130,7 +130,7 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 		maxDepth:  int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
 		budgetEnd: DefaultMaxSteps,
 		slowEnd:   math.MaxUint64,
-		symbols:   map[*ir.Global]*symbol{},
+		symbols:   ir.NewTable[*symbol](module),
 		foreign:   map[string]*ir.Global{},
 		labels:    map[Label]*memory.Object{},
 		private:   map[string]*memory.Object{},

@@ -49,12 +49,12 @@ func (m *Machine) Declare(name string, content *ir.Type) *ir.Global {
 }
 
 func (m *Machine) symbol(g *ir.Global) *symbol {
-	if s, ok := m.symbols[g]; ok {
+	if s := m.symbols.Get(g); s != nil {
 		return s
 	}
 	if canonical := m.Canonical(g); canonical != g {
-		m.symbols[g] = m.symbol(canonical)
-		return m.symbols[g]
+		m.symbols.Set(g, m.symbol(canonical))
+		return m.symbols.Get(g)
 	}
 	s := &symbol{global: g, definition: m.definitionOf(g)}
 	if (!g.Defined || g.Module != m.Module) && !g.Linkage.IsLocal() && m.Config.Models != nil {
@@ -64,7 +64,7 @@ func (m *Machine) symbol(g *ir.Global) *symbol {
 			s.model, s.definition = model, nil
 		}
 	}
-	m.symbols[g] = s
+	m.symbols.Set(g, s)
 	return s
 }
 

@@ -57,7 +57,7 @@ func (b *builder) report(name string, result *pass.Result) *report.Report {
 		Variables:    make([]report.Variable, 0, len(p.Variables)),
 		Warnings:     []report.Cause{},
 	}
-	for _, added := range result.BytesAdded {
+	for _, added := range result.BytesAdded.All() {
 		r.BytesAdded += added
 	}
 	blocks := countBlocks(p.Blocks)
@@ -72,7 +72,7 @@ func (b *builder) report(name string, result *pass.Result) *report.Report {
 		}
 	}
 	for _, v := range slices.SortedStableFunc(slices.Values(p.Variables), inModuleOrder) {
-		r.Variables = append(r.Variables, b.variable(v, result.BytesAdded[v.Global]))
+		r.Variables = append(r.Variables, b.variable(v, result.BytesAdded.Get(v.Global)))
 	}
 	return r
 }

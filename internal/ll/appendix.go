@@ -19,7 +19,7 @@ func (s *splicer) appendix() {
 		}
 	}
 	for _, g := range s.added {
-		if g.Kind == ir.Function && !s.deleted[g] {
+		if g.Kind == ir.Function && !s.deleted.Get(g) {
 			s.function(g)
 		}
 	}
@@ -29,7 +29,7 @@ func (s *splicer) appendix() {
 }
 
 func (s *splicer) variable(g *ir.Global) {
-	init := s.inits[g]
+	init := s.inits.Get(g)
 	s.defineType(g)
 	s.print(GlobalName(g), " =")
 	if g.Linkage == ir.External && init == nil {
@@ -72,7 +72,7 @@ func (s *splicer) placement(g *ir.Global, separator string) {
 }
 
 func (s *splicer) function(g *ir.Global) {
-	code := s.functions[g]
+	code := s.functions.Get(g)
 	if code == nil {
 		s.signature("declare", g)
 		s.print("\n")

@@ -9,10 +9,10 @@ import (
 // An Edit is a set of changes to a file's text. The file and its module stay as they are.
 type Edit struct {
 	file      *File
-	inits     map[*ir.Global]ir.Value
-	constants map[*ir.Global]bool
-	functions map[*ir.Global]*Function
-	deleted   map[*ir.Global]bool
+	inits     *ir.Table[ir.Value]
+	constants *ir.Table[bool]
+	functions *ir.Table[*Function]
+	deleted   *ir.Table[bool]
 	callees   map[*ir.Global]string
 	added     []*ir.Global
 	texts     []string
@@ -32,10 +32,10 @@ type Function struct {
 func (f *File) Edit() *Edit {
 	return &Edit{
 		file:      f,
-		inits:     map[*ir.Global]ir.Value{},
-		constants: map[*ir.Global]bool{},
-		functions: map[*ir.Global]*Function{},
-		deleted:   map[*ir.Global]bool{},
+		inits:     ir.NewTable[ir.Value](f.Module),
+		constants: ir.NewTable[bool](f.Module),
+		functions: ir.NewTable[*Function](f.Module),
+		deleted:   ir.NewTable[bool](f.Module),
 		callees:   map[*ir.Global]string{},
 		taken:     map[string]bool{},
 		suffixes:  map[string]int{},
@@ -44,24 +44,24 @@ func (f *File) Edit() *Edit {
 
 // Changed reports whether the edit does anything.
 func (e *Edit) Changed() bool {
-	return len(e.inits)+len(e.constants)+len(e.functions)+len(e.deleted)+len(e.callees)+len(e.added)+len(e.texts) > 0
+	return e.inits.Len()+e.constants.Len()+e.functions.Len()+e.deleted.Len()+len(e.callees)+len(e.added)+len(e.texts) > 0
 }
 
 // SetInit gives a variable of the file, or an added one, its initializer. If the initializer has
 // another type, the variable takes that type and keeps its alignment, and its uses keep theirs.
-func (e *Edit) SetInit(g *ir.Global, init ir.Value) { e.inits[g] = init }
+func (e *Edit) SetInit(g *ir.Global, init ir.Value) { e.inits.Set(g, init) }
 
 // Init returns the initializer that SetInit gave g, or nil.
-func (e *Edit) Init(g *ir.Global) ir.Value { return e.inits[g] }
+func (e *Edit) Init(g *ir.Global) ir.Value { return e.inits.Get(g) }
 
 // MarkConstant turns a variable of the file into a constant.
-func (e *Edit) MarkConstant(g *ir.Global) { e.constants[g] = true }
+func (e *Edit) MarkConstant(g *ir.Global) { e.constants.Set(g, true) }
 
 // SetBody gives a function of the file, or an added one, its code.
-func (e *Edit) SetBody(g *ir.Global, code Function) { e.functions[g] = &code }
+func (e *Edit) SetBody(g *ir.Global, code Function) { e.functions.Set(g, &code) }
 
 // Delete removes a global of the file. Nothing may still name it, unless AppendText defines it anew.
-func (e *Edit) Delete(g *ir.Global) { e.deleted[g] = true }
+func (e *Edit) Delete(g *ir.Global) { e.deleted.Set(g, true) }
 
 // RedirectCalls makes the direct calls of g call the function of another name and the same type.
 func (e *Edit) RedirectCalls(g *ir.Global, name string) { e.callees[g] = "@" + spell(name) }

@@ -28,7 +28,7 @@ func (e *Edit) Prune() {
 			if asm[g.Name] || asm["_"+g.Name] {
 				keep(g)
 			}
-		} else if !e.deleted[g] {
+		} else if !e.deleted.Get(g) {
 			work = append(work, g)
 		}
 	}
@@ -54,7 +54,7 @@ func (e *Edit) orphans() []bool {
 	orphan := make([]bool, len(globals))
 	var work []*ir.Global
 	for _, g := range globals {
-		if e.deleted[g] || e.inits[g] != nil || e.functions[g] != nil {
+		if e.deleted.Get(g) || e.inits.Get(g) != nil || e.functions.Get(g) != nil {
 			work = append(work, g)
 		}
 	}
@@ -73,8 +73,8 @@ func (e *Edit) orphans() []bool {
 
 // removable excludes numbered globals, because LLVM before 18 allows no gap in the numbers.
 func (e *Edit) removable(g *ir.Global) bool {
-	return g.Linkage.IsLocal() && !g.Unnamed && !e.deleted[g] && e.inits[g] == nil && e.functions[g] == nil &&
-		!e.constants[g] && (g.Section == "" || g.Kind == ir.Function && isCodeSection(g.Section))
+	return g.Linkage.IsLocal() && !g.Unnamed && !e.deleted.Get(g) && e.inits.Get(g) == nil && e.functions.Get(g) == nil &&
+		!e.constants.Get(g) && (g.Section == "" || g.Kind == ir.Function && isCodeSection(g.Section))
 }
 
 // isCodeSection reports whether a section is ordinary code, which runs only when it is called.
@@ -90,9 +90,9 @@ func (f *File) visit(uses []use, visit func(*ir.Global)) {
 
 // visitUses visits what g's definition names once the edit is made.
 func (e *Edit) visitUses(g *ir.Global, visit func(*ir.Global)) {
-	switch code := e.functions[g]; {
-	case e.inits[g] != nil:
-		ir.VisitGlobals(e.inits[g], visit)
+	switch code := e.functions.Get(g); {
+	case e.inits.Get(g) != nil:
+		ir.VisitGlobals(e.inits.Get(g), visit)
 	case code != nil:
 		if e.file.has(g) {
 			entity := e.file.entities[g.Index]

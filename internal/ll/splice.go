@@ -82,9 +82,9 @@ func (s *splicer) collect() {
 	}
 	for i, g := range f.Module.Globals {
 		switch e := f.entities[i]; {
-		case s.deleted[g]:
+		case s.deleted.Get(g):
 			s.remove(e.Span)
-		case s.functions[g] != nil:
+		case s.functions.Get(g) != nil:
 			s.replaceBody(g, e)
 		default:
 			s.changeVariable(g, e)
@@ -100,15 +100,15 @@ func (s *splicer) collect() {
 }
 
 func (s *splicer) changesType(g *ir.Global) bool {
-	return s.inits[g] != nil && !s.inits[g].Type().Equal(g.Content)
+	return s.inits.Get(g) != nil && !s.inits.Get(g).Type().Equal(g.Content)
 }
 
 // retype prepares the casts that typed pointers need. A struct gets a name, since each cast spells it.
 func (s *splicer) retype(g *ir.Global) {
-	t := s.inits[g].Type()
+	t := s.inits.Get(g).Type()
 	if t.Kind == ir.StructKind && t.Name == "" {
 		named := *t
-		for n := len(s.typeNames); named.Name == "" || s.file.types.named[named.Name[1:]] != nil; n += len(s.inits) {
+		for n := len(s.typeNames); named.Name == "" || s.file.types.named[named.Name[1:]] != nil; n += s.inits.Len() {
 			named.Name = "%globalopt.type." + strconv.Itoa(n)
 		}
 		t, s.typeNames[g] = &named, &named
@@ -118,7 +118,7 @@ func (s *splicer) retype(g *ir.Global) {
 
 func (s *splicer) defineType(g *ir.Global) {
 	if named := s.typeNames[g]; named != nil {
-		s.print(named.Name, " = type ", s.inits[g].Type().String(), "\n")
+		s.print(named.Name, " = type ", s.inits.Get(g).Type().String(), "\n")
 	}
 }
 
@@ -126,20 +126,20 @@ func (s *splicer) contentType(g *ir.Global) *ir.Type {
 	switch {
 	case s.typeNames[g] != nil:
 		return s.typeNames[g]
-	case s.inits[g] != nil:
-		return s.inits[g].Type()
+	case s.inits.Get(g) != nil:
+		return s.inits.Get(g).Type()
 	}
 	return g.Content
 }
 
 func (s *splicer) changeVariable(g *ir.Global, e *entity) {
-	if g.Linkage == ir.Common && (s.constants[g] || s.inits[g] != nil) {
+	if g.Linkage == ir.Common && (s.constants.Get(g) || s.inits.Get(g) != nil) {
 		s.replace(e.common, nil) // a common variable can only be writable zeros
 	}
-	if s.constants[g] {
+	if s.constants.Get(g) {
 		s.replace(e.keyword, func() { s.print("constant") })
 	}
-	init := s.inits[g]
+	init := s.inits.Get(g)
 	if init == nil {
 		return
 	}
@@ -179,7 +179,7 @@ func (s *splicer) changeUses() {
 }
 
 func (s *splicer) replaceBody(g *ir.Global, e *entity) {
-	code := s.functions[g]
+	code := s.functions.Get(g)
 	if code.Personality != nil && g.Personality == nil {
 		s.insert(e.headerEnd, func() { s.personality(code) })
 	}

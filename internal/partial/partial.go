@@ -49,7 +49,7 @@ type evaluator struct {
 	tied        map[*ir.Global]bool // whether a function must run whole or not at all
 	empty       map[*ir.Global]bool // whether a function does nothing
 	parameters  map[*ir.Param]use
-	stories     map[*ir.Global]*plan.Variable
+	stories     *ir.Table[*plan.Variable]
 	allocators  []*ir.Global // the program's own, once looked for
 	comdats     map[string][]*ir.Global
 	initialized map[*ir.Global]bool // the members of comdats whose keyed constructor has had its turn
@@ -120,7 +120,7 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 		parameters:  map[*ir.Param]use{},
 		fenced:      map[*ir.Global]bool{},
 		tied:        map[*ir.Global]bool{},
-		stories:     map[*ir.Global]*plan.Variable{},
+		stories:     ir.NewTable[*plan.Variable](module),
 	}
 	e.mem.OnFirstWrite(e.noteFirstWrite)
 	return e

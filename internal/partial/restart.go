@@ -95,5 +95,5 @@ func (e *evaluator) isHalfDone(guard *object) bool {
 		return isPending
 	}
 	o := e.objects[e.m.Object(variable).Pointer().Tag]
-	return o != nil && (o.patched || e.stories[variable] != nil && e.stories[variable].State == plan.VariableKept)
+	return o != nil && (o.patched || e.stories.Get(variable) != nil && e.stories.Get(variable).State == plan.VariableKept)
 }

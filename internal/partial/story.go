@@ -37,11 +37,12 @@ func (e *evaluator) foldedWrites() []firstWrite {
 }
 
 func (e *evaluator) story(g *ir.Global, state plan.State) *plan.Variable {
-	if e.stories[g] == nil {
-		put(e, e.stories, g, &plan.Variable{Global: g, Constructor: e.ctor, State: state})
-		push(e, &e.plan.Variables, e.stories[g])
+	if e.stories.Get(g) == nil {
+		e.stories.Set(g, &plan.Variable{Global: g, Constructor: e.ctor, State: state})
+		e.mem.OnRollback(func() { e.stories.Set(g, nil) })
+		push(e, &e.plan.Variables, e.stories.Get(g))
 	}
-	return e.stories[g]
+	return e.stories.Get(g)
 }
 
 // tellFolded shares a constructor's steps among its variables, splitting them at each first write.

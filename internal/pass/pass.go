@@ -50,7 +50,7 @@ type Result struct {
 	Output *rewrite.Result
 	// BytesAdded is how much initialized data each variable adds to the executable, with the
 	// blocks and made-up variables that it is the first to lead to.
-	BytesAdded map[*ir.Global]int64
+	BytesAdded *ir.Table[int64]
 }
 
 // Run folds f's module. The error is an [*ir.Error], the context's, or names a bad option.

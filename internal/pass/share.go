@@ -12,14 +12,14 @@ import (
 // that lead to it, the one that start-up sets first; if none does, the first residual code that does.
 type shares struct {
 	blocks     map[*ir.Global][]*plan.Block // by variable
-	bytesAdded map[*ir.Global]int64         // by variable: its blocks, its made-up data, and itself if it leaves .bss
+	bytesAdded *ir.Table[int64]             // by variable: its blocks, its made-up data, and itself if it leaves .bss
 	codeBytes  map[*plan.Constructor]int64  // the data that only residual code leads to
 }
 
 func shareOut(p *plan.Plan) *shares {
 	s := &shares{
 		blocks:     map[*ir.Global][]*plan.Block{},
-		bytesAdded: make(map[*ir.Global]int64, len(p.Data)),
+		bytesAdded: ir.NewTable[int64](p.Module),
 		codeBytes:  map[*plan.Constructor]int64{},
 	}
 	u, uncharged := newUnclaimed(p), imagesOf(p.Data)
@@ -30,10 +30,14 @@ func shareOut(p *plan.Plan) *shares {
 		}
 		delete(uncharged, g)
 		u.follow(image)
-		s.blocks[g], s.bytesAdded[g] = u.collect(fileSize)
-		if init, err := g.Init(); err == nil && isZero(init) && g.Section == "" {
-			s.bytesAdded[g] += fileSize(image)
+		blocks, size := u.collect(fileSize)
+		if blocks != nil {
+			s.blocks[g] = blocks
 		}
+		if init, err := g.Init(); err == nil && isZero(init) && g.Section == "" {
+			size += fileSize(image)
+		}
+		s.bytesAdded.Set(g, size)
 	}
 	for _, v := range p.Variables {
 		charge(v.Global)

@@ -35,8 +35,8 @@ define internal void @init() {
 		t.Fatal(err)
 	}
 	got := map[string]int64{}
-	for g, size := range result.BytesAdded {
-		got[g.Name] = size
+	for _, v := range result.Plan.Variables {
+		got[v.Global.Name] = result.BytesAdded.Get(v.Global)
 	}
 	if diff := cmp.Diff(map[string]int64{"first": 8 + 16 + 100, "second": 8, "in_data": 0}, got); diff != "" {
 		t.Error(diff)

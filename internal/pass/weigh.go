@@ -35,7 +35,7 @@ func (o Options) weigh(p *plan.Plan, s *shares, staticHeap bool) (vetoes []veto)
 		accounts[c] = &account{}
 	}
 	for _, v := range p.Variables {
-		a, growth, cost := accounts[v.Constructor], s.bytesAdded[v.Global], int64(0)
+		a, growth, cost := accounts[v.Constructor], s.bytesAdded.Get(v.Global), int64(0)
 		if !staticHeap {
 			cost = rebuildCost(s.blocks[v.Global])
 		}
