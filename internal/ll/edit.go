@@ -128,7 +128,7 @@ func (f *File) Named(ignore func(*ir.Global) bool) []bool {
 	named := make([]bool, len(f.entities))
 	for _, g := range f.Module.Globals[:len(named)] {
 		if !ignore(g) {
-			f.visit(f.entities[g.Index].uses, func(used *ir.Global) { named[used.Index] = named[used.Index] || used != g })
+			f.visitUses(g, func(used *ir.Global) { named[used.Index] = named[used.Index] || used != g })
 		}
 	}
 	f.visit(f.loose, func(used *ir.Global) { named[used.Index] = true })

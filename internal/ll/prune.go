@@ -61,7 +61,7 @@ func (e *Edit) orphans() []bool {
 	for len(work) > 0 {
 		g := work[len(work)-1]
 		work = work[:len(work)-1]
-		e.file.visit(e.file.entities[g.Index].uses, func(used *ir.Global) {
+		e.file.visitUses(g, func(used *ir.Global) {
 			if !orphan[used.Index] && e.removable(used) {
 				orphan[used.Index] = true
 				work = append(work, used)
@@ -80,6 +80,10 @@ func (e *Edit) removable(g *ir.Global) bool {
 // isCodeSection reports whether a section is ordinary code, which runs only when it is called.
 func isCodeSection(name string) bool {
 	return strings.HasPrefix(name, ".text") || strings.HasPrefix(name, "__TEXT,__StaticInit")
+}
+
+func (f *File) visitUses(g *ir.Global, visit func(*ir.Global)) {
+	f.visit(f.entities[g.Index].uses, visit)
 }
 
 func (f *File) visit(uses []use, visit func(*ir.Global)) {
@@ -107,7 +111,7 @@ func (e *Edit) visitUses(g *ir.Global, visit func(*ir.Global)) {
 			}
 		}
 	case e.file.has(g):
-		e.file.visit(e.file.entities[g.Index].uses, visit)
+		e.file.visitUses(g, visit)
 	}
 }
 

@@ -94,6 +94,6 @@ func (e *evaluator) isHalfDone(guard *object) bool {
 	if isPending || variable == nil {
 		return isPending
 	}
-	o := e.objects[e.m.Object(variable).Pointer().Tag]
-	return o != nil && (o.patched || e.stories.Get(variable) != nil && e.stories.Get(variable).State == plan.VariableKept)
+	o, story := e.objects[e.m.Object(variable).Pointer().Tag], e.stories.Get(variable)
+	return o != nil && (o.patched || story != nil && story.State == plan.VariableKept)
 }

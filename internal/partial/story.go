@@ -37,12 +37,14 @@ func (e *evaluator) foldedWrites() []firstWrite {
 }
 
 func (e *evaluator) story(g *ir.Global, state plan.State) *plan.Variable {
-	if e.stories.Get(g) == nil {
-		e.stories.Set(g, &plan.Variable{Global: g, Constructor: e.ctor, State: state})
+	v := e.stories.Get(g)
+	if v == nil {
+		v = &plan.Variable{Global: g, Constructor: e.ctor, State: state}
+		e.stories.Set(g, v)
 		e.mem.OnRollback(func() { e.stories.Set(g, nil) })
-		push(e, &e.plan.Variables, e.stories.Get(g))
+		push(e, &e.plan.Variables, v)
 	}
-	return e.stories.Get(g)
+	return v
 }
 
 // tellFolded shares a constructor's steps among its variables, splitting them at each first write.

@@ -36,7 +36,10 @@ define internal void @init() {
 	}
 	got := map[string]int64{}
 	for _, v := range result.Plan.Variables {
-		got[v.Global.Name] = result.BytesAdded.Get(v.Global)
+		got[v.Global.Name] = 0 // the table yields no zeros
+	}
+	for g, size := range result.BytesAdded.All() {
+		got[g.Name] = size
 	}
 	if diff := cmp.Diff(map[string]int64{"first": 8 + 16 + 100, "second": 8, "in_data": 0}, got); diff != "" {
 		t.Error(diff)
