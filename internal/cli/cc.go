@@ -21,6 +21,10 @@ type launching struct {
 	options
 	verbose   bool
 	noLibrary bool
+
+	// Once the file is folded:
+	source string
+	job    *job
 }
 
 func ccCommand() *cobra.Command {
@@ -67,12 +71,14 @@ func (l *launching) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, err)
 	}
 	code, err := launcher.Run(cmd.Context(), command, launcher.Config{
-		Flags:   settings,
-		Inputs:  l.libraries,
-		Fold:    l.foldUnit,
-		FoldAll: len(l.pass.Entries) > 0 || l.report != "" || l.profile != "",
-		Verbose: l.verbose || l.requireAll,
-		Color:   styleFor(os.Stderr).Color,
+		Flags:      settings,
+		Inputs:     l.libraries,
+		Fold:       l.foldUnit,
+		Record:     l.record,
+		FoldAll:    len(l.pass.Entries) > 0 || l.report != "" || l.profile != "",
+		RequireAll: l.requireAll,
+		Verbose:    l.verbose,
+		Color:      styleFor(os.Stderr).Color,
 	})
 	if err != nil {
 		return err
@@ -108,21 +114,57 @@ func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, e
 			return nil, err
 		}
 	}
-	if err := j.writeRecords(ctx, unit.Object); err != nil {
+	l.job, l.source = j, unit.Source
+	if !l.requireAll || j.brief().Complete() {
+		return j.folded()
+	}
+	if err := l.record(ctx, unit.Object, nil); err != nil {
 		return nil, err
 	}
-	r := j.brief()
-	r.Input = unit.Source
-	failed := l.requireAll && !r.Complete()
-	if style := styleFor(os.Stderr); l.verbose || failed {
-		note(style.Summary(r))
+	j.name = unit.Source
+	return nil, errors.Join(launcher.ErrRejected, j.require(j.brief()))
+}
+
+// record writes the report, the profile and the summary of the object that is about to appear.
+func (l *launching) record(ctx context.Context, object string, failure error) error {
+	j := l.job
+	switch {
+	case j == nil:
+		return l.removeRecords(object)
+	case failure != nil:
+		j.full = abandoned(j.report(), failure)
+		if err := j.writeRecords(ctx, object); err != nil {
+			return errors.Join(err, l.removeRecords(object))
+		}
+		return nil
+	}
+	if err := j.writeRecords(ctx, object); err != nil {
+		return err
+	}
+	r := *j.brief()
+	r.Input = l.source
+	if style := styleFor(os.Stderr); l.verbose || l.requireAll && !r.Complete() {
+		note(style.Summary(&r))
 	} else {
-		note(style.Warnings(internalErrors(r)))
+		note(style.Warnings(internalErrors(&r)))
 	}
-	if j.name = unit.Source; j.require(r) != nil {
-		return nil, launcher.ErrRejected
+	return nil
+}
+
+// abandoned returns the report of a file that is compiled as it is, though it had been folded.
+func abandoned(folded *report.Report, failure error) *report.Report {
+	cause := report.Cause{Reason: report.InternalError, Detail: failure.Error()}
+	r := &report.Report{
+		Format: folded.Format, Input: folded.Input, Target: folded.Target,
+		Constructors: []report.Constructor{}, Variables: []report.Variable{}, Warnings: []report.Cause{cause},
 	}
-	return j.folded()
+	for _, c := range folded.Constructors {
+		r.Constructors = append(r.Constructors, report.Constructor{Symbol: c.Symbol, Priority: c.Priority, State: report.Kept, Causes: r.Warnings})
+	}
+	for _, v := range folded.Variables {
+		r.Variables = append(r.Variables, report.Variable{Symbol: v.Symbol, Constructor: v.Constructor, State: report.Kept, Cause: &cause})
+	}
+	return r
 }
 
 // foldText parses and folds. Only the entries that this file defines count: one list serves a build.

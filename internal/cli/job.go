@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -106,6 +107,18 @@ func (j *job) writeRecords(ctx context.Context, output string) error {
 		return nil
 	}
 	return writeFile(ctx, strings.ReplaceAll(j.options.profile, placeholder, output), j.profile.Write)
+}
+
+// removeRecords removes any report and profile of an earlier output of that name.
+func (o *options) removeRecords(output string) (err error) {
+	for _, name := range []string{o.report, o.profile} {
+		path := strings.ReplaceAll(name, placeholder, output)
+		// A link such as /dev/stdout is not ours to remove.
+		if info, missing := os.Lstat(path); missing == nil && info.Mode().IsRegular() && path != standardStream {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	return err
 }
 
 // folded returns the folded module as text.

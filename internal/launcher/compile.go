@@ -12,12 +12,8 @@ import (
 type compile struct {
 	compiler       string
 	source, object string
-	language       string   // as -x spells it
-	input          []string // the source, after the -x that it had
-	flags          []string // for every stage
-	frontFlags     []string // those that write side files, for the front end alone
-	longLine       bool     // the command came with a response file, and may need one
-	obstacle       string   // why it cannot be folded, if it cannot
+	language       string // as -x spells it
+	obstacle       string // why it cannot be folded, if it cannot
 }
 
 // parseCompile returns nil for any other command, such as a link.
@@ -29,7 +25,7 @@ func parseCompile(command []string) *compile {
 	if !ok {
 		return nil
 	}
-	c := &compile{compiler: command[0], longLine: !slices.Equal(args, command[1:])}
+	c := &compile{compiler: command[0]}
 	if !c.classify(args) || c.language == "" || c.object == "-" {
 		return nil
 	}
@@ -37,16 +33,18 @@ func parseCompile(command []string) *compile {
 		c.object = replaceExtension(filepath.Base(c.source), ".o")
 	}
 	if info, err := os.Stat(c.object); err == nil && !info.Mode().IsRegular() {
-		return nil // a device or a pipe cannot be read back or written twice
+		return nil // a device or a pipe cannot be replaced
+	}
+	if _, err := os.Stat(filepath.Dir(c.object)); err != nil {
+		return nil // the compiler has words for that
 	}
 	if !isClang(c.compiler) {
 		c.obstacle = c.compiler + " is not clang"
 	}
-	c.nameDependencyFile()
 	return c
 }
 
-// classify sorts the arguments, and reports whether they ask for one object from one file.
+// classify reads the arguments, and reports whether they ask for one object from one file.
 func (c *compile) classify(args []string) (compiles bool) {
 	language := "none"
 	for len(args) > 0 {
@@ -64,16 +62,13 @@ func (c *compile) classify(args []string) (compiles bool) {
 			c.object = strings.Join(group, "")[len("-o"):]
 		case strings.HasPrefix(arg, "-x"):
 			language = strings.Join(group, "")[len("-x"):]
-		case writesSideFile(arg):
-			c.frontFlags = append(c.frontFlags, group...)
 		case arg == "-Xclang" && makesNoObject(group[1]):
 			return false
 		case strings.HasPrefix(arg, "-"):
-			c.flags = append(c.flags, group...)
 		case c.source != "":
 			return false
 		default:
-			c.source, c.language, c.input = arg, languageOf(arg, language, c.compiler), []string{"-x", language, arg}
+			c.source, c.language = arg, languageOf(arg, language, c.compiler)
 		}
 		args = args[n:]
 	}
@@ -86,44 +81,9 @@ func isRegularFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// nameDependencyFile spells out the names that clang derives from -o, which the front end lacks.
-func (c *compile) nameDependencyFile() {
-	has := func(prefixes ...string) bool {
-		return slices.ContainsFunc(c.frontFlags, func(flag string) bool { return hasAnyPrefix(flag, prefixes...) })
-	}
-	if !has("-MD", "-MMD", "-Wp,-M") {
-		return
-	}
-	if !has("-MF", "-Wp,-MD,", "-Wp,-MMD,") {
-		c.frontFlags = append(c.frontFlags, "-MF", replaceExtension(c.object, ".d"))
-	}
-	if !has("-MT", "-MQ") {
-		c.frontFlags = append(c.frontFlags, "-MQ", c.object)
-	}
-}
-
 // rarelyHasConstructors is true for C, where only an attribute makes one.
 func (c *compile) rarelyHasConstructors() bool {
 	return c.language == "c" || c.language == "cpp-output"
-}
-
-// emitIR makes clang print the IR that its optimizer would start from.
-var emitIR = []string{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"}
-
-func (c *compile) frontEnd(color bool) process {
-	var defaults []string
-	if color {
-		defaults = []string{"-fcolor-diagnostics"}
-	}
-	return c.command(nil, defaults, c.flags, c.frontFlags, emitIR, c.input)
-}
-
-func (c *compile) backEnd(ir []byte) process {
-	return c.command(ir, c.flags, []string{"-Qunused-arguments", "-c", "-o", c.object, "-x", "ir", "-"})
-}
-
-func (c *compile) command(stdin []byte, args ...[]string) process {
-	return process{args: append([]string{c.compiler}, slices.Concat(args...)...), stdin: stdin, longLine: c.longLine}
 }
 
 // languageOf returns a file's language given the -x before it, or "" if it is not one that folds.

@@ -21,27 +21,29 @@ func inProject(t *testing.T) {
 	}
 }
 
-func TestStages(t *testing.T) {
+func TestCompiles(t *testing.T) {
 	inProject(t)
-	for _, tt := range []struct{ command, front, back string }{
-		{"clang++ -O2 -c a.cpp", "-O2 EMIT a.cpp", "-O2 TO a.o"},
-		{"clang-19 -c b.c -oout/b.o -I inc", "-I inc EMIT b.c", "-I inc TO out/b.o"},
-		{"clang -include d.h -c -x c++ e.inc", "-include d.h EMIT -x c++ e.inc", "-include d.h TO e.o"},
-		{"clang -c b.c -MD -o x/y.obj", "-MD -MF x/y.d -MQ x/y.obj EMIT b.c", "TO x/y.obj"},
-		{"clang -c b.c -MMD -MT t -MF f", "-MMD -MT t -MF f EMIT b.c", "TO b.o"},
-		{"clang -c b.c -Wp,-MD,f", "-Wp,-MD,f -MQ b.o EMIT b.c", "TO b.o"},
-		{"arm-none-eabi-clang++.exe @outer.rsp", `-O2 -DX="a b" EMIT a.cpp`, `-O2 -DX="a b" TO a.o`},
+	for _, tt := range []struct{ command, source, language, object string }{
+		{"clang++ -O2 -c a.cpp", "a.cpp", "c++", "a.o"},
+		{"clang++ -c b.c", "b.c", "c++", "b.o"},
+		{"clang-19 -c b.c -ox.obj -I inc", "b.c", "c", "x.obj"},
+		{"clang -include d.h -c -x c++ e.inc", "e.inc", "c++", "e.o"},
+		{"clang -c b.c -MMD -MT t -MF f -o y.o", "b.c", "c", "y.o"},
+		{"arm-none-eabi-clang++.exe @outer.rsp", "a.cpp", "c++", "a.o"},
 	} {
-		c := parseCompile(strings.Fields(tt.command))
-		if c == nil || c.obstacle != "" {
-			t.Errorf("%s passes through", tt.command)
-			continue
+		command := strings.Fields(tt.command)
+		want := compile{compiler: command[0], source: tt.source, language: tt.language, object: tt.object}
+		if got := parseCompile(command); got == nil || *got != want {
+			t.Errorf("%s is taken for %+v, want %+v", tt.command, got, want)
 		}
-		short := strings.NewReplacer(strings.Join(emitIR, " "), "EMIT", "-Qunused-arguments -c -o", "TO", " -x ir -", "", " -x none", "")
-		show := func(p process) string { return short.Replace(strings.Join(p.args[1:], " ")) }
-		if front, back := show(c.frontEnd(false)), show(c.backEnd(nil)); front != tt.front || back != tt.back {
-			t.Errorf("%s:\n got %s | %s\nwant %s | %s", tt.command, front, back, tt.front, tt.back)
-		}
+	}
+}
+
+func TestSplitCommands(t *testing.T) {
+	commands, rest := splitCommands([]byte("Target: x\n" + ` "clang" "" "a\"\$\\" "b` + "\n" + `c"` + "\r\n" + ` "as"` + "\n (in-process)\n"))
+	want := [][]string{{"clang", "", `a"$\`, "b\nc"}, {"as"}}
+	if !slices.EqualFunc(commands, want, slices.Equal) || string(rest) != "Target: x\n (in-process)\n" {
+		t.Errorf("got %q and %q, want %q and the other lines", commands, rest, want)
 	}
 }
 
@@ -61,6 +63,7 @@ func TestPassThrough(t *testing.T) {
 		"clang -c -x c -",
 		"clang -c a.cpp -o -",
 		"clang -c a.cpp -o",
+		"clang -c a.cpp -o missing/a.o",
 		"clang -c a.cpp -o " + os.DevNull,
 		"clang -c a.cpp --coverage",
 		"clang -c b.c -fropi",

@@ -1,6 +1,9 @@
 package launcher
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // valueCount returns how many of the following arguments belong to a flag. The value of a flag that
 // is missing here looks like a second input, and the command passes through.
@@ -15,12 +18,6 @@ func valueCount(flag string) int {
 		return 1
 	}
 	return 0
-}
-
-// writesSideFile reports whether a flag concerns a file that only the front end should write.
-func writesSideFile(flag string) bool {
-	return hasAnyPrefix(flag, "-MD", "-MMD", "-MF", "-MT", "-MQ", "-MP", "-MV", "-Wp,-M", "-index-store-path") ||
-		strings.HasSuffix(flag, "-serialize-diagnostics")
 }
 
 // makesNoObject reports whether a flag asks for something other than an object from a named file.
@@ -46,9 +43,49 @@ func rulesOutFolding(flag string) bool {
 		// The output describes the command or its stages, and would describe ours.
 		"-MJ", "-save-temps", "--save-temps", "-ftime-trace", "-ftime-report", "-fembed-bitcode", "-gen-cdb-fragment-path",
 		"-frecord-command-line", "-frecord-gcc-switches", "-grecord-command-line", "-grecord-gcc-switches",
-		// Clang's back end ignores these when its input is IR.
-		"-fsjlj-exceptions", "-fseh-exceptions", "-fdwarf-exceptions", "-mthread-model",
 		// The other arguments would not mean what this package takes them to mean.
 		"--driver-mode", "--output", "--language", "--write-", "-working-directory", "--rsp-quoting", "-ObjC",
 	)
 }
+
+// The rest of this file concerns the flags of "clang -cc1", which the driver derives from the user's.
+
+// reachesBackEndAsLanguageOption reports whether the code generator learns of a flag from clang's
+// language options. IR does not record those, and clang does not read them when its input is IR.
+func reachesBackEndAsLanguageOption(flag string) bool {
+	switch flag {
+	case "-ffp-contract=fast", "-ffast-math", "-funsafe-math-optimizations", "-menable-unsafe-fp-math",
+		"-ffinite-math-only", "-menable-no-infs", "-menable-no-nans", "-fapprox-func", "-fno-signed-zeros",
+		"-mthread-model", "-mabi=vec-extabi", "-mignore-xcoff-visibility":
+		return true
+	}
+	return hasAnyPrefix(flag, "-exception-model", "-falloc-token")
+}
+
+// showsInventedNames reports whether a flag fills the object with names that LLVM makes up. Those
+// come out differently after a detour through IR, though the code is the same.
+func showsInventedNames(flag string) bool {
+	return hasAnyPrefix(flag, "-flto", "-ffat-lto-objects", "-fsanitize=")
+}
+
+// watchesUnmarked reports whether a flag turns on a sanitizer that must see start-up code run, and
+// that leaves no mark in the IR for the fold to go by.
+func watchesUnmarked(flag string) bool {
+	list, ok := strings.CutPrefix(flag, "-fsanitize=")
+	return ok && slices.ContainsFunc(strings.Split(list, ","), func(name string) bool { return name == "leak" || name == "dataflow" })
+}
+
+// readsMoreSource reports whether a flag adds to the source file, and how many values follow it.
+func readsMoreSource(flag string) (values int, ok bool) {
+	switch flag {
+	case "-include", "-include-pch", "-imacros":
+		return 1, true
+	}
+	return 0, strings.HasPrefix(flag, "-fmodule-file=")
+}
+
+// The flags that name a file which one stage writes beside its output.
+var (
+	frontEndFiles = []string{"-dependency-file", "-serialize-diagnostic-file", "-header-include-file", "-index-store-path"}
+	backEndFiles  = []string{"-opt-record-file"}
+)

@@ -21,18 +21,17 @@ func InStringLibrary(linkageName string) bool {
 
 // StringLibrary compiles the members of std::string to IR, from the unit's own headers and flags.
 func (u Unit) StringLibrary(ctx context.Context) ([]byte, error) {
-	c, source := u.compile, []byte("#include <string>")
-	if c.language == "c++-cpp-output" {
+	source := []byte("#include <string>")
+	if u.stages.language == "c++-cpp-output" {
 		// This may be another machine, whose headers are not the user's. The unit holds theirs.
 		var err error
-		if source, err = os.ReadFile(c.source); err != nil {
+		if source, err = os.ReadFile(u.Source); err != nil {
 			return nil, err
 		}
 	}
-	quiet := []string{"-w", "-Qunused-arguments", "-g0", "-x", c.language, "-"}
-	library, err := c.command(append(source, instantiation...), c.flags, emitIR, quiet).capture(ctx)
+	library, err := u.stages.otherIR(ctx, append(source, instantiation...))
 	if err == nil && library.code != 0 {
 		err = fmt.Errorf("std::string does not compile (--no-library skips it): %s", firstLine(library.stderr))
 	}
-	return library.stdout, err
+	return library.file, err
 }

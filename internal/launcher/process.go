@@ -10,12 +10,14 @@ import (
 	"syscall"
 )
 
+// maxCommandLine is how many bytes of arguments every system takes. Windows allows the fewest.
+const maxCommandLine = 30_000
+
 // A process is a command to run.
 type process struct {
-	args     []string
-	env      []string // nil for this process's
-	stdin    []byte   // for capture
-	longLine bool     // for capture: pass the arguments in a response file
+	args  []string
+	env   []string // nil for this process's
+	stdin []byte   // for capture
 }
 
 // An outcome is what a process left behind.
@@ -24,17 +26,23 @@ type outcome struct {
 	code           int
 }
 
+// show passes on what the process printed. A failure there has nowhere to be reported.
+func (o outcome) show() {
+	_, _ = os.Stdout.Write(o.stdout)
+	_, _ = os.Stderr.Write(o.stderr)
+}
+
 // run runs the process on the standard streams.
 func (p process) run(ctx context.Context) (int, error) {
 	cmd := exec.CommandContext(ctx, p.args[0], p.args[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.env, os.Stdin, os.Stdout, os.Stderr
-	return wait(cmd)
+	return wait(ctx, cmd)
 }
 
 // capture runs the process and collects its output.
 func (p process) capture(ctx context.Context) (_ outcome, err error) {
 	args := p.args[1:]
-	if p.longLine {
+	if len(join(args)) > maxCommandLine {
 		var name string
 		if name, err = writeResponseFile(args); err != nil {
 			return outcome{}, err
@@ -45,7 +53,7 @@ func (p process) capture(ctx context.Context) (_ outcome, err error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.args[0], args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.env, bytes.NewReader(p.stdin), &stdout, &stderr
-	code, err := wait(cmd)
+	code, err := wait(ctx, cmd)
 	return outcome{stdout.Bytes(), stderr.Bytes(), code}, err
 }
 
@@ -58,9 +66,14 @@ func writeResponseFile(args []string) (string, error) {
 	return f.Name(), errors.Join(err, f.Close())
 }
 
-// wait runs cmd and returns its exit code as a shell would. The error is for one that cannot start.
-func wait(cmd *exec.Cmd) (int, error) {
-	err := cmd.Run()
+// wait runs cmd and returns its exit code as a shell would. The error is for one that cannot start,
+// or is the context's.
+func wait(ctx context.Context, cmd *exec.Cmd) (int, error) {
+	forwardSignal(ctx, cmd)
+	err := runBound(cmd)
+	if ctx.Err() != nil {
+		return 0, ctx.Err()
+	}
 	if cmd.ProcessState == nil {
 		return 0, cannotRun(cmd.Args[0], err)
 	}
