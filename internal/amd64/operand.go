@@ -56,6 +56,12 @@ func (r Reg) At(offset int32) Mem { return Mem{base: r, index: noIndex, offset: 
 // Index returns the place that is index<<shift bytes past where r points. The shift is at most 3.
 func (r Reg) Index(index Reg, shift uint8) Mem { return Mem{base: r, index: index, shift: shift} }
 
+// Plus returns the place that is offset bytes past m.
+func (m Mem) Plus(offset int32) Mem {
+	m.offset += offset
+	return m
+}
+
 func (Reg) isOperand()      {}
 func (FloatReg) isOperand() {}
 func (Imm) isOperand()      {}

@@ -21,6 +21,7 @@ type launching struct {
 	options
 	verbose   bool
 	noLibrary bool
+	musl      bool // the C library is musl, whatever the triple says
 
 	// Once the file is folded:
 	source string
@@ -104,6 +105,7 @@ func parseLauncherFlags(flags *pflag.FlagSet, args []string) (settings []string,
 
 // foldUnit folds the IR of one source file.
 func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, error) {
+	l.pass.FusesAnywhere, l.musl = unit.FusesAnywhere(), unit.UsesMusl()
 	in := &input{name: unit.Source + " (IR)", raw: unit.IR, text: unit.IR}
 	j, err := l.foldText(ctx, in)
 	if err != nil {
@@ -171,6 +173,9 @@ func abandoned(folded *report.Report, failure error) *report.Report {
 func (l *launching) foldText(ctx context.Context, in *input, libraries ...*ir.Module) (_ *job, err error) {
 	if in.file, err = ll.Parse(in.name, in.text); err != nil {
 		return nil, err
+	}
+	if m := in.file.Module; l.musl {
+		m.Triple = strings.Replace(m.Triple, "-linux-gnu", "-linux-musl", 1) // the text keeps its own
 	}
 	o := l.options
 	o.pass.Entries = nil

@@ -100,6 +100,14 @@ func (c *Call) NeedRounding() {
 	}
 }
 
+// NeedUnreadFlags refuses a call that may set floating-point exception flags, if the program may read them.
+func (c *Call) NeedUnreadFlags() {
+	m := c.Machine
+	if m.Target.FlagsRead || !m.Config.Process && slices.ContainsFunc(m.frames, func(f Frame) bool { return f.fn.global.Attrs.StrictFP }) {
+		c.Refuse(Rounding, "@%s may raise a floating-point exception that the program may test", c.Func.Name)
+	}
+}
+
 // NumArgs returns how many arguments the call has.
 func (c *Call) NumArgs() int { return len(c.types) }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
@@ -124,9 +125,16 @@ func (c *Call) Object(p Value) *memory.Object {
 // Allocate returns a new, uninitialized heap block. owner is an [*Allocator], which may be shared,
 // for any block that the partial evaluator can meet.
 func (c *Call) Allocate(size, align uint64, owner any) Value {
+	if a, ok := owner.(*Allocator); ok && a.Family <= Rust && c.Machine.tracksBlocks {
+		c.Refuse(ExternalCall, "@%s, whose blocks a sanitizer watches", c.Func.Name)
+	}
 	o, err := c.Machine.allocate(memory.Heap, size, align, owner)
 	c.Check(err)
 	return o.Pointer()
+}
+
+func tracksBlocks(m *ir.Module) bool {
+	return slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return g.Attrs.Sanitizers&ir.TracksBlocks != 0 })
 }
 
 // Block returns the heap block that starts at p, which the named family must have allocated

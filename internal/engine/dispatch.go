@@ -216,22 +216,22 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 			}
 
 		case opAdd64:
-			if r := double(a) + double(b); m.isRoutine(o, a, b, r) {
+			if r := double(a) + double(b); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opSub64:
-			if r := double(a) - double(b); m.isRoutine(o, a, b, r) {
+			if r := double(a) - double(b); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opMul64:
-			if r := float64(double(a) * double(b)); m.isRoutine(o, a, b, r) {
+			if r := float64(double(a) * double(b)); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
 		case opDiv64:
-			if r := double(a) / double(b); m.isRoutine(o, a, b, r) && o.admits(double(a), double(b)) {
+			if r := double(a) / double(b); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) && o.admits(double(a), double(b)) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
@@ -246,22 +246,28 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 				continue
 			}
 		case op32To64:
-			if r := float64(single(a)); m.isRoutine(o, a, b, r) {
+			if r := float64(single(a)); m.isRoutine(o, a, b, r) && !o.mayFlush32(a, a, 0) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
-		case opAdd32, opSub32, opMul32, opDiv32, op64To32:
-			if r := o.singleResult(a, b); m.isRoutine(o, a, b, float64(r)) && (o.code != opDiv32 || o.admits(float64(single(a)), float64(single(b)))) {
+		case op64To32:
+			if r := float32(double(a)); m.isRoutine(o, a, b, float64(r)) && !o.mayFlushNarrowed(a, r) {
+				o = o.setBits(regs, uint64(math.Float32bits(r)))
+				continue
+			}
+		case opAdd32, opSub32, opMul32, opDiv32:
+			if r := o.singleResult(a, b); m.isRoutine(o, a, b, float64(r)) && !o.mayFlush32(a, b, r) &&
+				(o.code != opDiv32 || o.admits(float64(single(a)), float64(single(b)))) {
 				o = o.setBits(regs, uint64(math.Float32bits(r)))
 				continue
 			}
 		case opCompare64:
-			if x, y := double(a), double(b); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) {
+			if x, y := double(a), double(b); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) && !o.mayFlush64(a, b, 0) {
 				o = o.setBits(regs, compareFloats(o.size, x, y))
 				continue
 			}
 		case opCompare32:
-			if x, y := float64(single(a)), float64(single(b)); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) {
+			if x, y := float64(single(a)), float64(single(b)); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) && !o.mayFlush32(a, b, 0) {
 				o = o.setBits(regs, compareFloats(o.size, x, y))
 				continue
 			}

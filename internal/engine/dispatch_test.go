@@ -20,16 +20,19 @@ func TestOpcodesAgreeWithTheGeneralPath(t *testing.T) {
 	integers := slices.DeleteFunc(integerProbes(random), func(p probe) bool {
 		return strings.Contains(p.code, "samesign") && strings.Contains(p.code, "select") || strings.Contains(p.code, "loop")
 	})
-	compareWithGeneralPath(t, random, 64, 20, integers)
-	compareWithGeneralPath(t, random, 64, 300, append(floatProbes(), wideProbes()...))
+	compareWithGeneralPath(t, random, engine.Config{}, 64, 20, integers)
+	compareWithGeneralPath(t, random, engine.Config{}, 64, 300, append(floatProbes(), wideProbes()...))
+	compareWithGeneralPath(t, random, engine.Config{AnyLink: true, KeepRelaxed: true}, 64, 300, floatProbes())
 	for _, pointerBits := range []int{64, 32} {
-		compareWithGeneralPath(t, random, pointerBits, 100, pointerProbes())
+		compareWithGeneralPath(t, random, engine.Config{}, pointerBits, 100, pointerProbes())
 	}
 }
 
-func compareWithGeneralPath(t *testing.T, random *rand.Rand, pointerBits, tries int, probes []probe) {
+func compareWithGeneralPath(t *testing.T, random *rand.Rand, config engine.Config, pointerBits, tries int, probes []probe) {
 	text := probeModule(pointerBits, probes)
-	fast, general := newMachine(t, text, engine.Config{}), newMachine(t, text, engine.Config{Trace: io.Discard})
+	traced := config
+	traced.Trace = io.Discard
+	fast, general := newMachine(t, text, config), newMachine(t, text, traced)
 	fastGround, generalGround := newPlayground(t, fast), newPlayground(t, general)
 	for n, p := range probes {
 		for range tries {

@@ -86,7 +86,7 @@ func compareOp(in *ir.Inst, o op) (_ op, swap bool) {
 }
 
 func (c *compiler) floatOp(in *ir.Inst, o op, from, to *ir.Type) op {
-	if target := c.m.Target; target.ExcessPrecision || target.FlushesSubnormals {
+	if !c.m.Target.IsPlainIEEE() || c.m.Config.KeepRelaxed && c.m.Target.MayRoundOtherwise(in, c.global.Attrs) {
 		return op{}
 	}
 	isDouble, isSingle := from.Equal(ir.Double), from.Equal(ir.Float)
@@ -106,6 +106,9 @@ func (c *compiler) floatOp(in *ir.Inst, o op, from, to *ir.Type) op {
 	}
 	if o.x = infinity + 1; in.Flags&(ir.NoNaNs|ir.NoInfs) != 0 {
 		o.x, o.flags = infinity, finite
+	}
+	if c.m.Target.LinkMayFlush {
+		o.flags |= normal
 	}
 	arithmetic := opAdd64 + precision*(opAdd32-opAdd64)
 	switch {

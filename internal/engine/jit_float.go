@@ -29,6 +29,7 @@ func (t *translator) float(o *op) {
 		t.floatPair(o, amd64.FloatCompare, o.code == opCompare64)
 		t.setPredicate(o)
 	case op32To64, op64To32:
+		t.stopIfTiny(o, o.code == op64To32, o.a)
 		t.Float(amd64.FloatConvert, o.code == op64To32, t.floatAt(o.a))
 		t.setFloat(o, o.code == op32To64)
 	case opIntTo64, opIntTo32:
@@ -43,8 +44,35 @@ func (t *translator) floatPair(o *op, operation amd64.FloatOp, double bool) {
 			t.stopUnlessSmaller(infinity, double)
 		}
 	}
+	t.stopIfTiny(o, double, o.a, o.b)
 	t.Float(amd64.FloatLoad, double, t.floatAt(o.a))
 	t.Float(operation, double, t.floatAt(o.b))
+}
+
+// stopIfTiny checks operands as [op.mayFlush64] does.
+func (t *translator) stopIfTiny(o *op, double bool, operands ...register) {
+	for _, r := range operands {
+		v, isConstant := t.constant(r)
+		if o.flags&normal == 0 || isConstant && !(double && isTiny64(v.Bits) || !double && isTiny32(v.Bits)) {
+			continue
+		}
+		t.Move(rax, t.bits(r))
+		t.stopIfTinyResult(o, double)
+	}
+}
+
+// stopIfTinyResult checks the float in RAX, which it keeps.
+func (t *translator) stopIfTinyResult(o *op, double bool) {
+	if o.flags&normal == 0 {
+		return
+	}
+	exponent := doubleExponent
+	if t.Address(rcx, rax.Index(rax, 0).Plus(-1)); !double {
+		t.Load(4, rcx, rcx)
+		exponent = singleExponent
+	}
+	t.Shift(amd64.Right, rcx, imm(exponent))
+	t.stopIf(amd64.Equal)
 }
 
 // stopUnlessSmaller checks the [magnitude] of the float in RAX, which it keeps.
@@ -61,6 +89,7 @@ func (t *translator) stopUnlessSmaller(limit uint64, double bool) {
 func (t *translator) setFloat(o *op, double bool) {
 	t.Float(amd64.FloatBits, double, rax)
 	t.stopUnlessSmaller(o.x, double)
+	t.stopIfTinyResult(o, double)
 	t.writeFloat(o, double)
 }
 

@@ -149,7 +149,14 @@ func (t *translator) withOverflow(o *op, operation amd64.Arithmetic, signed bool
 
 func (t *translator) multiplyAdd(o *op, addend register) {
 	double := o.size == 64
-	t.floatPair(o, amd64.FloatMul, double)
+	if t.m.Target.LinkMayFlush {
+		o.flags |= normal
+	}
+	t.stopIfTiny(o, double, addend)
+	if t.floatPair(o, amd64.FloatMul, double); o.flags&normal != 0 {
+		t.Float(amd64.FloatBits, double, rax)
+		t.stopIfTinyResult(o, double)
+	}
 	t.Float(amd64.FloatAdd, double, t.floatAt(addend))
 	if o.x = infinity; !double {
 		o.x = magnitude(math.MaxFloat32) // the shortcut declines a sum that only rounds down to this

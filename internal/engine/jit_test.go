@@ -29,15 +29,16 @@ func twins(t *testing.T, text string, config engine.Config) [2]*engine.Machine {
 // Machine code must complete just the ops that the dispatch loop does, and leave the same state.
 func TestMachineCodeDoesWhatTheDispatchLoopDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	compareProbes(t, random, 64, 60, integerProbes(random))
-	compareProbes(t, random, 64, 500, append(floatProbes(), wideProbes()...))
+	compareProbes(t, random, engine.Config{}, 64, 60, integerProbes(random))
+	compareProbes(t, random, engine.Config{}, 64, 500, append(floatProbes(), wideProbes()...))
+	compareProbes(t, random, engine.Config{AnyLink: true, KeepRelaxed: true}, 64, 300, floatProbes())
 	for _, pointerBits := range []int{64, 32, 16} {
-		compareProbes(t, random, pointerBits, 500, pointerProbes())
+		compareProbes(t, random, engine.Config{}, pointerBits, 500, pointerProbes())
 	}
 }
 
-func compareProbes(t *testing.T, random *rand.Rand, pointerBits, tries int, probes []probe) {
-	pair := twins(t, probeModule(pointerBits, probes), engine.Config{})
+func compareProbes(t *testing.T, random *rand.Rand, config engine.Config, pointerBits, tries int, probes []probe) {
+	pair := twins(t, probeModule(pointerBits, probes), config)
 	grounds := [2]playground{newPlayground(t, pair[0]), newPlayground(t, pair[1])}
 	for _, n := range random.Perm(len(probes)) {
 		stores := strings.Contains(probes[n].code, "store")

@@ -37,6 +37,13 @@ type Config struct {
 	// addresses, and volatile, thread-local and weak variables are ordinary memory.
 	Process bool
 
+	// AnyLink leaves for run time the results that flush-to-zero would change, where a link can turn it on.
+	AnyLink bool
+	// KeepRelaxed leaves for run time the roundings that fast-math flags let the compiler change.
+	KeepRelaxed bool
+	// FusesAnywhere says that the module is compiled with -ffp-contract=fast, which IR does not record.
+	FusesAnywhere bool
+
 	// Keep, if not nil, reports the defined functions whose calls the user wants left alone.
 	Keep func(*ir.Global) bool
 
@@ -77,6 +84,7 @@ type Machine struct {
 	results   []Value
 
 	alwaysFlushes bool // the module itself says that subnormals may be flushed
+	tracksBlocks  bool // a sanitizer is to see each heap block allocated and freed
 
 	env        Environment
 	invariants []*memory.Object
@@ -124,19 +132,23 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 		config.TickSteps = 1 << 22
 	}
 	l, target := module.Layout, operate.TargetOf(module)
+	target.LinkMayFlush = config.AnyLink && target.HasFlushStartup()
+	target.FusesAnywhere = config.FusesAnywhere
+	target.FlagsRead = target.FlagsRead && !config.Process
 	m := &Machine{
 		Module: module, Layout: l, Target: target, Config: config, alwaysFlushes: target.FlushesSubnormals,
-		Memory:    memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
-		maxDepth:  int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
-		budgetEnd: DefaultMaxSteps,
-		slowEnd:   math.MaxUint64,
-		symbols:   ir.NewTable[*symbol](module),
-		foreign:   map[string]*ir.Global{},
-		labels:    map[Label]*memory.Object{},
-		private:   map[string]*memory.Object{},
-		shapes:    map[*ir.Type]*Shape{},
-		originIDs: map[*ir.Inst]uint64{},
-		intTypes:  map[int]*ir.Type{},
+		tracksBlocks: !config.Process && tracksBlocks(module),
+		Memory:       memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
+		maxDepth:     int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
+		budgetEnd:    DefaultMaxSteps,
+		slowEnd:      math.MaxUint64,
+		symbols:      ir.NewTable[*symbol](module),
+		foreign:      map[string]*ir.Global{},
+		labels:       map[Label]*memory.Object{},
+		private:      map[string]*memory.Object{},
+		shapes:       map[*ir.Type]*Shape{},
+		originIDs:    map[*ir.Inst]uint64{},
+		intTypes:     map[int]*ir.Type{},
 	}
 	if amd64.Supported && config.Trace == nil {
 		m.codeRoom = maxMachineCode

@@ -129,6 +129,7 @@ const (
 	noUnsignedWrap
 	exact
 	finite // a float op's operands must be
+	normal // nor may they or the result be so small that the target may flush them to zero
 )
 
 func flagsOf(in *ir.Inst) (flags opFlags) {

@@ -1,6 +1,10 @@
 package engine
 
-import "math"
+import (
+	"math"
+
+	"github.com/globalopt/globalopt/internal/ir"
+)
 
 // magnitude orders doubles by their absolute values, with NaNs last.
 func magnitude(x float64) uint64 { return math.Float64bits(x) << 1 }
@@ -15,7 +19,36 @@ func (m *Machine) isRoutine(o *op, a, b *Value, result float64) bool {
 
 // admits checks the operands of a quotient or a comparison, whose result can hide an infinity.
 func (o *op) admits(x, y float64) bool {
-	return o.flags == 0 || max(magnitude(x), magnitude(y)) < infinity
+	return o.flags&finite == 0 || max(magnitude(x), magnitude(y)) < infinity
+}
+
+// The exponent of a float starts at these bits of its magnitude.
+const doubleExponent, singleExponent = 53, 24
+
+// isTiny64 and isTiny32 report whether a value is subnormal, or the least normal one, to which a
+// subnormal result may have been rounded. The decrement makes zero huge.
+func isTiny64(bits uint64) bool { return (bits<<1-1)>>doubleExponent == 0 }
+func isTiny32(bits uint64) bool { return (uint32(bits)<<1-1)>>singleExponent == 0 }
+
+// The mayFlush methods send an op on tiny values to the general path, if it must avoid them.
+func (o *op) mayFlush64(a, b *Value, result float64) bool {
+	return o.flags&normal != 0 && (isTiny64(a.Bits) || isTiny64(b.Bits) || isTiny64(math.Float64bits(result)))
+}
+
+func (o *op) mayFlush32(a, b *Value, result float32) bool {
+	return o.flags&normal != 0 && (isTiny32(a.Bits) || isTiny32(b.Bits) || isTiny32(uint64(math.Float32bits(result))))
+}
+
+func (o *op) mayFlushNarrowed(a *Value, result float32) bool {
+	return o.flags&normal != 0 && (isTiny64(a.Bits) || isTiny32(uint64(math.Float32bits(result))))
+}
+
+// CheckRelaxed refuses an instruction that has rounded, if the compiler is free to round it otherwise.
+func (m *Machine) CheckRelaxed(in *ir.Inst) error {
+	if m.Config.KeepRelaxed && len(m.frames) > 0 && m.Target.MayRoundOtherwise(in, m.Top().fn.global.Attrs) {
+		return Refuse(Unsupported, "fast-math flags leave the last bits of this %s to the compiler; --math=rounded folds it", in.Op)
+	}
+	return nil
 }
 
 // holds reports whether x is well within the range of the integer that o converts it to.
@@ -33,10 +66,9 @@ func (o *op) singleResult(a, b *Value) float32 {
 		return x - y
 	case opMul32:
 		return x * y
-	case opDiv32:
+	default:
 		return x / y
 	}
-	return float32(double(a))
 }
 
 func double(v *Value) float64 { return math.Float64frombits(v.Bits) }

@@ -193,7 +193,7 @@ func (p playground) arguments(random *rand.Rand, of probe, pointerBits int) (arg
 }
 
 func (p playground) argument(random *rand.Rand, typ string, pointerBits int) engine.Value {
-	floats := []float64{0, math.Copysign(0, -1), 1.5, -3, 127, 128, -1 << 31, 1 << 63, 1e-310, 1e-40, 3e38, 1e308, math.Inf(1), math.NaN(), random.NormFloat64() * 1e3}
+	floats := []float64{0, math.Copysign(0, -1), 1.5, -3, 127, 128, -1 << 31, 1 << 63, 1e-310, 1e-40, 0x1p-1022, 0x1p-126, 1e-155, 1e-20, 3e38, 1e308, math.Inf(1), math.NaN(), random.NormFloat64() * 1e3}
 	width := pointerBits
 	switch odd := random.IntN(24); {
 	case odd == 0:

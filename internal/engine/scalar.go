@@ -71,6 +71,10 @@ func (m *Machine) plainScalar(in *ir.Inst, from, to *ir.Type, dst, a, b []Value)
 		return Refuse(Unsupported, "only the target knows the bits of this %s", in.Op)
 	case m.env.RoundingUnknown && outcome == operate.Inexact && to.Kind == ir.FloatKind:
 		return Refuse(Rounding, "an inexact %s after code that may set the rounding mode", in.Op)
+	case outcome == operate.Inexact:
+		if err := m.CheckRelaxed(in); err != nil {
+			return err
+		}
 	}
 	for i := range dst {
 		dst[i] = Value{Bits: result[i], Tag: tag}

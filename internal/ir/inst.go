@@ -75,7 +75,7 @@ func (in *Inst) CallAttrs() FuncAttrs {
 // Flags are the keywords that modify an instruction.
 type Flags uint32
 
-// The flags. Fast-math flags that only license rewrites are merged into [Relaxed].
+// The flags. Fast-math flags that license other roundings are merged into [Relaxed].
 const (
 	NSW Flags = 1 << iota
 	NUW
@@ -86,7 +86,8 @@ const (
 	InBounds
 	NoNaNs
 	NoInfs
-	Relaxed // reassoc, arcp, contract, afn, nsz
+	Contract // may be fused with another operation
+	Relaxed  // reassoc, arcp, afn
 	Volatile
 	Atomic
 	Weak // cmpxchg
@@ -154,11 +155,21 @@ type FuncAttrs struct {
 	Naked        bool
 	StrictFP     bool
 	NullIsValid  bool
+	Sanitizers   Sanitizers
 	// Memory is what `memory(…)` or the older readnone, readonly and argmemonly allow.
 	Memory MemoryEffect
 	// Strings holds the "key"="value" attributes. It is shared: do not modify it.
 	Strings map[string]string
 }
+
+// Sanitizers says what the sanitizers that are yet to instrument a function keep track of.
+type Sanitizers uint8
+
+// What they track.
+const (
+	TracksBlocks Sanitizers = 1 << iota // where each heap block came from, as AddressSanitizer does
+	TracksBytes                         // how each byte was written, as MemorySanitizer does
+)
 
 // A MemoryEffect bounds the memory that a function touches. Zero means any.
 type MemoryEffect uint8

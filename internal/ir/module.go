@@ -122,7 +122,7 @@ type Global struct {
 	Params      []ParamAttrs
 	Personality Value // nil if the function has none
 	ForeignABI  bool  // names a calling convention that may be another system's
-	Unusual     bool  // does more than its body says: it has prefix or prologue data, a gc strategy or tracing hooks
+	Unusual     bool  // does more than its body says: it has prefix or prologue data, a gc strategy, tracing hooks or shadow memory
 
 	Module *Module // nil for a global that the pass made up and has not added yet
 	Index  int

@@ -101,7 +101,7 @@ func (b *build) finalObject(ctx context.Context) ([]byte, error) {
 		return nil, err
 	case !bytes.Equal(folded, ir):
 		return b.foldedObject(ctx, folded)
-	case b.plain == nil && halvesAreExact:
+	case b.plain == nil && halvesAreExact && len(sparePhiFlags(ir)) == len(ir):
 		back, err := b.backEnd(ctx, ir)
 		if err == nil && back.code == 0 && onlyRepeats(back.stderr, b.said.stderr) && !hasNewNumberedLabel(back.file, ir) {
 			return back.file, nil

@@ -11,6 +11,9 @@ package launcher
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // FlagsVariable names the environment variable that holds the launcher's flags.
@@ -41,6 +44,21 @@ type Unit struct {
 	Source, Object string
 	IR             []byte
 	stages         *stages
+}
+
+// FusesAnywhere reports whether the back end fuses multiplications and additions whatever the IR says.
+func (u Unit) FusesAnywhere() bool { return slices.Contains(u.stages.cc1, "-ffp-contract=fast") }
+
+// UsesMusl reports whether the C library's headers are musl's. Wrappers such as musl-clang supply
+// them and leave the triple at the system's, which names glibc.
+func (u Unit) UsesMusl() bool {
+	flags := u.stages.cc1
+	for i, flag := range flags[:len(flags)-1] {
+		if (flag == "-I" || strings.HasSuffix(flag, "-isystem")) && isRegularFile(filepath.Join(flags[i+1], "bits", "alltypes.h")) {
+			return true
+		}
+	}
+	return false
 }
 
 // Run runs a compiler command and returns its exit code.

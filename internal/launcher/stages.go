@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -46,7 +47,7 @@ func (s *stages) otherIR(ctx context.Context, source []byte) (product, error) {
 // module's, and shows in the reports of AddressSanitizer and -fstack-usage.
 func (s *stages) backEnd(ctx context.Context, ir []byte) (product, error) {
 	module, overlay := s.path("module.ll"), s.path("overlay.json")
-	if err := os.WriteFile(module, ir, 0o666); err != nil {
+	if err := os.WriteFile(module, sparePhiFlags(ir), 0o666); err != nil {
 		return product{}, err
 	}
 	flags := s.divert(s.cc1, frontEndFiles)
@@ -57,6 +58,13 @@ func (s *stages) backEnd(ctx context.Context, ir []byte) (product, error) {
 		return product{}, err
 	}
 	return s.makeObject(ctx, flags, "-ivfsoverlay", overlay, "-x", "ir", s.source)
+}
+
+// sparePhiFlags takes the debug location off each phi that has fast-math flags. LLVM's reader of text
+// drops the flags of a phi that has both, and the flags change the code.
+func sparePhiFlags(ir []byte) []byte {
+	flagged := regexp.MustCompile(`( = phi (?:fast|nnan|ninf|nsz|arcp|contract|afn|reassoc) .*\]), !dbg !\d+`)
+	return flagged.ReplaceAll(ir, []byte("$1"))
 }
 
 // linkIntoEmptySource compiles a module as a part of a source file that defines nothing, so that the

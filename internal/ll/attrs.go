@@ -94,6 +94,10 @@ func setKeyword(attrs *ir.FuncAttrs, keyword string) bool {
 		attrs.StrictFP = true
 	case "null_pointer_is_valid":
 		attrs.NullIsValid = true
+	case "sanitize_address", "sanitize_hwaddress", "sanitize_memtag":
+		attrs.Sanitizers |= ir.TracksBlocks
+	case "sanitize_memory", "sanitize_type", "sanitize_numerical_stability":
+		attrs.Sanitizers |= ir.TracksBytes
 	case "readnone":
 		attrs.Memory |= ir.OnlyReads | ir.OnlyArgMem
 	case "readonly":
@@ -162,6 +166,7 @@ func mergeAttrs(a, b ir.FuncAttrs) ir.FuncAttrs {
 	a.Naked = a.Naked || b.Naked
 	a.StrictFP = a.StrictFP || b.StrictFP
 	a.NullIsValid = a.NullIsValid || b.NullIsValid
+	a.Sanitizers |= b.Sanitizers
 	a.Memory |= b.Memory
 	if a.Strings == nil {
 		a.Strings = b.Strings

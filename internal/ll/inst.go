@@ -37,10 +37,14 @@ func flagNamed(name string) (flags ir.Flags, ok bool) {
 		return ir.NoNaNs, true
 	case "ninf":
 		return ir.NoInfs, true
-	case "reassoc", "arcp", "contract", "afn", "nsz":
+	case "nsz":
+		return 0, true // allows a choice, and ours is the IEEE one
+	case "contract":
+		return ir.Contract, true
+	case "reassoc", "arcp", "afn":
 		return ir.Relaxed, true
 	case "fast":
-		return ir.NoNaNs | ir.NoInfs | ir.Relaxed, true
+		return ir.NoNaNs | ir.NoInfs | ir.Contract | ir.Relaxed, true
 	case "volatile":
 		return ir.Volatile, true
 	case "atomic":

@@ -19,7 +19,11 @@ func onFloats(target Target, in *ir.Inst, to *ir.Type, x, y fold.Float) (fold.In
 		}
 		return Bool(x.Compare(y)&fold.Order(in.Pred) != 0), broken | target.Doubt(status, x, y)
 	case ir.OpFPToUI, ir.OpFPToSI:
-		return x.ToInt(to.Bits, in.Op == ir.OpFPToSI)
+		n, status := x.ToInt(to.Bits, in.Op == ir.OpFPToSI)
+		if target.FlagsRead {
+			status = target.Doubt(status, x)
+		}
+		return n, status
 	case ir.OpFPTrunc, ir.OpFPExt:
 		format, ok := FormatOf(to)
 		if !ok {

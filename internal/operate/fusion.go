@@ -64,3 +64,16 @@ func (t Target) FusionOf(attrs ir.FuncAttrs, typ *ir.Type) Fusion {
 	}
 	return Unsure
 }
+
+// MayRoundOtherwise reports whether fast-math flags let the compiler replace an instruction, in a
+// function with the given attributes, with code that rounds differently.
+func (t Target) MayRoundOtherwise(in *ir.Inst, attrs ir.FuncAttrs) bool {
+	switch in.Op {
+	case ir.OpFAdd, ir.OpFSub, ir.OpFDiv, ir.OpCall:
+		return in.Flags&ir.Relaxed != 0
+	case ir.OpFMul:
+		// Fusing skips the rounding of the product, and only that.
+		return in.Flags&ir.Relaxed != 0 || (in.Flags&ir.Contract != 0 || t.FusesAnywhere) && t.FusionOf(attrs, in.Typ) != Separate
+	}
+	return false
+}

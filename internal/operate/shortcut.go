@@ -31,11 +31,11 @@ func (t Target) ShortcutFor(in *ir.Inst, caller ir.FuncAttrs) Shortcut {
 	case !in.Typ.Equal(typ):
 	case smallInt:
 		return intShortcut(name, uint64(typ.Bits))
-	case t.ExcessPrecision || t.FlushesSubnormals:
+	case !t.IsPlainIEEE() || t.MayRoundOtherwise(in, caller):
 	case typ.Equal(ir.Double):
-		return doubleShortcut(floatFunction(name, t.FusionOf(caller, typ), false))
+		return doubleShortcut(t.unlessTiny(floatFunction(name, t.FusionOf(caller, typ), false), 0x1p-1022))
 	case typ.Equal(ir.Float):
-		return singleShortcut(floatFunction(name, t.FusionOf(caller, typ), true))
+		return singleShortcut(t.unlessTiny(floatFunction(name, t.FusionOf(caller, typ), true), 0x1p-126))
 	}
 	return nil
 }
@@ -154,6 +154,21 @@ func singleFMA(x, y, z float64) float64 {
 		return math.NaN()
 	}
 	return v
+}
+
+// unlessTiny makes f decline, with a NaN, where a value on its way may be flushed to zero.
+func (t Target) unlessTiny(f func(x, y, z float64) float64, leastNormal float64) func(x, y, z float64) float64 {
+	if f == nil || !t.LinkMayFlush {
+		return f
+	}
+	// With a margin, since a float's product and result are not yet rounded.
+	tiny := func(v float64) bool { return v != 0 && math.Abs(v) < 2*leastNormal }
+	return func(x, y, z float64) float64 {
+		if v := f(x, y, z); !tiny(x) && !tiny(y) && !tiny(z) && !tiny(x*y) && !tiny(v) {
+			return v
+		}
+		return math.NaN()
+	}
 }
 
 func doubleShortcut(f func(x, y, z float64) float64) Shortcut {

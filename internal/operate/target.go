@@ -15,6 +15,13 @@ type Target struct {
 	ExcessPrecision bool
 	// FlushesSubnormals says that the program may run with subnormals treated as zero.
 	FlushesSubnormals bool
+	// LinkMayFlush says the same of the formats that the flush-to-zero bit governs. No module shows
+	// whether it is set: a link with -ffast-math or -mdaz-ftz adds a constructor that sets it first.
+	LinkMayFlush bool
+	// FlagsRead says that the module reads the exception flags, which a folded operation would not set.
+	FlagsRead bool
+	// FusesAnywhere says that the code generator may fuse even a product that has no contract flag.
+	FusesAnywhere bool
 	// vectorsFlush says the same of vector instructions alone, as on 32-bit NEON.
 	vectorsFlush bool
 	arch         string
@@ -42,14 +49,27 @@ func TargetOf(m *ir.Module) Target {
 	for _, g := range m.Globals {
 		if g.Kind == ir.Function && g.Defined {
 			t.ExcessPrecision = t.ExcessPrecision || x87 && !hasSSE2(g.Attrs)
-			t.FlushesSubnormals = t.FlushesSubnormals || flushes(g.Attrs)
+			t.FlushesSubnormals = t.FlushesSubnormals || declaresFlushing(g.Attrs)
 		}
+	}
+	for _, reader := range [...]string{"fetestexcept", "fegetexceptflag"} {
+		t.FlagsRead = t.FlagsRead || m.Lookup(reader) != nil
 	}
 	if t.ExcessPrecision {
 		t.FPU = fold.AnyFPU
 	}
 	return t
 }
+
+// HasFlushStartup reports whether the toolchain has a start-up file, crtfastmath.o, that turns on
+// flush-to-zero.
+func (t Target) HasFlushStartup() bool {
+	return IsX86(t.arch) || IsAArch64(t.arch) || IsARM32(t.arch) ||
+		strings.HasPrefix(t.arch, "mips") || strings.HasPrefix(t.arch, "sparc") || strings.HasPrefix(t.arch, "loongarch")
+}
+
+// IsPlainIEEE reports whether ordinary results are those of IEEE 754 and have no other effect.
+func (t Target) IsPlainIEEE() bool { return !t.ExcessPrecision && !t.FlushesSubnormals && !t.FlagsRead }
 
 // IsX8664 reports whether a triple's first part names x86-64.
 func IsX8664(arch string) bool { return strings.HasPrefix(arch, "x86_64") || arch == "amd64" }
@@ -85,7 +105,7 @@ func hasSSE2(attrs ir.FuncAttrs) bool {
 	return on || !listed && attrs.Strings["target-cpu"] == "pentium4"
 }
 
-func flushes(attrs ir.FuncAttrs) bool {
+func declaresFlushing(attrs ir.FuncAttrs) bool {
 	for _, key := range [...]string{"denormal-fp-math", "denormal-fp-math-f32"} {
 		if mode := attrs.Strings[key]; mode != "" && mode != "ieee" && mode != "ieee,ieee" {
 			return true
@@ -95,22 +115,35 @@ func flushes(attrs ir.FuncAttrs) bool {
 }
 
 // Doubt returns the status of an operation that gave result, with [fold.Unknown] added if the
-// target may compute something other than IEEE 754 says.
+// target may compute something other than IEEE 754 says, or the program may see that it did.
 func (t Target) Doubt(status fold.Status, result fold.Float, operands ...fold.Float) fold.Status {
 	if t.ExcessPrecision && status&fold.Inexact != 0 && result.Format().Width() <= 64 {
 		return status | fold.Unknown
 	}
-	if t.FlushesSubnormals {
-		if status&fold.Underflow != 0 || result.Is(fold.Subnormal) {
+	if t.FlagsRead && status&Exceptions != 0 {
+		return status | fold.Unknown
+	}
+	// A result that is too small even for a subnormal is zero whether or not the link flushes.
+	underflows := status&fold.Underflow != 0 && (t.FlushesSubnormals || t.flushes(result.Format()) && !result.Is(fold.Zero))
+	if underflows || t.MayFlush(result) {
+		return status | fold.Unknown
+	}
+	for _, x := range operands {
+		if t.MayFlush(x) {
 			return status | fold.Unknown
-		}
-		for _, x := range operands {
-			if x.Is(fold.Subnormal) {
-				return status | fold.Unknown
-			}
 		}
 	}
 	return status
+}
+
+// Exceptions are the statuses that set a flag of <fenv.h>.
+const Exceptions = fold.Inexact | fold.Underflow | fold.Overflow | fold.DivideByZero | fold.Invalid
+
+// MayFlush reports whether the program may take x for zero.
+func (t Target) MayFlush(x fold.Float) bool { return t.flushes(x.Format()) && x.Is(fold.Subnormal) }
+
+func (t Target) flushes(format fold.Format) bool {
+	return t.FlushesSubnormals || t.LinkMayFlush && (format == fold.Double || format == fold.Single || format == fold.BFloat)
 }
 
 // For returns the target as it treats values of a type, which may be a vector.

@@ -35,6 +35,9 @@ type Options struct {
 	WholeProgram bool
 	NoExit       bool
 
+	// FusesAnywhere says that the output is compiled with -ffp-contract=fast.
+	FusesAnywhere bool
+
 	MaxSteps  uint64
 	MaxMemory uint64
 	MaxGrowth int64 // bytes for each constructor; 0 is in proportion to its work, negative is no limit
@@ -107,11 +110,14 @@ func (o Options) forEvaluation(f *ll.File) (partial.Options, error) {
 	keep, err := requested(module, o.Keep)
 	options := partial.Options{
 		Engine: engine.Config{
-			Models:       models.ForFolding(module, models.Options{RoundedMath: o.RoundedMath}),
-			Libraries:    o.Libraries,
-			MaxMemory:    o.MaxMemory,
-			WholeProgram: o.WholeProgram || gort.IsTinyGo(module),
-			Trace:        o.Trace,
+			Models:        models.ForFolding(module, models.Options{RoundedMath: o.RoundedMath}),
+			Libraries:     o.Libraries,
+			MaxMemory:     o.MaxMemory,
+			WholeProgram:  o.WholeProgram || gort.IsTinyGo(module),
+			AnyLink:       true,
+			FusesAnywhere: o.FusesAnywhere,
+			KeepRelaxed:   !o.RoundedMath,
+			Trace:         o.Trace,
 		},
 		MaxSteps: o.MaxSteps, StrictOrder: o.StrictOrder, NoExit: o.NoExit, Keep: keep,
 	}

@@ -15,6 +15,7 @@ func formatOf(c *engine.Call, t *ir.Type) fold.Format {
 		c.Refuse(engine.Unsupported, "@%s on the type %s", c.Func.Name, t)
 	}
 	c.NeedRounding()
+	c.NeedUnreadFlags()
 	return format
 }
 
@@ -25,7 +26,7 @@ func FormatFloat(c *engine.Call, i int, d ctext.Directive) []byte {
 		words = append(words, c.Plain(word))
 	}
 	x := formatOf(c, c.ArgType(i)).FromWords(words...)
-	if !x.Is(fold.Finite) || !x.Canonical() {
+	if !x.Is(fold.Finite) || !x.Canonical() || c.Machine.Target.MayFlush(x) {
 		c.Refuse(engine.ExternalCall, "@%s of %s, which libraries spell differently", c.Func.Name, x)
 	}
 	return d.AppendFloat(nil, x)

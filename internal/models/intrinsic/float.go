@@ -67,7 +67,7 @@ func constrainedCompare(signaling bool) lanewise.Kernel {
 func isClass(l *lanewise.Lane) {
 	x := l.Float(0)
 	var status fold.Status
-	if !x.Canonical() {
+	if !x.Canonical() || l.Target.MayFlush(x) { // the test may become a comparison
 		status = fold.Unknown
 	}
 	l.Put(operate.Bool(x.Is(fold.Class(l.Uint(1)))), status)

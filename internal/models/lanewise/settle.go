@@ -6,9 +6,8 @@ import (
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
 )
-
-const exceptions = fold.Inexact | fold.Underflow | fold.Overflow | fold.DivideByZero | fold.Invalid
 
 // Settle refuses the call unless a result with this status may be used.
 // When the machine is the whole process, it is also the target, and any plausible result will do.
@@ -22,14 +21,17 @@ func (l *Lane) Settle(status fold.Status) {
 	if l.Machine.Config.Process {
 		return
 	}
-	if status&exceptions != 0 && l.observesExceptions() {
-		l.Refuse(engine.Rounding, "@%s raises a floating-point exception (%v) that the program may test", l.Func.Name, status&exceptions)
+	if status&operate.Exceptions != 0 && (l.Target.FlagsRead || l.observesExceptions()) {
+		l.Refuse(engine.Rounding, "@%s raises a floating-point exception (%v) that the program may test", l.Func.Name, status&operate.Exceptions)
 	}
 	if status&(fold.Unknown|fold.Poison) == fold.Unknown {
 		l.Refuse(engine.Unsupported, "the target decides the result of @%s on these operands", l.Func.Name)
 	}
 	if status&fold.Inexact != 0 {
 		l.NeedNearest()
+		if l.Inst != nil {
+			l.Check(l.Machine.CheckRelaxed(l.Inst))
+		}
 	}
 }
 

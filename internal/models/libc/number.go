@@ -144,7 +144,11 @@ const wideFloatSteps = 200
 func (c call) parseFloat(text []byte, t *ir.Type) ctext.Float {
 	c.need(unix, "how numbers are rounded")
 	c.Charge(wideFloatSteps)
+	c.NeedUnreadFlags()
 	f := ctext.ParseFloat(text, c.formatOf(t))
+	if c.Machine.Target.MayFlush(f.Value) {
+		c.need(glibc, "whether flush-to-zero affects a subnormal") // glibc works in integers
+	}
 	if f.Status&fold.Inexact != 0 {
 		c.NeedRounding()
 	}

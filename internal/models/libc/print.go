@@ -209,6 +209,7 @@ func (c call) printable(d *ctext.Directive, words []value) fold.Float {
 	c.need(unix, "whether and how floats are printed")
 	c.NeedLocale()
 	c.NeedRounding()
+	c.NeedUnreadFlags()
 	c.Charge(wideFloatSteps)
 	bits := make([]uint64, len(words))
 	for i, w := range words {
@@ -218,6 +219,8 @@ func (c call) printable(d *ctext.Directive, words []value) fold.Float {
 	switch {
 	case !x.Canonical():
 		c.need(0, "how an invalid long double is spelled")
+	case c.Machine.Target.MayFlush(x):
+		c.need(0, "whether flush-to-zero affects a subnormal")
 	case d.Alternate && ctext.ToLower(d.Verb) == 'g':
 		c.need(0, "how many zeros %#g keeps") // some versions of glibc drop them when rounding carries
 	case ctext.ToLower(d.Verb) == 'a' || !x.Is(fold.Finite):

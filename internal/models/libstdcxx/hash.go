@@ -67,6 +67,9 @@ func policyAt(c *engine.Call, at engine.Value) rehashPolicy {
 	if usual := 0x1p-10 <= load && load <= 0x1p10; !usual {
 		c.Refuse(engine.Unsupported, "a hash table's load factor is %g", load)
 	}
+	if load != 1 {
+		c.NeedUnreadFlags()
+	}
 	return rehashPolicy{c, at, load}
 }
 

@@ -123,6 +123,7 @@ func trimStart(c *engine.Call) {
 func parseFloat(c *engine.Call) {
 	const longest = 1 << 15 // so that no digits make up for an exponent that the library cuts short
 	c.NeedRounding()
+	c.NeedUnreadFlags()
 	text := slice(c, 1)
 	x := ctext.ParseFloat(text, fold.Double)
 	if x.End == 0 || x.End < len(text) || len(text) > longest || len(bytes.Trim(text, "0123456789+-.eE")) > 0 {
