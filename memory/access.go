@@ -133,7 +133,7 @@ func (m *Memory) locate(p Value, size uint64, writing bool) (*Object, error) {
 	if err := m.prepare(o); err != nil {
 		return nil, err
 	}
-	if o.statesIn(p.Bits, size)&pinned != 0 {
+	if m.effort += size >> pageShift; o.statesIn(p.Bits, size)&pinned != 0 {
 		return nil, ErrShared
 	}
 	return o, nil
@@ -208,6 +208,9 @@ func (m *Memory) Store(p Value, size uint64, v Value) error {
 func (m *Memory) overwrite(o *Object, offset, n uint64, set func(p *page, from, end, done uint64)) error {
 	for done := uint64(0); done < n; {
 		index, from, end := span(offset+done, n-done)
+		if m.Spent() { // as fragments and tags can bring about
+			return ErrLimit
+		}
 		p, err := m.own(o, index)
 		if err != nil {
 			return err

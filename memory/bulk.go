@@ -1,6 +1,9 @@
 package memory
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // Read appends the n bytes at p to dst. They must all be plain.
 func (m *Memory) Read(dst []byte, p Value, n uint64) ([]byte, error) {
@@ -11,12 +14,14 @@ func (m *Memory) Read(dst []byte, p Value, n uint64) ([]byte, error) {
 	if err != nil {
 		return dst, err
 	}
-	if n > m.limit {
+	if n > m.maxRead() {
 		return dst, ErrLimit
 	}
 	if err := notPlain(o.statesIn(p.Bits, n)); err != nil {
 		return dst, err
 	}
+	dst = slices.Grow(dst, int(n))
+	m.effort += n / copyOutBytes
 	for offset := p.Bits; n > 0; {
 		index, from, end := span(offset, n)
 		dst = append(dst, o.pages[index].data[from:end]...)
@@ -51,7 +56,7 @@ func (m *Memory) ReadUntil(dst []byte, p Value, stop byte, limit uint64) ([]byte
 		if offset == o.size {
 			return dst, ErrOutOfBounds
 		}
-		if uint64(len(dst)) > m.limit {
+		if uint64(len(dst)) > m.maxRead() {
 			return dst, ErrLimit
 		}
 		index, from, end := span(offset, min(limit, o.size-offset))
@@ -60,6 +65,7 @@ func (m *Memory) ReadUntil(dst []byte, p Value, stop byte, limit uint64) ([]byte
 		if err := notPlain(pg.statesIn(from, min(from+uint64(len(before))+1, end))); err != nil {
 			return dst, err
 		}
+		m.effort += uint64(len(before)) / copyOutBytes
 		if dst = append(dst, before...); found {
 			break
 		}
@@ -96,11 +102,11 @@ func (m *Memory) fill(p Value, b, state byte, n uint64) error {
 	o, err := m.locate(p, n, true)
 	for offset := p.Bits; n > 0 && err == nil; {
 		index, from, end := span(offset, n)
-		switch {
+		switch m.effort++; {
 		case b == 0 && end-from == pageSize && state == plain:
-			m.share(o, index, m.zeroed)
+			err = m.share(o, index, m.zeroed)
 		case end-from == pageSize && state == unset:
-			m.share(o, index, m.unset)
+			err = m.share(o, index, m.unset)
 		default:
 			err = m.overwrite(o, offset, end-from, func(pg *page, from, end, _ uint64) {
 				setAll(pg.data[from:end], b)
@@ -113,73 +119,24 @@ func (m *Memory) fill(p Value, b, state byte, n uint64) error {
 }
 
 // share replaces a page with a blank one, so that clearing a huge object takes no memory.
-func (m *Memory) share(o *Object, index uint64, blank *page) {
+func (m *Memory) share(o *Object, index uint64, blank *page) error {
 	old := o.pages[index]
 	if old == blank {
-		return
+		return nil
+	}
+	if m.Spent() {
+		return ErrLimit
 	}
 	m.writes++
 	m.noteChange(o)
 	o.pages[index] = blank
-	if old.epoch == m.epoch {
-		m.used -= min(m.used, pageSize)
-	} else if o.born != m.epoch {
+	cost := uint64(0)
+	if !old.blank {
+		cost = pageCost(pageSize) + old.tableCost()
+	}
+	if m.refund(cost); old.epoch != m.epoch && o.born != m.epoch {
+		m.Hold(cost)
 		m.OnRollback(func() { o.pages[index] = old })
 	}
-}
-
-// Copy copies n bytes, with their pointers and their gaps. The ranges may overlap.
-func (m *Memory) Copy(dst, src Value, n uint64) error {
-	if n == 0 {
-		return nil
-	}
-	source, err := m.locate(src, n, false)
-	if err != nil {
-		return err
-	}
-	target, err := m.locate(dst, n, true)
-	if err != nil || dst == src {
-		return err
-	}
-	pages, offset := source.pages, src.Bits
-	if source == target && max(dst.Bits, src.Bits)-min(dst.Bits, src.Bits) < n {
-		pages, offset = source.clonePages(offset, n), offset&pageMask
-	}
-	return m.overwrite(target, dst.Bits, n, func(pg *page, from, end, done uint64) {
-		for at := offset + done; from < end; {
-			index, start, stop := span(at, end-from)
-			m.copyRun(target, pg, from, pages[index], start, stop)
-			at, from = at+stop-start, from+stop-start
-		}
-	})
-}
-
-func (o *Object) clonePages(offset, n uint64) []*page {
-	var pages []*page
-	for i := offset >> pageShift; i <= (offset+n-1)>>pageShift; i++ {
-		pages = append(pages, o.pages[i].clone(o.pageLength(i)))
-	}
-	return pages
-}
-
-// copyRun copies bytes from to end of the page src to offset at of dst, a page of target.
-func (m *Memory) copyRun(target *Object, dst *page, at uint64, src *page, from, end uint64) {
-	if src.statesIn(from, end)&^unset == 0 {
-		copy(dst.data[at:], src.data[from:end])
-		copy(dst.state[at:], src.state[from:end])
-		return
-	}
-	for from < end {
-		if src.state[from] == inWord && (from|at)&(m.wordSize-1) == 0 && from+m.wordSize <= end {
-			m.setWord(dst, at, m.word(src, from))
-			at, from = at+m.wordSize, from+m.wordSize
-			continue
-		}
-		piece := m.piece(src, from)
-		if piece.Of.Kind() > Undefined {
-			m.taint(target)
-		}
-		m.setPiece(dst, at, piece)
-		at, from = at+1, from+1
-	}
+	return nil
 }

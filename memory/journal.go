@@ -4,12 +4,12 @@ import "slices"
 
 type checkpoint struct {
 	journal, changed, tainted int
-	used                      uint64
+	usage                     usage
 }
 
 // Begin opens a checkpoint. Checkpoints nest.
 func (m *Memory) Begin() {
-	m.checkpoints = append(m.checkpoints, checkpoint{len(m.journal), len(m.changed), len(m.tainted), m.used})
+	m.checkpoints = append(m.checkpoints, checkpoint{len(m.journal), len(m.changed), len(m.tainted), m.usage})
 	m.epoch++
 }
 
@@ -18,7 +18,12 @@ func (m *Memory) Commit() {
 	m.checkpoints = m.checkpoints[:len(m.checkpoints)-1]
 	if len(m.checkpoints) == 0 {
 		clear(m.journal)
-		m.journal = m.journal[:0]
+		m.journal, m.held = m.journal[:0], 0
+		for _, o := range m.buried {
+			m.vacate(o)
+		}
+		m.buried = nil
+		m.shed()
 	}
 	m.epoch++
 }
@@ -35,7 +40,8 @@ func (m *Memory) Rollback() {
 	}
 	clear(m.journal[c.journal:])
 	m.journal, m.changed, m.tainted = m.journal[:c.journal], m.changed[:c.changed], m.tainted[:c.tainted]
-	m.used, m.checkpoints = c.used, m.checkpoints[:last]
+	m.usage, m.checkpoints = c.usage, m.checkpoints[:last]
+	m.shed()
 	m.epoch++
 }
 
@@ -44,6 +50,7 @@ func (m *Memory) Rollback() {
 func (m *Memory) OnRollback(undo func()) {
 	if len(m.checkpoints) > 0 {
 		m.journal = append(m.journal, undo)
+		m.held += journalCost
 	}
 }
 
@@ -70,7 +77,7 @@ func (m *Memory) Tainted() []Tag { return m.tainted }
 func (m *Memory) taint(o *Object) {
 	if n := len(m.tainted); n == 0 || m.tainted[n-1] != o.tag || m.taintEpoch != m.epoch {
 		m.tainted, m.taintEpoch = append(m.tainted, o.tag), m.epoch
-		m.used += 8
+		m.used += pointerCost
 	}
 }
 

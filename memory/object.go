@@ -1,6 +1,9 @@
 package memory
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // The ways in which an access can fail. The first five are undefined behaviour.
 var (
@@ -94,12 +97,14 @@ type Memory struct {
 	wordShift uint8
 	wordState uint64 // the states of a pointer's bytes
 	bigEndian bool
-	limit     uint64
-	used      uint64
 	writes    uint64
+	effort    uint64
+	budget
 
 	firstWrite  func(*Object)
 	free        []*Object
+	vacant      []Tag     // for slots whose freed object was given back to the host
+	buried      []*Object // freed, but older than a checkpoint
 	changed     []*Object
 	tainted     []Tag
 	taintEpoch  uint64
@@ -109,13 +114,14 @@ type Memory struct {
 	mixedIDs    map[[8]Piece]uint64
 	zeroed      *page
 	unset       *page
+	spare       *page
 }
 
 // Config describes the target and the budget.
 type Config struct {
 	PointerSize uint64 // in bytes: 1, 2, 4 or 8
 	BigEndian   bool
-	Limit       uint64 // bytes that may be touched; 0 means no limit
+	Limit       uint64 // bytes that may be touched or spent on bookkeeping; 0 means no limit
 }
 
 // New returns an empty memory.
@@ -125,10 +131,10 @@ func New(config Config) *Memory {
 		epoch:     1,
 		wordSize:  1,
 		bigEndian: config.BigEndian,
-		limit:     config.Limit,
+		budget:    budget{limit: config.Limit},
 		mixedIDs:  map[[8]Piece]uint64{},
-		zeroed:    newPage(pageSize, plain),
-		unset:     newPage(pageSize, unset),
+		zeroed:    newBlankPage(plain),
+		unset:     newBlankPage(unset),
 	}
 	for m.wordSize < min(config.PointerSize, 8) {
 		m.wordSize, m.wordShift = m.wordSize*2, m.wordShift+1
@@ -138,21 +144,6 @@ func New(config Config) *Memory {
 		m.limit = 1 << 62
 	}
 	return m
-}
-
-// What the budget is charged for bookkeeping, in bytes.
-const (
-	objectCost   = 64
-	fragmentCost = 16
-	mixedCost    = 128
-)
-
-func (m *Memory) charge(bytes uint64) error {
-	if bytes > m.limit || m.used > m.limit-bytes {
-		return ErrLimit
-	}
-	m.used += bytes
-	return nil
 }
 
 // Declare creates a static object, which no rollback removes. It is zero until first used;
@@ -172,9 +163,10 @@ func (m *Memory) prepare(o *Object) error {
 	if o.fill == nil {
 		return nil
 	}
-	if err := m.charge(pageCount(o.size) * 8); err != nil {
+	if err := m.need(pageCount(o.size) * pointerCost); err != nil {
 		return err
 	}
+	m.used += pageCount(o.size) * pointerCost
 	fill, access, writes, tainted := o.fill, o.access, m.writes, len(m.tainted)
 	o.fill, o.access, o.born, o.changed = nil, Open, m.epoch, true
 	o.setBlank(m.zeroed)
@@ -191,9 +183,11 @@ func (m *Memory) prepare(o *Object) error {
 
 // Allocate creates a stack or heap object whose bytes are uninitialized.
 func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object, error) {
-	if err := m.charge(objectCost + pageCount(size)*8); err != nil {
+	cost := emptyCost(size)
+	if err := m.need(objectCost + cost); err != nil {
 		return nil, err
 	}
+	m.used += cost
 	o := m.takeSlot(size)
 	o.tag = o.tag&^(3<<regionShift) | Tag(region)<<regionShift
 	o.Owner, o.size, o.align, o.access = owner, size, align, Open
@@ -202,12 +196,23 @@ func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object
 	if size > pageSize {
 		o.setBlank(m.unset)
 		o.readable = o.pages
+		m.effort += objectEffort + pageCount(size)
 		return o, nil
 	}
-	m.used += size
-	o.onePage[0] = o.onePage[0].reuse(size)
+	o.onePage[0] = m.reuse(o.onePage[0], size)
 	o.onePage[0].epoch, o.pages, o.readable = m.epoch, o.onePage[:], o.onePage[:]
 	return o, nil
+}
+
+// emptyCost returns what a new stack or heap object takes besides [objectCost].
+func emptyCost(size uint64) uint64 {
+	switch {
+	case size <= smallPage:
+		return 0
+	case size <= pageSize:
+		return pageCost(size)
+	}
+	return pageHeader + pageCount(size)*pointerCost
 }
 
 func (m *Memory) takeSlot(size uint64) *Object {
@@ -216,8 +221,7 @@ func (m *Memory) takeSlot(size uint64) *Object {
 		o, m.free = m.free[last], m.free[:last]
 	} else {
 		o = newObject(size)
-		o.tag = Tag(len(m.objects))<<slotShift | Tag(Pointer)
-		m.objects = append(m.objects, o)
+		m.place(o)
 	}
 	if o.born != m.epoch {
 		o.born = m.epoch
@@ -226,17 +230,35 @@ func (m *Memory) takeSlot(size uint64) *Object {
 	return o
 }
 
+// place gives a new object a slot.
+func (m *Memory) place(o *Object) {
+	m.allocated++
+	m.effort += objectEffort
+	if last := len(m.vacant) - 1; last >= 0 {
+		o.tag, m.vacant = m.vacant[last], m.vacant[:last]
+		m.objects[o.tag.slot()] = o
+		return
+	}
+	o.tag = Tag(len(m.objects))<<slotShift | Tag(Pointer)
+	m.objects = append(m.objects, o)
+}
+
 // Free ends the lifetime of a stack or heap object.
 func (m *Memory) Free(o *Object) {
 	m.writes++
-	m.used -= min(m.used, objectCost+pageCount(o.size)*8+m.privateBytes(o))
 	if o.born == m.epoch || len(m.checkpoints) == 0 {
+		m.refund(o.contentsCost())
 		m.recycle(o)
 		return
 	}
+	// A rollback may bring it back, so it is kept until the last checkpoint closes.
+	cost := o.contentsCost()
+	m.refund(cost)
+	m.Hold(cost)
+	m.buried = append(m.buried, o)
 	o.live, o.readable = false, nil
 	m.OnRollback(func() {
-		o.live = true
+		o.live, m.buried = true, m.buried[:len(m.buried)-1]
 		o.refresh()
 	})
 }
@@ -248,12 +270,38 @@ func (m *Memory) recycle(o *Object) {
 	}
 	if len(o.pages) != 1 || o.pages[0].epoch != m.epoch {
 		o.onePage[0] = nil // a snapshot or the journal may hold the page
+	} else if len(m.free) >= maxIdle && cap(o.pages[0].data) > 2*smallPage {
+		o.onePage[0] = nil // the budget no longer counts it
 	}
 	o.live, o.readable, o.pages, o.Owner = false, nil, nil, nil
 	if o.tag.generation() < lastGeneration {
 		o.tag += 1 << generationShift
 		m.free = append(m.free, o)
 	}
+}
+
+// maxIdle is how many freed objects are worth keeping whole for reuse.
+const maxIdle = 256
+
+// shed gives freed objects back to the host. Between checkpoints that would gain nothing, since
+// the journal holds them.
+func (m *Memory) shed() {
+	excess := len(m.free) - maxIdle
+	if excess <= 0 {
+		return
+	}
+	for _, o := range m.free[:excess] {
+		m.vacant = append(m.vacant, o.tag)
+		m.vacate(o)
+		o.tag = m.objects[0].tag // machine code may still guess this object for the slot's next one
+	}
+	m.free = slices.Delete(m.free, 0, excess)
+}
+
+// vacate empties a dead object's slot.
+func (m *Memory) vacate(o *Object) {
+	m.objects[o.tag.slot()] = m.objects[0]
+	m.allocated--
 }
 
 // Object returns the live object that a tag names, or nil.

@@ -32,6 +32,7 @@ type page struct {
 	state  []byte
 	epoch  uint64
 	states byte // at least the union of state, so that a page of plain data needs no look at it
+	blank  bool // stands for the untouched pages of any object
 	// While all of a page's pointers lead to one object, as in a pool of nodes, tag alone names it.
 	// That saves a cache miss on each load.
 	tag       Tag
@@ -76,9 +77,16 @@ func newPage(size uint64, state byte) *page {
 	return p
 }
 
+func newBlankPage(state byte) *page {
+	p := newPage(pageSize, state)
+	p.blank = true
+	return p
+}
+
 // reuse returns an uninitialized page, which is p if p is large enough.
-func (p *page) reuse(size uint64) *page {
+func (m *Memory) reuse(p *page, size uint64) *page {
 	if p == nil || uint64(cap(p.data)) < 2*size {
+		m.effort += pageEffort(size)
 		return newPage(size, unset)
 	}
 	p.over(p.data[:cap(p.data)], size)
@@ -140,7 +148,7 @@ func (o *Object) setBlank(blank *page) {
 	o.onePage[0] = nil
 	o.pages = slices.Repeat([]*page{blank}, int(pageCount(o.size)))
 	if rest := o.size & pageMask; rest != 0 { // a page's length is the bound that the fast paths check
-		o.pages[len(o.pages)-1] = &page{data: blank.data[:rest], state: blank.state[:rest], states: blank.states}
+		o.pages[len(o.pages)-1] = &page{data: blank.data[:rest], state: blank.state[:rest], states: blank.states, blank: true}
 	}
 }
 
@@ -151,13 +159,24 @@ func (o *Object) disown() {
 	}
 }
 
-func (m *Memory) privateBytes(o *Object) (n uint64) {
-	for i, p := range o.pages {
-		if p.epoch == m.epoch {
-			n += o.pageLength(uint64(i))
+// contentsCost returns what a stack or heap object takes besides [objectCost].
+func (o *Object) contentsCost() uint64 {
+	cost := emptyCost(o.size)
+	for _, p := range o.pages {
+		if cost += p.tableCost(); o.size > pageSize && !p.blank {
+			cost += pageCost(uint64(len(p.data)))
 		}
 	}
-	return n
+	return cost
+}
+
+// tableCost returns what p's record of pointers takes. That of a small page is part of [objectCost].
+func (p *page) tableCost() uint64 {
+	cost := uint64(len(p.fragments)) * fragmentCost
+	if len(p.data) > smallPage {
+		cost += uint64(len(p.tags)) * pointerCost
+	}
+	return cost
 }
 
 // own returns a page of o that may be written in place.
@@ -167,8 +186,14 @@ func (m *Memory) own(o *Object, index uint64) (*page, error) {
 	if old.epoch == m.epoch {
 		return old, nil
 	}
-	if err := m.charge(o.pageLength(index)); err != nil {
+	cost := pageCost(o.pageLength(index)) + old.tableCost()
+	if err := m.need(cost); err != nil {
 		return nil, err
+	}
+	if m.effort += pageEffort(cost); old.blank {
+		m.used += cost
+	} else {
+		m.Hold(cost) // the copy takes the old page's place in the budget
 	}
 	m.noteChange(o)
 	p := old.clone(o.pageLength(index))
@@ -194,6 +219,7 @@ func (m *Memory) piece(p *page, i uint64) Piece {
 	case plain:
 		return Piece{Of: Bits(uint64(p.data[i])), Size: 1}
 	case fragment:
+		m.effort += fragmentEffort
 		return p.fragments[uint16(i)]
 	case inWord:
 		start := i &^ (m.wordSize - 1)
@@ -242,18 +268,32 @@ func (p *page) trySetTag(word uint64, tag Tag) bool {
 	return true
 }
 
-func (m *Memory) setWord(p *page, start uint64, v Value) {
-	if !p.trySetTag(start>>m.wordShift, v.Tag) {
-		for range len(p.data) >> m.wordShift {
-			p.tags = append(p.tags, p.tag)
-		}
-		p.tags[start>>m.wordShift] = v.Tag
+func (m *Memory) setTag(p *page, word uint64, tag Tag) {
+	if !p.trySetTag(word, tag) {
+		m.spreadTag(p)
+		p.tags[word] = tag
 	}
+}
+
+// spreadTag gives each word of p a tag of its own.
+func (m *Memory) spreadTag(p *page) {
+	words, before := len(p.data)>>m.wordShift, p.tableCost()
+	p.tags = slices.Grow(p.tags, words)[:words]
+	for i := range p.tags {
+		p.tags[i] = p.tag
+	}
+	m.used += p.tableCost() - before
+	m.effort += uint64(words)
+}
+
+func (m *Memory) setWord(p *page, start uint64, v Value) {
+	m.setTag(p, start>>m.wordShift, v.Tag)
 	poke(p.data, start, m.wordSize, m.inTargetOrder(v.Bits))
 	poke(p.state, start, m.wordSize, m.wordState)
 }
 
 func (m *Memory) setPiece(p *page, i uint64, piece Piece) {
+	m.effort += pieceEffort
 	switch piece.Of.Kind() {
 	case Plain:
 		p.data[i], p.state[i] = byte(piece.Of.Bits), plain
@@ -265,7 +305,9 @@ func (m *Memory) setPiece(p *page, i uint64, piece Piece) {
 		}
 		if _, known := p.fragments[uint16(i)]; !known {
 			m.used += fragmentCost
+			m.effort += 2 * fragmentEffort
 		}
+		m.effort += fragmentEffort
 		p.data[i], p.state[i], p.fragments[uint16(i)] = 0, fragment, piece
 	}
 }

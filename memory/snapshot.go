@@ -20,6 +20,7 @@ func (m *Memory) Snapshot(o *Object) (*Snapshot, error) {
 		return nil, err
 	}
 	o.disown()
+	m.effort += pageCount(o.size)
 	return &Snapshot{memory: m, size: o.size, pages: slices.Clone(o.pages[:pageCount(o.size)])}, nil
 }
 
@@ -70,7 +71,7 @@ func (s *Snapshot) Tagged() iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
 		for at := uint64(0); at < s.size; {
 			p := s.pages[at>>pageShift]
-			switch {
+			switch s.memory.effort++; {
 			case p.tag == 0 && p.fragments == nil:
 				at = at&^pageMask + pageSize
 			case at+8 <= s.size && at%8 == 0 && binary.LittleEndian.Uint64(p.state[at&pageMask:])&((inWord|fragment)*eachByte) == 0:
@@ -121,6 +122,7 @@ func (s *Snapshot) PlainChanges(old *Snapshot) iter.Seq2[uint64, []byte] {
 			if p == before {
 				continue
 			}
+			s.memory.effort += s.pageLength(index) / 2
 			for from, end := range p.changedRuns(before, s.pageLength(index)) {
 				if !yield(uint64(index)<<pageShift+from, p.data[from:end:end]) {
 					return
@@ -160,6 +162,7 @@ func (s *Snapshot) Equal(other *Snapshot) bool {
 		if p == other.pages[index] {
 			continue
 		}
+		s.memory.effort += s.pageLength(index) * pieceEffort
 		for i := range s.pageLength(index) {
 			if p.state[i] != pinned && s.memory.piece(p, i) != s.memory.piece(other.pages[index], i) {
 				return false

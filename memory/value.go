@@ -137,11 +137,13 @@ func (m *Memory) Join(pieces []Piece) Value {
 	}
 	var key [8]Piece
 	copy(key[:], pieces)
+	m.effort += mixedEffort
 	id, ok := m.mixedIDs[key]
 	if !ok {
 		id = uint64(len(m.mixed))
 		m.mixed, m.mixedIDs[key] = append(m.mixed, key), id
 		m.used += mixedCost
+		m.effort += 4 * mixedEffort
 	}
 	return Value{Tag: NewTag(Mixed, id)}
 }

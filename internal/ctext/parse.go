@@ -74,6 +74,7 @@ type Float struct {
 	Status fold.Status // of the rounding
 	// Disputed says that releases of glibc differ on the value or on errno.
 	Disputed bool
+	Effort   uint64 // the price of reading it, in the engine's units
 }
 
 // OutOfRange reports whether strtod sets ERANGE.
@@ -192,5 +193,6 @@ func (n number) round(format fold.Format) Float {
 	binary := exact.Denom().TrailingZeroBits() == uint(exact.Denom().BitLen()-1)
 	lossy := status&fold.Underflow != 0 && binary && exact.Num().BitLen() == format.Precision()+1
 	// Whether a number that rounds up to the normal range has underflowed depends on the target.
-	return Float{Value: value, Status: status, Disputed: lossy || status&fold.Underflow != 0 && value.Is(fold.Normal)}
+	disputed := lossy || status&fold.Underflow != 0 && value.Is(fold.Normal)
+	return Float{Value: value, Status: status, Disputed: disputed, Effort: parseEffort(len(digits) + max(scale, -scale))}
 }

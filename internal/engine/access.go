@@ -13,6 +13,7 @@ func (m *Machine) allocate(region memory.Region, size, align uint64, owner any) 
 	}
 	o, err := m.Memory.Allocate(region, size, align, owner)
 	m.fuel -= int64(min(size, 4096+size>>9) / (4 * bytesPerStep))
+	m.exert(allocateEffort + m.Memory.TakeEffort())
 	return o, m.explain(err, Value{})
 }
 

@@ -56,6 +56,7 @@ func (m *Machine) byteAt(w Word, k uint64) uint64 {
 // eachPackedBit pairs each bit of a packed vector's words with its place in the equivalent integer.
 func (m *Machine) eachPackedBit(t *ir.Type, visit func(word, bit, packed int)) {
 	width, words := t.Elem.Bits, m.WordCount(t.Elem)
+	m.exert(uint64(t.Lanes()) * uint64(width) / 2)
 	for lane := range t.Lanes() {
 		base := lane * width
 		if m.Layout.BigEndian {

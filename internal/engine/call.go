@@ -22,6 +22,7 @@ type Call struct {
 	starts  []int
 	results []Value
 	dirty   bool
+	metered bool // it may be stopped midway for the budget
 }
 
 // An abort carries the error that ends a model.
@@ -82,9 +83,6 @@ func (c *Call) OnRollback(undo func()) {
 	c.Machine.Memory.OnRollback(undo)
 	c.dirty = true
 }
-
-// Charge counts n more steps, for work that grows with the input.
-func (c *Call) Charge(n uint64) { c.Machine.fuel -= int64(min(n, 1<<40)) }
 
 // NeedLocale refuses the call unless the locale is known to be "C".
 func (c *Call) NeedLocale() {
@@ -210,6 +208,7 @@ func (c *Call) Symbol(name string, content *ir.Type) Value {
 // Invoke calls a function, defined or modelled, and returns the words of its result.
 // Anything in it that must stay at run time refuses this call too.
 func (c *Call) Invoke(fn Value, args ...Value) []Value {
+	c.Exert(generalEffort)
 	c.dirty = true
 	results, err := c.Machine.invoke(fn, args)
 	c.Check(err)
@@ -234,7 +233,7 @@ func (m *Machine) withCall(c *Call, f func(*Call)) (err error) {
 // runModel evaluates s's model on flattened arguments. The result is valid until the next call.
 func (m *Machine) runModel(s *symbol, in *ir.Inst, types []*ir.Type, words []Value, wanted int) ([]Value, error) {
 	c := m.takeCall(s.global, in)
-	c.types, c.words = append(c.types, types...), append(c.words, words...)
+	c.types, c.words, c.metered = append(c.types, types...), append(c.words, words...), true
 	for _, t := range types {
 		c.starts = append(c.starts, c.starts[len(c.starts)-1]+m.WordCount(t))
 	}

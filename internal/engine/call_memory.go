@@ -9,9 +9,6 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-// bytesPerStep prices bulk memory operations, so that the step budget bounds their time too.
-const bytesPerStep = 16
-
 // PointerSize returns the size of a pointer, and of size_t, in bytes.
 func (c *Call) PointerSize() uint64 { return c.Machine.Layout.PointerSize() }
 
@@ -21,6 +18,7 @@ func (c *Call) Load(p Value, size uint64) Value {
 	v, err := c.Machine.Memory.Load(p, size)
 	c.checkAt(err, p)
 	c.Machine.fuel--
+	c.Exert(accessEffort)
 	return v
 }
 
@@ -34,6 +32,7 @@ func (c *Call) LoadPointer(p Value) Value { return c.Load(p, c.PointerSize()) }
 func (c *Call) LoadTyped(p Value, t *ir.Type) []Value {
 	words := make([]Value, c.Machine.WordCount(t))
 	c.Check(c.Machine.Load(words, p, t))
+	c.Exert(uint64(len(words)) * copyEffort)
 	return words
 }
 
@@ -43,6 +42,7 @@ func (c *Call) Store(p Value, size uint64, v Value) {
 	v.Bits &= lowBits(int(8 * size))
 	c.checkAt(c.Machine.Memory.Store(p, size, v), p)
 	c.Machine.fuel--
+	c.Exert(accessEffort)
 }
 
 // StoreUint writes a plain integer of size bytes.
@@ -52,7 +52,10 @@ func (c *Call) StoreUint(p Value, size, bits uint64) { c.Store(p, size, memory.B
 func (c *Call) StorePointer(p, v Value) { c.Store(p, c.PointerSize(), v) }
 
 // StoreTyped writes the words of a value of any type.
-func (c *Call) StoreTyped(p Value, t *ir.Type, words []Value) { c.Check(c.Machine.Store(p, t, words)) }
+func (c *Call) StoreTyped(p Value, t *ir.Type, words []Value) {
+	c.Check(c.Machine.Store(p, t, words))
+	c.Exert(uint64(len(words)) * copyEffort)
+}
 
 // Read returns a copy of n plain bytes.
 func (c *Call) Read(p Value, n uint64) []byte {
@@ -65,7 +68,7 @@ func (c *Call) Read(p Value, n uint64) []byte {
 		return data
 	}
 	c.checkAt(err, p)
-	c.Charge(n / bytesPerStep)
+	c.chargeBytes(n)
 	return data
 }
 
@@ -74,7 +77,7 @@ func (c *Call) ReadUntil(p Value, stop byte, limit uint64) []byte {
 	p = c.Machine.pointer(p)
 	data, err := c.Machine.Memory.ReadUntil(nil, p, stop, limit)
 	c.checkAt(err, p)
-	c.Charge(uint64(len(data)) / bytesPerStep)
+	c.chargeBytes(uint64(len(data)))
 	return data
 }
 
@@ -85,14 +88,14 @@ func (c *Call) CString(p Value) []byte { return c.ReadUntil(p, 0, math.MaxUint64
 func (c *Call) Write(p Value, data []byte) {
 	p = c.Machine.pointer(p)
 	c.checkAt(c.Machine.Memory.Write(p, data), p)
-	c.Charge(uint64(len(data)) / bytesPerStep)
+	c.chargeBytes(uint64(len(data)))
 }
 
 // Fill stores n copies of a byte.
 func (c *Call) Fill(p Value, b byte, n uint64) {
 	p = c.Machine.pointer(p)
 	c.checkAt(c.Machine.Memory.Fill(p, b, n), p)
-	c.Charge(n / bytesPerStep)
+	c.chargeBytes(n)
 }
 
 // Copy is memmove: it carries pointers, run-time values and gaps.
@@ -106,6 +109,11 @@ func (c *Call) Copy(dst, src Value, n uint64) {
 		}
 		c.checkAt(err, dst)
 	}
+	c.chargeBytes(n)
+}
+
+func (c *Call) chargeBytes(n uint64) {
+	c.Machine.exert(copyEffort)
 	c.Charge(n / bytesPerStep)
 }
 

@@ -31,7 +31,11 @@ func (m *Machine) Held() (event uint64, held bool) { return m.heldAt, m.holds > 
 type Checkpoint struct {
 	progress progress
 	frames   []Frame
+	size     uint64 // in bytes
 }
+
+// frameCost is about the size of a [Frame], and the same on every host.
+const frameCost = 128
 
 // Event returns the number of the last event before the checkpoint.
 func (c *Checkpoint) Event() uint64 { return c.progress.events }
@@ -39,10 +43,13 @@ func (c *Checkpoint) Event() uint64 { return c.progress.events }
 // Save copies the stack.
 func (m *Machine) Save() *Checkpoint {
 	c := &Checkpoint{progress: m.progress, frames: slices.Clone(m.frames)}
-	c.progress.allocas = slices.Clone(m.allocas)
+	c.progress.allocas, c.size = slices.Clone(m.allocas), uint64(len(m.allocas))*8
 	for i := range c.frames {
 		c.frames[i].regs = slices.Clone(c.frames[i].regs)
+		c.size += uint64(len(c.frames[i].regs))*valueSize + frameCost
 	}
+	m.Memory.Hold(c.size)
+	m.exert(c.size / bytesPerStep)
 	return c
 }
 
@@ -59,7 +66,10 @@ func (m *Machine) Restore(c *Checkpoint) {
 		copy(f.regs, saved)
 		m.frames = append(m.frames, f)
 	}
+	effort := m.effortAfterUndoing(c.progress.effort)
 	m.progress, m.floor, m.nesting, m.torn = c.progress, 0, 0, false
+	m.exert(effort - m.effort + c.size/bytesPerStep)
 	m.allocas = slices.Clone(c.progress.allocas)
 	m.lastTick = m.charged()
+	m.scheduleSurvey()
 }

@@ -34,6 +34,9 @@ type Term struct {
 // terms are sorted by object, with the unused ones zero at the end.
 type terms [3]Term
 
+// derivationCost is the bytes that an entry takes in the list and the map, with their slack.
+const derivationCost = 512
+
 type derivedTable struct {
 	list []Derivation
 	ids  map[Derivation]uint64
@@ -49,6 +52,7 @@ func (m *Machine) derive(d Derivation, bits uint64) Value {
 		id = uint64(len(table.list))
 		table.list, table.ids[d] = append(table.list, d), id
 		m.fuel -= 256 // so that the step budget bounds the table
+		m.Memory.Charge(derivationCost)
 	}
 	return Value{Bits: bits, Tag: memory.NewTag(memory.Derived, id)}
 }

@@ -462,6 +462,7 @@ func (m *Machine) tryCopy(o *op, dst, src, n Value) bool {
 		m.rootCall = m.events
 	}
 	m.fuel -= int64(n.Bits / bytesPerStep)
+	m.exert(copyEffort + m.Memory.TakeEffort())
 	return true
 }
 

@@ -17,7 +17,11 @@ func (c *compiler) emitBody() {
 	blocks := c.graph.Body.Blocks
 	c.blocks = make([]blockInfo, len(blocks))
 	for i, b := range slices.Backward(blocks) {
-		c.blocks[i].cost = len(b.Insts)
+		for _, in := range b.Insts {
+			info := &c.values[in.ID]
+			info.steps, info.before = c.stepsOf(in), int32(c.blocks[i].cost)
+			c.blocks[i].cost += int(info.steps)
+		}
 		if to := jumpsForward(b); to != nil {
 			c.blocks[i].cost += c.blocks[to.Index].cost
 		}

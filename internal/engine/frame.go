@@ -59,8 +59,11 @@ func (f *Frame) IsSet(variable *ir.Inst) bool {
 // prepaid returns the steps that were charged on entering the block and have not run.
 func (f *Frame) prepaid() uint64 {
 	in := f.Inst()
-	return uint64(f.fn.blocks[in.Block.Index].cost - flow.Position(in))
+	return uint64(f.fn.blocks[in.Block.Index].cost - int(f.fn.values[in.ID].before))
 }
+
+// unused returns the prepaid steps that will not run if the present instruction leaves the block.
+func (f *Frame) unused() int64 { return int64(f.prepaid()) - int64(f.fn.values[f.Inst().ID].steps) }
 
 // Frames returns the stack, outermost first.
 func (m *Machine) Frames() []Frame { return m.frames }
@@ -94,10 +97,11 @@ func (m *Machine) push(fn *function) (*Frame, error) {
 	}
 	if fn.active == len(fn.pool) {
 		size := uint64(len(fn.template)) * valueSize
-		if fn.active > 0 && m.registerBytes+size > m.Config.MaxMemory {
+		if fn.active > 0 && m.registerBytes+size+m.Memory.Used() > m.Config.MaxMemory {
 			return nil, Refuse(MemoryLimit, "the call stack outgrows the memory budget")
 		}
 		m.registerBytes += size
+		m.exert(size / bytesPerStep)
 		fn.pool = append(fn.pool, slices.Clone(fn.template))
 	}
 	m.frames = slices.Grow(m.frames, 1)
@@ -150,7 +154,7 @@ func (m *Machine) Skip() {
 // Jump moves the top frame to the start of a block, whose phis the caller has set.
 func (m *Machine) Jump(to *ir.Block) {
 	f := m.Top()
-	m.fuel += int64(f.prepaid()) - int64(f.fn.blocks[to.Index].cost) - 1
+	m.fuel += f.unused() - int64(f.fn.blocks[to.Index].cost)
 	f.pc = f.fn.blocks[to.Index].start
 }
 
@@ -159,6 +163,7 @@ func (m *Machine) follow(f *Frame, from, to *ir.Block) {
 	phis, incoming := flow.Phis(to), m.scratch[:0]
 	for _, phi := range phis {
 		incoming = append(incoming, f.Operand(phi, flow.Incoming(phi, from))...)
+		m.exert(uint64(len(phi.Args)))
 	}
 	m.scratch = incoming
 	for _, phi := range phis {
@@ -170,7 +175,7 @@ func (m *Machine) follow(f *Frame, from, to *ir.Block) {
 // Return pops the top frame and hands its result to the caller.
 func (m *Machine) Return(result []Value) {
 	m.results = append(m.results[:0], result...)
-	m.fuel += int64(m.Top().prepaid()) - 1
+	m.fuel += m.Top().unused()
 	m.pop()
 	if len(m.frames) > m.floor {
 		caller := m.Top()

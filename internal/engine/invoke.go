@@ -156,6 +156,7 @@ func (m *Machine) variadicArgs(f *Frame, in *ir.Inst, fn *function) (variadic []
 	if t := fn.global.Content; t.Variadic {
 		for i, arg := range in.CallArgs()[len(t.Fields):] {
 			i += len(t.Fields)
+			m.exert(variadicEffort)
 			variadic = append(variadic, Argument{Type: arg.Type(), Words: slices.Clone(f.Operand(in, i+1)), Attrs: in.ArgAttrs(i)})
 		}
 	}

@@ -28,6 +28,10 @@ type machineCode struct {
 
 // advance runs ops until one needs the general path or the fuel is spent.
 func (m *Machine) advance() {
+	if m.survey.active {
+		m.advanceSurveying()
+		return
+	}
 	for m.codeRoom > 0 {
 		f := m.Top()
 		if f.fn.entry != 0 {

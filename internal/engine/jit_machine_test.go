@@ -25,7 +25,7 @@ func warm(t *testing.T, pair [2]*engine.Machine, args ...engine.Value) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			results[i] = fmt.Sprint(words, m.Steps(), m.SlowSteps())
+			results[i] = fmt.Sprint(words, m.Steps(), m.Effort())
 			m.TranslateAll()
 		}
 		if diff := cmp.Diff(results[0], results[1]); diff != "" {

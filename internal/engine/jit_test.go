@@ -109,7 +109,7 @@ func moments(t *testing.T, m *engine.Machine, args ...engine.Value) (seen []stri
 	err := m.Start(m.Module.Lookup("f"), args...)
 	for paused := err == nil; paused; {
 		err = m.Resume(t.Context())
-		seen = append(seen, fmt.Sprint(err, m.Steps(), m.SlowSteps(), m.Event(), m.Memory.Writes()))
+		seen = append(seen, fmt.Sprint(err, m.Steps(), m.Effort(), m.Event(), m.Memory.Writes()))
 		for _, f := range m.Frames() {
 			seen = append(seen, fmt.Sprint(f.Func().Name, f.Inst().ID, f.Event, m.StepsIn(&f), f.Operand(f.Inst(), 0)))
 		}

@@ -17,14 +17,6 @@ import (
 // Value is one word of a value.
 type Value = memory.Value
 
-// The default budgets.
-const (
-	DefaultMaxSteps  = 500_000_000
-	DefaultMaxMemory = 256 << 20
-	// bytesPerFrame turns the memory budget into a limit on the depth of calls.
-	bytesPerFrame = 1 << 10
-)
-
 // Config sets up a [Machine].
 type Config struct {
 	Models    Models
@@ -75,8 +67,8 @@ type Machine struct {
 	maxDepth  int
 	floatGate memory.Tag // non-zero sends float opcodes to the general path
 	stopAt    uint64     // the event before which Resume returns ErrBreak
-	budgetEnd uint64
-	slowEnd   uint64
+	budget    budget
+	survey    survey
 	lastTick  uint64
 	torn      bool
 	codeRoom  int // bytes left for machine code; with none, it is not used
@@ -115,7 +107,7 @@ type Machine struct {
 type progress struct {
 	granted  uint64 // steps handed to the dispatch loop; the fuel is what it has not used
 	fuel     int64
-	slow     uint64 // steps on the general path
+	effort   uint64
 	events   uint64
 	holds    int
 	heldAt   uint64
@@ -140,8 +132,6 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 		tracksBlocks: !config.Process && tracksBlocks(module),
 		Memory:       memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
 		maxDepth:     int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
-		budgetEnd:    DefaultMaxSteps,
-		slowEnd:      math.MaxUint64,
 		symbols:      ir.NewTable[*symbol](module),
 		foreign:      map[string]*ir.Global{},
 		labels:       map[Label]*memory.Object{},
@@ -150,33 +140,11 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 		originIDs:    map[*ir.Inst]uint64{},
 		intTypes:     map[int]*ir.Type{},
 	}
+	m.SetBudget(DefaultMaxSteps)
 	if amd64.Supported && config.Trace == nil {
 		m.codeRoom = maxMachineCode
 	}
 	return m
-}
-
-// SetBudget allows n more steps.
-func (m *Machine) SetBudget(n uint64) {
-	m.granted, m.fuel = m.charged(), 0
-	m.budgetEnd = m.granted + min(n, math.MaxInt64-m.granted)
-}
-
-// LimitSlowSteps allows n more steps on the general path, which runs models and rare instructions.
-func (m *Machine) LimitSlowSteps(n uint64) { m.slowEnd = m.slow + min(n, math.MaxUint64-m.slow) }
-
-// SlowSteps returns how many steps have taken the general path. A trace, where all do, counts none.
-func (m *Machine) SlowSteps() uint64 { return m.slow }
-
-func (m *Machine) charged() uint64 { return m.granted - uint64(m.fuel) }
-
-// Steps returns how many instructions have run. Bulk memory operations count as several.
-func (m *Machine) Steps() uint64 {
-	steps := m.charged()
-	for i := range m.frames {
-		steps -= m.frames[i].prepaid()
-	}
-	return steps
 }
 
 // Environment returns what kept code may have done so far.
@@ -251,20 +219,6 @@ func (m *Machine) run() error {
 		}
 	}
 	return nil
-}
-
-func (m *Machine) refuel() error {
-	steps := m.charged()
-	if m.Config.Tick != nil && steps > m.lastTick {
-		m.Config.Tick(m, steps-m.lastTick)
-	}
-	m.lastTick = steps
-	if steps > m.budgetEnd {
-		return Refuse(StepLimit, "the step budget is spent")
-	}
-	m.fuel = int64(min(m.Config.TickSteps, m.budgetEnd-steps))
-	m.granted = steps + uint64(m.fuel)
-	return m.done()
 }
 
 // Describe gives r the present call stack, unless it has one.

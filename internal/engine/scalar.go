@@ -60,6 +60,7 @@ func (m *Machine) plainScalar(in *ir.Inst, from, to *ir.Type, dst, a, b []Value)
 	if len(a) > 2 { // wide arithmetic is quadratic
 		m.fuel -= int64(len(a) + len(a)*len(a)/64)
 	}
+	m.exert(operate.Effort(in.Op, from, words[:len(a)], words[len(a):len(a)+len(b)]))
 	outcome := operate.Lane(m.Target, in, from, to, result, words[:len(a)], words[len(a):len(a)+len(b)])
 	var tag memory.Tag
 	switch {

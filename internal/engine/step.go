@@ -13,10 +13,12 @@ func (m *Machine) step(f *Frame) error {
 	if m.Config.Trace != nil {
 		return m.traceStep(f)
 	}
-	if m.slow++; m.slow > m.slowEnd {
-		return Refuse(StepLimit, "library calls and other slow instructions have spent the step budget")
+	if m.Memory.Spent() {
+		return m.explain(memory.ErrLimit, Value{})
 	}
-	return m.execute(f, f.Inst())
+	in := f.Inst()
+	m.exert(effortOf(f, in) + m.Memory.TakeEffort())
+	return m.execute(f, in)
 }
 
 func (m *Machine) execute(f *Frame, in *ir.Inst) error {

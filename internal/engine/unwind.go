@@ -52,6 +52,7 @@ func (m *Machine) unwind(exception Value) error {
 // landing reports whether f's present call has a landing pad for an exception.
 // The selector is null if the pad only cleans up.
 func (m *Machine) landing(f *Frame, exception Value) (selector Value, lands bool, err error) {
+	m.exert(accessEffort)
 	invoke := f.Inst()
 	if invoke.Op != ir.OpInvoke {
 		return Value{}, false, nil
@@ -64,6 +65,7 @@ func (m *Machine) landing(f *Frame, exception Value) (selector Value, lands bool
 	for i, clause := range pad.Args {
 		descriptors, accepted := f.Operand(pad, i), false
 		for _, descriptor := range descriptors {
+			m.exert(generalEffort)
 			err = m.withCall(m.takeCall(personality.global, nil), func(c *Call) {
 				accepted = accepted || personality.model.Catches(c, exception, descriptor)
 			})

@@ -127,23 +127,12 @@ func (e *evaluator) grantSteps() {
 		budget = max(budget/100, min(budget, 1<<20))
 	}
 	e.m.SetBudget(budget)
-	e.m.LimitSlowSteps(max(budget/slowStepCost, freeSlowSteps))
 }
 
-// A library call takes 300 to 600 ns, so an endless loop of them would take minutes to spend the
-// budget. Past the first million, which keeps small budgets exact, each is worth many steps.
-const (
-	slowStepCost  = 50
-	freeSlowSteps = 1 << 20
-)
-
-// workSince measures the evaluation since a checkpoint, in steps.
+// workSince measures the evaluation since a checkpoint as the budget does, in steps.
 func (e *evaluator) workSince(c checkpoint) uint64 {
-	steps := e.m.Steps() - min(e.m.Steps(), c.steps)
-	if slow := e.m.SlowSteps() - c.slowSteps; slow > freeSlowSteps {
-		return max(steps, slow*slowStepCost)
-	}
-	return steps
+	steps, effort := e.m.Steps()-min(e.m.Steps(), c.steps), e.m.Effort()-c.effort
+	return steps + effort - min(effort, engine.FreeEffort)
 }
 
 func (e *evaluator) start() {

@@ -18,9 +18,9 @@ type history struct {
 }
 
 type checkpoint struct {
-	machine          *engine.Checkpoint
-	steps, slowSteps uint64
-	code, allocas    int
+	machine       *engine.Checkpoint
+	steps, effort uint64
+	code, allocas int
 }
 
 // A decision says to keep the call at an event, or the loop around it, without trying it.
@@ -32,7 +32,7 @@ type decision struct {
 
 func (e *evaluator) checkpoint() {
 	e.mem.Begin()
-	e.checkpoints = append(e.checkpoints, checkpoint{e.m.Save(), e.m.Steps(), e.m.SlowSteps(), len(e.code), len(e.allocas)})
+	e.checkpoints = append(e.checkpoints, checkpoint{e.m.Save(), e.m.Steps(), e.m.Effort(), len(e.code), len(e.allocas)})
 }
 
 func (e *evaluator) checkpointIfDue() {

@@ -71,15 +71,17 @@ const (
 
 // Rounded returns fn(x) or fn(x, y). A function of one operand ignores y.
 // Every NaN result is [fold.Unknown], since libraries differ on its bits.
-func (fn Func) Rounded(fpu fold.FPU, x, y fold.Float) (fold.Float, fold.Status) {
+func (fn Func) Rounded(fpu fold.FPU, x, y fold.Float, meter Meter) (fold.Float, fold.Status) {
 	if z, status, ok := fn.Special(fpu, x, y); ok {
 		return z, status
 	}
+	meter(exactEffort)
 	format, a, b := x.Format(), x.Big(), y.Big()
 	if exact := fn.rational(a, b); exact != nil {
 		return format.FromRat(exact)
 	}
 	for c := calc(max(128, format.Precision()+64)); ; c *= 2 {
+		meter(c.effort(fn, x))
 		v := c.approximate(fn, a, b)
 		slack := scale(v, guardBits-int(c))
 		low, _ := format.FromBig(c.sub(v, slack))
@@ -93,7 +95,8 @@ func (fn Func) Rounded(fpu fold.FPU, x, y fold.Float) (fold.Float, fold.Status) 
 }
 
 // Exact returns fn's value if that is a normal float. The operands are none of the special cases.
-func (fn Func) Exact(x, y fold.Float) (z fold.Float, ok bool) {
+func (fn Func) Exact(x, y fold.Float, meter Meter) (z fold.Float, ok bool) {
+	meter(exactEffort)
 	exact := fn.rational(x.Big(), y.Big())
 	if exact == nil {
 		return z, false

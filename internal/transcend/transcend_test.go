@@ -104,7 +104,7 @@ func TestRoundedMatchesMPFR(t *testing.T) {
 		if v, _, err := big.ParseFloat(want, 0, 128, big.ToZero); err == nil {
 			want = v.Text('p', 0)
 		}
-		z, status := c.fn.Rounded(fold.X86, c.x, c.y)
+		z, status := c.fn.Rounded(fold.X86, c.x, c.y, func(uint64) {})
 		if spell(z) != want || inexact != (status&fold.Inexact != 0) || z.Is(fold.NaN) != (status&fold.Unknown != 0) {
 			t.Errorf("%sgives %s, %v; want %s, inexact %v", c, spell(z), status, want, inexact)
 		}
@@ -115,7 +115,7 @@ func BenchmarkRounded(b *testing.B) {
 	for _, fn := range []transcend.Func{transcend.Sin, transcend.Exp, transcend.Log, transcend.Atan, transcend.Pow, transcend.Erf, transcend.Lgamma} {
 		b.Run(string(fn), func(b *testing.B) {
 			for b.Loop() {
-				fn.Rounded(fold.X86, double(2.345), double(2.2))
+				fn.Rounded(fold.X86, double(2.345), double(2.2), func(uint64) {})
 			}
 		})
 	}

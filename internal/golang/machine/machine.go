@@ -68,6 +68,7 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 	m.running, m.guess = in, guess
 	m.doubts = doubts{sites: map[token.Pos]site{}, origins: map[memory.Tag][]choice{}}
 	m.engine.SetBudget(in.MaxSteps)
+	m.engine.AllowEffort(2 * in.MaxSteps) // every allocation and map operation is a model's call
 	before := m.engine.Steps()
 	_, err := m.engine.Call(ctx, m.Global(lower.Code{Function: in.Func}), memory.Value{})
 	if invalid, ok := errors.AsType[*ir.Error](err); ok {

@@ -14,7 +14,7 @@ import (
 // The budgets. All but the memory's are for each initializer.
 const (
 	maxSteps     = 200_000_000
-	maxMemory    = 768 << 20
+	maxMemory    = 2 << 30
 	maxData      = 64 << 20  // bytes that its results may take
 	freeData     = 256 << 10 // bytes of the file that it may take however little work it saves
 	bytesPerStep = 16        // and this many more for each step that it saves

@@ -19,6 +19,9 @@ type subobject struct {
 // maxPaths bounds a search, since paths can be exponentially many.
 const maxPaths = 1 << 12
 
+// subobjectEffort is the price of reading the type descriptor of one.
+const subobjectEffort = 80
+
 // subobjects lists an object and all its bases. The object may be null.
 func subobjects(typ typeInfo, object engine.Value) []subobject {
 	c, all := typ.c, []subobject{{typ: typ, at: object, public: true}}
@@ -31,6 +34,7 @@ func subobjects(typ typeInfo, object engine.Value) []subobject {
 		}
 	}
 	c.Charge(uint64(len(all)))
+	c.Exert(uint64(len(all)) * subobjectEffort)
 	return all
 }
 

@@ -29,12 +29,14 @@ func FormatFloat(c *engine.Call, i int, d ctext.Directive) []byte {
 	if !x.Is(fold.Finite) || !x.Canonical() || c.Machine.Target.MayFlush(x) {
 		c.Refuse(engine.ExternalCall, "@%s of %s, which libraries spell differently", c.Func.Name, x)
 	}
+	c.Exert(d.Effort(x))
 	return d.AppendFloat(nil, x)
 }
 
 // ParseFloat returns what strtod reads in the "C" locale, as the words of a type, and where it ends.
 func ParseFloat(c *engine.Call, text []byte, t *ir.Type) (words []engine.Value, end int) {
 	f := ctext.ParseFloat(text, formatOf(c, t))
+	c.Exert(f.Effort)
 	if f.End == 0 {
 		return nil, 0
 	}

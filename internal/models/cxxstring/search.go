@@ -36,11 +36,7 @@ func searchOf(member string) *search {
 	return nil
 }
 
-const (
-	npos = math.MaxUint64
-	// mostComparisons bounds one search, which the step budget cannot interrupt.
-	mostComparisons = 1 << 29
-)
+const npos = math.MaxUint64
 
 func (k Kind) search(params []string, find *search) Method {
 	if len(params) < 2 {
@@ -69,9 +65,6 @@ func (f *search) run(s *String, pattern []uint32, pos uint64) uint64 {
 	if width > s.Length {
 		return npos
 	}
-	if s.Length*uint64(len(pattern)) > mostComparisons {
-		s.Call.Refuse(engine.StepLimit, "a search for %d characters among %d", len(pattern), s.Length)
-	}
 	last := s.Length - width
 	if f.backward {
 		pos, step = min(pos, last), npos
@@ -87,6 +80,7 @@ func (f *search) run(s *String, pattern []uint32, pos uint64) uint64 {
 func (f *search) matches(s *String, pattern []uint32, pos uint64) bool {
 	char := func(i uint64) uint32 { return uint32(s.Call.LoadUint(s.Char(i), s.Unit)) }
 	if f.anyOf {
+		s.Call.Exert(uint64(len(pattern)) / 8)
 		return slices.Contains(pattern, char(pos)) != f.negated
 	}
 	for i, wanted := range pattern {

@@ -143,6 +143,7 @@ func (l *Lane) Float(i int) fold.Float {
 	if l.read = append(l.read, x); x.Format() != l.read[0].Format() {
 		l.Mistyped()
 	}
+	l.Exert(operate.OperandEffort(x))
 	return x
 }
 

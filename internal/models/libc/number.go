@@ -149,6 +149,7 @@ func (c call) parseFloat(text []byte, t *ir.Type) ctext.Float {
 	if c.Machine.Target.MayFlush(f.Value) {
 		c.need(glibc, "whether flush-to-zero affects a subnormal") // glibc works in integers
 	}
+	c.Exert(f.Effort)
 	if f.Status&fold.Inexact != 0 {
 		c.NeedRounding()
 	}

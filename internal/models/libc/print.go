@@ -73,6 +73,9 @@ func storeAllocated(c call, text []byte) {
 // maxFormatted bounds the text of one call, which is built outside the memory budget.
 const maxFormatted = 1 << 24
 
+// directiveEffort is the price of reading and carrying out one conversion of a format.
+const directiveEffort = 60
+
 // format returns what printf would print.
 func (c call) format(format value, args arguments) (text []byte) {
 	f, err := ctext.ParseFormat(c.source(format, unlimited))
@@ -82,6 +85,7 @@ func (c call) format(format value, args arguments) (text []byte) {
 	if f.Numbered {
 		c.need(unix, "whether arguments may be numbered")
 	}
+	c.Exert(uint64(len(f.Directives)) * directiveEffort)
 	values := c.fetch(f, args)
 	for _, d := range f.Directives {
 		c.resolveField(&d, values)
@@ -216,6 +220,7 @@ func (c call) printable(d *ctext.Directive, words []value) fold.Float {
 		bits[i] = c.Plain(w)
 	}
 	x := c.formatOf(c.typeOf(d)).FromWords(bits...)
+	c.Exert(d.Effort(x))
 	switch {
 	case !x.Canonical():
 		c.need(0, "how an invalid long double is spelled")

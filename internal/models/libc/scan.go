@@ -37,7 +37,9 @@ func (in *stringInput) Skip() { in.next = in.next.Add(1) }
 func (c call) scan(in ctext.Input, format value, next arguments) {
 	c.need(unix, "which conversions there are")
 	c.NeedLocale()
-	scan, err := ctext.Scanf(in, c.CString(format))
+	text := c.CString(format)
+	c.Exert(uint64(len(text)) * directiveEffort / 2) // the shortest conversion takes two bytes
+	scan, err := ctext.Scanf(in, text)
 	if err != nil {
 		c.Refuse(engine.Unsupported, "@%s: %v", c.Func.Name, err)
 	}

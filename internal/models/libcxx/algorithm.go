@@ -14,7 +14,11 @@ import (
 
 // nextPrime returns the first prime that is at least its argument, or zero for zero.
 func nextPrime(c *engine.Call) {
-	const mostBuckets = 1 << 30
+	const (
+		mostBuckets  = 1 << 30
+		searchEffort = 5000
+	)
+	c.Exert(searchEffort)
 	n := c.Uint(0)
 	if n > mostBuckets {
 		c.Refuse(engine.MemoryLimit, "a hash table of %d buckets", n)

@@ -78,7 +78,11 @@ func exact(name string) (lanewise.Signature, lanewise.Kernel) {
 }
 
 func sqrt(l *lanewise.Lane) {
-	z, status := l.Target.FPU.Sqrt(l.Float(0))
+	x := l.Float(0)
+	if x.Format().Width() > 64 {
+		l.Exert(operate.SoftRootEffort)
+	}
+	z, status := l.Target.FPU.Sqrt(x)
 	put(l, z, status)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
+	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // Powi raises a float to an integer power by repeated squaring, from the low bit up. libgcc,
@@ -14,6 +15,7 @@ func Powi(l *lanewise.Lane) {
 	one, _ := x.Format().FromFloat64(1)
 	z, all := one, fold.Status(0)
 	step := func(v fold.Float, status fold.Status) fold.Float {
+		l.Exert(operate.SoftFloatEffort)
 		all |= l.Target.Doubt(status, v)
 		return v
 	}

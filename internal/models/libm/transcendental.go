@@ -10,7 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/transcend"
 )
 
-// roundedSteps prices a correctly rounded result, so that the step budget bounds their time too.
+// roundedSteps is what a call is taken to save at run time.
 const roundedSteps = 500
 
 func (o Options) transcendental(name string) (lanewise.Signature, lanewise.Kernel) {
@@ -61,14 +61,14 @@ func (o Options) evaluate(l *lanewise.Lane, fn transcend.Func, x, y fold.Float) 
 		return z, status
 	}
 	if !o.Rounded && !l.Machine.Config.Process {
-		if z, ok := fn.Exact(x, y); ok && isFaithful(l, fn, x.Format()) {
+		if z, ok := fn.Exact(x, y, l.Exert); ok && isFaithful(l, fn, x.Format()) {
 			l.NeedNearest()
 			return z, 0
 		}
 		l.Refuse(engine.Libm, "the last bit of @%s depends on the target's libm; --math=rounded folds it", l.Func.Name)
 	}
 	l.Charge(roundedSteps)
-	return fn.Rounded(l.Target.FPU, x, y)
+	return fn.Rounded(l.Target.FPU, x, y, l.Exert)
 }
 
 // isFaithful reports whether the target's fn errs by less than one unit in the last place, and so

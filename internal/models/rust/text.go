@@ -126,6 +126,7 @@ func parseFloat(c *engine.Call) {
 	c.NeedUnreadFlags()
 	text := slice(c, 1)
 	x := ctext.ParseFloat(text, fold.Double)
+	c.Exert(x.Effort)
 	if x.End == 0 || x.End < len(text) || len(text) > longest || len(bytes.Trim(text, "0123456789+-.eE")) > 0 {
 		c.Refuse(engine.ExternalCall, "@%s of text that is not a decimal number, or is very long", c.Func.Name)
 	}

@@ -1,0 +1,41 @@
+package operate
+
+import (
+	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/ir"
+)
+
+// These are prices in the engine's units of effort, for arithmetic that the host has no
+// instruction for. They come on top of the price of any instruction on the general path.
+const (
+	SoftFloatEffort = 30  // one operation on a float that is wider than a double
+	SoftRootEffort  = 500 // the square root of one
+	bigIntEffort    = 40  // one operation on an integer of more than two words
+)
+
+// Effort returns the price of [Lane] on these operands.
+func Effort(op ir.Op, from *ir.Type, a, b []uint64) uint64 {
+	format, isFloat := FormatOf(from)
+	switch {
+	case isFloat && op == ir.OpFRem:
+		return OperandEffort(format.FromWords(a...)) + OperandEffort(format.FromWords(b...))
+	case isFloat && op == ir.OpFDiv && len(a) > 1:
+		return 3 * SoftFloatEffort
+	case isFloat && len(a) > 1:
+		return SoftFloatEffort
+	case len(a) > 2:
+		return bigIntEffort
+	}
+	return 0
+}
+
+// OperandEffort returns the price of giving x to a library function. A remainder or a fused
+// multiply-add works through every bit between the exponents of its operands.
+func OperandEffort(x fold.Float) uint64 {
+	_, exp := x.Frexp()
+	effort := uint64(max(exp, -exp)) / 4
+	if x.Format().Width() > 64 {
+		effort += SoftFloatEffort
+	}
+	return effort
+}

@@ -1,0 +1,88 @@
+package memory
+
+import "unsafe"
+
+// What the budget is charged, in bytes. A byte of an object counts once, although the host stores
+// a state beside it. All else counts as what the host spends on it, with the slack of its slices
+// and maps. So the host needs at most twice the limit.
+const (
+	objectCost   = 384 // an Object, its slot and a small page
+	pageHeader   = 128
+	pointerCost  = 8 // an entry of a list of pages or of tags
+	journalCost  = 64
+	fragmentCost = 80
+	mixedCost    = 768
+)
+
+// The prices hold on a 64-bit host, and are the same on any other so that results are too.
+var _ [objectCost - unsafe.Sizeof(smallObject{})]struct{}
+
+// pageCost includes the eighth by which the host's allocator may round a size up.
+func pageCost(size uint64) uint64 { return pageHeader + size + size/8 }
+
+// A budget says how many bytes are in use.
+type budget struct {
+	limit     uint64
+	allocated uint64 // how many stack and heap objects the host holds, freed ones included
+	usage
+}
+
+// usage is the part of the budget that a rollback restores.
+type usage struct {
+	used uint64
+	held uint64 // only to make a rollback possible
+}
+
+// Used returns how many bytes count against the limit.
+func (m *Memory) Used() uint64 { return m.used + m.held + m.allocated*objectCost }
+
+// Spent reports whether the limit has been passed. That can happen, since some operations cannot fail.
+func (m *Memory) Spent() bool { return m.Used() > m.limit }
+
+// Charge counts bytes that the caller keeps outside memory. A rollback takes the charge back.
+func (m *Memory) Charge(bytes uint64) { m.used += bytes }
+
+// Hold is [Memory.Charge] for bytes that are dropped when the last checkpoint closes.
+func (m *Memory) Hold(bytes uint64) {
+	if len(m.checkpoints) > 0 {
+		m.held += bytes
+	}
+}
+
+func (m *Memory) room() uint64 { return m.limit - min(m.limit, m.Used()) }
+
+func (m *Memory) need(bytes uint64) error {
+	if bytes > m.room() {
+		return ErrLimit
+	}
+	return nil
+}
+
+func (m *Memory) refund(bytes uint64) { m.used -= min(m.used, bytes) }
+
+// maxRead bounds the bytes that one read may copy out. A small read is always possible.
+func (m *Memory) maxRead() uint64 { return max(m.room(), m.limit/8) }
+
+// What takes longer than a plain load or store, in units of about that long.
+const (
+	pieceEffort    = 3  // to move one byte by itself
+	fragmentEffort = 12 // to store or find a byte that is torn from its value
+	mixedEffort    = 60
+	objectEffort   = 40 // to get one from the host
+)
+
+// copyOutBytes is how many bytes a unit of effort copies into a new slice.
+const copyOutBytes = 8
+
+// pageEffort is the price of getting a page from the host and filling it.
+func pageEffort(size uint64) uint64 { return 16 + size/8 }
+
+// TakeEffort returns the work done since the last call on bookkeeping, such as copying a page
+// before its first write or moving pointers a byte at a time. A unit is about a plain load's worth.
+// It depends on the calls made and not on the host, so a caller can bound time by it and still
+// give the same results everywhere.
+func (m *Memory) TakeEffort() uint64 {
+	effort := m.effort
+	m.effort = 0
+	return effort
+}
