@@ -36,7 +36,7 @@ func read(ctx context.Context, path string) (*input, error) {
 			return nil, errors.New("no input: name a file, or pipe a module to standard input\nRun 'globalopt --help' for usage")
 		}
 		in.name = "<stdin>"
-		in.raw, err = readAll(os.Stdin)
+		in.raw, err = readAll(os.Stdin, ll.MaxFileSize)
 	} else {
 		in.raw, err = readFile(path)
 	}
@@ -85,25 +85,50 @@ func readFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := readAll(f)
+	data, err := readAll(f, ll.MaxFileSize)
 	return data, errors.Join(err, f.Close())
 }
 
-// readAll reads f into a buffer of its size, unless it is larger than any module may be.
-func readAll(f *os.File) ([]byte, error) {
-	tooLarge := errors.New("it is larger than the limit of 2 GiB")
+var errTooLarge = errors.New("it is larger than the limit of 2 GiB")
+
+// readAll reads f into a buffer of its size, unless it has more than limit bytes.
+func readAll(f *os.File, limit int64) ([]byte, error) {
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > ll.MaxFileSize {
-		return nil, tooLarge
+	if info.Size() > limit {
+		return nil, errTooLarge
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if n, err := buffer.ReadFrom(io.LimitReader(f, ll.MaxFileSize+1)); err != nil {
+	// A pipe does not tell its size. What outgrows the buffer waits on disk until that is known.
+	const shareInMemory = 128
+	room := max(info.Size(), limit/shareInMemory)
+	head := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if n, err := head.ReadFrom(io.LimitReader(f, room+1)); err != nil || n <= room {
+		return head.Bytes(), err
+	}
+	return readThroughFile(head.Bytes(), f, limit)
+}
+
+// readThroughFile returns head followed by the rest, unless that is more than limit bytes.
+func readThroughFile(head []byte, rest io.Reader, limit int64) ([]byte, error) {
+	spool, err := os.CreateTemp("", "globalopt-")
+	if err != nil {
+		return nil, errors.New("it needs a temporary file: " + err.Error())
+	}
+	// Where an open file can be removed, doing so now leaves nothing behind after a signal.
+	if os.Remove(spool.Name()) != nil {
+		defer func() { _ = os.Remove(spool.Name()) }()
+	}
+	defer func() { _ = spool.Close() }()
+	room := limit - int64(len(head))
+	n, err := io.Copy(spool, io.LimitReader(rest, room+1))
+	if err != nil {
 		return nil, err
-	} else if n > ll.MaxFileSize {
-		return nil, tooLarge
+	} else if n > room {
+		return nil, errTooLarge
 	}
-	return buffer.Bytes(), nil
+	data := make([]byte, int64(len(head))+n)
+	_, err = spool.ReadAt(data[copy(data, head):], 0)
+	return data, err
 }

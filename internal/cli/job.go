@@ -63,6 +63,8 @@ func (o *options) fold(ctx context.Context, in *input, libraries ...*ir.Module) 
 		defer meter.stop()
 		passOptions.Progress = meter.update
 	}
+	passOptions.MaxMemory = affordableMemory(passOptions.MaxMemory)
+	defer limitHeap(passOptions.MaxMemory, len(in.text))()
 	j.result, err = pass.Run(ctx, in.file, passOptions)
 	return j, err
 }
