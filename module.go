@@ -11,7 +11,8 @@ import (
 
 // FoldModule folds a module in place. New initializers are ordinary llir constants, and the
 // functions and globals that remain are the same objects as before. After an error the module is
-// unchanged.
+// unchanged. Either way nothing in it is left numbered that was not, so the caller can go on
+// building it.
 //
 // Positions in the report and in errors are those of the module's text before the call.
 func FoldModule(ctx context.Context, m *ir.Module, options Options) (*report.Report, error) {

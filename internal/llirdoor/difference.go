@@ -11,10 +11,11 @@ const foldedName = "folded module"
 
 // A difference is the folded text and which of its definitions are new or changed.
 type difference struct {
-	text    []byte
-	after   *ll.File
-	changed map[string]bool     // by @name
-	inits   map[string]ir.Value // of the changed variables
+	text     []byte
+	after    *ll.File
+	changed  map[string]bool     // by @name, by !name, or moduleAsm
+	sameBody map[string]bool     // by @name: a change is to the header alone
+	inits    map[string]ir.Value // of the changed variables
 }
 
 // compare returns nil if there is no difference.
@@ -30,17 +31,38 @@ func compare(original, folded []byte) (*difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	old := map[string][]byte{}
+	old, oldValue := map[string][]byte{}, map[string][]byte{}
 	for _, g := range before.Module.Globals {
-		whole, _ := before.Extent(g)
-		old[ident(g)] = original[whole.Start:whole.End]
+		whole, value := before.Extent(g)
+		old[ident(g)], oldValue[ident(g)] = original[whole.Start:whole.End], original[value.Start:value.End]
 	}
-	d := &difference{text: folded, after: after, changed: map[string]bool{}, inits: map[string]ir.Value{}}
+	d := &difference{text: folded, after: after, changed: map[string]bool{}, sameBody: map[string]bool{}, inits: map[string]ir.Value{}}
 	for _, g := range after.Module.Globals {
-		whole, _ := after.Extent(g)
+		whole, value := after.Extent(g)
+		d.sameBody[ident(g)] = bytes.Equal(oldValue[ident(g)], folded[value.Start:value.End])
 		d.changed[ident(g)] = !bytes.Equal(old[ident(g)], folded[whole.Start:whole.End])
 	}
+	oldLines := otherDefinitions(original)
+	for key, text := range otherDefinitions(folded) {
+		d.changed[key] = text != oldLines[key]
+	}
 	return d, nil
+}
+
+const moduleAsm = "module asm"
+
+// otherDefinitions returns the text of each piece of metadata, and of the module's assembly.
+// llir and the pass both write those a line at a time.
+func otherDefinitions(text []byte) map[string]string {
+	lines := map[string]string{}
+	for line := range bytes.Lines(text) {
+		if name, rest, ok := bytes.Cut(line, []byte(" = ")); ok && line[0] == '!' {
+			lines[string(name)] = string(rest)
+		} else if bytes.HasPrefix(line, []byte(moduleAsm)) {
+			lines[moduleAsm] += string(line)
+		}
+	}
+	return lines
 }
 
 // skeleton returns the folded text without what llir's parser need not or cannot read: unchanged
@@ -55,7 +77,7 @@ func (d *difference) skeleton() ([]byte, error) {
 	for _, g := range m.Globals {
 		switch _, value := d.after.Extent(g); {
 		case !g.Defined:
-		case g.Kind == ir.Function && d.changed[ident(g)]:
+		case g.Kind == ir.Function && !d.sameBody[ident(g)]:
 			if err := d.protectFloats(g, replace); err != nil {
 				return nil, err
 			}

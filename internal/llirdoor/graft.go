@@ -7,9 +7,9 @@ package llirdoor
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/llir/llvm/asm"
 	llir "github.com/llir/llvm/ir"
@@ -29,7 +29,8 @@ func Print(m *llir.Module) (name string, text []byte, err error) {
 		}
 	}()
 	name = cmp.Or(m.SourceFilename, name)
-	return name, assembly(m), nil
+	withNumbers(m, func() { text = assembly(m) })
+	return name, text, nil
 }
 
 // assembly ends the text with a comment, since an empty module is valid but an empty file is not.
@@ -37,24 +38,33 @@ func assembly(m *llir.Module) []byte { return []byte(m.String() + "; end\n") }
 
 // Graft edits m so that it means what folded means, which must be the result of folding what [Print]
 // gives. If it fails, m is unchanged.
-func Graft(m *llir.Module, folded []byte) error {
+func Graft(m *llir.Module, folded []byte) (err error) {
+	var taken []any
+	withNumbers(m, func() { taken, err = graftNumbered(m, folded) })
+	unnumber(taken)
+	return err
+}
+
+// graftNumbered returns the entities of the donor whose contents are now m's.
+func graftNumbered(m *llir.Module, folded []byte) ([]any, error) {
 	d, err := compare(assembly(m), folded)
 	if d == nil {
-		return err
+		return nil, err
 	}
 	donor, err := d.parse()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	g := &graft{difference: d, links: links{}}
-	globals := pair(g, m.Globals, donor.Globals, (*llir.Global).Ident, g.variable)
-	funcs := pair(g, m.Funcs, donor.Funcs, (*llir.Func).Ident, g.function)
-	aliases := pair(g, m.Aliases, donor.Aliases, (*llir.Alias).Ident, g.alias)
-	ifuncs := pair(g, m.IFuncs, donor.IFuncs, (*llir.IFunc).Ident, nil)
+	pair(g, m.Globals, donor.Globals, (*llir.Global).Ident, g.variable)
+	pair(g, m.Funcs, donor.Funcs, (*llir.Func).Ident, g.function)
+	pair(g, m.Aliases, donor.Aliases, (*llir.Alias).Ident, g.alias)
+	pair(g, m.IFuncs, donor.IFuncs, (*llir.IFunc).Ident, g.ifunc)
 	typeDefs := pair(g, m.TypeDefs, donor.TypeDefs, types.Type.Name, nil)
 	comdats := pair(g, m.ComdatDefs, donor.ComdatDefs, (*llir.ComdatDef).String, nil)
 	groups := pair(g, m.AttrGroupDefs, donor.AttrGroupDefs, (*llir.AttrGroupDef).String, nil)
 	nodes := pair(g, m.MetadataDefs, donor.MetadataDefs, metadata.Definition.Ident, g.node)
+	named := g.namedMetadata(m, donor)
 
 	// Nothing fails from here on.
 	g.links[donor] = m
@@ -62,10 +72,14 @@ func Graft(m *llir.Module, folded []byte) error {
 	for _, change := range g.changes {
 		change()
 	}
-	m.Globals, m.Funcs, m.Aliases, m.IFuncs = globals, funcs, aliases, ifuncs
+	m.Globals, m.Funcs = linked(g.links, donor.Globals), linked(g.links, donor.Funcs)
+	m.Aliases, m.IFuncs = linked(g.links, donor.Aliases), linked(g.links, donor.IFuncs)
 	m.TypeDefs, m.ComdatDefs, m.AttrGroupDefs, m.MetadataDefs = typeDefs, comdats, groups, nodes
-	m.UseListOrders, m.UseListOrderBBs = nil, nil
-	return nil
+	m.NamedMetadataDefs, m.UseListOrders, m.UseListOrderBBs = named, nil, nil
+	if d.changed[moduleAsm] {
+		m.ModuleAsms = donor.ModuleAsms
+	}
+	return g.taken, nil
 }
 
 // parse reads the changed definitions with llir's parser.
@@ -126,45 +140,70 @@ func pair[T comparable](g *graft, olds, donors []T, key func(T) string, update f
 	return append(slices.DeleteFunc(slices.Clone(olds), func(old T) bool { return !survives[old] }), added...)
 }
 
-func (g *graft) variable(old, fresh *llir.Global) func() {
-	if !g.changed[old.Ident()] {
+// replace returns the change that gives old all of fresh's contents, if its definition has changed.
+// It goes by exclusion, so that no attribute can be forgotten.
+func (g *graft) replace(key string, old, fresh any, except ...string) func() {
+	if !g.changed[key] {
 		return nil
 	}
 	return func() {
-		old.ContentType, old.Typ, old.Init = fresh.ContentType, fresh.Typ, fresh.Init
-		old.Immutable, old.Align, old.Linkage = fresh.Immutable, fresh.Align, fresh.Linkage
-	}
-}
-
-func (g *graft) alias(old, fresh *llir.Alias) func() {
-	if !g.changed[old.Ident()] {
-		return nil
-	}
-	return func() { old.Aliasee = fresh.Aliasee }
-}
-
-func (g *graft) function(old, fresh *llir.Func) func() {
-	if !g.changed[old.Ident()] {
-		return nil
-	}
-	if len(old.Blocks) == 0 {
-		// A declaration has become an allocator hook.
-		return func() {
-			old.Linkage, old.Visibility, old.FuncAttrs, old.Metadata = fresh.Linkage, fresh.Visibility, fresh.FuncAttrs, nil
-			old.Params, old.Blocks = fresh.Params, fresh.Blocks
+		to, from := reflect.ValueOf(old).Elem(), reflect.ValueOf(fresh).Elem()
+		for i := range to.NumField() {
+			if field := to.Type().Field(i); field.IsExported() && !slices.Contains(except, field.Name) {
+				to.Field(i).Set(from.Field(i))
+			}
 		}
+	}
+}
+
+func (g *graft) variable(old, fresh *llir.Global) func() { return g.replace(old.Ident(), old, fresh) }
+func (g *graft) alias(old, fresh *llir.Alias) func()     { return g.replace(old.Ident(), old, fresh) }
+func (g *graft) ifunc(old, fresh *llir.IFunc) func()     { return g.replace(old.Ident(), old, fresh) }
+
+// function keeps the parameters, which the owner may hold, but not what is said of them.
+func (g *graft) function(old, fresh *llir.Func) func() {
+	if len(old.Params) != len(fresh.Params) { // a declaration whose parameters only its type lists
+		return g.replace(old.Ident(), old, fresh)
+	}
+	except := []string{"Params", "Sig", "Typ"}
+	if g.sameBody[old.Ident()] {
+		except = append(except, "Blocks")
+	}
+	change := g.replace(old.Ident(), old, fresh, except...)
+	if change == nil {
+		return nil
 	}
 	for i, param := range fresh.Params {
 		g.links[param] = old.Params[i]
 	}
-	return func() { old.Blocks, old.Personality, old.UseListOrders = fresh.Blocks, fresh.Personality, nil }
+	params := slices.Clone(fresh.Params) // before the links replace them
+	for _, param := range params {
+		g.taken = append(g.taken, &param.Attrs)
+	}
+	return func() {
+		change()
+		for i, param := range params {
+			old.Params[i].LocalIdent, old.Params[i].Attrs = param.LocalIdent, param.Attrs
+		}
+	}
 }
 
-// node follows a variable that has a new type, and so a cast wherever metadata names it.
 func (g *graft) node(old, fresh metadata.Definition) func() {
-	text := fresh.LLString()
-	if !strings.Contains(text, "bitcast") || text == old.LLString() || reflect.TypeOf(old) != reflect.TypeOf(fresh) {
+	if reflect.TypeOf(old) != reflect.TypeOf(fresh) {
 		return nil
 	}
-	return func() { reflect.ValueOf(old).Elem().Set(reflect.ValueOf(fresh).Elem()) }
+	return g.replace(old.Ident(), old, fresh)
+}
+
+func (g *graft) namedMetadata(m, donor *llir.Module) map[string]*metadata.NamedDef {
+	key := func(def *metadata.NamedDef) string { return def.Ident() }
+	sorted := func(defs map[string]*metadata.NamedDef) []*metadata.NamedDef {
+		return slices.SortedFunc(maps.Values(defs), func(a, b *metadata.NamedDef) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	update := func(old, fresh *metadata.NamedDef) func() { return g.replace(key(old), old, fresh) }
+	named := map[string]*metadata.NamedDef{}
+	for _, def := range pair(g, sorted(m.NamedMetadataDefs), sorted(donor.NamedMetadataDefs), key, update) {
+		named[def.Name] = def
+	}
+	return named
 }

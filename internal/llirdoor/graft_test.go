@@ -104,6 +104,27 @@ func TestGraft(t *testing.T) {
 	}
 }
 
+func TestAChangeToAHeaderIsCarriedWhole(t *testing.T) {
+	m := parse(t)
+	reader := m.Funcs[1]
+	block := reader.Blocks[0]
+	text := strings.NewReplacer(
+		"@shorts = common global [16 x i16] zeroinitializer", `@shorts = dso_local hidden unnamed_addr global [16 x i16] zeroinitializer, section "s"`,
+		"define i64 @reader(%pair* byval(%pair) %unused)", "define dso_local i64 @reader(%pair* noalias byval(%pair) %unused) noinline optnone",
+		"declare void @free", "declare dso_local void @free",
+		"!named = !{!0}", "module asm \"nop\"\n!named = !{!0, !1}\n!1 = !{}",
+	).Replace(m.String())
+	if err := llirdoor.Graft(m, []byte(text)); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(canonical(t, text), canonical(t, m.String())); diff != "" {
+		t.Error(diff)
+	}
+	if reader.Blocks[0] != block {
+		t.Error("the body lost its identity")
+	}
+}
+
 func TestFailureLeavesTheModuleAlone(t *testing.T) {
 	for _, text := range []string{"@broken =", folded + "@opaque = global ptr null"} {
 		m := parse(t)

@@ -1,9 +1,23 @@
 package llirdoor
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+)
 
 // links maps the donor's objects to their counterparts in the caller's module.
 type links map[any]any
+
+// linked returns the donor's entities in their order, each replaced by its counterpart if it has one.
+func linked[T any](l links, donors []T) []T {
+	entities := slices.Clone(donors)
+	for i, entity := range entities {
+		if old, ok := l[entity].(T); ok {
+			entities[i] = old
+		}
+	}
+	return entities
+}
 
 // apply replaces the linked pointers in all that roots lead to. It uses reflection because llir
 // has some 150 kinds of node, and no way to visit their operands, types and metadata.
