@@ -3,6 +3,7 @@ package evaluator
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math/big"
@@ -33,7 +34,7 @@ type Result struct {
 	// module's order. The heap blocks and string arguments that they or Value lead to follow, under
 	// made-up names.
 	Changed []Variable
-	// Steps counts the instructions evaluated.
+	// Steps counts the instructions evaluated. One on a wide value or on many bytes counts as several.
 	Steps uint64
 }
 
@@ -44,7 +45,8 @@ type Variable struct {
 }
 
 // Call evaluates the function of a name, without its @, on the module's initializers.
-// Constructors do not run. Each argument is [Text], an llir constant, or a [Constant].
+// Constructors do not run. Each argument is [Text], an llir constant, a [Constant],
+// a [fold.Int] or a [fold.Float].
 //
 // The function has no outside world: it fails where it would print, or where its result would
 // depend on an address. The error is an [*Error], an [*InputError] or the context's.
@@ -95,11 +97,10 @@ func argument(f *ll.File, m *engine.Machine, t *ir.Type, text string) ([]engine.
 	if t.Kind == ir.PointerKind && strings.HasPrefix(strings.TrimPrefix(text, "c"), `"`) {
 		return stringArgument(f, m, strings.TrimPrefix(text, "c"))
 	}
-	// LLVM reads "0x" as the bits of a float, and rejects "2", and "0.1" for a float.
-	if format, ok := operate.FormatOf(t); ok && !strings.Contains(text, "0x") {
-		if x := ctext.ParseFloat([]byte(text), format); x.End > 0 && x.End == len(text) {
+	if format, ok := operate.FormatOf(t); ok {
+		if bits, ok := floatBits(format, text); ok {
 			c := &ir.Scalar{Typ: t, Words: make([]uint64, m.WordCount(t))}
-			x.Value.Bits().PutWords(c.Words)
+			bits.PutWords(c.Words)
 			return m.Constant(nil, c)
 		}
 	}
@@ -112,6 +113,20 @@ func argument(f *ll.File, m *engine.Machine, t *ir.Type, text string) ([]engine.
 		return nil, err
 	}
 	return m.Constant(nil, c)
+}
+
+// floatBits reads the spellings of a float that LLVM rejects: any decimal number, such as "2" or
+// "0.1", and the encoding that [fold.Float.String] gives.
+func floatBits(format fold.Format, text string) (bits fold.Int, ok bool) {
+	if !strings.Contains(text, "0x") {
+		x := ctext.ParseFloat([]byte(text), format)
+		return x.Value.Bits(), x.End > 0 && x.End == len(text)
+	}
+	encoding, err := hex.DecodeString(strings.TrimPrefix(text, "0x"))
+	if err != nil || 8*len(encoding) != format.Width() {
+		return bits, false
+	}
+	return fold.IntFromBig(format.Width(), new(big.Int).SetBytes(encoding)), true
 }
 
 // stringArgument returns a pointer to a new, writable string.

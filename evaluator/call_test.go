@@ -3,6 +3,7 @@ package evaluator_test
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"strings"
 	"sync"
 	"testing"
@@ -181,4 +182,32 @@ func TestConcurrentCalls(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestValuesOfFoldAreArguments(t *testing.T) {
+	same := func(typ string, arg fmt.Stringer) evaluator.Constant {
+		program, err := evaluator.Parse("in.ll", fmt.Appendf(nil, "define %[1]s @same(%[1]s %%x) {\nret %[1]s %%x\n}", typ))
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := program.Call(t.Context(), "same", evaluator.Options{}, arg)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Value
+	}
+	for _, format := range []fold.Format{fold.Half, fold.BFloat, fold.Single, fold.Double, fold.X87, fold.Quad} {
+		third, _ := format.FromRat(big.NewRat(-1, 3))
+		for _, x := range []fold.Float{third, format.Zero(), format.Zero().NextUp(), format.Inf(), format.NaN(5)} {
+			if got, _ := same(format.String(), x).Float(); got != x {
+				t.Errorf("%v came back as %v", x, got)
+			}
+		}
+	}
+	for _, width := range []int{1, 8, 64, 200} {
+		x := fold.MinInt(width, fold.Signed)
+		if got, _ := same(fmt.Sprint("i", width), x).Int(fold.Signed); got.Cmp(x.Big(fold.Signed)) != 0 {
+			t.Errorf("%v came back as %v", x, got)
+		}
+	}
 }
