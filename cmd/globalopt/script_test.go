@@ -27,13 +27,18 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", filepath.Join(env.WorkDir, ".tools")+string(os.PathListSeparator)+env.Getenv("PATH"))
 			return os.CopyFS(filepath.Join(env.WorkDir, "tables"), os.DirFS(filepath.Join(root, "examples/tables")))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "exits": exits, "distccd": distccd},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "builds": builds, "exits": exits, "distccd": distccd},
 	})
 }
 
 // need makes tools available under their plain names: need clang cmake
 func need(ts *testscript.TestScript, _ bool, tools []string) {
 	ts.Check(linkTools(ts.Value(testKey{}).(testing.TB), ts.MkAbs(".tools"), tools...))
+}
+
+// builds asks for what a compiler's flags need, such as a sanitizer's library: builds clang -fsanitize=address
+func builds(ts *testscript.TestScript, _ bool, args []string) {
+	oracle.NeedBuild(ts.Value(testKey{}).(testing.TB), args[0], args[1:]...)
 }
 
 func linkTools(t testing.TB, dir string, tools ...string) error {

@@ -1,6 +1,6 @@
 // Package oracle finds and runs the independent tools that tests take expected values from.
 //
-// A missing tool skips the test on a developer's machine and fails it in CI.
+// A missing tool, header or library skips the test on a developer's machine and fails it in CI.
 package oracle
 
 import (
@@ -8,26 +8,54 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"regexp"
+	"strconv"
 	"testing"
 )
 
 // llvmVersion is the release that tests use unless they name another.
-const llvmVersion = "22"
+const llvmVersion = 22
+
+// Missing ends a test that cannot run because something is not installed, and names that.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is not installed", what)
+	}
+	t.Skipf("%s is not installed", what)
+}
 
 // Tool returns the path of a program, such as "clang", "llvm-as-14" or "cmake".
-// For an LLVM tool without a version it prefers the release that the tests are written against.
+// An LLVM tool without a version is of the release that the tests are written against, or a later one.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	for _, candidate := range []string{name + "-" + llvmVersion, name} {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path
-		}
+	versioned := name + "-" + strconv.Itoa(llvmVersion)
+	if path, err := exec.LookPath(versioned); err == nil {
+		return path
 	}
-	if os.Getenv("CI") != "" {
-		t.Fatalf("%s is not installed", name)
+	path, err := exec.LookPath(name)
+	switch {
+	case err != nil:
+		Missing(t, name)
+	case unversionedLLVM.MatchString(name) && isOlder(path):
+		Missing(t, versioned)
 	}
-	t.Skipf("%s is not installed", name)
-	return ""
+	return path
+}
+
+var (
+	unversionedLLVM = regexp.MustCompile(`^(clang|clang\+\+|opt|llc|lli|ld\.lld|llvm-[a-z]+)$`)
+	majorVersion    = regexp.MustCompile(`(?:version|LLD) (\d+)\.`)
+)
+
+func isOlder(path string) bool {
+	text, _ := exec.Command(path, "--version").Output()
+	match := majorVersion.FindSubmatch(text)
+	if match == nil {
+		return false
+	}
+	major, _ := strconv.Atoi(string(match[1]))
+	return major < llvmVersion
 }
 
 // Run runs a tool that must succeed and returns its standard output.
@@ -38,6 +66,7 @@ func Run(t testing.TB, name string, args ...string) []byte {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
+		SkipIfLacking(t, stderr.String())
 		t.Fatalf("%s %q: %v\n%s", name, args, err, &stderr)
 	}
 	return out
