@@ -24,7 +24,7 @@ func (s Source) parse() (*ll.File, error) { return ll.Parse(s.Name, bytes.Clone(
 type InputError = report.InputError
 
 // Fold returns the folded text of a module, in the same dialect. Every byte that folding does not
-// change comes out as it went in.
+// change comes out as it went in, except a byte order mark, which LLVM rejects.
 func Fold(ctx context.Context, source Source, options Options) ([]byte, *report.Report, error) {
 	f, result, err := run(ctx, source, options)
 	if err != nil {

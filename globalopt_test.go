@@ -49,6 +49,16 @@ func fold(t *testing.T, source globalopt.Source, options globalopt.Options) (str
 	return string(folded), r
 }
 
+func TestAByteOrderMarkIsDropped(t *testing.T) {
+	for _, source := range []globalopt.Source{tables(t), sensor} {
+		want, _ := fold(t, source, globalopt.Options{})
+		source.Text = append([]byte("\ufeff"), source.Text...)
+		if got, _ := fold(t, source, globalopt.Options{}); got != want {
+			t.Errorf("%s starts with %.9q", source.Name, got)
+		}
+	}
+}
+
 func TestOptionsReachThePass(t *testing.T) {
 	store := constructor("@n = global i32 0", "store i32 7, ptr @n\nret void")
 	heap := constructor("target triple = \"x86_64-pc-linux-gnu\"\n@p = global ptr null\ndeclare ptr @malloc(i64)", `br label %again

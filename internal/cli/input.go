@@ -46,7 +46,7 @@ func read(ctx context.Context, path string) (*input, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", in.name, err)
 	}
-	in.text = in.raw
+	in.text = bytes.TrimPrefix(in.raw, []byte("\ufeff")) // LLVM's tools reject a byte order mark
 	if toolchain.IsBitcode(in.raw) {
 		if in.text, err = toolchain.Disassemble(ctx, in.raw); err != nil {
 			return nil, fmt.Errorf("%s: %w", in.name, err)

@@ -44,7 +44,7 @@ func (e *Edit) WriteTo(w io.Writer) (int64, error) {
 	if e.Changed() {
 		s.collect()
 	}
-	at := 0
+	at := f.start() // LLVM rejects a byte order mark
 	for _, sp := range s.splices {
 		if sp.Start < at {
 			continue

@@ -28,7 +28,7 @@ func Disassemble(ctx context.Context, bitcode []byte) ([]byte, error) {
 
 // Assemble turns text into bitcode with llvm-as, of the given release if it is installed.
 func Assemble(ctx context.Context, text []byte, release int) ([]byte, error) {
-	bitcode, _, err := Run(ctx, "llvm-as", release, bytes.TrimPrefix(text, []byte("\xef\xbb\xbf")), "-o", "-")
+	bitcode, _, err := Run(ctx, "llvm-as", release, text, "-o", "-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot write bitcode: %w", err)
 	}

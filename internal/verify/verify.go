@@ -100,7 +100,6 @@ func (b *bench) observe(ctx context.Context, module []byte) (behaviour, error) {
 
 // link builds the program, and settles on a compiler if there is none yet.
 func (b *bench) link(ctx context.Context, module []byte) (err error) {
-	module = bytes.TrimPrefix(module, []byte("\xef\xbb\xbf"))
 	args := append([]string{"-w", "-o", b.program, "-x", "ir", "-", "-x", "none"}, b.LinkFlags...)
 	if b.Compiler == "" {
 		_, b.Compiler, err = toolchain.Run(ctx, "clang++", toolchain.Release(module), module, args...)
