@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"strings"
 
 	"github.com/globalopt/globalopt/gopass"
+	"github.com/globalopt/globalopt/internal/golang/relay"
 	"github.com/globalopt/globalopt/internal/golang/toolexec"
 )
 
@@ -47,7 +47,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		err = fmt.Errorf("unknown subcommand %q\n\n%s", verb, usage)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return max(exit.ExitCode(), 1)
+		return relay.ExitCode(exit)
 	} else if err != nil {
 		_, _ = fmt.Fprintln(stderr, "globalopt go:", strings.TrimSpace(err.Error()))
 		return 2
@@ -62,10 +62,6 @@ func runGo(ctx context.Context, args []string, stdin io.Reader, stdout, stderr i
 	if err != nil {
 		return err
 	}
-	// The terminal sends an interrupt to the go command too, which then cleans up and exits.
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt)
-	defer signal.Stop(interrupts)
 	cmd, err := gopass.Command(ctx, self, gopass.Options{}, args...)
 	if errors.Is(err, gopass.ErrUnsupported) {
 		_, _ = fmt.Fprintln(stderr, "globalopt:", err)
@@ -75,7 +71,7 @@ func runGo(ctx context.Context, args []string, stdin io.Reader, stdout, stderr i
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
+	if err := relay.Run(cmd); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
 		return err
 	}
 	return nil

@@ -24,6 +24,8 @@ type Unit struct {
 	Whole bool
 	// Unoptimized says that the compiler was given -N.
 	Unoptimized bool
+	// Profiled says that the compiler was given a profile, by which it inlines larger functions too.
+	Profiled bool
 	// Assembly lists the symbols that its assembly files name.
 	Assembly []string
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/link"
+	"github.com/globalopt/globalopt/internal/golang/relay"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -34,7 +35,12 @@ func (t Tool) compile(ctx context.Context) error {
 	}
 	output := flagValue(t.Args, "o")
 	extra, err := t.extraFiles(unit, config, filepath.Dir(output))
-	if err != nil || t.try(ctx, slices.Concat(t.Args, extra)) != nil {
+	if err == nil {
+		err = t.try(ctx, slices.Concat(t.Args, extra))
+	}
+	if relay.WasInterrupted(err) {
+		return err
+	} else if err != nil {
 		if err := t.exec(ctx, t.Args); err != nil {
 			return err
 		}
@@ -48,7 +54,7 @@ func (t Tool) compile(ctx context.Context) error {
 
 func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 	unit := &source.Unit{Path: flagValue(t.Args, "p"), GoVersion: flagValue(t.Args, "lang"), Standard: slices.Contains(t.Args, "-std")}
-	unit.Unoptimized = slices.Contains(t.Args, "-N")
+	unit.Unoptimized, unit.Profiled = slices.Contains(t.Args, "-N"), flagValue(t.Args, "pgoprofile") != ""
 	// Coverage is registered by code that the compiler adds to the initializers.
 	unit.Whole = !unit.CanSplit() || flagValue(t.Args, "coveragecfg") != ""
 	first := len(t.Args)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/link"
+	"github.com/globalopt/globalopt/internal/golang/relay"
 )
 
 // planningGCPercent is high because nearly all that planning allocates, it keeps.
@@ -21,8 +22,8 @@ const planningGCPercent = 200
 func (t Tool) link(ctx context.Context) error {
 	args, err := t.foldedArgs(ctx)
 	if err == nil {
-		if err = t.try(ctx, args); err == nil {
-			return nil
+		if err = t.try(ctx, args); err == nil || relay.WasInterrupted(err) {
+			return err
 		}
 	}
 	if err := t.exec(ctx, t.Args); err != nil {

@@ -21,12 +21,13 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/relay"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
 // compileFormat must change whenever what is added to a compilation does. Unlike the identity of
 // the executable, it spares users a rebuild of every package with each release.
-const compileFormat = "4"
+const compileFormat = "5"
 
 // A Tool is one invocation that the go command asks for.
 type Tool struct {
@@ -53,7 +54,7 @@ func (t Tool) Run(ctx context.Context) error {
 func (t Tool) exec(ctx context.Context, args []string) error {
 	cmd := exec.CommandContext(ctx, t.Path, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = t.Stdin, t.Stdout, t.Stderr
-	return cmd.Run()
+	return relay.Run(cmd)
 }
 
 // try runs the tool and passes on its output only if it succeeds.
