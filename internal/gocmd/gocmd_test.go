@@ -38,7 +38,8 @@ func run(t *testing.T, env []string, name string, args ...string) (stdout, stder
 
 // TestPrograms takes the plain build of each program as the oracle. A line of the program that
 // ends in "// kept: reason" must be reported so, and every other initializer must fold. A program
-// with none of those has start-up code only if a comment in it starts with "Maps that".
+// with none of those has start-up code only if a comment in it starts with "Maps that" or
+// "Start-up copies".
 func TestPrograms(t *testing.T) {
 	const stamp, portable = "-ldflags=-X main.version=1.2", "GOAMD64=v1"
 	if runtime.GOARCH != "amd64" {
@@ -69,7 +70,7 @@ func TestPrograms(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkReport(t, string(text), pattern, stamp)
-			if needed := regexp.MustCompile(`// kept:|Maps that`).Match(text); strings.Contains(trace, "init main @") != needed {
+			if needed := regexp.MustCompile(`// kept:|Maps that|Start-up copies`).Match(text); strings.Contains(trace, "init main @") != needed {
 				t.Errorf("package main has start-up code: %t, want %t", !needed, needed)
 			}
 		})

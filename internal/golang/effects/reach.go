@@ -33,6 +33,7 @@ type Analysis struct {
 	touch   func(*types.Var, Effect)
 
 	queue      []*ssa.Function
+	scanned    []*ssa.Function
 	reached    map[*ssa.Function]bool
 	effects    map[*ssa.Global]Effect
 	types      typeutil.Map
@@ -57,10 +58,14 @@ func New(p *source.Program, touch func(*types.Var, Effect)) *Analysis {
 func (a *Analysis) Run(fn *ssa.Function) {
 	for a.Function(fn); len(a.queue) > 0; {
 		next := a.queue[0]
+		a.scanned = append(a.scanned, next)
 		a.queue = a.queue[1:]
 		a.scan(next)
 	}
 }
+
+// Functions returns all the code that may run so far.
+func (a *Analysis) Functions() []*ssa.Function { return a.scanned }
 
 // Function notes that fn may be called.
 func (a *Analysis) Function(fn *ssa.Function) {

@@ -1,6 +1,9 @@
 package goobj
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A Kind is the section class of a symbol.
 type Kind uint8
@@ -30,6 +33,9 @@ const (
 
 // GoABI is the ABI of compiled functions. Data has ABI 0.
 const GoABI uint16 = 1
+
+// Local, in [Symbol.Flag], hides a symbol from the system's linker.
+const Local uint8 = 2
 
 // UsedInInterface, in [Symbol.Flag2], makes the linker keep the methods of a type.
 const UsedInInterface uint8 = 1
@@ -107,6 +113,12 @@ func (o *Object) Definitions(visit func(*Symbol)) {
 
 // References returns the symbols that the object refers to by name.
 func (o *Object) References() []*Symbol { return o.tables[refTable] }
+
+// Indexed returns the reference to a function or a variable that is not defined by name.
+func (o *Object) Indexed(s *Symbol) (Ref, bool) {
+	index := slices.Index(o.tables[indexedTable], s)
+	return Ref{byIndex, uint32(index)}, index >= 0
+}
 
 // Define appends a definition.
 func (o *Object) Define(s *Symbol) Ref {

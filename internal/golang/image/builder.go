@@ -63,8 +63,10 @@ func (r *Reader) Accept(result *Result) {
 }
 
 // Image returns the data of the changed variables and literals, and of all that they lead to.
-func (r *Reader) Image(changed []*memory.Object) (*Image, error) {
+// onHeap has the objects that start-up must copy to the heap, and the package that does it.
+func (r *Reader) Image(changed []*memory.Object, onHeap map[*memory.Object]*source.Package) (*Image, error) {
 	b := r.newBuilder(nil)
+	b.onHeap, b.blocks, b.shapes = onHeap, map[*memory.Object]*Object{}, map[blockShape]string{}
 	return b.image, b.build(changed)
 }
 
@@ -77,6 +79,11 @@ type builder struct {
 	home  *source.Package
 	count int
 	cost  Cost
+
+	onHeap     map[*memory.Object]*source.Package
+	blocks     map[*memory.Object]*Object
+	shapes     map[blockShape]string // the names of their descriptors
+	references int                   // to blocks, so far
 }
 
 type pending struct {
@@ -87,7 +94,7 @@ type pending struct {
 func (r *Reader) newBuilder(skip map[*memory.Object]bool) *builder {
 	return &builder{
 		Reader: r, skip: skip, named: map[*memory.Object]string{}, home: r.Program.Packages[0],
-		image: &Image{Objects: map[*source.Package][]*Object{}, Maps: map[*source.Package][]string{}},
+		image: &Image{Objects: map[*source.Package][]*Object{}, Maps: map[*source.Package][]string{}, Blocks: map[*source.Package][]string{}},
 	}
 }
 
@@ -180,13 +187,25 @@ func (b *builder) add(object *Object) {
 }
 
 func (b *builder) emitBlock(object *Object, o *memory.Object) {
-	if table, ok := o.Owner.(*machine.Map); ok {
+	table, isMap := o.Owner.(*machine.Map)
+	if b.onHeap[o] != nil {
+		object.Name = b.newName()
+	}
+	if isMap {
 		b.emitMap(object, table)
 	} else if a, ok := o.Owner.(*machine.Allocation); ok && a.Closure != nil {
 		b.emitClosure(object, o, a.Closure)
 	} else {
 		b.shape(object, b.TypeOf(o))
 		b.copy(object, 0, o, 0, object.Size)
+	}
+	switch {
+	case b.onHeap[o] != nil:
+		b.emitRecord(o, object)
+	case isMap:
+		b.image.Maps[table.Package] = append(b.image.Maps[table.Package], object.Name)
+	case o.Region() != memory.Static:
+		object.Align = min(b.Alignment(object.Size, object.Pointers != nil), machine.MaxDataAlignment)
 	}
 }
 
@@ -222,7 +241,12 @@ func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size in
 		if target == nil || int64(cell.Size) != b.Word || offset%b.Word != 0 || cell.Value.Bits > target.Size() {
 			refuse(engine.NeedsAddress, "stores a number that is made from an address")
 		}
-		to.Relocs = append(to.Relocs, Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target)})
+		reloc := Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target)}
+		if b.onHeap[target] != nil {
+			b.addReference(b.block(target), to, reloc.Offset, reloc.Add)
+			reloc.Add = 0
+		}
+		to.Relocs = append(to.Relocs, reloc)
 	}
 }
 

@@ -2,6 +2,7 @@ package image
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"path/filepath"
 	"slices"
@@ -75,6 +76,9 @@ func (n *names) literalName(fn *ssa.Function) string {
 	slices.SortFunc(originals, func(a, b string) int {
 		return slices.Compare(literalNumbers(a, prefix), literalNumbers(b, prefix))
 	})
+	if n.program.AsksForNames && n.hasInlinedCopy(declared, position, originals) {
+		refuse(NoSymbol, "the name of the closure at %s:%d depends on inlining, and the program may ask for it", filepath.Base(position.Filename), position.Line)
+	}
 	switch {
 	case len(originals) == len(onLine):
 		return originals[slices.Index(onLine, lit)]
@@ -83,6 +87,18 @@ func (n *names) literalName(fn *ssa.Function) string {
 	}
 	refuse(NoSymbol, "the function literal at %s:%d cannot be told from others", filepath.Base(position.Filename), position.Line)
 	return ""
+}
+
+// hasInlinedCopy reports whether the compiler has a literal's code under another name as well. The
+// name of such a copy lists the calls that were inlined.
+func (n *names) hasInlinedCopy(declared *ssa.Function, position token.Position, originals []string) bool {
+	member, _, _ := strings.Cut(declared.Name(), "#") // as in init#2
+	if source.IsSynthetic(declared) {
+		member = "init"
+	}
+	return slices.ContainsFunc(n.symbols.Closures(filepath.Base(position.Filename), position.Line), func(name string) bool {
+		return strings.Contains(name, "."+member+".") && !slices.Contains(originals, name)
+	})
 }
 
 func (n *names) declaredName(pkg *source.Package, fn *ssa.Function) string {

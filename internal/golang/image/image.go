@@ -12,6 +12,7 @@ type Object struct {
 	Name     string
 	Class    Class
 	Size     int64
+	Align    int64  // if more than a word's is needed
 	Data     []byte // up to the last byte that is not zero
 	Relocs   []Reloc
 	Pointers []byte // a bit for each word that the collector must look at; unset for a variable
@@ -48,11 +49,19 @@ type Symbols interface {
 	Find(name string) (Target, bool)
 	// Literals returns the compiled copies of the function literals that start on a line.
 	Literals(pkg *source.Package, file string, line int) []string
+	// Closures returns the code of all the function literals, in any package, that start on a line of
+	// a file of some name. It leaves out the functions that [source.Split] adds.
+	Closures(file string, line int) []string
+	// Twins pairs the closures in the function of each initializer with those that the compiler has
+	// for the same code in its own function. It reports the initializers for which that fails.
+	Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool)
 	// Uses returns the names of the package's symbols that one of its functions refers to.
 	Uses(pkg *source.Package, function string) []string
 	// LaidOut reports whether the compiler gave a variable contents, and if so whether the code
 	// that initializes the package's variables leaves them alone.
 	LaidOut(pkg *source.Package, variable string) (partly, wholly bool)
+	// Pointers returns the symbols to which the compiler's data for a symbol points, by offset.
+	Pointers(pkg *source.Package, symbol string) map[int64]string
 }
 
 // An Image is the data of a program.
@@ -61,4 +70,6 @@ type Image struct {
 	Objects map[*source.Package][]*Object
 	// Maps has the objects that describe a map, under the package whose start-up must fill it.
 	Maps map[*source.Package][]string
+	// Blocks has the objects that describe a block, under the package whose start-up must allocate it.
+	Blocks map[*source.Package][]string
 }

@@ -37,8 +37,14 @@ type assumed struct{}
 
 func (assumed) Find(name string) (Target, bool)                       { return Target{Name: name}, true }
 func (assumed) Literals(*source.Package, string, int) []string        { return nil }
+func (assumed) Closures(string, int) []string                         { return nil }
 func (assumed) Uses(*source.Package, string) []string                 { return nil }
+func (assumed) Pointers(*source.Package, string) map[int64]string     { return nil }
 func (assumed) LaidOut(*source.Package, string) (partly, wholly bool) { return false, false }
+
+func (assumed) Twins(*source.Package) (map[string]string, map[*source.Initializer]bool) {
+	return nil, nil
+}
 
 func (n *names) find(name string) Target {
 	target, ok := n.symbols.Find(name)

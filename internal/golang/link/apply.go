@@ -3,8 +3,8 @@ package link
 import (
 	"fmt"
 	"go/types"
-	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
@@ -46,12 +46,29 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target) (goobj.Arch
 	if err := e.schedule(edit); err != nil {
 		return nil, err
 	}
+	e.rename(edit)
 	member.Data = object.Bytes()
 	return archive, nil
 }
 
+// rename gives the added functions, and the closures in them, the names that the runtime would
+// report in a plain build. Nothing refers to them by name, so they need not be unique.
+func (e *editor) rename(edit *Edit) {
+	for _, name := range edit.Added {
+		function := e.defined[name]
+		function.Name, function.Flag = source.Symbol(edit.Path, "init"), function.Flag|goobj.Local
+	}
+	for name, twin := range edit.Twins {
+		ours := e.defined[name]
+		_, byIndex := e.Indexed(ours)
+		if byIndex && slices.ContainsFunc(edit.Added, func(owner string) bool { return strings.HasPrefix(name, owner) }) {
+			ours.Name, ours.Flag = twin, ours.Flag|goobj.Local
+		}
+	}
+}
+
 func (e *editor) define(o *image.Object) error {
-	s, scanned := &goobj.Symbol{Name: o.Name, Size: uint32(o.Size), Align: 8}, o.Pointers != nil
+	s, scanned := &goobj.Symbol{Name: o.Name, Size: uint32(o.Size), Align: uint32(max(o.Align, 8))}, o.Pointers != nil
 	switch {
 	case o.Class == image.Variable:
 		if s = e.defined[o.Name]; s == nil || int64(s.Size) != o.Size {
@@ -123,8 +140,7 @@ func (e *editor) mask(pointers []byte) goobj.Ref {
 	if ref, ok := e.masks[string(pointers)]; ok {
 		return ref
 	}
-	last := len(pointers) - 1
-	size, maskAt := (8*last+bits.Len8(pointers[last]))*e.word, 3*e.word+8
+	size, maskAt := int(image.PointerWords(pointers))*e.word, 3*e.word+8
 	data := append(e.appendWord(e.appendWord(nil, size), size), make([]byte, 2*e.word+16)...)
 	mask := e.Define(&goobj.Symbol{Kind: goobj.ReadOnly, Size: uint32(len(pointers)), Data: pointers})
 	e.masks[string(pointers)] = e.Define(&goobj.Symbol{
@@ -133,23 +149,24 @@ func (e *editor) mask(pointers []byte) goobj.Ref {
 	return e.masks[string(pointers)]
 }
 
-// schedule rewrites the init task: a state, a count and the functions, then the maps to fill.
+// schedule rewrites the init task: a state, a count and the functions, then the blocks and the maps.
 // It keeps the relocations of no size that order the task after those of its imports.
 func (e *editor) schedule(edit *Edit) error {
 	task := e.defined[source.TaskOf(edit.Path)]
 	functions, ordering := []goobj.Ref{}, []goobj.Reloc{}
-	added := edit.Added
-	if len(edit.Maps) > 0 {
-		added = append([]string{source.Symbol(edit.Path, source.FillMaps)}, added...)
+	added, buildsHeap := edit.Added, len(edit.Blocks)+len(edit.Maps) > 0
+	if buildsHeap {
+		added = append([]string{source.Symbol(edit.Path, source.BuildHeap)}, added...)
 	}
 	for _, name := range added {
-		if e.defined[name] == nil {
+		function, ok := e.Indexed(e.defined[name])
+		if !ok {
 			return fmt.Errorf("the compiler has not emitted %s", name)
 		}
-		functions = append(functions, e.refer(image.Target{Name: name, Code: true}))
+		functions = append(functions, function)
 	}
 	if task == nil {
-		if len(edit.Maps) > 0 || len(edit.Added) > 0 && len(edit.Objects) > 0 {
+		if buildsHeap || len(edit.Added) > 0 && len(edit.Objects) > 0 {
 			return fmt.Errorf("%s has no init task", edit.ID)
 		}
 		return nil
@@ -168,11 +185,13 @@ func (e *editor) schedule(edit *Edit) error {
 	for _, function := range functions {
 		addPointer(goobj.Address, function)
 	}
-	if len(edit.Maps) > 0 {
-		task.Data = e.appendWord(task.Data, len(edit.Maps))
-	}
-	for _, name := range edit.Maps {
-		addPointer(goobj.WeakAddress, e.refer(image.Target{Name: name}))
+	if buildsHeap {
+		for _, list := range [][]string{edit.Blocks, edit.Maps} {
+			task.Data = e.appendWord(task.Data, len(list))
+			for _, name := range list {
+				addPointer(goobj.WeakAddress, e.refer(image.Target{Name: name}))
+			}
+		}
 	}
 	task.Size, task.Relocs = uint32(len(task.Data)), append(task.Relocs, ordering...)
 	return nil

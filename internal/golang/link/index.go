@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -13,13 +14,16 @@ import (
 type index struct {
 	targets  map[string]image.Target
 	packages map[string]*compiled
+	closures map[place][]string
 }
 
 type compiled struct {
 	*goobj.Object
 	symbols   map[string]*goobj.Symbol // functions and variables
+	constants map[string]*goobj.Symbol // read-only parts of the variables' values
 	mentioned map[*goobj.Symbol]bool   // by the code that initializes the variables
 	literals  map[place][]string
+	numbered  []*goobj.Symbol // the functions whose names end in a number
 }
 
 type place struct {
@@ -28,32 +32,51 @@ type place struct {
 }
 
 func newIndex() *index {
-	return &index{targets: map[string]image.Target{}, packages: map[string]*compiled{}}
+	return &index{targets: map[string]image.Target{}, packages: map[string]*compiled{}, closures: map[place][]string{}}
 }
 
 func (x *index) add(id string, object *goobj.Object) {
-	pkg := &compiled{Object: object, symbols: map[string]*goobj.Symbol{}, literals: map[place][]string{}}
+	pkg := &compiled{Object: object, symbols: map[string]*goobj.Symbol{}, constants: map[string]*goobj.Symbol{}, literals: map[place][]string{}}
 	x.packages[id] = pkg
 	object.Definitions(func(s *goobj.Symbol) {
 		switch {
 		case s.Kind == goobj.Text && s.ABI == goobj.GoABI:
 			x.targets[s.Name], pkg.symbols[s.Name] = image.Target{Name: s.Name, Code: true}, s
-			if isLiteral(s.Name) {
-				file, line := object.Start(s)
-				at := place{path.Base(file), line}
-				pkg.literals[at] = append(pkg.literals[at], s.Name)
+			if last := s.Name[len(s.Name)-1]; '0' <= last && last <= '9' {
+				x.addClosure(pkg, s)
 			}
 		case (s.Kind == goobj.Data || s.Kind == goobj.PlainData) && !strings.HasSuffix(s.Name, "..inittask"):
 			pkg.symbols[s.Name] = s
+		case s.Kind == goobj.ReadOnly && strings.Contains(s.Name, "..stmp_"):
+			pkg.constants[s.Name] = s
 		case s.ABI == 0 && (strings.HasPrefix(s.Name, "type:") || strings.HasPrefix(s.Name, "go:itab.") || strings.HasSuffix(s.Name, "..inittask")):
 			x.targets[s.Name] = image.Target{Name: s.Name, Hash: string(s.Hash)}
 		}
 	})
 }
 
+// addClosure notes a function that may be a closure, since its name ends in a number.
+func (x *index) addClosure(pkg *compiled, s *goobj.Symbol) {
+	at := pkg.start(s)
+	pkg.numbered = append(pkg.numbered, s)
+	if isLiteral(s.Name) {
+		pkg.literals[at] = append(pkg.literals[at], s.Name)
+	}
+	if stem := strings.TrimRight(s.Name, digits); !source.IsSplit(s.Name) && (strings.HasSuffix(stem, ".") || strings.HasSuffix(stem, ".func")) {
+		x.closures[at] = append(x.closures[at], s.Name)
+	}
+}
+
+const digits = "0123456789"
+
+func (c *compiled) start(function *goobj.Symbol) place {
+	file, line := c.Start(function)
+	return place{path.Base(file), line}
+}
+
 // isLiteral recognizes names such as f.func1 and f.func1.2, outside generic code.
 func isLiteral(name string) bool {
-	stem := strings.TrimRight(name, "0123456789.")
+	stem := strings.TrimRight(name, digits+".")
 	return stem != name && strings.HasSuffix(stem, ".func") && strings.Count(stem[strings.LastIndexByte(stem, '/')+1:], ".") > 1 &&
 		!strings.Contains(name, "[")
 }
@@ -66,6 +89,8 @@ func (x *index) Find(name string) (image.Target, bool) {
 func (x *index) Literals(pkg *source.Package, file string, line int) []string {
 	return x.packages[pkg.ID].literals[place{file, line}]
 }
+
+func (x *index) Closures(file string, line int) []string { return x.closures[place{file, line}] }
 
 func (x *index) Uses(pkg *source.Package, function string) (names []string) {
 	object := x.packages[pkg.ID]
@@ -93,6 +118,18 @@ func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bo
 		}
 	}
 	return true, true
+}
+
+func (x *index) Pointers(pkg *source.Package, symbol string) map[int64]string {
+	object, targets := x.packages[pkg.ID], map[int64]string{}
+	if s := cmp.Or(object.symbols[symbol], object.constants[symbol]); s != nil {
+		for _, reloc := range s.Relocs {
+			if target := object.Resolve(reloc.Target); target != nil && reloc.Type == goobj.Address {
+				targets[int64(reloc.Offset)] = target.Name
+			}
+		}
+	}
+	return targets
 }
 
 // reach returns a symbol and those that it refers to, directly or through symbols with a prefix.

@@ -43,9 +43,12 @@ type Edit struct {
 	ID      string
 	Path    string
 	Objects []*image.Object
-	Maps    []string // the objects that describe the maps to fill first
+	Blocks  []string // the objects that describe the blocks to put on the heap first
+	Maps    []string // and the maps to fill
 	// Removed lists the functions that leave the init task. Added come before those that stay.
 	Removed, Added []string
+	// Twins has, for closures in the added functions, the names that they have in a plain build.
+	Twins map[string]string
 }
 
 // Plan decides what folds in the program whose main package comes first.
@@ -69,7 +72,7 @@ func Plan(ctx context.Context, packages []Package, target source.Target) ([]Edit
 	if err != nil {
 		return nil, err
 	}
-	return edits(program, p), nil
+	return edits(program, p, symbols), nil
 }
 
 func load(pkg Package, symbols *index) (*source.Unit, error) {
@@ -103,14 +106,14 @@ func load(pkg Package, symbols *index) (*source.Unit, error) {
 	return unit, nil
 }
 
-func edits(program *source.Program, p *plan.Plan) []Edit {
+func edits(program *source.Program, p *plan.Plan, symbols *index) []Edit {
 	outcomes := map[*source.Package][]plan.Outcome{}
 	for _, o := range p.Outcomes {
 		outcomes[o.Package] = append(outcomes[o.Package], o)
 	}
 	var list []Edit
 	for _, pkg := range program.Packages {
-		edit := Edit{ID: pkg.ID, Path: pkg.Path, Objects: p.Objects[pkg], Maps: p.Maps[pkg]}
+		edit := Edit{ID: pkg.ID, Path: pkg.Path, Objects: p.Objects[pkg], Blocks: p.Blocks[pkg], Maps: p.Maps[pkg]}
 		apart := p.SetsApart(pkg)
 		if apart {
 			edit.Removed = []string{source.Symbol(pkg.Path, "init")}
@@ -122,6 +125,9 @@ func edits(program *source.Program, p *plan.Plan) []Edit {
 			case o.Vars != nil && o.Kept != nil && apart && !o.LaidOut:
 				edit.Added = append(edit.Added, o.Symbol)
 			}
+		}
+		if len(edit.Added) > 0 {
+			edit.Twins, _ = symbols.Twins(pkg)
 		}
 		if len(edit.Removed) > 0 {
 			list = append(list, edit)

@@ -49,8 +49,10 @@ func (b *builder) binOp(v *ssa.BinOp) ir.Value {
 		return b.boolean(b.less(t, y, x, v.Op == token.GEQ))
 	case is(t, types.IsString):
 		return b.intrinsic(Intrinsic{Op: Concat}, b.text, x, y)
-	case is(t, types.IsFloat|types.IsComplex) && b.mayFuse(v):
+	case v.Op == token.MUL && is(t, types.IsFloat|types.IsComplex) && b.mayFuse(v):
 		return b.refused(t, FloatingPoint, "the compiler may fuse this product with a sum")
+	case v.Op == token.QUO && is(t, types.IsFloat) && b.mayFuse(v):
+		return b.unfusedQuotient(v, x, y)
 	case is(t, types.IsFloat):
 		return b.floatOp(v.Op, x, y)
 	case is(t, types.IsComplex):
@@ -171,10 +173,10 @@ func (b *builder) floatOp(op token.Token, x, y ir.Value) ir.Value {
 	return b.number(b.binary(ir.OpFDiv, x, y))
 }
 
-// mayFuse reports whether v is a product that might reach an addition unrounded. After inlining,
+// mayFuse reports whether the result of v might reach an addition unrounded. After inlining,
 // that can be by way of a variable, an argument or a result.
 func (b *builder) mayFuse(v *ssa.BinOp) bool {
-	if !b.Program.Target.Fuses || v.Op != token.MUL {
+	if !b.Program.Target.Fuses {
 		return false
 	}
 	for _, use := range *v.Referrers() {
@@ -189,6 +191,24 @@ func (b *builder) mayFuse(v *ssa.BinOp) bool {
 		}
 	}
 	return is(v.Type(), types.IsComplex)
+}
+
+// unfusedQuotient refuses a division whose result would differ if it were fused with a sum. gc turns
+// a division by a power of two, which inlining may bring, into a product, and drops one by 1 or -1.
+func (b *builder) unfusedQuotient(v *ssa.BinOp, x, y ir.Value) ir.Value {
+	const detail = "the compiler may turn this division into a product, and fuse it with a sum"
+	quotient, width := b.floatOp(token.QUO, x, y), y.Type().Bits
+	bits := b.emit(ir.OpBitCast, ir.Int(width), y)
+	fraction := b.binary(ir.OpAnd, bits, like(bits, pick[int64](width == 32, 1<<23-1, 1<<52-1)))
+	one := float(y.Type(), constant.MakeInt64(1))
+	b.onlyIf(b.compare(ir.EQ, fraction, like(bits, 0)), func() {
+		// Scaling by a power of two is exact, short of an overflow or an underflow.
+		b.refuseIf(b.compare(ir.FUNE, b.binary(ir.OpFMul, quotient, y), x), FloatingPoint, detail)
+		if inner, ok := v.X.(*ssa.BinOp); ok && (inner.Op == token.MUL || inner.Op == token.QUO) {
+			b.refuseIf(b.compare(ir.FOEQ, b.binary(ir.OpFMul, y, y), one), FloatingPoint, detail)
+		}
+	})
+	return quotient
 }
 
 func (b *builder) complexOp(v *ssa.BinOp, x, y ir.Value) ir.Value {

@@ -48,7 +48,7 @@ func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.
 	if home.Unoptimized {
 		return nil
 	}
-	found, inlines := map[token.Pos]bufferedAppend{}, source.MayInline(home.Info, fn)
+	found, inlines := map[token.Pos]bufferedAppend{}, home.MayInline(fn)
 	for _, s := range scanSlices(fn, home.Info) {
 		if !s.mayBuffer() || s.unsure && b.standard {
 			continue

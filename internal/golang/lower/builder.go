@@ -119,6 +119,16 @@ func (b *builder) when(cond ir.Value, then func() ir.Value, otherwise ir.Value) 
 	return phi
 }
 
+// onlyIf emits code that runs if cond holds.
+func (b *builder) onlyIf(cond ir.Value, then func()) {
+	yes, join := b.body.NewBlock(), b.body.NewBlock()
+	b.branch(cond, yes, join)
+	b.block = yes
+	then()
+	b.jump(join)
+	b.block = join
+}
+
 func (b *builder) call(callee ir.Value, result *ir.Type, args ...ir.Value) *ir.Inst {
 	in := b.emit(ir.OpCall, result, append([]ir.Value{callee}, args...)...)
 	in.Elem = ir.FuncOf(result)

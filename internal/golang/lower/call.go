@@ -117,7 +117,10 @@ func (b *builder) measure(v ssa.Value, wantLength bool) ir.Value {
 	case *types.Pointer:
 		return b.int(t.Elem().Underlying().(*types.Array).Len())
 	}
-	_, length, capacity := b.sequence(v)
+	base, length, capacity := b.sequence(v)
+	if !wantLength && b.showsCapacity {
+		b.intrinsic(Intrinsic{Op: SeeCapacity}, ir.Void, base)
+	}
 	return pick(wantLength, length, capacity)
 }
 

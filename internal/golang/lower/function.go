@@ -41,6 +41,7 @@ func (b *builder) forward(to *ssa.Function, args []ir.Value) {
 
 func (b *builder) blocks(fn *ssa.Function) {
 	b.enter(fn)
+	b.refuseNaNs(fn)
 	starts, ends := make([]*ir.Block, len(fn.Blocks)), make([]*ir.Block, len(fn.Blocks))
 	for i, block := range fn.Blocks {
 		if block != fn.Recover {
@@ -74,7 +75,7 @@ func (b *builder) blocks(fn *ssa.Function) {
 func (b *builder) enter(fn *ssa.Function) {
 	home := b.Program.Home(fn)
 	b.pos, b.standard = fn.Pos(), home != nil && home.Standard
-	b.showsCapacity = !b.standard || source.MayInline(home.Info, fn)
+	b.showsCapacity = !b.standard || home.MayInline(fn)
 	for i, p := range fn.Params {
 		b.values[p] = b.body.Params[1+i]
 	}

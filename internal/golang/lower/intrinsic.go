@@ -48,6 +48,7 @@ const (
 	Append                   // (slice, address, count, state of the Buffering) slice of Type
 	CopyText                 // (address, count) slice of Type, as a conversion from a string makes
 	RoundedCap               // (count) the capacity that the allocator gives for that many of Type
+	SeeCapacity              // (address) notes that the code depends on the capacity of the array there
 	Concat                   // (string, string) string
 	Compare                  // (string, string) -1, 0 or 1
 	Index                    // (string, string) the first match, or -1

@@ -46,6 +46,15 @@ func (l Layout) Offset(s *types.Struct, i int) int64 {
 	return l.offsets[s][i]
 }
 
+// FieldAt returns the field that has the byte at an offset, or the last before it if that is padding.
+func (l Layout) FieldAt(s *types.Struct, offset int64) int {
+	i := s.NumFields() - 1
+	for i > 0 && (l.Offset(s, i) > offset || l.Size(s.Field(i).Type()) == 0) {
+		i--
+	}
+	return i
+}
+
 // HasPointers reports whether the collector looks into values of type t.
 func (l Layout) HasPointers(t types.Type) bool {
 	switch t := t.Underlying().(type) {

@@ -139,6 +139,20 @@ func (b *builder) exactMath(math *ssa.Package, name string, args []ir.Value) (ir
 	return nil, false
 }
 
+// refuseNaNs guards the functions of package math that some processors do in one instruction, which
+// quiets a NaN that the portable code passes on.
+func (b *builder) refuseNaNs(fn *ssa.Function) {
+	if !b.standard || fn.Pkg == nil || fn.Pkg.Pkg.Path() != "math" {
+		return
+	}
+	switch fn.Name() {
+	case "Abs", "Ceil", "Copysign", "FMA", "Floor", "Round", "RoundToEven", "Trunc":
+		for _, arg := range b.arguments() {
+			b.number(arg)
+		}
+	}
+}
+
 // sortable is the reflection of sort.Slice. The Value has no flags, so any other use of it panics.
 func (b *builder) sortable(name string, args []ir.Value) (ir.Value, bool) {
 	if name != "ValueOf" && name != ".Len" && name != "Swapper" {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -45,6 +46,11 @@ func (b *builder) index(v, index ssa.Value, elem types.Type) ir.Value {
 func (b *builder) reslice(v *ssa.Slice) ir.Value {
 	base, high, limit := b.sequence(v.X)
 	low := b.int(0)
+	if _, isSlice := v.X.Type().Underlying().(*types.Slice); isSlice && v.High != nil && b.showsCapacity {
+		b.onlyIf(b.compare(ir.UGT, b.count(cmp.Or(v.Max, v.High)), high), func() {
+			b.intrinsic(Intrinsic{Op: SeeCapacity}, ir.Void, base)
+		})
+	}
 	bounded := func(operand ssa.Value, bound ir.Value) ir.Value {
 		n := b.count(operand)
 		b.refuseIf(b.compare(ir.UGT, n, bound), Panics, outOfRange)

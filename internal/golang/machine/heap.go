@@ -28,6 +28,8 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 		return m.initialize
 	case lower.RoundedCap:
 		return func(c *engine.Call) { c.ReturnUint(m.roundedCap(in.Type, c.Uint(0))) }
+	case lower.SeeCapacity:
+		return func(c *engine.Call) { m.notice(c.Arg(0).Tag) }
 	case lower.Move:
 		return func(c *engine.Call) { c.Copy(c.Arg(0), c.Arg(1), c.Uint(2)) }
 	case lower.Clear:

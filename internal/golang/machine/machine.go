@@ -66,11 +66,12 @@ func New(p *source.Program, maxMemory uint64) (*Machine, error) {
 // the error is an [*engine.Refusal].
 func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error) {
 	m.running, m.guess = in, guess
-	m.doubts = doubts{sites: map[token.Pos]site{}, origins: map[memory.Tag][]choice{}}
+	m.doubts = doubts{counts: map[token.Pos]int{}, origins: map[memory.Tag][]choice{}}
 	m.engine.SetBudget(in.MaxSteps)
 	m.engine.AllowEffort(2 * in.MaxSteps) // every allocation and map operation is a model's call
 	before := m.engine.Steps()
 	_, err := m.engine.Call(ctx, m.Global(lower.Code{Function: in.Func}), memory.Value{})
+	m.reopen(err)
 	if invalid, ok := errors.AsType[*ir.Error](err); ok {
 		err = engine.Refuse(engine.InternalError, "%v", invalid)
 	}

@@ -21,6 +21,9 @@ func (m *Machine) append(c *engine.Call, a *Allocation, in lower.Intrinsic) {
 		c.Copy(base, slice[0], length*size)
 	}
 	c.Copy(base.Add(length*size), c.Arg(1), c.Uint(2)*size)
+	if base != slice[0] {
+		m.outgrow(slice[0].Tag)
+	}
 	c.Return(base, memory.Bits(needed), memory.Bits(capacity))
 }
 
@@ -28,15 +31,18 @@ func (m *Machine) append(c *engine.Call, a *Allocation, in lower.Intrinsic) {
 func (m *Machine) grow(c *engine.Call, a *Allocation, in lower.Intrinsic, needed uint64) (array memory.Value, capacity uint64) {
 	slice, room := c.Words(0), lower.BufferSize/max(uint64(m.Size(a.Elem)), 1)
 	origins, how, stays := m.doubts.origins[slice[0].Tag], in.Buffering, false
-	if in.Doubt.MayInline && m.guess.policy != roomy {
-		how = lower.Unbuffered
-	}
 	if in.Doubt.MayInline && needed <= room {
-		m.doubts.try[roomy] = true
+		at := slices.IndexFunc(origins, func(c choice) bool { return c.inlines && c.site == in.Doubt.Site })
+		if at < 0 {
+			at, origins = len(origins), append(slices.Clip(origins), m.doubts.choose(in.Doubt.Site, roomy, true))
+		}
+		if m.guess.policyOf(origins[at]) != roomy {
+			how = lower.Unbuffered
+		}
 	}
 	if in.Doubt.MayStay && slice[1].Bits == 0 && needed <= room {
-		this := m.doubts.choose(in.Doubt.Site, roomy)
-		origins, stays = append(slices.Clip(origins), this), m.guess.policy == roomy && !m.guess.escapes[this]
+		this := m.doubts.choose(in.Doubt.Site, roomy, false)
+		origins, stays = append(slices.Clip(origins), this), m.guess.policyOf(this) == roomy
 	}
 	buffered, capacity := buffer(c, how, room, needed)
 	switch {
@@ -82,21 +88,21 @@ func (m *Machine) copyText(c *engine.Call, a *Allocation, doubt lower.Doubt) {
 	capacity, origins := m.roundedCap(a.Elem, count), []choice(nil)
 	_, isConstant := m.MeaningOf(m.Memory.Object(c.Arg(0).Tag)).(lower.Text)
 	if doubt.MayInline && isConstant && m.running.Vars != nil {
-		if m.doubts.try[tight] = true; m.guess.policy == tight {
+		origins = []choice{m.doubts.choose(doubt.Site, tight, true)}
+		if m.guess.policyOf(origins[0]) == tight {
 			capacity = count
 		}
 	}
 	if doubt.MayStay {
-		origins = []choice{m.doubts.choose(doubt.Site, tight)}
-		switch {
-		case m.guess.escapes[origins[0]]:
-		case m.guess.policy == roomy && count <= room:
+		this := m.doubts.choose(doubt.Site, tight, false)
+		switch origins = append(origins, this); {
+		case m.guess.policyOf(this) == roomy && count <= room:
 			capacity = room
-		case m.guess.policy == tight:
+		case m.guess.policyOf(this) == tight:
 			capacity = count
 		}
 	}
-	array := m.allocate(c, a, max(capacity, uint64(len(origins)))) // to be traced, an empty one needs an object
+	array := m.allocate(c, a, max(capacity, truth(origins != nil))) // to be traced, an empty one needs an object
 	c.Copy(array, c.Arg(0), count*size)
 	if origins != nil {
 		m.doubts.origins[array.Tag] = origins
@@ -119,27 +125,4 @@ func (m *Machine) grownCap(elem types.Type, capacity, needed uint64) uint64 {
 		capacity += (capacity + 3*doubleBelow) / 4
 	}
 	return m.roundedCap(elem, capacity)
-}
-
-// sizeClasses are the block sizes of the runtime's allocator. Larger blocks are whole pages.
-var sizeClasses = [...]uint64{
-	0, 8, 16, 24, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 288, 320, 352, 384,
-	416, 448, 480, 512, 576, 640, 704, 768, 896, 1024, 1152, 1280, 1408, 1536, 1792, 2048, 2304, 2688,
-	3072, 3200, 3456, 4096, 4864, 5376, 6144, 6528, 6784, 6912, 8192, 9472, 9728, 10240, 10880, 12288,
-	13568, 14336, 16384, 18432, 19072, 20480, 21760, 24576, 27264, 28672, 32768,
-}
-
-// roundedCap returns how many elements fit in the block that is allocated for count of them.
-func (m *Machine) roundedCap(elem types.Type, count uint64) uint64 {
-	const page, headerSize = 8192, 8
-	size := uint64(m.Size(elem))
-	bytes, header := count*size, uint64(0)
-	if bytes > sizeClasses[len(sizeClasses)-1]-headerSize {
-		return (bytes + page - 1) / page * page / size
-	}
-	if m.HasPointers(elem) && bytes > uint64(8*m.Word*m.Word) {
-		header = headerSize // it holds the type, once one word of pointer bits is too few
-	}
-	class, _ := slices.BinarySearch(sizeClasses[:], bytes+header)
-	return (sizeClasses[class] - header) / size
 }

@@ -35,6 +35,7 @@ type Outcome struct {
 	partly  bool // the compiler has laid out some of its value
 	reached bool // earlier kept code, or code that is not Go, may use the variable
 	inlined bool // its value may depend on whether the compiler inlines a call; see [source.Program.InlinesLiteral]
+	renamed bool // set apart, it would give a closure another name, for which the program may ask
 }
 
 type planner struct {
@@ -44,6 +45,7 @@ type planner struct {
 	sealed    map[*source.Package]string // why nothing in the package may change
 	marks     map[*memory.Object]mark
 	constants map[*memory.Object]bool
+	allocated map[*memory.Object]*source.Package // see [placement.Program]
 	keeping   *source.Initializer
 	changed   []*memory.Object // variables and literals
 	failure   error            // of the analysis, which cannot go on without what it failed to read
@@ -58,7 +60,7 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		sealed[pkg] = sealReason(pkg)
 	}
 	for {
-		plan, err := attempt(ctx, program, order, sealed, symbols)
+		p, plan, err := attempt(ctx, program, order, sealed, symbols)
 		if err != nil {
 			return nil, err
 		}
@@ -68,8 +70,12 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 				sealed[o.Package], again = why, true
 			}
 		}
-		if !again {
+		switch {
+		case again:
+		case symbols == nil:
 			return plan, nil
+		default:
+			return plan, p.place(plan, order, hasTask)
 		}
 	}
 }
@@ -85,6 +91,8 @@ func (o Outcome) inseparable(hasTask bool) string {
 		return "may use " + o.Name() + " before it is initialized"
 	case o.inlined:
 		return "sets " + o.Name() + " in an order that depends on inlining"
+	case o.renamed:
+		return "gives a closure of " + o.Name() + " a name that depends on inlining"
 	}
 	return ""
 }
@@ -107,12 +115,15 @@ func sealReason(pkg *source.Package) string {
 	return ""
 }
 
-func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, symbols image.Symbols) (*Plan, error) {
+func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, symbols image.Symbols) (*planner, *Plan, error) {
 	m, err := machine.New(program, maxMemory)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	p := &planner{Machine: m, sealed: sealed, marks: map[*memory.Object]mark{}, constants: map[*memory.Object]bool{}}
+	p := &planner{
+		Machine: m, sealed: sealed, marks: map[*memory.Object]mark{},
+		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{},
+	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
 	p.restrictVariables()
 	plan := &Plan{}
@@ -120,18 +131,26 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		if pkg.IsRuntime() {
 			continue
 		}
+		var unpaired map[*source.Initializer]bool
+		if symbols != nil && program.AsksForNames && !pkg.Standard {
+			_, unpaired = symbols.Twins(pkg)
+		}
 		for _, in := range pkg.Initializers {
 			outcome := p.compiledAs(in, symbols)
+			outcome.renamed = unpaired[in]
 			if outcome.Kept, err = p.decide(ctx, in); err != nil {
-				return nil, err
+				return nil, nil, err
+			}
+			if outcome.Kept == nil && symbols != nil {
+				p.findLaidOut(in, symbols)
 			}
 			outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(in, outcome.Kept)
 			plan.Outcomes = append(plan.Outcomes, outcome)
 		}
 		p.findConstants(pkg)
 	}
-	plan.Image, err = p.reader.Image(p.changed)
-	return plan, err
+	plan.Image, err = p.reader.Image(p.changed, nil)
+	return p, plan, err
 }
 
 // compiledAs notes what the compiler has made of an initializer that we take to need code.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -98,11 +99,15 @@ func (p *planner) shareContents(o *memory.Object, want mark) {
 		}
 		return
 	}
-	t := p.TypeOf(o)
+	t := cmp.Or[types.Type](p.TypeOf(o), types.Typ[types.Invalid])
 	for _, cell := range p.pointersIn(o) {
 		target, want := p.Memory.Object(cell.Value.Tag), want
-		if t != nil && p.isString(t, int64(cell.Offset)) {
+		switch p.basicAt(t, int64(cell.Offset)) {
+		case types.Invalid, types.UnsafePointer:
+		case types.String:
 			want.self, want.beyond = memory.Fixed, memory.Fixed
+		default: // the analysis does not follow numbers, so whoever can read this one may write there
+			want.self, want.beyond = memory.Shared, memory.Shared
 		}
 		if target != nil {
 			p.share(target, want)
@@ -119,19 +124,16 @@ func (p *planner) pointersIn(o *memory.Object) []memory.Cell {
 	return slices.Collect(snapshot.Tagged())
 }
 
-// isString reports whether the pointer at an offset in a t is a string's.
-func (p *planner) isString(t types.Type, offset int64) bool {
+// basicAt returns the kind of the value that has an offset in a t, or Invalid if its type is not basic.
+func (p *planner) basicAt(t types.Type, offset int64) types.BasicKind {
 	switch t := t.Underlying().(type) {
 	case *types.Basic:
-		return t.Kind() == types.String
+		return t.Kind()
 	case *types.Array:
-		return p.isString(t.Elem(), offset%p.Size(t.Elem()))
+		return p.basicAt(t.Elem(), offset%p.Size(t.Elem()))
 	case *types.Struct:
-		for i := range t.NumFields() {
-			if at, field := offset-p.Offset(t, i), t.Field(i).Type(); at < p.Size(field) {
-				return p.isString(field, at)
-			}
-		}
+		i := p.FieldAt(t, offset)
+		return p.basicAt(t.Field(i).Type(), offset-p.Offset(t, i))
 	}
-	return false
+	return types.Invalid
 }

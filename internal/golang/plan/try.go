@@ -33,6 +33,11 @@ func (p *planner) try(ctx context.Context, in *source.Initializer) (*Cause, erro
 	p.Memory.Commit()
 	p.Memory.ClearLists()
 	p.reader.Accept(result)
+	for o := range result.Objects {
+		if _, older := p.allocated[o]; !older && o.Region() != memory.Static {
+			p.allocated[o] = in.Package
+		}
+	}
 	for _, o := range written {
 		if o.Region() == memory.Static {
 			p.changed = append(p.changed, o)
@@ -47,21 +52,27 @@ func (p *planner) runEachWay(ctx context.Context, in *source.Initializer) ([]*me
 	if err != nil {
 		return nil, nil, err
 	}
-	alternatives := p.Alternatives(result.Objects)
-	if len(alternatives) == 0 {
+	trials := p.Trials(result.Objects)
+	if trials == nil {
 		return written, result, nil
 	}
-	for _, guess := range alternatives {
+	first := result
+	for guesses := trials.Guesses(); len(guesses) > 0; {
 		p.startOver()
-		_, other, err := p.run(ctx, in, guess)
-		if _, refused := errors.AsType[*engine.Refusal](err); err != nil && !refused {
+		written, result, err = p.run(ctx, in, guesses[0])
+		_, refused := errors.AsType[*engine.Refusal](err)
+		switch guesses = guesses[1:]; {
+		case err != nil && !refused:
 			return nil, nil, err
-		} else if refused || !result.Equal(other) {
+		case trials.Widen():
+			guesses = trials.Guesses()
+		case refused || !first.Equal(result):
 			return nil, nil, engine.Refuse(Capacity, "the result depends on whether the compiler gives a small slice room on the stack")
+		case len(guesses) == 0:
+			return written, result, nil
 		}
 	}
-	p.startOver()
-	return p.run(ctx, in, machine.Guess{})
+	return nil, nil, engine.Refuse(Capacity, "uses the capacities of too many small slices that may have room on the stack")
 }
 
 func (p *planner) startOver() {

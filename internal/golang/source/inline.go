@@ -10,9 +10,12 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// MayInline reports whether gc may inline fn, in a build without a profile.
-func MayInline(info *types.Info, fn *ssa.Function) bool {
-	const budget = 80 // nodes, of which those counted here are only some
+// MayInline reports whether gc may inline one of the package's functions.
+func (p *Package) MayInline(fn *ssa.Function) bool {
+	info, budget := p.Info, 80 // nodes, of which those counted here are only some
+	if p.Profiled {
+		budget = 2000
+	}
 	decl, ok := fn.Syntax().(*ast.FuncDecl)
 	if !ok {
 		return true

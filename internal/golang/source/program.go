@@ -20,6 +20,8 @@ type Program struct {
 	Fset     *token.FileSet
 	SSA      *ssa.Program
 	Packages []*Package // in the order of the units
+	// AsksForNames says that code outside the standard library can learn the names of functions.
+	AsksForNames bool
 
 	byTypes map[*types.Package]*Package
 	links
@@ -99,6 +101,7 @@ func Load(units []*Unit, target Target) (*Program, error) {
 		}
 		p.byTypes[pkg.Types] = pkg
 		pkg.declare(p.SSA)
+		p.AsksForNames = p.AsksForNames || !pkg.Standard && pkg.asksForNames()
 	}
 	if runtime := byID["runtime"]; runtime != nil {
 		runtime.markUnderRuntime()
@@ -151,6 +154,21 @@ func (p *Package) markUnderRuntime() {
 			dep.markUnderRuntime()
 		}
 	}
+}
+
+func (p *Package) asksForNames() bool {
+	for _, obj := range p.Info.Uses {
+		if obj.Pkg() == nil {
+			continue
+		}
+		switch path, name := obj.Pkg().Path(), obj.Name(); {
+		case path == "runtime" && (name == "FuncForPC" || name == "CallersFrames" || name == "Stack"),
+			path == "runtime/debug" && (name == "Stack" || name == "PrintStack"),
+			path == "log/slog" && (name == "AddSource" || name == "Source"):
+			return true
+		}
+	}
+	return false
 }
 
 // PackageOf returns the package of an object, or nil if it is predeclared.

@@ -36,9 +36,12 @@ func functionName(file int, files []*ast.File, in *types.Initializer) string {
 	return fmt.Sprintf("init_%d_%d_globalopt", file, in.Lhs[0].Pos()-files[file].FileStart)
 }
 
-// FillMaps is the function of every split package that has the runtime fill the package's maps.
+// IsSplit reports whether a symbol is that of a function that [Split] adds, or of a closure in one.
+func IsSplit(symbol string) bool { return strings.Contains(symbol, "_globalopt") }
+
+// BuildHeap is the function of every split package that has the runtime make its blocks and maps.
 // Traces and profiles of start-up charge an init task to the package of its first function.
-const FillMaps = "init_maps_globalopt"
+const BuildHeap = "init_heap_globalopt"
 
 const commonFile = `//go:build go1.21
 
@@ -46,10 +49,10 @@ package %s
 
 import _ "unsafe"
 
-//go:linkname fill_globalopt runtime.globaloptFillMaps
-func fill_globalopt()
+//go:linkname build_globalopt runtime.globaloptBuildHeap
+func build_globalopt()
 
-func %s() { fill_globalopt() }
+func %s() { build_globalopt() }
 
 func now_globalopt[T any](x T) T { return x }
 `
@@ -75,7 +78,7 @@ func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Impor
 			byFile[s.file] = append(byFile[s.file], s)
 		}
 	}
-	out := [][]byte{fmt.Appendf(nil, commonFile, files[0].Name.Name, FillMaps)}
+	out := [][]byte{fmt.Appendf(nil, commonFile, files[0].Name.Name, BuildHeap)}
 	for i, list := range byFile {
 		if len(list) == 0 {
 			continue

@@ -116,6 +116,42 @@ var (
 	buffer = bytes.NewBufferString("abc") // kept: slice-capacity
 )
 
+//go:noinline
+func escape(s []int) *[]int { return &s }
+
+// Each of these gives the same with both slices on the stack as with both on the heap.
+
+//go:noinline
+func sameCapacity(n int) bool {
+	a, b := append([]int(nil), n), append([]int(nil), n)
+	escape(b)
+	return cap(a) == cap(b)
+}
+
+//go:noinline
+func sameSharing(n int) bool {
+	a, b := append([]int(nil), n), append([]int(nil), n)
+	escape(b)
+	longA, longB := append(a, 0), append(b, 0)
+	longA[0], longB[0] = 0, 0
+	return a[0] == b[0]
+}
+
+// sumOfCapacities gives what it would with any mixture, but has too many to try.
+func sumOfCapacities(n int) (sum int) {
+	for i := range n {
+		sum += min(cap(append([]int(nil), i)), 1)
+	}
+	return sum
+}
+
+var (
+	mixed  = sameCapacity(1)     // kept: slice-capacity
+	shared = sameSharing(1)      // kept: slice-capacity
+	many   = sumOfCapacities(20) // kept: slice-capacity
+	few    = sumOfCapacities(2)
+)
+
 func reversed(words ...string) (out []string) {
 	for _, word := range words {
 		b := []byte(word)
@@ -156,6 +192,6 @@ var (
 
 func main() {
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
-	fmt.Println(word, buffer.Cap())
+	fmt.Println(word, buffer.Cap(), mixed, shared, many, few)
 	fmt.Println(i, cap(i), j, cap(k), cap(l), cap(m), cap(n[0]), cap(n[1]), n[0] == nil)
 }

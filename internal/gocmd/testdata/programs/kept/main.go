@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"hash/crc32"
+	"math"
 	"os"
 	"reflect"
 	"regexp"
@@ -49,6 +50,16 @@ var (
 	invalid   = zero() / zero()                    // kept: floating-point
 	sparse    = mostlyZero()                       // kept: growth
 	where     = line()                             // kept: external-call
+)
+
+var signalling = math.Float64frombits(0x7ff0_0000_0000_0bad)
+
+// Some processors have an instruction for these, which quiets the NaN.
+var (
+	even  = math.RoundToEven(signalling) // kept: floating-point
+	away  = math.Round(signalling)       // kept: floating-point
+	fused = math.FMA(2, 3, signalling)   // kept: floating-point
+	exact = math.FMA(2, 3, math.RoundToEven(2.5))
 )
 
 var ticket int
@@ -127,6 +138,7 @@ func init() { after = hidden2() }
 func hidden2() int { return folded + 1 }
 
 func main() {
+	fmt.Println(math.Float64bits(even), math.Float64bits(away), math.Float64bits(fused), exact)
 	fmt.Println(trace, late, early, tied, dynamic.FindString("a é"), fixed.FindString("xé"), banner, started, checksums[1], fields)
 	fmt.Println(tickets, cap(queue), total, rescued, ordered, invalid, sparse[5], where, hidden, called, pointed, background, after)
 }

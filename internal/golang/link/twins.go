@@ -1,0 +1,66 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// A likeness is what two compilations of one function literal have in common.
+type likeness struct {
+	line    int
+	pattern string // the name without its numbers
+}
+
+func likenessOf(name string, line int) likeness {
+	return likeness{line, strings.Map(func(r rune) rune {
+		if strings.ContainsRune(digits, r) {
+			return -1
+		}
+		return r
+	}, name)}
+}
+
+// byNumbers orders names that differ only in their numbers, none of which starts with 0.
+func byNumbers(a, b string) int {
+	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(x, y string) int {
+		return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
+	})
+}
+
+// Twins relies on the compiler to number alike closures in the order of their initializers.
+func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool) {
+	object := x.packages[pkg.ID]
+	theirs, byOwner := map[likeness][]string{}, map[string][]string{}
+	for _, s := range object.numbered {
+		member, _, _ := strings.Cut(strings.TrimPrefix(s.Name, source.Symbol(pkg.Path, "")), ".")
+		if member, _, _ = strings.Cut(member, "-"); member == "init" {
+			like := likenessOf(s.Name, object.start(s).line)
+			theirs[like] = append(theirs[like], s.Name)
+		} else if source.IsSplit(member) {
+			byOwner[member] = append(byOwner[member], s.Name)
+		}
+	}
+	ours, owners := map[likeness][]string{}, map[string]*source.Initializer{}
+	for _, in := range pkg.Initializers {
+		member := strings.TrimPrefix(in.Symbol, source.Symbol(pkg.Path, ""))
+		for _, name := range slices.SortedFunc(slices.Values(byOwner[member]), byNumbers) {
+			like := likenessOf(strings.ReplaceAll(name, member, "init"), object.start(object.symbols[name]).line)
+			ours[like], owners[name] = append(ours[like], name), in
+		}
+	}
+	twins, unpaired = map[string]string{}, map[*source.Initializer]bool{}
+	for like, names := range ours {
+		slices.SortFunc(theirs[like], byNumbers)
+		for i, name := range names {
+			if len(names) == len(theirs[like]) {
+				twins[name] = theirs[like][i]
+			} else {
+				unpaired[owners[name]] = true
+			}
+		}
+	}
+	return twins, unpaired
+}

@@ -1,0 +1,126 @@
+package placement
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// isReflection reports whether a package's code is left unread, in favour of [graph.reflectOn].
+func isReflection(pkg *source.Package) bool {
+	return pkg != nil && pkg.Standard && (pkg.Path == "reflect" || pkg.Path == "internal/reflectlite")
+}
+
+// standardName returns a name such as "sort.Slice", without any receiver or type arguments, or "".
+func standardName(fn *ssa.Function, home *source.Package) string {
+	if home == nil || !home.Standard || fn.Object() == nil {
+		return ""
+	}
+	return home.Path + "." + fn.Object().Name()
+}
+
+// isWatcher reports whether a function waits for the end of what its first argument points to.
+func isWatcher(fn *ssa.Function, home *source.Package) bool {
+	name := standardName(fn, home)
+	return name == "weak.Make" || name == "runtime.AddCleanup"
+}
+
+// readLibraryCall accounts for the functions that look into an interface without an assertion.
+// args is nil if the function is used as a value.
+func (g *graph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
+	program := g.module.Program
+	home := program.Home(fn)
+	switch name := standardName(fn, home); name {
+	case "":
+		if home != nil && !home.Standard && program.Code(fn).Blocks == nil {
+			g.readForeignCall(fn, args)
+		}
+	case "runtime.SetFinalizer":
+		g.readFinalizer(unbox(args, 0), unbox(args, 1))
+	case "runtime.AddCleanup":
+		flow(g.parameter(named(fn), 2), g.parameter(g.funcValue(fn.Signature.Params().At(1).Type()), 0))
+	case "sort.Slice", "sort.SliceStable":
+		g.readReflectiveStore(unbox(args, 0))
+	case "errors.As":
+		g.readReflectiveStore(unbox(args, 1))
+	default:
+		if member, ok := strings.CutPrefix(name, "reflect."); ok {
+			g.reflectionWrites = g.reflectionWrites || strings.HasPrefix(member, "Set") || slices.Contains([]string{
+				"Addr", "Append", "AppendSlice", "Call", "CallSlice", "Clear", "Copy", "Grow", "MakeFunc", "Method",
+				"MethodByName", "Select", "Send", "Slice", "Slice3", "Swapper", "TrySend",
+			}, member)
+		}
+	}
+}
+
+// givesAddress reports whether a function lets its caller go on from reflection to unsafe code.
+func (g *graph) givesAddress(fn *ssa.Function) bool {
+	switch standardName(fn, g.module.Program.Home(fn)) {
+	case "reflect.UnsafePointer", "reflect.UnsafeAddr", "reflect.NewAt", "reflect.SliceAt":
+		return true
+	case "reflect.Pointer": // only a number
+		return slices.ContainsFunc(g.module.Program.Packages, func(pkg *source.Package) bool {
+			return !pkg.Standard && slices.Contains(pkg.Types.Imports(), types.Unsafe)
+		})
+	}
+	return false
+}
+
+// unbox returns the value that an argument of interface type holds, or nil if that is not evident.
+func unbox(args []ssa.Value, index int) ssa.Value {
+	if args == nil {
+		return nil
+	}
+	switch arg := args[index].(type) {
+	case *ssa.MakeInterface:
+		return arg.X
+	case *ssa.Const:
+		return arg
+	}
+	return nil
+}
+
+func (g *graph) readForeignCall(fn *ssa.Function, args []ssa.Value) {
+	if obj := fn.Object(); obj != nil && strings.HasPrefix(g.module.Program.SymbolOf(obj), "runtime.cgoCheck") {
+		g.checksCgoPointers = true
+	}
+	for i := range fn.Signature.Params().Len() {
+		switch {
+		case !types.IsInterface(fn.Signature.Params().At(i).Type()):
+		case fn.Signature.Recv() != nil || unbox(args, i) == nil:
+			g.boxesAreLost = true
+		default:
+			if held, ok := args[i].(*ssa.MakeInterface); ok {
+				g.lose(g.value(held.X), held.X.Type())
+			}
+		}
+	}
+}
+
+func (g *graph) readFinalizer(object, finalizer ssa.Value) {
+	if object == nil {
+		flow(g.boxes, g.watched)
+	} else {
+		flow(g.value(object), g.watched)
+	}
+	if finalizer == nil {
+		g.reflectionWrites = true // which lets every function in an interface be called
+	} else if sig, ok := finalizer.Type().Underlying().(*types.Signature); ok {
+		g.reflectCall(g.funcValue(sig), sig)
+	}
+}
+
+func (g *graph) readReflectiveStore(target ssa.Value) {
+	if target == nil {
+		g.reflectionWrites = true
+		return
+	}
+	g.modifies(g.value(target), target.Type())
+	elem := lower.Elem(target.Type())
+	flow(g.box(elem), g.element(elem))
+}

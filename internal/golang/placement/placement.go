@@ -1,0 +1,186 @@
+// Package placement decides which folded objects are data, and which are put back on the heap.
+//
+// The collector takes all data to be alive. That cannot be told from the heap while the program
+// holds on to an object, or if the object keeps nothing else alive and nobody waits for its end.
+// So an object goes back only if the program can drop it, and it is either watched by a finalizer,
+// a cleanup or a weak pointer, or can come to hold a pointer to the heap. The few that cgo would
+// refuse, or that data cannot align as the heap does, go back as well.
+//
+// What the program can do to an object is read from a graph of the ways in which pointers travel.
+// Memory in that graph is told apart by field and by type only, so the graph is made in one pass.
+package placement
+
+import (
+	"cmp"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A Program is what folding has left, and the code that will run on it.
+type Program struct {
+	*machine.Machine
+	Order     []*source.Package // in which they start
+	Functions []*ssa.Function   // all that may run
+	// Roots are the variables and literals that have changed, and those that the code may use.
+	Roots []*memory.Object
+	// Allocated has the package that allocates each object in a plain build, in which the other
+	// objects are data too.
+	Allocated map[*memory.Object]*source.Package
+	// MayWrite is false for an object that the code is already known to leave alone.
+	MayWrite func(*memory.Object) bool
+}
+
+// An object is a piece of folded memory. A map is one object with its entries.
+type object struct {
+	*memory.Object
+	links   []link
+	holders []*object
+	sources map[*node]bool // where the code can get a pointer to it
+	pending []*node        // those sources that have yet to be followed
+	spare   bool           // a slice of it has room for an append
+	held    bool           // a variable leads to it for as long as the program runs
+}
+
+// A link is a pointer in an object.
+type link struct {
+	slot
+	target *object
+	loaded bool // the code gets it by a load from the slot, or with a copy of the object
+}
+
+type placer struct {
+	*graph
+	Program
+	objects map[*memory.Object]*object
+	queue   []*object
+	pending []*object // that have pending sources
+}
+
+// OnHeap returns the objects that belong on the heap, each with the package at whose start it must
+// be there.
+func OnHeap(program Program) (map[*memory.Object]*source.Package, error) {
+	p := &placer{graph: newGraph(program.Module), Program: program, objects: map[*memory.Object]*object{}}
+	if err := p.readMemory(); err != nil {
+		return nil, err
+	}
+	for _, fn := range program.Functions {
+		p.readFunction(fn)
+	}
+	p.finish()
+	p.followLoads()
+	p.findHeld()
+	return p.schedule(p.findHeap()), nil
+}
+
+func (p *placer) findHeld() {
+	roots := slices.DeleteFunc(slices.Clone(p.queue), func(o *object) bool { return p.Allocated[o.Object] != nil })
+	spread(roots, func(o *object, visit func(*object)) {
+		o.held = true
+		for _, l := range o.links {
+			if !l.target.held && !p.mayChange(o, l.slot) {
+				visit(l.target)
+			}
+		}
+	})
+}
+
+func (p *placer) findHeap() map[*object]bool {
+	needed := slices.DeleteFunc(slices.Clone(p.queue), func(o *object) bool { return !p.needsHeap(o) })
+	return spread(needed, func(o *object, visit func(*object)) {
+		for _, holder := range o.holders {
+			if !holder.held {
+				visit(holder)
+			}
+		}
+	})
+}
+
+func (p *placer) needsHeap(o *object) bool {
+	t := p.TypeOf(o.Object)
+	switch {
+	case p.Allocated[o.Object] == nil:
+		return false
+	case p.checksCgoPointers && t != nil && p.HasPointers(t) && p.reaches(o, p.lost):
+		return true // cgo cannot tell where data ends, and so refuses any that has room for a pointer
+	case t != nil && p.Alignment(p.Size(t), p.HasPointers(t)) > machine.MaxDataAlignment && p.reaches(o, p.lost):
+		return true // the code can see its address
+	case o.held:
+		return false
+	case t == nil:
+		return true // a map, whose table is on the heap
+	}
+	return p.reaches(o, p.watched) || p.reaches(o, p.lost) ||
+		slices.ContainsFunc(p.slotsOf(t), func(s slot) bool { return p.mayChange(o, s) })
+}
+
+// mayChange reports whether the code may store in a slot of an object.
+func (p *placer) mayChange(o *object, s slot) bool {
+	if !p.MayWrite(o.Object) {
+		return false
+	}
+	_, isMap := o.Owner.(*machine.Map)
+	switch {
+	case p.reaches(o, p.lost):
+		return true
+	case isMap:
+		return p.reaches(o, p.updated)
+	case p.reaches(o, p.appended) && (o.spare || p.reaches(o, p.resliced)):
+		return true
+	}
+	return p.reaches(o, p.storesIn(s.place)) || p.reaches(o, p.storesIn(p.element(s.typ)))
+}
+
+func (p *placer) reaches(o *object, use *node) bool {
+	for source := range o.sources {
+		if source.follow().uses[use] {
+			return true
+		}
+	}
+	return false
+}
+
+// schedule gives each object to the first package that allocates it or anything that leads to it,
+// since a block is copied, and a key is hashed, only once.
+func (p *placer) schedule(heap map[*object]bool) map[*memory.Object]*source.Package {
+	byPackage := map[*source.Package][]*object{}
+	for _, o := range p.queue {
+		byPackage[p.Allocated[o.Object]] = append(byPackage[p.Allocated[o.Object]], o)
+	}
+	first, result := map[*object]*source.Package{}, map[*memory.Object]*source.Package{}
+	for _, pkg := range p.Order {
+		spread(byPackage[pkg], func(o *object, visit func(*object)) {
+			first[o] = cmp.Or(first[o], pkg)
+			for _, l := range o.links {
+				if first[l.target] == nil && p.Allocated[l.target.Object] != nil {
+					visit(l.target)
+				}
+			}
+		})
+	}
+	for o := range heap {
+		result[o.Object] = first[o]
+	}
+	return result
+}
+
+// spread calls step once for each of the starts, and for each item that a step visits. It returns them all.
+func spread[T comparable](starts []T, step func(item T, visit func(T))) map[T]bool {
+	seen, queue := map[T]bool{}, []T(nil)
+	visit := func(item T) {
+		if !seen[item] {
+			seen[item], queue = true, append(queue, item)
+		}
+	}
+	for _, item := range starts {
+		visit(item)
+	}
+	for i := 0; i < len(queue); i++ {
+		step(queue[i], visit)
+	}
+	return seen
+}

@@ -1,0 +1,109 @@
+package placement
+
+import (
+	"go/types"
+
+	"github.com/globalopt/globalopt/internal/golang/lower"
+)
+
+// finish adds what reflection and unsafe code can do with the contents of interfaces.
+func (g *graph) finish() {
+	for i := 0; i < len(g.boxedTypes); i++ {
+		g.reflectOn(g.boxedTypes[i])
+	}
+	if g.boxesAreLost {
+		for _, t := range g.boxedTypes {
+			g.lose(g.boxes, t)
+		}
+	}
+}
+
+// parts returns the places that a t has or refers to. Reflection hands out no unexported field.
+func (g *graph) parts(t types.Type, unexported bool) (list []slot) {
+	switch t := t.Underlying().(type) {
+	case *types.Struct:
+		for f := range t.Fields() {
+			if unexported || f.Exported() || f.Embedded() {
+				list = append(list, slot{g.field(f), f.Type()})
+			}
+		}
+	case *types.Map:
+		list = []slot{{g.element(t.Key()), t.Key()}, {g.element(t.Elem()), t.Elem()}}
+	case interface{ Elem() types.Type }:
+		list = []slot{{g.element(t.Elem()), t.Elem()}}
+	}
+	return list
+}
+
+// reflectOn notes that any part of a t in an interface may be put in an interface of its own and,
+// if the program has the code for it, be replaced or called.
+func (g *graph) reflectOn(t types.Type) {
+	if g.reflected.Set(t, true) != nil {
+		return
+	}
+	flow(g.box(t), g.copied)
+	for _, part := range g.parts(t, false) {
+		g.boxedTypes = append(g.boxedTypes, part.typ)
+		if flow(part.place, g.box(part.typ)); g.reflectionWrites {
+			flow(g.box(part.typ), part.place)
+		}
+	}
+	if !g.reflectionWrites {
+		return
+	}
+	g.modifies(g.box(t), t)
+	join(g.box(t), g.element(t))
+	g.reflectMethods(t)
+	switch u := t.Underlying().(type) {
+	case *types.Signature:
+		g.reflectCall(g.funcValue(u), u)
+	case *types.Pointer, *types.Slice:
+		g.reflectAddress(g.box(t), lower.Elem(u))
+	}
+}
+
+// reflectAddress notes that a pointer to an object may become one to a t in it, or to a part of that.
+func (g *graph) reflectAddress(object *node, t types.Type) {
+	pointer := types.NewPointer(t)
+	flow(object, g.box(pointer))
+	if _, isNamed := types.Unalias(t).(*types.Named); isNamed {
+		g.reflectMethods(pointer)
+	}
+	switch t.Underlying().(type) {
+	case *types.Struct, *types.Array:
+		for _, part := range g.parts(t, false) {
+			g.reflectAddress(object, part.typ)
+		}
+	}
+}
+
+func (g *graph) reflectMethods(t types.Type) {
+	for selection := range g.module.Program.SSA.MethodSets.MethodSet(t).Methods() {
+		if m := selection.Obj(); m.Exported() {
+			g.reflectCall(g.method(m, m.Type()), m.Type().(*types.Signature))
+		}
+	}
+}
+
+// reflectCall notes that the arguments and the results of a callee pass through interfaces.
+func (g *graph) reflectCall(c callee, sig *types.Signature) {
+	link := func(tuple *types.Tuple, at func(callee, int) *node) {
+		for i := range tuple.Len() {
+			g.boxedTypes = append(g.boxedTypes, tuple.At(i).Type())
+			join(g.box(tuple.At(i).Type()), at(c, i))
+		}
+	}
+	link(sig.Params(), g.parameter)
+	link(sig.Results(), g.result)
+}
+
+// lose notes that a t, and all that it can lead to, is given to code that is not followed.
+func (g *graph) lose(from *node, t types.Type) {
+	if flow(from, g.lost); g.opened.Set(t, true) != nil {
+		return
+	}
+	g.boxesAreLost = g.boxesAreLost || types.IsInterface(t)
+	for _, part := range g.parts(t, true) {
+		g.lose(part.place, part.typ)
+	}
+}
