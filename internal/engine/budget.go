@@ -125,11 +125,11 @@ func (c *compiler) stepsOf(in *ir.Inst) int32 {
 	return 1 + max(widest-1, 0)/wordsPerStep + operands/operandsPerStep
 }
 
-// effortOf returns the price of running an instruction of f on the general path.
-func effortOf(f *Frame, in *ir.Inst) uint64 {
+// effortOf returns the price of running an instruction of so many steps on the general path.
+func effortOf(in *ir.Inst, steps int32) uint32 {
 	const ordinaryOperands = 8
-	further := uint64(f.fn.values[in.ID].steps-1) * wordsPerStep
-	return generalEffort + further*wordEffort + uint64(max(len(in.Args)+len(in.Targets)-ordinaryOperands, 0))*accessEffort
+	furtherWords, furtherOperands := uint32(steps-1)*wordsPerStep, uint32(max(len(in.Args)+len(in.Targets)-ordinaryOperands, 0))
+	return generalEffort + furtherWords*wordEffort + furtherOperands*accessEffort
 }
 
 // Charge counts n more steps, for work that grows with the input. If that spends the budget, or the

@@ -200,6 +200,16 @@ func TestFarAccessesCostEffort(t *testing.T) {
 	}
 }
 
+func TestHugeValuesCountAsMemory(t *testing.T) {
+	body := strings.Repeat("add <65536 x i64> zeroinitializer, zeroinitializer; ", 3) // 9 MiB of registers
+	for limit, want := range map[uint64]engine.Reason{1 << 20: engine.MemoryLimit, 1 << 30: ""} {
+		m := loopMachine(t, "", body, engine.Config{MaxMemory: limit})
+		if err := runTurns(t.Context(), m, 1); reasonOf(err) != want {
+			t.Errorf("with %d bytes: %v", limit, err)
+		}
+	}
+}
+
 func TestSmallBlocksCountInFull(t *testing.T) {
 	const limit = 1 << 20
 	m := loopMachine(t, "", "%p = call ptr @malloc(i64 8); store ptr @a, ptr %p", engine.Config{MaxMemory: limit})

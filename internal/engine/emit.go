@@ -20,6 +20,7 @@ func (c *compiler) emitBody() {
 		for _, in := range b.Insts {
 			info := &c.values[in.ID]
 			info.steps, info.before = c.stepsOf(in), int32(c.blocks[i].cost)
+			info.effort = effortOf(in, info.steps)
 			c.blocks[i].cost += int(info.steps)
 		}
 		if to := jumpsForward(b); to != nil {

@@ -43,11 +43,12 @@ type valueInfo struct {
 	operands int32 // where its operands start in function.operands
 	next     int32 // the op that follows the instruction
 	site     int32
-	steps    int32 // what it is charged
-	before   int32 // the steps of those before it in its block
-	setAt    int32 // for a variable, the ID of the instruction that first sets its register
-	variable bool  // an alloca whose contents live in its register
-	silent   bool  // sharing a register has made the instruction needless
+	steps    int32  // what it is charged
+	effort   uint32 // and what the general path adds
+	before   int32  // the steps of those before it in its block
+	setAt    int32  // for a variable, the ID of the instruction that first sets its register
+	variable bool   // an alloca whose contents live in its register
+	silent   bool   // sharing a register has made the instruction needless
 	placed   bool
 }
 

@@ -49,6 +49,11 @@ func (c *compiler) checkSize(t *ir.Type) error {
 	if (!t.IsScalar() || t.Bits > 64) && c.m.Shape(t).TooLarge || len(c.template) > maxRegisters {
 		return Refuse(Unsupported, "@%s has values of more than %d words", c.global.Name, maxWords)
 	}
+	// A function's registers exist several times over: as a template, in its frame and in checkpoints.
+	const shareOfBudget, alwaysAllowed = 8, 4 << 20
+	if uint64(len(c.template))*valueSize > max(c.m.Config.MaxMemory/shareOfBudget, alwaysAllowed) {
+		return Refuse(MemoryLimit, "the values of @%s outgrow the memory budget", c.global.Name)
+	}
 	return nil
 }
 

@@ -17,7 +17,7 @@ func (m *Machine) step(f *Frame) error {
 		return m.explain(memory.ErrLimit, Value{})
 	}
 	in := f.Inst()
-	m.exert(effortOf(f, in) + m.Memory.TakeEffort())
+	m.exert(uint64(f.fn.values[in.ID].effort) + m.Memory.TakeEffort())
 	return m.execute(f, in)
 }
 

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/globalopt/globalopt/internal/memlayout"
+import (
+	"github.com/globalopt/globalopt/internal/memlayout"
+	"github.com/globalopt/globalopt/memory"
+)
 
 // A load that misses the host's caches takes a hundred times as long as one that hits, so steps
 // alone do not bound the time of a loop that jumps about in a large heap. Counting every access
@@ -9,9 +12,10 @@ import "github.com/globalopt/globalopt/internal/memlayout"
 const (
 	surveyInterval   = 1 << 22 // steps
 	surveyLength     = 1 << 12
-	cachedBytes      = 2 << 20 // a smaller memory is not surveyed
+	cachedBytes      = 512 << 10 // a smaller memory is not surveyed
 	pageMissEffort   = 12
 	objectMissEffort = 30 // the object, its slot and its bytes all miss
+	hopEffort        = 1  // from one small object to another that is recent
 	recentBits       = 10
 )
 
@@ -20,6 +24,7 @@ type survey struct {
 	start  uint64 // the step at which the next or the present one begins
 	effort uint64
 	active bool
+	last   memory.Tag
 	recent *[1 << recentBits]uint64
 }
 
@@ -75,10 +80,13 @@ func (s *survey) visit(p Value) {
 	entry := &s.recent[place>>(64-recentBits)]
 	switch {
 	case *entry == place:
+		if p.Tag != s.last && p.Tag.Region() == memory.Heap && p.Bits>>memlayout.PageShift == 0 {
+			s.effort += hopEffort
+		}
 	case p.Bits>>memlayout.PageShift > 0:
 		s.effort += pageMissEffort
 	default:
 		s.effort += objectMissEffort
 	}
-	*entry = place
+	*entry, s.last = place, p.Tag
 }

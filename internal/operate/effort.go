@@ -15,10 +15,12 @@ const (
 
 // Effort returns the price of [Lane] on these operands.
 func Effort(op ir.Op, from *ir.Type, a, b []uint64) uint64 {
-	format, isFloat := FormatOf(from)
-	switch {
-	case isFloat && op == ir.OpFRem:
-		return OperandEffort(format.FromWords(a...)) + OperandEffort(format.FromWords(b...))
+	if op == ir.OpFRem {
+		if format, ok := FormatOf(from); ok {
+			return SpanEffort(format.FromWords(a...), format.FromWords(b...))
+		}
+	}
+	switch isFloat := from.Kind == ir.FloatKind; {
 	case isFloat && op == ir.OpFDiv && len(a) > 1:
 		return 3 * SoftFloatEffort
 	case isFloat && len(a) > 1:
@@ -29,13 +31,13 @@ func Effort(op ir.Op, from *ir.Type, a, b []uint64) uint64 {
 	return 0
 }
 
-// OperandEffort returns the price of giving x to a library function. A remainder or a fused
-// multiply-add works through every bit between the exponents of its operands.
-func OperandEffort(x fold.Float) uint64 {
-	_, exp := x.Frexp()
-	effort := uint64(max(exp, -exp)) / 4
-	if x.Format().Width() > 64 {
-		effort += SoftFloatEffort
+// SpanEffort returns the price of a remainder or a fused multiply-add, which may work through
+// every bit between the exponents of its operands.
+func SpanEffort(operands ...fold.Float) uint64 {
+	effort := uint64(SoftFloatEffort)
+	for _, x := range operands {
+		_, exp := x.Frexp()
+		effort += uint64(max(exp, -exp)) / 4
 	}
 	return effort
 }

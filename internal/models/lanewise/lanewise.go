@@ -143,7 +143,9 @@ func (l *Lane) Float(i int) fold.Float {
 	if l.read = append(l.read, x); x.Format() != l.read[0].Format() {
 		l.Mistyped()
 	}
-	l.Exert(operate.OperandEffort(x))
+	if x.Format().Width() > 64 {
+		l.Exert(operate.SpanEffort(x))
+	}
 	return x
 }
 

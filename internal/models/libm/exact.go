@@ -129,12 +129,15 @@ func roundToInt(mode fold.Rounding, inexact fold.Status) lanewise.Kernel {
 }
 
 func fmod(l *lanewise.Lane) {
-	z, status := l.Target.FPU.Mod(l.Float(0), l.Float(1))
+	x, y := l.Float(0), l.Float(1)
+	l.Exert(operate.SpanEffort(x, y))
+	z, status := l.Target.FPU.Mod(x, y)
 	put(l, z, status)
 }
 
 func remainder(l *lanewise.Lane) {
 	x, y := l.Float(0), l.Float(1)
+	l.Exert(operate.SpanEffort(x, y))
 	z, quo, status := l.Target.FPU.Remainder(x, y)
 	if l.NumArgs() == 2 {
 		put(l, z, status)
