@@ -51,13 +51,15 @@ func (t *translator) floatPair(o *op, operation amd64.FloatOp, double bool) {
 
 // stopIfTiny checks operands as [op.mayFlush64] does.
 func (t *translator) stopIfTiny(o *op, double bool, operands ...register) {
+	isTiny := isTiny32
+	if double {
+		isTiny = isTiny64
+	}
 	for _, r := range operands {
-		v, isConstant := t.constant(r)
-		if o.flags&normal == 0 || isConstant && !(double && isTiny64(v.Bits) || !double && isTiny32(v.Bits)) {
-			continue
+		if v, isConstant := t.constant(r); o.flags&normal != 0 && (!isConstant || isTiny(v.Bits)) {
+			t.Move(rax, t.bits(r))
+			t.stopIfTinyResult(o, double)
 		}
-		t.Move(rax, t.bits(r))
-		t.stopIfTinyResult(o, double)
 	}
 }
 

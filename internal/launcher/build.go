@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/atomicfile"
 	"github.com/globalopt/globalopt/internal/render"
@@ -51,12 +52,6 @@ func (b *build) stage(ctx context.Context) (err error) {
 	if b.obstacle != "" {
 		return obstacle(b.obstacle)
 	}
-	if b.recipe, err = askDriver(ctx, b.original.args, b.compile, b.Color); err != nil {
-		return err
-	}
-	if b.has(watchesUnmarked) {
-		return obstacle("the sanitizer must see start-up code run")
-	}
 	if b.scratch, err = makeScratch(); err != nil {
 		return err
 	}
@@ -83,7 +78,35 @@ func makeScratch() (string, error) {
 }
 
 // finalObject returns the folded object or, if nothing folds, the plain compiler's.
-func (b *build) finalObject(ctx context.Context) ([]byte, error) {
+func (b *build) finalObject(ctx context.Context) (_ []byte, err error) {
+	command := b.original.args
+	if b.Color {
+		command = slices.Insert(slices.Clone(command), 1, "-fcolor-diagnostics")
+	}
+	if !b.FoldAll && b.rarelyHasConstructors() && !slices.ContainsFunc(b.args, namesFileAfterObject) {
+		if b.plain, err = b.wholeByDriver(ctx, command); err != nil {
+			return nil, err
+		}
+	}
+	if b.plain != nil {
+		b.said = b.plain.outcome
+		if object, err := b.plainObject(ctx); err != nil || !mayHaveConstructors(object) {
+			return object, err
+		}
+	}
+	if b.recipe, err = askDriver(ctx, command, b.compile); err != nil {
+		return nil, err
+	}
+	if b.plain != nil {
+		b.warnings = nil // they are among what the driver has said
+	}
+	return b.followRecipe(ctx)
+}
+
+func (b *build) followRecipe(ctx context.Context) ([]byte, error) {
+	if b.has(watchesUnmarked) {
+		return nil, obstacle("the sanitizer must see start-up code run")
+	}
 	// Most C++ compiles give the same bytes in two halves as in one piece, and so parse only once.
 	halvesAreExact := !b.has(reachesBackEndAsLanguageOption) && !b.has(showsInventedNames)
 	if !b.FoldAll && (b.rarelyHasConstructors() || !halvesAreExact) {

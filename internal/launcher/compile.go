@@ -12,8 +12,9 @@ import (
 type compile struct {
 	compiler       string
 	source, object string
-	language       string // as -x spells it
-	obstacle       string // why it cannot be folded, if it cannot
+	language       string   // as -x spells it
+	obstacle       string   // why it cannot be folded, if it cannot
+	args           []string // with response files expanded
 }
 
 // parseCompile returns nil for any other command, such as a link.
@@ -25,7 +26,7 @@ func parseCompile(command []string) *compile {
 	if !ok {
 		return nil
 	}
-	c := &compile{compiler: command[0]}
+	c := &compile{compiler: command[0], args: args}
 	if !c.classify(args) || c.language == "" || c.object == "-" {
 		return nil
 	}
@@ -79,6 +80,24 @@ func (c *compile) classify(args []string) (compiles bool) {
 func isRegularFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// dependencyNames spells out the names that the driver would derive from the object's for a
+// dependency file.
+func (c *compile) dependencyNames() (flags []string) {
+	has := func(prefixes ...string) bool {
+		return slices.ContainsFunc(c.args, func(flag string) bool { return hasAnyPrefix(flag, prefixes...) })
+	}
+	if !has("-MD", "-MMD", "-Wp,-M") {
+		return nil
+	}
+	if !has("-MF", "-Wp,-MD,", "-Wp,-MMD,") {
+		flags = append(flags, "-MF", replaceExtension(c.object, ".d"))
+	}
+	if !has("-MT", "-MQ") {
+		flags = append(flags, "-MQ", c.object)
+	}
+	return flags
 }
 
 // rarelyHasConstructors is true for C, where only an attribute makes one.

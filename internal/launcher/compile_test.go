@@ -31,10 +31,9 @@ func TestCompiles(t *testing.T) {
 		{"clang -c b.c -MMD -MT t -MF f -o y.o", "b.c", "c", "y.o"},
 		{"arm-none-eabi-clang++.exe @outer.rsp", "a.cpp", "c++", "a.o"},
 	} {
-		command := strings.Fields(tt.command)
-		want := compile{compiler: command[0], source: tt.source, language: tt.language, object: tt.object}
-		if got := parseCompile(command); got == nil || *got != want {
-			t.Errorf("%s is taken for %+v, want %+v", tt.command, got, want)
+		c := parseCompile(strings.Fields(tt.command))
+		if c == nil || c.obstacle != "" || c.source != tt.source || c.language != tt.language || c.object != tt.object {
+			t.Errorf("%+v is taken for %+v", tt, c)
 		}
 	}
 }

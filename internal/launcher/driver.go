@@ -20,12 +20,8 @@ type recipe struct {
 }
 
 // askDriver has the driver print its commands in place of running them.
-func askDriver(ctx context.Context, command []string, c *compile, color bool) (recipe, error) {
-	ask := []string{command[0], "-###"}
-	if color {
-		ask = append(ask, "-fcolor-diagnostics")
-	}
-	answer, err := process{args: append(ask, command[1:]...)}.capture(ctx)
+func askDriver(ctx context.Context, command []string, c *compile) (recipe, error) {
+	answer, err := process{args: slices.Concat(command, []string{"-###"})}.capture(ctx)
 	if err != nil {
 		return recipe{}, err
 	}

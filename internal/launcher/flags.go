@@ -48,6 +48,11 @@ func rulesOutFolding(flag string) bool {
 	)
 }
 
+// namesFileAfterObject reports whether a flag makes the driver derive a name from the object's.
+func namesFileAfterObject(flag string) bool {
+	return hasAnyPrefix(flag, "-gsplit-dwarf", "-gcodeview", "-fstack-usage", "-fsave-optimization-record", "-foptimization-record")
+}
+
 // The rest of this file concerns the flags of "clang -cc1", which the driver derives from the user's.
 
 // reachesBackEndAsLanguageOption reports whether the code generator learns of a flag from clang's

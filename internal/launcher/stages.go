@@ -1,6 +1,7 @@
 package launcher
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"os"
@@ -27,6 +28,21 @@ type product struct {
 // whole compiles the source as the plain compiler does.
 func (s *stages) whole(ctx context.Context) (product, error) {
 	return s.makeObject(ctx, s.cc1, "-x", s.language, s.source)
+}
+
+// wholeByDriver is whole without a recipe, which saves one start of clang. It returns nil if the
+// object's temporary name has left a trace.
+func (s *stages) wholeByDriver(ctx context.Context, command []string) (*product, error) {
+	object := s.path("object.o")
+	p, err := produce(ctx, object, process{args: slices.Concat(command, s.dependencyNames(), []string{"-o", object})})
+	if err != nil {
+		return nil, err
+	}
+	files, err := os.ReadDir(s.scratch)
+	if err != nil || len(files) > 1 || bytes.Contains(p.file, []byte(filepath.Base(s.scratch))) {
+		return nil, err
+	}
+	return &p, nil
 }
 
 // frontEnd makes the IR that the optimizer would start from.
