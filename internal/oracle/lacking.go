@@ -18,13 +18,24 @@ var lacks = regexp.MustCompile(strings.Join([]string{
 	`(\S+/LLVMgold\.so): error loading plugin`,
 }, "|"))
 
-// SkipIfLacking ends the test as [Missing] does if a tool's messages say that a header, a library
-// or a linker is not installed.
-func SkipIfLacking(t testing.TB, messages string) {
+// choosesLibraries matches the flags that say whose headers and libraries are wanted.
+var choosesLibraries = regexp.MustCompile(`^(--target|-stdlib|-fsanitize)=`)
+
+// skipIfLacking ends the test as [Missing] does if the messages of a tool that was given args say
+// that a header, a library or a linker is not installed.
+func skipIfLacking(t testing.TB, messages string, args []string) {
 	t.Helper()
-	if match := lacks.FindStringSubmatch(messages); match != nil {
-		Missing(t, strings.Join(match[1:], ""))
+	match := lacks.FindStringSubmatch(messages)
+	if match == nil {
+		return
 	}
+	what := strings.Join(match[1:], "")
+	for _, arg := range args {
+		if choosesLibraries.MatchString(arg) {
+			what += " for " + arg
+		}
+	}
+	Missing(t, what)
 }
 
 // NeedBuild ends the test as [Missing] does unless a compiler has the standard headers and

@@ -66,7 +66,7 @@ func Run(t testing.TB, name string, args ...string) []byte {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		SkipIfLacking(t, stderr.String())
+		skipIfLacking(t, stderr.String(), args)
 		t.Fatalf("%s %q: %v\n%s", name, args, err, &stderr)
 	}
 	return out

@@ -39,10 +39,10 @@ func verdictOf(t *testing.T, test func(testing.TB)) string {
 func TestWhatIsMissingIsNamed(t *testing.T) {
 	oracle.NeedBuild(t, "clang")
 	for _, tt := range []struct{ flag, missing string }{
-		{"-nostdinc", `stdio\.h`},
+		{"-nostdinc --target=x86_64-linux-musl", `stdio\.h for --target=x86_64-linux-musl`},
 		{"-labsent", "-labsent"},
 		{"-fuse-ld=absent", "-fuse-ld=absent"},
-		{"-fsanitize=address -resource-dir=" + t.TempDir(), `\S+libclang_rt\.asan\S+|stddef\.h`},
+		{"-fsanitize=address -resource-dir=" + t.TempDir(), `\S+ for -fsanitize=address`},
 	} {
 		for ci, want := range map[string]string{"": "skip", "true": "fail"} {
 			t.Setenv("CI", ci)
