@@ -2,6 +2,7 @@ package gort_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +11,47 @@ import (
 	"github.com/globalopt/globalopt"
 	"github.com/globalopt/globalopt/internal/oracle"
 )
+
+// A store after a call that can come back must wait for that call.
+func TestCallsBack(t *testing.T) {
+	const module = `
+@demo.level = %[1]s global i32 0
+%[2]s
+declare void @%[3]s()
+define i32 @%[4]s() {
+  %%level = load i32, ptr @demo.level
+  ret i32 %%level
+}
+define void @%[5]s() {
+  call void @%[3]s()
+  store i32 2, ptr @demo.level
+  ret void
+}
+`
+	const guard = `@"demo.init$guard" = global i1 false`
+	const reset = "define void @Reset_Handler() {\n  call void @runtime.initAll()\n  store i32 3, ptr @demo.level\n  ret void\n}"
+	for _, tt := range []struct {
+		name, linkage, extra, callee, reader, entry string
+		folds                                       bool
+	}{
+		{"TinyGo, no export", "internal", reset, "ask", "demo.answer", "runtime.initAll", true},
+		{"TinyGo, an export", "internal", reset, "ask", "answer", "runtime.initAll", false},
+		{"llgo, no export", "", guard, "lib.init", "demo.answer", "demo.init", true},
+		{"llgo, an export", "", guard, "lib.init", "answer", "demo.init", false},
+		{"llgo, a linkname", "", guard, "lib.init", "lib.answer", "demo.init", false},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			text := fmt.Appendf(nil, module, tt.linkage, tt.extra, tt.callee, tt.reader, tt.entry)
+			folded, _, err := globalopt.Fold(t.Context(), globalopt.Source{Name: "in.ll", Text: text}, globalopt.Options{Entries: []string{tt.entry}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if folds := bytes.Contains(folded, []byte("global i32 2")); folds != tt.folds {
+				t.Errorf("the store folds: %t, want %t\n%s", folds, tt.folds, folded)
+			}
+		})
+	}
+}
 
 func TestEntriesBecomeData(t *testing.T) {
 	for _, tt := range []struct {

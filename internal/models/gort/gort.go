@@ -19,7 +19,15 @@ func Models(m *ir.Module) engine.Models {
 	if isLLGo(m) {
 		return llgoModels(m)
 	}
+	if IsTinyGo(m) {
+		return tinygoProgramModels(m)
+	}
 	return tinygoModel
+}
+
+// isExport reports whether g is a function that C can call. The name of any other has a package in it.
+func isExport(g *ir.Global) bool {
+	return g.Kind == ir.Function && g.Defined && g.Linkage == ir.External && !strings.Contains(g.Name, ".") && g.Name != "main"
 }
 
 // IsTinyGo reports whether m is a linked TinyGo program. It holds all of the program's Go code.

@@ -13,7 +13,7 @@ import (
 const llgoRuntime = "github.com/goplus/llgo/runtime/internal/runtime."
 
 // llgoModels knows the runtime, and that Go's imports form no cycle: the code of an imported
-// package cannot name anything in this one.
+// package cannot name anything in this one, unless this one defines a function for it or for C.
 func llgoModels(m *ir.Module) engine.Models {
 	var imports []string
 	for _, g := range m.Globals {
@@ -21,6 +21,12 @@ func llgoModels(m *ir.Module) engine.Models {
 			imports = append(imports, path+".")
 		}
 	}
+	isImported := func(g *ir.Global) bool {
+		return slices.ContainsFunc(imports, func(path string) bool { return strings.HasPrefix(g.Name, path) })
+	}
+	callsBack := slices.ContainsFunc(m.Globals, func(g *ir.Global) bool {
+		return isExport(g) || g.Kind == ir.Function && g.Defined && g.Linkage == ir.External && isImported(g)
+	})
 	return func(g *ir.Global) *engine.Model {
 		if g.Defined {
 			return nil
@@ -28,7 +34,7 @@ func llgoModels(m *ir.Module) engine.Models {
 		if name, ok := strings.CutPrefix(g.Name, llgoRuntime); ok && g.Kind == ir.Function {
 			return llgoHelper(name, g.Content)
 		}
-		if slices.ContainsFunc(imports, func(path string) bool { return strings.HasPrefix(g.Name, path) }) {
+		if isImported(g) && !callsBack {
 			// It may call C, and so set the locale.
 			return &engine.Model{Effects: engine.Effects{Known: true, Locale: true}}
 		}

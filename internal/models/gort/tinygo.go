@@ -8,6 +8,28 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
+// tinygoProgramModels adds an empty model for each export, which marks it as a function that code
+// outside a whole program may call. One that starts the program is not called again.
+func tinygoProgramModels(m *ir.Module) engine.Models {
+	exports := map[*ir.Global]bool{}
+	for _, g := range m.Globals {
+		if isExport(g) && !leadsTo(g, m.Lookup("runtime.initAll"), map[*ir.Global]bool{}) {
+			exports[g] = true
+		}
+	}
+	return func(g *ir.Global) *engine.Model {
+		if exports[g] {
+			return &engine.Model{}
+		}
+		return tinygoModel(g)
+	}
+}
+
+func leadsTo(from, to *ir.Global, seen map[*ir.Global]bool) bool {
+	seen[from] = true
+	return from == to || slices.ContainsFunc(from.Refs(), func(g *ir.Global) bool { return !seen[g] && leadsTo(g, to, seen) })
+}
+
 func tinygoModel(g *ir.Global) *engine.Model {
 	if g.Kind != ir.Function {
 		return nil

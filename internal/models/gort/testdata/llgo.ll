@@ -53,7 +53,7 @@ end:
   ret void
 }
 
-define i64 @capacityAfterAppend(i64 %length, i64 %capacity, i64 %added) {
+define internal i64 @capacityAfterAppend(i64 %length, i64 %capacity, i64 %added) {
   %s = call %Slice @"rt.MakeSlice"(i64 %length, i64 %capacity, i64 1)
   %more = call ptr @"rt.AllocZ"(i64 %added)
   %t = call %Slice @"rt.SliceAppend"(%Slice %s, ptr %more, i64 %added, i64 1)
@@ -61,17 +61,17 @@ define i64 @capacityAfterAppend(i64 %length, i64 %capacity, i64 %added) {
   ret i64 %result
 }
 
-define %Slice @reslice(i64 %low, i64 %high, i64 %limit) {
+define internal %Slice @reslice(i64 %low, i64 %high, i64 %limit) {
   %s = call %Slice @"rt.NewSlice3"(ptr @world, i64 1, i64 5, i64 %low, i64 %high, i64 %limit)
   ret %Slice %s
 }
 
-define %String @substring(i64 %low, i64 %high) {
+define internal %String @substring(i64 %low, i64 %high) {
   %s = call %String @"rt.StringSlice"(%String { ptr @world, i64 5 }, i64 %low, i64 %high)
   ret %String %s
 }
 
-define %String @edited() {
+define internal %String @edited() {
   %bytes = call %Slice @"rt.StringToBytes"(%String { ptr @world, i64 5 })
   call i64 @"rt.SliceCopy"(%Slice %bytes, ptr @hello, i64 1, i64 1)
   %longer = call %Slice @"rt.SliceAppend"(%Slice %bytes, ptr @world, i64 2, i64 1)
@@ -79,7 +79,7 @@ define %String @edited() {
   ret %String %s
 }
 
-define %String @throughRunes() {
+define internal %String @throughRunes() {
   %runes = call %Slice @"rt.StringToRunes"(%String { ptr @hello, i64 7 })
   %s = call %String @"rt.StringFromRunes"(%Slice %runes)
   %last = call %String @"rt.StringFromRune"(i32 19990)
@@ -87,7 +87,7 @@ define %String @throughRunes() {
   ret %String %t
 }
 
-define { i1, i64, i32 } @runeNumber(i64 %n) {
+define internal { i1, i64, i32 } @runeNumber(i64 %n) {
 entry:
   %iterator = call ptr @"rt.NewStringIter"(%String { ptr @hello, i64 7 })
   br label %loop
@@ -101,7 +101,7 @@ end:
   ret { i1, i64, i32 } %next
 }
 
-define [2 x i1] @compare(i64 %a, i64 %b) {
+define internal [2 x i1] @compare(i64 %a, i64 %b) {
   %x = call %String @substring(i64 0, i64 %a)
   %y = call %String @substring(i64 0, i64 %b)
   %equal = call i1 @"rt.StringEqual"(%String %x, %String %y)
@@ -111,7 +111,7 @@ define [2 x i1] @compare(i64 %a, i64 %b) {
   ret [2 x i1] %both
 }
 
-define void @index(i1 %outside) {
+define internal void @index(i1 %outside) {
   call void @"rt.AssertIndexRange"(i1 %outside)
   ret void
 }
