@@ -27,10 +27,9 @@ type Program struct {
 	Order     []*source.Package // in which they start
 	Functions []*ssa.Function   // all that may run
 	// Roots are the variables and literals that have changed, and those that the code may use.
-	Roots []*memory.Object
-	// Allocated has the package that allocates each object in a plain build, in which the other
-	// objects are data too.
-	Allocated map[*memory.Object]*source.Package
+	Roots     []*memory.Object
+	Allocated map[*memory.Object]*source.Package // whose initializer made each object
+	LaidOut   map[*memory.Object]bool            // those that are data in a plain build too
 	// MayWrite is false for an object that the code is already known to leave alone.
 	MayWrite func(*memory.Object) bool
 }
@@ -77,8 +76,11 @@ func OnHeap(program Program) (map[*memory.Object]*source.Package, error) {
 	return p.schedule(p.findHeap()), nil
 }
 
+// isData reports whether an object is data whatever the program does.
+func (p *placer) isData(o *object) bool { return o.Region() == memory.Static || p.LaidOut[o.Object] }
+
 func (p *placer) findHeld() {
-	roots := slices.DeleteFunc(slices.Clone(p.queue), func(o *object) bool { return p.Allocated[o.Object] != nil })
+	roots := slices.DeleteFunc(slices.Clone(p.queue), func(o *object) bool { return !p.isData(o) })
 	spread(roots, func(o *object, visit func(*object)) {
 		o.held = true
 		for _, l := range o.links {
@@ -103,7 +105,7 @@ func (p *placer) findHeap() map[*object]bool {
 func (p *placer) needsHeap(o *object) bool {
 	t := p.TypeOf(o.Object)
 	switch {
-	case p.Allocated[o.Object] == nil:
+	case p.isData(o):
 		return false
 	case p.checksCgoPointers && t != nil && p.HasPointers(t) && p.reaches(o, p.lost):
 		return true // cgo cannot tell where data ends, and so refuses any that has room for a pointer
@@ -149,14 +151,16 @@ func (p *placer) reaches(o *object, use *node) bool {
 func (p *placer) schedule(heap map[*object]bool) map[*memory.Object]*source.Package {
 	byPackage := map[*source.Package][]*object{}
 	for _, o := range p.queue {
-		byPackage[p.Allocated[o.Object]] = append(byPackage[p.Allocated[o.Object]], o)
+		if pkg := p.Allocated[o.Object]; !p.isData(o) {
+			byPackage[pkg] = append(byPackage[pkg], o)
+		}
 	}
 	first, result := map[*object]*source.Package{}, map[*memory.Object]*source.Package{}
 	for _, pkg := range p.Order {
 		spread(byPackage[pkg], func(o *object, visit func(*object)) {
 			first[o] = cmp.Or(first[o], pkg)
 			for _, l := range o.links {
-				if first[l.target] == nil && p.Allocated[l.target.Object] != nil {
+				if first[l.target] == nil && !p.isData(l.target) {
 					visit(l.target)
 				}
 			}

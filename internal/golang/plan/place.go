@@ -21,8 +21,8 @@ func (p *planner) findLaidOut(in *source.Initializer, symbols image.Symbols) {
 		}
 		for _, cell := range p.pointersIn(o) {
 			target := p.Memory.Object(cell.Value.Tag)
-			if name, ok := theirs[int64(cell.Offset)]; ok && p.allocated[target] != nil {
-				p.allocated[target] = nil
+			if name, ok := theirs[int64(cell.Offset)]; ok && p.allocated[target] != nil && !p.laidOut[target] {
+				p.laidOut[target] = true
 				visit(target, name)
 			}
 		}
@@ -42,7 +42,7 @@ func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source
 	}
 	for o, pkg := range p.allocated {
 		if !hasTask[pkg] { // so no code allocates it
-			p.allocated[o] = nil
+			p.laidOut[o] = true
 		}
 	}
 	roots := slices.Clone(p.changed)
@@ -52,7 +52,7 @@ func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source
 		}
 	}
 	onHeap, err := placement.OnHeap(placement.Program{
-		Machine: p.Machine, Order: order, Functions: p.analysis.Functions(), Roots: roots, Allocated: p.allocated,
+		Machine: p.Machine, Order: order, Functions: p.analysis.Functions(), Roots: roots, Allocated: p.allocated, LaidOut: p.laidOut,
 		MayWrite: func(o *memory.Object) bool { return p.marks[o].self == memory.Shared },
 	})
 	if err == nil && len(onHeap) > 0 {

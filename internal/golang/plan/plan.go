@@ -46,6 +46,7 @@ type planner struct {
 	marks     map[*memory.Object]mark
 	constants map[*memory.Object]bool
 	allocated map[*memory.Object]*source.Package // see [placement.Program]
+	laidOut   map[*memory.Object]bool
 	keeping   *source.Initializer
 	changed   []*memory.Object // variables and literals
 	failure   error            // of the analysis, which cannot go on without what it failed to read
@@ -122,7 +123,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 	}
 	p := &planner{
 		Machine: m, sealed: sealed, marks: map[*memory.Object]mark{},
-		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{},
+		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
 	p.restrictVariables()

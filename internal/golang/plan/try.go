@@ -34,7 +34,7 @@ func (p *planner) try(ctx context.Context, in *source.Initializer) (*Cause, erro
 	p.Memory.ClearLists()
 	p.reader.Accept(result)
 	for o := range result.Objects {
-		if _, older := p.allocated[o]; !older && o.Region() != memory.Static {
+		if p.allocated[o] == nil && o.Region() != memory.Static {
 			p.allocated[o] = in.Package
 		}
 	}

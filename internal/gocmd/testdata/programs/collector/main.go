@@ -51,6 +51,7 @@ type (
 	copied    struct{ m *load }
 	generic   struct{ n *load }
 	listed    struct{ o *load }
+	captured  struct{ r *load }
 	ring      struct {
 		next *ring
 		p    *load
@@ -74,6 +75,11 @@ func capture() func(*load) *load {
 	return func(l *load) (old *load) { old, kept = kept, l; return old }
 }
 
+// enclose captures a pointer that never changes, so the closure holds a copy of it.
+//
+//go:noinline
+func enclose(c *captured) func(*load) { return func(l *load) { c.r = l } }
+
 func newRing() *ring {
 	a, b := build[ring](), build[ring]()
 	a.next, b.next = b, a
@@ -93,6 +99,7 @@ var (
 	field     = &build[interior]().c
 	iface     = setter(build[boxed]())
 	closure   = capture()
+	byValue   = enclose(build[captured]())
 	method    = build[bound]().set
 	array     = make([]*load, 3)
 	spare     = make([][1]*load, 0, 4)
@@ -123,6 +130,7 @@ func fill() {
 	*field = newLoad("field")
 	iface.set(newLoad("interface"))
 	closure(newLoad("closure"))
+	byValue(newLoad("captured by value"))
 	method(newLoad("method value"))
 	copy(array, []*load{newLoad("copy")})
 	spare = append(spare, [1]*load{newLoad("append")})
@@ -153,7 +161,7 @@ func fill() {
 func drop() {
 	direct, nested.inner, deep, field, iface, closure, method = nil, nil, nil, nil, nil, nil, nil
 	array, spare, shortened, table, mirror, raw, message, assigned = nil, nil, nil, nil, nil, nil, nil, nil
-	original.c, literal, cycle, big = nil, nil, nil, nil
+	byValue, original.c, literal, cycle, big = nil, nil, nil, nil, nil
 	delete(entries, "x")
 	clear(keys)
 	clear(instances)
