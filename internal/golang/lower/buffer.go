@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -26,8 +27,8 @@ const (
 )
 
 // A Doubt says that the capacity of a new array depends on gc's escape analysis or inlining, which
-// are not modelled. The standard library is trusted to compute the same with any capacity, so it has
-// doubts only in functions that may be inlined, whose arrays can be on their caller's stack.
+// are not modelled. The standard library computes the same with any capacity, so an array of its
+// own on the stack is a doubt only in functions that may be inlined, and so hand it to their caller.
 type Doubt struct {
 	Site      token.Pos
 	MayStay   bool // a small array that does not escape is a whole buffer on the stack
@@ -50,7 +51,7 @@ func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.
 	}
 	found, inlines := map[token.Pos]bufferedAppend{}, home.MayInline(fn)
 	for _, s := range scanSlices(fn, home.Info) {
-		if !s.mayBuffer() || s.unsure && b.standard {
+		if !s.mayBuffer() || s.unsure && b.hidesCapacity(fn, home) {
 			continue
 		}
 		// Inlining turns a parameter or a named result into a variable that is assigned to and from.
@@ -72,14 +73,20 @@ func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.
 	return found
 }
 
+// hidesCapacity reports whether no program can get at the slices that a function builds, nor at
+// their capacities: they are the tables of a compiled regular expression.
+func (b *builder) hidesCapacity(fn *ssa.Function, home *source.Package) bool {
+	return home.Standard && home.Path == "regexp" && filepath.Base(b.Program.Fset.Position(fn.Pos()).Filename) == "onepass.go"
+}
+
 func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {
 	op, state := Intrinsic{Op: Append, Type: elem}, null
 	if site, ok := b.buffers[b.pos]; ok && b.Size(elem) > 0 {
 		op.Buffering, op.Doubt.MayInline, state = site.how, site.unsure, site.state
 	}
 	site, inSource := b.syntax.calls[b.pos]
-	if inSource && b.showsCapacity && b.Size(elem) > 0 && (op.Buffering == Unbuffered || op.Doubt.MayInline) {
-		op.Doubt.Site, op.Doubt.MayStay = b.pos, !site.call.Ellipsis.IsValid()
+	if inSource && b.Size(elem) > 0 && (op.Buffering == Unbuffered || op.Doubt.MayInline) {
+		op.Doubt.Site, op.Doubt.MayStay = b.pos, b.showsCapacity && !site.call.Ellipsis.IsValid()
 	}
 	return b.intrinsic(op, b.slice, to, b.part(from, 0), b.part(from, 1), state)
 }
