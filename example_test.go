@@ -13,7 +13,7 @@ import (
 )
 
 func ExampleFold() {
-	const text = `@answer = global i32 6
+	const text = `@answer = internal global i32 6
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr null }]
 define internal void @init() {
   %old = load i32, ptr @answer
@@ -31,7 +31,7 @@ define internal void @init() {
 	fmt.Printf("%s", folded)
 	// Output:
 	// complete: true
-	// @answer = global i32 42
+	// @answer = internal global i32 42
 }
 
 // Code that needs the running program is not an error. The report says what stays and why.

@@ -18,8 +18,10 @@ type Options struct {
 
 	// WholeProgram promises that the module is all of the program but for system libraries.
 	WholeProgram bool
-	// StrictOrder drops the assumption that no other module's constructor has touched this
-	// module's globals. Only state that no other module can reach is then folded.
+	// RunsFirst promises that no other module's constructor runs before this module's have all run.
+	RunsFirst bool
+	// StrictOrder folds only state that no other module can reach, so that not even a variable
+	// that is read before its initialization shows a change. It overrides RunsFirst.
 	StrictOrder bool
 	// NoExit promises that the program never exits, so exit handlers are not registered.
 	NoExit bool
@@ -89,6 +91,7 @@ func (o *Options) forPass() (pass.Options, error) {
 		RoundedMath:  o.Math == MathRounded,
 		WholeProgram: o.WholeProgram,
 		StrictOrder:  o.StrictOrder,
+		RunsFirst:    o.RunsFirst,
 		NoExit:       o.NoExit,
 		Entries:      o.Entries,
 		Keep:         o.Keep,

@@ -133,7 +133,8 @@ func (m *Memory) locate(p Value, size uint64, writing bool) (*Object, error) {
 	if err := m.prepare(o); err != nil {
 		return nil, err
 	}
-	if m.effort += size >> pageShift; o.statesIn(p.Bits, size)&pinned != 0 {
+	m.effort += size >> pageShift
+	if o.statesIn(p.Bits, size)&pinned != 0 || o.forgotten && !writing && !m.recall(o, p.Bits, size) {
 		return nil, ErrShared
 	}
 	return o, nil

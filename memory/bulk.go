@@ -17,7 +17,7 @@ func (m *Memory) Read(dst []byte, p Value, n uint64) ([]byte, error) {
 	if n > m.maxRead() {
 		return dst, ErrLimit
 	}
-	if err := notPlain(o.statesIn(p.Bits, n)); err != nil {
+	if err := o.notPlain(o.statesIn(p.Bits, n)); err != nil {
 		return dst, err
 	}
 	dst = slices.Grow(dst, int(n))
@@ -30,11 +30,11 @@ func (m *Memory) Read(dst []byte, p Value, n uint64) ([]byte, error) {
 	return dst, nil
 }
 
-func notPlain(states byte) error {
+func (o *Object) notPlain(states byte) error {
 	switch {
 	case states == plain:
 		return nil
-	case states&pinned != 0:
+	case states&o.unreadable() != 0:
 		return ErrShared
 	case states == unset:
 		return ErrUninitialized
@@ -62,7 +62,11 @@ func (m *Memory) ReadUntil(dst []byte, p Value, stop byte, limit uint64) ([]byte
 		index, from, end := span(offset, min(limit, o.size-offset))
 		pg := o.pages[index]
 		before, _, found := bytes.Cut(pg.data[from:end], []byte{stop})
-		if err := notPlain(pg.statesIn(from, min(from+uint64(len(before))+1, end))); err != nil {
+		scanned := min(uint64(len(before))+1, end-from)
+		if err := o.notPlain(pg.statesIn(from, from+scanned)); err != nil {
+			if o.forgotten && pg.statesIn(from, from+scanned) == unset && m.recall(o, offset, scanned) {
+				continue
+			}
 			return dst, err
 		}
 		m.effort += uint64(len(before)) / copyOutBytes

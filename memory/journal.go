@@ -57,9 +57,9 @@ func (m *Memory) OnRollback(undo func()) {
 // Changed returns the static and watched objects written so far, in the order of their first write.
 func (m *Memory) Changed() []*Object { return m.changed }
 
-// Watch makes [Memory.Changed] list a heap object too once it is written.
+// Watch makes [Memory.Changed] list a heap object too once it is written, or a static one once more.
 func (m *Memory) Watch(o *Object) {
-	if o.Region() == Heap {
+	if o.Region() != Stack {
 		o.changed = false
 	}
 }

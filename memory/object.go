@@ -48,6 +48,7 @@ type Object struct {
 	access      Access
 	live        bool
 	changed     bool
+	forgotten   bool                // its uninitialized bytes hold what only run time knows
 	fill        func(*Object) error // supplies the first contents of a static object
 	pages       []*page
 
@@ -102,6 +103,7 @@ type Memory struct {
 	budget
 
 	firstWrite  func(*Object)
+	unknownLoad func(o *Object, offset, size uint64)
 	free        []*Object
 	vacant      []Tag     // for slots whose freed object was given back to the host
 	buried      []*Object // freed, but older than a checkpoint

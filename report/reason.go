@@ -14,6 +14,7 @@ const (
 	InlineAsm         Reason = "inline-asm"          // machine code is not evaluated
 	RuntimeValue      Reason = "runtime-value"       // an operand is known only at run time
 	SharedState       Reason = "shared-state"        // kept code can reach this memory
+	Order             Reason = "order"               // another file's constructor may use this memory first
 	NeedsAddress      Reason = "needs-address"       // the result depends on where an object is placed
 	Libm              Reason = "libm"                // the last bit depends on the target's libm
 	Locale            Reason = "locale"              // kept code may have changed the locale

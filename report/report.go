@@ -40,6 +40,7 @@ type State string
 const (
 	Folded  State = "folded"  // nothing runs
 	Rebuilt State = "rebuilt" // the results are data, but heap blocks are allocated and copied
+	Copied  State = "copied"  // a variable's value is computed, and copied in at start-up
 	Split   State = "split"   // part of a constructor is data and part of it runs
 	Kept    State = "kept"    // a constructor is untouched; a variable is set by code that runs
 )
@@ -70,7 +71,7 @@ type Variable struct {
 	Constructor string `json:"constructor,omitempty"` // linkage name of the first that sets it
 	Steps       uint64 `json:"steps"`                 // its share of the steps saved
 	BytesAdded  int64  `json:"bytesAdded"`
-	Cause       *Cause `json:"cause,omitempty"` // why it is kept
+	Cause       *Cause `json:"cause,omitempty"` // why it is kept or copied
 }
 
 // A Cause says why some code stays at run time.

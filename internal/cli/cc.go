@@ -178,7 +178,7 @@ func (l *launching) foldText(ctx context.Context, in *input, libraries ...*ir.Mo
 		m.Triple = strings.Replace(m.Triple, "-linux-gnu", "-linux-musl", 1) // the text keeps its own
 	}
 	o := l.options
-	o.pass.Entries = nil
+	o.pass.Entries, o.pass.FromSource = nil, true
 	for _, name := range l.pass.Entries {
 		if g := in.file.Module.Lookup(name); g != nil && g.Defined {
 			o.pass.Entries = append(o.pass.Entries, name)

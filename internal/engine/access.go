@@ -78,6 +78,8 @@ func (m *Machine) access(f *Frame, in *ir.Inst) error {
 	switch {
 	case in.Flags&ir.Volatile != 0 && !m.Config.Process && !isPrivateAtomic(in, address[0]):
 		return Refuse(Volatile, "a volatile %s", in.Op)
+	case in.Op != ir.OpLoad && IsAtomic(in) && m.mayBeWatched(address[0]):
+		return &Refusal{Reason: Order, Detail: "another file's thread may be using " + m.describe(address[0]), Object: address[0].Tag}
 	case f.IsVariable(in.Args[AddressOperand(in)]) && in.Op == ir.OpLoad:
 		copy(f.Result(in), address)
 		return nil
@@ -101,8 +103,12 @@ func (m *Machine) access(f *Frame, in *ir.Inst) error {
 // isPrivateAtomic recognizes the `volatile` that libraries put on their reference counts. No device
 // lives in the heap, and a block that another thread could see is not open.
 func isPrivateAtomic(in *ir.Inst, p Value) bool {
-	isAtomic := in.Flags&ir.Atomic != 0 || in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg
-	return isAtomic && p.Kind() == memory.Pointer && p.Tag.Region() == memory.Heap
+	return IsAtomic(in) && p.Kind() == memory.Pointer && p.Tag.Region() == memory.Heap
+}
+
+// IsAtomic reports whether in is an atomic access.
+func IsAtomic(in *ir.Inst) bool {
+	return in.Flags&ir.Atomic != 0 || in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg
 }
 
 // storable returns the type whose words a value of type t is stored as.

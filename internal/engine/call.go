@@ -84,20 +84,6 @@ func (c *Call) OnRollback(undo func()) {
 	c.dirty = true
 }
 
-// NeedLocale refuses the call unless the locale is known to be "C".
-func (c *Call) NeedLocale() {
-	if c.Machine.env.LocaleUnknown {
-		c.Refuse(Locale, "@%s after code that may set the locale", c.Func.Name)
-	}
-}
-
-// NeedRounding refuses the call unless rounding is known to be to nearest.
-func (c *Call) NeedRounding() {
-	if c.Machine.env.RoundingUnknown {
-		c.Refuse(Rounding, "@%s after code that may set the rounding mode", c.Func.Name)
-	}
-}
-
 // NeedUnreadFlags refuses a call that may set floating-point exception flags, if the program may read them.
 func (c *Call) NeedUnreadFlags() {
 	m := c.Machine

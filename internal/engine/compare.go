@@ -142,7 +142,7 @@ func (m *Machine) areApart(a, b *memory.Object) bool {
 	if f == nil || g == nil || m.Config.Process {
 		return true
 	}
-	isElsewhere := func(g *ir.Global) bool { return !g.Defined || g.Linkage.IsInterposable() }
+	isElsewhere := func(g *ir.Global) bool { return !g.Defined || g.IsInterposable() }
 	mayMerge := (f.UnnamedAddr || g.UnnamedAddr) && f.Kind == g.Kind && f.Constant && g.Constant
 	// Two symbols of other modules may be aliases, and the linker merges equal constants.
 	return f.Kind < ir.Alias && g.Kind < ir.Alias && !mayMerge && (f.Kind != g.Kind || !isElsewhere(f) || !isElsewhere(g)) &&

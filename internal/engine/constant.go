@@ -109,7 +109,10 @@ func (m *Machine) initialize(s *symbol, o *memory.Object) error {
 	if err != nil {
 		return err
 	}
-	return m.storeConstant(o.Pointer(), init)
+	if err := m.storeConstant(o.Pointer(), init); err != nil || m.Config.Outside == nil {
+		return err
+	}
+	return m.Config.Outside.Loaded(o)
 }
 
 func (m *Machine) initializeModel(s *symbol, o *memory.Object) error {

@@ -159,6 +159,9 @@ func (c *compiler) emitAccess(in *ir.Inst) bool {
 		}
 		return true
 	}
+	if in.Op == ir.OpStore && IsAtomic(in) && c.m.Config.Outside != nil {
+		return false
+	}
 	shape := c.m.Shape(t)
 	if c.m.Layout.BigEndian || shape.Packed || len(shape.Words) > maxUnrolled || in.Flags&ir.Volatile != 0 && !c.m.Config.Process {
 		return false

@@ -88,6 +88,9 @@ func (m *Machine) refuseShared(p Value) error {
 		if access, reason := m.firstAccess(m.symbol(g)); access == memory.Shared || access == memory.Fixed {
 			r.Reason = reason
 		}
+		if o := m.Memory.Object(p.Tag); o.IsForgotten() && o.Access() == memory.Open {
+			r.Reason, r.Detail = Order, "another file's constructor may change "+r.Detail+" first"
+		}
 	}
 	return r
 }

@@ -36,6 +36,9 @@ type Config struct {
 	// FusesAnywhere says that the module is compiled with -ffp-contract=fast, which IR does not record.
 	FusesAnywhere bool
 
+	// Outside, if not nil, answers for other modules' code that may have run first.
+	Outside Outside
+
 	// Keep, if not nil, reports the defined functions whose calls the user wants left alone.
 	Keep func(*ir.Global) bool
 
@@ -125,6 +128,9 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 	}
 	l, target := module.Layout, operate.TargetOf(module)
 	target.LinkMayFlush = config.AnyLink && target.HasFlushStartup()
+	if config.Outside != nil {
+		target.IsFlushTested = func() bool { return config.Outside.Holds(Subnormals) }
+	}
 	target.FusesAnywhere = config.FusesAnywhere
 	target.FlagsRead = target.FlagsRead && !config.Process
 	m := &Machine{
@@ -202,6 +208,12 @@ var (
 func (m *Machine) Resume(ctx context.Context) error {
 	m.done = ctx.Err
 	return m.run()
+}
+
+// Step runs one instruction. A call enters its callee.
+func (m *Machine) Step(ctx context.Context) error {
+	m.done = ctx.Err
+	return m.step(m.Top())
 }
 
 func (m *Machine) run() error {

@@ -22,6 +22,7 @@ const (
 	InlineAsm         = report.InlineAsm
 	RuntimeValue      = report.RuntimeValue
 	SharedState       = report.SharedState
+	Order             = report.Order
 	NeedsAddress      = report.NeedsAddress
 	Libm              = report.Libm
 	Locale            = report.Locale

@@ -40,7 +40,7 @@ func (m *Machine) execute(f *Frame, in *ir.Inst) error {
 		return Refuse(Unsupported, "the instruction `%s`", in.Detail)
 	case ir.OpLandingPad: // the unwinder has set its result
 	case ir.OpFence:
-		if m.env.Threads {
+		if m.env.Threads || !m.mayAssume(OneThread) {
 			return Refuse(SharedState, "a fence after code that may start a thread")
 		}
 	case ir.OpAlloca:

@@ -72,14 +72,14 @@ func (m *Machine) isClosed() bool { return m.Config.Process || m.Config.WholePro
 
 func (m *Machine) definitionOf(g *ir.Global) *ir.Global {
 	switch {
-	case g.Kind == ir.IFunc || g.Linkage.IsInterposable() && !m.isClosed():
+	case g.Kind == ir.IFunc || g.IsInterposable() && !m.isClosed():
 		return nil
 	case g.Defined:
 		return g
 	}
 	for _, library := range m.Config.Libraries {
 		d := library.Lookup(g.Name)
-		if d != nil && d.Defined && !d.Linkage.IsLocal() && !d.Linkage.IsInterposable() && (d.Kind == ir.Function || d.Constant) {
+		if d != nil && d.Defined && !d.Linkage.IsLocal() && !d.IsInterposable() && (d.Kind == ir.Function || d.Constant) {
 			return d
 		}
 	}

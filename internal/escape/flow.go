@@ -155,7 +155,7 @@ func (f *flow) pass(call *ir.Inst, i int, t taint) bool {
 		return false
 	case !callee.Defined:
 		return f.passToLibrary(call, i, t)
-	case callee.Linkage.IsInterposable() || i >= len(callee.Content.Fields) || !call.Elem.Equal(callee.Content):
+	case callee.IsInterposable() || i >= len(callee.Content.Fields) || !call.Elem.Equal(callee.Content):
 		return false
 	}
 	c, err := f.codeOf(callee)

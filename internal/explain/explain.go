@@ -84,13 +84,13 @@ type blockCount struct{ static, rebuilt int }
 func countBlocks(blocks []*plan.Block) map[*plan.Constructor]blockCount {
 	counts := map[*plan.Constructor]blockCount{}
 	for _, block := range blocks {
-		count := counts[block.Home]
+		count := counts[block.Stage.Constructor]
 		if block.Static {
 			count.static++
 		} else {
 			count.rebuilt++
 		}
-		counts[block.Home] = count
+		counts[block.Stage.Constructor] = count
 	}
 	return counts
 }
@@ -128,6 +128,8 @@ func (b *builder) variable(v *plan.Variable, bytesAdded int64) report.Variable {
 		entry.State = report.Kept
 	case plan.VariableRebuilt:
 		entry.State = report.Rebuilt
+	case plan.VariableCopied:
+		entry.State = report.Copied
 	}
 	if v.Constructor != nil && v.Constructor.Func != nil {
 		entry.Constructor = v.Constructor.Func.Name

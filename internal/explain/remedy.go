@@ -35,14 +35,16 @@ func remedy(refusal *engine.Refusal) string {
 			return "code that is kept can reach this memory; separate what needs that code from what does not"
 		}
 		return "code that is kept can reach this memory; make the variable static, or initialize it before that code"
+	case engine.Order:
+		return "make the variable const, or static and out of other files' reach; pass --runs-first if no other file's constructor can run before this one's"
 	case engine.NeedsAddress:
 		return "only the linker knows addresses; hash, order or store an index instead"
 	case engine.Libm:
 		return "pass --math=rounded to fold it to the correctly rounded result, which may differ from libm's in the last bit"
 	case engine.Locale:
-		return "initialize this before any code that may call setlocale"
+		return "initialize this before any code that may call setlocale; pass --runs-first if no other file's can run first"
 	case engine.Rounding:
-		return "initialize this before any code that may call fesetround"
+		return "initialize this before any code that may call fesetround; pass --runs-first if no other file's can run first"
 	case engine.Errno:
 		return "the call reports an error through errno; check its arguments"
 	case engine.ExitHandler:

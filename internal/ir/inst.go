@@ -143,6 +143,7 @@ type ParamAttrs struct {
 	Align   uint64
 	SignExt bool
 	ZeroExt bool
+	Result  bool // sret: the callee builds its result there
 	Special bool // inalloca, preallocated or swifterror: a convention that we do not evaluate
 }
 

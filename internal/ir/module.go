@@ -11,6 +11,7 @@ type Module struct {
 	Layout        *Layout
 	TypedPointers bool      // the dialect of LLVM 14 and earlier, with i8* for ptr
 	Asm           string    // module-level assembly, unescaped
+	Interposition bool      // -fsemantic-interposition: another shared object may replace a definition with a different one
 	Globals       []*Global // in the order of definition
 	Loader        Loader
 	byName        map[string]*Global
@@ -117,6 +118,7 @@ type Global struct {
 	ExternallyInitialized bool
 	UnnamedAddr           bool // unnamed_addr: the linker may merge it with an equal one
 	DLLImport             bool
+	DSOLocal              bool // dso_local, hidden or protected: the loader binds no other definition in its place
 
 	Attrs       FuncAttrs
 	Params      []ParamAttrs
@@ -133,6 +135,14 @@ type Global struct {
 
 // Type returns the type of the global's address.
 func (g *Global) Type() *Type { return g.Typ }
+
+// IsPreemptible reports whether the loader may bind g's name to another shared object's definition.
+func (g *Global) IsPreemptible() bool { return !g.DSOLocal && !g.Linkage.IsLocal() }
+
+// IsInterposable reports whether the linker or the loader may take a definition that behaves differently.
+func (g *Global) IsInterposable() bool {
+	return g.Linkage.IsInterposable() || g.Module != nil && g.Module.Interposition && g.Defined && g.Linkage == External && !g.DSOLocal
+}
 
 // Body returns the code of a defined function.
 func (g *Global) Body() (body *Body, err error) {

@@ -44,6 +44,8 @@ func (p *parser) paramAttrs() (attrs ir.ParamAttrs) {
 			attrs.ByVal = p.sizedType()
 			p.expect(')')
 			continue
+		case "sret":
+			attrs.Result = true
 		case "signext":
 			attrs.SignExt = true
 		case "zeroext":

@@ -11,6 +11,7 @@ type Edit struct {
 	file      *File
 	inits     *ir.Table[ir.Value]
 	constants *ir.Table[bool]
+	external  *ir.Table[bool]
 	functions *ir.Table[*Function]
 	deleted   *ir.Table[bool]
 	callees   map[*ir.Global]string
@@ -34,6 +35,7 @@ func (f *File) Edit() *Edit {
 		file:      f,
 		inits:     ir.NewTable[ir.Value](f.Module),
 		constants: ir.NewTable[bool](f.Module),
+		external:  ir.NewTable[bool](f.Module),
 		functions: ir.NewTable[*Function](f.Module),
 		deleted:   ir.NewTable[bool](f.Module),
 		callees:   map[*ir.Global]string{},
@@ -44,7 +46,7 @@ func (f *File) Edit() *Edit {
 
 // Changed reports whether the edit does anything.
 func (e *Edit) Changed() bool {
-	return e.inits.Len()+e.constants.Len()+e.functions.Len()+e.deleted.Len()+len(e.callees)+len(e.added)+len(e.texts) > 0
+	return e.inits.Len()+e.constants.Len()+e.external.Len()+e.functions.Len()+e.deleted.Len()+len(e.callees)+len(e.added)+len(e.texts) > 0
 }
 
 // SetInit gives a variable of the file, or an added one, its initializer. If the initializer has
@@ -56,6 +58,9 @@ func (e *Edit) Init(g *ir.Global) ir.Value { return e.inits.Get(g) }
 
 // MarkConstant turns a variable of the file into a constant.
 func (e *Edit) MarkConstant(g *ir.Global) { e.constants.Set(g, true) }
+
+// MarkExternallyInitialized tells LLVM that a variable of the file may not hold its initializer.
+func (e *Edit) MarkExternallyInitialized(g *ir.Global) { e.external.Set(g, true) }
 
 // SetBody gives a function of the file, or an added one, its code.
 func (e *Edit) SetBody(g *ir.Global, code Function) { e.functions.Set(g, &code) }

@@ -27,6 +27,8 @@ func (p *parser) qualifier(g *ir.Global) (external bool) {
 	case ir.Private, ir.Internal, ir.AvailableExternally, ir.LinkOnce, ir.LinkOnceODR,
 		ir.WeakAny, ir.WeakODR, ir.Common, ir.Appending:
 		g.Linkage = linkage
+	case "dso_local", "hidden", "protected":
+		g.DSOLocal = true
 	case "dllimport":
 		g.DLLImport = true
 	case "win64cc", "x86_64_sysvcc", "cc", "cc78", "cc79":

@@ -51,7 +51,21 @@ func (p *parser) metadataDefinition() {
 		index.nodes = append(index.nodes, metadataNode{int32(n), int32(p.start)})
 		index.limit = max(index.limit, int(n)+1)
 	}
+	start = p.start
 	p.skipMetadata()
+	if node := p.text[start:p.last]; strings.Contains(node, `"SemanticInterposition"`) {
+		p.file.Module.Interposition = enablesInterposition(p.file.parserAt(start), p.last)
+	}
+}
+
+// enablesInterposition reads a module flag such as !{i32 1, !"SemanticInterposition", i32 1}, which ends at end.
+func enablesInterposition(p *parser, end int) (isOn bool) {
+	for ; p.kind != endOfFile && p.start < end; p.next() {
+		if p.kind == number {
+			isOn = p.token() != "0"
+		}
+	}
+	return isOn
 }
 
 // skipMetadata moves past a node, a string or a reference.

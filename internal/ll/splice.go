@@ -138,6 +138,8 @@ func (s *splicer) changeVariable(g *ir.Global, e *entity) {
 	}
 	if s.constants.Get(g) {
 		s.replace(e.keyword, func() { s.print("constant") })
+	} else if s.external.Get(g) {
+		s.replace(e.keyword, func() { s.print("externally_initialized global") })
 	}
 	init := s.inits.Get(g)
 	if init == nil {

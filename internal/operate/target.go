@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/fold"
@@ -18,6 +19,8 @@ type Target struct {
 	// LinkMayFlush says the same of the formats that the flush-to-zero bit governs. No module shows
 	// whether it is set: a link with -ffast-math or -mdaz-ftz adds a constructor that sets it first.
 	LinkMayFlush bool
+	// IsFlushTested, if not nil, is asked when that matters, and reports whether run time will rule it out.
+	IsFlushTested func() bool
 	// FlagsRead says that the module reads the exception flags, which a folded operation would not set.
 	FlagsRead bool
 	// FusesAnywhere says that the code generator may fuse even a product that has no contract flag.
@@ -100,6 +103,14 @@ func HasFeature(attrs ir.FuncAttrs, name string) (on, listed bool) {
 	return on, listed
 }
 
+// UsesFastMath reports whether any of a module's code was compiled with -ffast-math or its kin, which
+// a build usually gives the link too.
+func UsesFastMath(m *ir.Module) bool {
+	return slices.ContainsFunc(m.Globals, func(g *ir.Global) bool {
+		return g.Attrs.Strings["no-signed-zeros-fp-math"] == "true" || g.Attrs.Strings["unsafe-fp-math"] == "true"
+	})
+}
+
 func hasSSE2(attrs ir.FuncAttrs) bool {
 	on, listed := HasFeature(attrs, "sse2")
 	return on || !listed && attrs.Strings["target-cpu"] == "pentium4"
@@ -124,7 +135,7 @@ func (t Target) Doubt(status fold.Status, result fold.Float, operands ...fold.Fl
 		return status | fold.Unknown
 	}
 	// A result that is too small even for a subnormal is zero whether or not the link flushes.
-	underflows := status&fold.Underflow != 0 && (t.FlushesSubnormals || t.flushes(result.Format()) && !result.Is(fold.Zero))
+	underflows := status&fold.Underflow != 0 && (t.FlushesSubnormals || !result.Is(fold.Zero) && t.flushes(result.Format()))
 	if underflows || t.MayFlush(result) {
 		return status | fold.Unknown
 	}
@@ -140,10 +151,11 @@ func (t Target) Doubt(status fold.Status, result fold.Float, operands ...fold.Fl
 const Exceptions = fold.Inexact | fold.Underflow | fold.Overflow | fold.DivideByZero | fold.Invalid
 
 // MayFlush reports whether the program may take x for zero.
-func (t Target) MayFlush(x fold.Float) bool { return t.flushes(x.Format()) && x.Is(fold.Subnormal) }
+func (t Target) MayFlush(x fold.Float) bool { return x.Is(fold.Subnormal) && t.flushes(x.Format()) }
 
 func (t Target) flushes(format fold.Format) bool {
-	return t.FlushesSubnormals || t.LinkMayFlush && (format == fold.Double || format == fold.Single || format == fold.BFloat)
+	isGoverned := format == fold.Double || format == fold.Single || format == fold.BFloat
+	return t.FlushesSubnormals || t.LinkMayFlush && isGoverned && (t.IsFlushTested == nil || !t.IsFlushTested())
 }
 
 // For returns the target as it treats values of a type, which may be a vector.

@@ -2,10 +2,10 @@ package partial
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/startup"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -20,7 +20,7 @@ func (e *evaluator) canFoldKeyed(key *ir.Global) bool {
 		return false
 	}
 	return e.options.Engine.WholeProgram || key.Linkage.IsODR() &&
-		slices.ContainsFunc(e.comdatMembers(key), func(g *ir.Global) bool { return strings.HasPrefix(g.Name, "_ZGV") })
+		slices.ContainsFunc(e.comdatMembers(key), startup.IsGuard)
 }
 
 func (e *evaluator) openComdat() {
@@ -28,7 +28,7 @@ func (e *evaluator) openComdat() {
 	e.cause = engine.Refuse(engine.Interposable, "@%s is set up by whichever module the linker picks", e.ctor.Key.Name)
 	for _, g := range members {
 		put(e, e.fenced, g, true)
-		if !e.escaped[g] && !e.initialized[g] && !g.Constant && !g.ThreadLocal && !g.ExternallyInitialized && g.Section == "" && !g.Linkage.IsInterposable() {
+		if !e.escaped[g] && !e.initialized[g] && !g.Constant && !g.ThreadLocal && !g.ExternallyInitialized && g.Section == "" && !g.IsInterposable() {
 			e.mem.SetAccess(e.m.Object(g), memory.Open)
 		}
 	}
@@ -97,4 +97,25 @@ func (e *evaluator) closeComdat() {
 		}
 	}
 	e.raise(&e.hasKept, len(e.code) > before)
+	if guard := e.sandbox[slices.IndexFunc(e.sandbox, startup.IsGuard)]; e.object(e.m.Object(guard).Pointer().Tag).isCopied {
+		e.skipIfSet(guard)
+	}
+}
+
+// isComdatOurs reports whether the comdat's variables may start out initialized. Each shared object
+// that has a copy runs the constructor, and the first to find the guard clear does the work. So the
+// copy that they all use must be this one, and no exit handler may depend on which is first.
+func (e *evaluator) isComdatOurs() bool {
+	return !slices.ContainsFunc(e.sandbox, (*ir.Global).IsPreemptible) && (e.reach == nil || !e.unit.hasHandler)
+}
+
+// skipIfSet makes all of the residual code depend on a guard being clear.
+func (e *evaluator) skipIfSet(guard *ir.Global) {
+	work, done := e.code, &ir.Block{}
+	e.code = nil
+	o := e.object(e.m.Object(guard).Pointer().Tag)
+	test{evaluator: e, otherwise: done}.holdsWords(o, o.original, e.m.Layout.PointerSize())
+	e.code = append(e.code, work...)
+	e.emitJump(done)
+	e.emitLabel(done)
 }

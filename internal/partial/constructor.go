@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/internal/startup"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -19,19 +20,38 @@ type attempt struct {
 
 	cause      *engine.Refusal // the root of the refusal in hand
 	refusals   []*engine.Refusal
+	firstCopy  *engine.Refusal // why the first variable is copied in
 	reported   map[any]bool
 	writes     []firstWrite
 	errno      engine.Value // errno as run time has it
 	startSteps uint64
 	sandbox    []*ir.Global // the comdat of a keyed constructor
 	hasKept    bool         // anything is kept but exit handlers
+	ranOut     bool         // of steps
 	isDone     bool
+
+	params       []*ir.Param // of the residual code
+	unit         unit
+	guess        guess
+	wish         *guessPoint // where a guess would have let more fold
+	body         *ir.Body    // the finished residual code
+	bytesMoved   uint64      // that the residual code copies or compares in bulk
+	hidesNumbers bool        // see [evaluator.input]
+	isUntold     bool        // what kept code may set is left out of the report
 }
 
 func newAttempt(c *plan.Constructor) *attempt { return &attempt{ctor: c} }
 
 // constructor folds as much of c as it can. obstacle, if not nil, says why none of it.
 func (e *evaluator) constructor(ctx context.Context, c *plan.Constructor, obstacle *engine.Refusal) error {
+	if n := len(e.plan.Constructors); n > 0 && e.reach != nil && e.halt.why == nil {
+		if previous := e.plan.Constructors[n-1]; previous.Priority != c.Priority || previous.Origin != plan.Entry && c.Origin == plan.Entry {
+			e.attempt = newAttempt(&plan.Constructor{})
+			if err := e.accountOrHalt(e.betweenPriorities); err != nil {
+				return err
+			}
+		}
+	}
 	e.plan.Constructors = append(e.plan.Constructors, c)
 	e.mem.ClearLists()
 	e.attempt = newAttempt(c)
@@ -74,8 +94,41 @@ func (e *evaluator) accountOrHalt(account func()) error {
 	return err
 }
 
-// split evaluates the constructor. If it is better kept whole, split rolls back and says why.
+// split evaluates the constructor, on a guess if that pays. If it is better kept whole, split says why.
 func (e *evaluator) split(ctx context.Context) ([]*engine.Refusal, error) {
+	const guessCost = 200 // steps; for the test, and for keeping the original code as well
+	wasted := e.wasted
+	refusals, err := e.try(ctx, nil)
+	if wish := e.wish; wish != nil && err == nil && !e.ranOut {
+		var gain int64
+		if refusals == nil {
+			gain = e.gain()
+			e.undo()
+		}
+		var against []*engine.Refusal
+		e.wasted = wasted
+		if against, err = e.try(ctx, wish); err == nil && against == nil {
+			if e.gain() > gain+guessCost {
+				e.accept()
+				return nil, nil
+			}
+			e.undo()
+			e.wasted = wasted
+		}
+		if err == nil && refusals == nil {
+			refusals, err = e.try(ctx, nil)
+		}
+	}
+	if err == nil && refusals == nil {
+		e.accept()
+	}
+	return refusals, err
+}
+
+// try evaluates the constructor once. It either rolls back and says why, or leaves a result to accept or undo.
+func (e *evaluator) try(ctx context.Context, guessFrom *guessPoint) ([]*engine.Refusal, error) {
+	e.attempt = newAttempt(e.ctor)
+	e.guess.from = guessFrom
 	e.grantSteps()
 	e.startSteps = e.m.Steps()
 	e.checkpoint()
@@ -83,33 +136,35 @@ func (e *evaluator) split(ctx context.Context) ([]*engine.Refusal, error) {
 	for err == nil && !e.isDone {
 		err = catch(func() { e.advance(ctx) })
 		if refusal := asRefusal(err); refusal != nil && refusal.Reason != engine.InternalError {
+			e.ranOut = e.ranOut || refusal.Reason == engine.StepLimit
 			err = catch(func() { e.retreat(refusal) })
 		}
 	}
+	e.noteExhaustion(err == nil)
 	if err == nil {
 		err = catch(e.conclude)
-	}
-	if err == nil {
-		e.commit()
-		if e.ctor.Outcome == plan.Folded {
-			e.m.Forget(e.ctor.Func)
-		}
-		return nil, nil
 	}
 	refusal := asRefusal(err)
 	if refusal == nil {
 		return nil, err
 	}
 	refusals := slices.Clone(e.refusals)
+	if len(refusals) == 0 && e.firstCopy != nil {
+		refusals = append(refusals, e.firstCopy)
+	}
 	if refusal != errNoGain || len(refusals) == 0 {
 		if refusal.Reason != engine.InternalError {
 			refusal = e.m.Describe(refusal)
 		}
 		refusals = []*engine.Refusal{e.explained(refusal)}
 	}
+	e.undo()
+	return refusals, nil
+}
+
+func (e *evaluator) undo() {
 	e.restore(0)
 	e.mem.Rollback()
-	return refusals, nil
 }
 
 func asRefusal(err error) (refusal *engine.Refusal) {
@@ -119,46 +174,48 @@ func asRefusal(err error) (refusal *engine.Refusal) {
 	return nil
 }
 
-// grantSteps shrinks the budget once it has been spent in vain twice, so that a module of endless
-// loops costs little more than one.
-func (e *evaluator) grantSteps() {
-	budget := e.options.MaxSteps
-	if e.wasted/2 >= budget {
-		budget = max(budget/100, min(budget, 1<<20))
-	}
-	e.m.SetBudget(budget)
-}
-
-// workSince measures the evaluation since a checkpoint as the budget does, in steps.
-func (e *evaluator) workSince(c checkpoint) uint64 {
-	steps, effort := e.m.Steps()-min(e.m.Steps(), c.steps), e.m.Effort()-c.effort
-	return steps + effort - min(effort, engine.FreeEffort)
-}
-
 func (e *evaluator) start() {
 	c := e.ctor
 	if c.Key != nil && !e.options.Engine.WholeProgram {
 		e.openComdat()
 	}
+	e.beginStage()
 	e.renewErrno()
-	// The loader passes argc, argv and envp; a front end's entry gets nothing that it uses.
-	argument := memory.Undef()
-	if c.Origin != plan.Entry {
-		argument = runtimeWord(nameless)
-	}
 	var args []engine.Value
+	var params []*ir.Param
 	for _, t := range c.Func.Content.Fields {
-		args = append(args, slices.Repeat([]engine.Value{argument}, e.m.WordCount(t))...)
+		// The loader passes argc, argv and envp; a front end's entry gets nothing that it uses.
+		words := slices.Repeat([]engine.Value{memory.Undef()}, e.m.WordCount(t))
+		if params = append(params, &ir.Param{Typ: t}); c.Origin != plan.Entry {
+			e.cause = engine.Refuse(engine.RuntimeValue, "the loader supplies the constructor's arguments")
+			e.define(words, params[len(params)-1], provenance{})
+		}
+		args = append(args, words...)
 	}
+	e.params = params
 	check(e.m.Start(c.Func, args...))
-	e.m.Top().Watch = true
+	if e.m.Top().Watch = true; e.othersComeFirst() && c.Key == nil && startup.IsInitializer(c.Func) {
+		e.beginInitializer()
+	}
 }
 
 // advance runs to the next instruction that the engine cannot do alone, and deals with it.
 func (e *evaluator) advance(ctx context.Context) {
+	if from := e.guess.from; from != nil && !e.guess.isActive && (from.call == nil || from.call == e.m.Frames()[0].Inst() && len(e.m.Frames()) == 1) {
+		e.beginGuess()
+	}
+	run, entersUnit := e.m.Resume, e.isAtInitializer()
+	if entersUnit {
+		e.endUnit()
+		run = e.m.Step
+	}
 	e.m.BreakAt(e.nextDecision())
-	err := e.m.Resume(ctx)
+	e.isRunning = true
+	err := run(ctx)
+	e.isRunning = false
 	switch refusal := asRefusal(err); {
+	case err == nil && entersUnit:
+		e.beginInitializer()
 	case err == nil: // only a tail call or an unwinding replaces the watched frame
 		giveUp(engine.Unsupported, "the constructor does not return normally")
 	case errors.Is(err, engine.ErrWatched):
@@ -217,6 +274,8 @@ func isFatal(r *engine.Refusal) bool {
 func (e *evaluator) keepHere(f *engine.Frame, refusal *engine.Refusal, wholeLoop bool) {
 	in, mark, event := f.Inst(), len(e.code), e.m.Event()
 	e.cause = e.rootOf(refusal)
+	e.hidesNumbers = keptForItsFloats(refusal) || keptForItsFloats(e.cause)
+	defer func() { e.hidesNumbers = false }()
 	frames := e.m.Frames()
 	switch handler := e.innermostHandler(); {
 	case len(frames) > maxSplitDepth:
@@ -266,6 +325,7 @@ func (e *evaluator) retreat(refusal *engine.Refusal) {
 
 // keepWhole accounts for a constructor that runs as it is.
 func (e *evaluator) keepWhole() {
+	e.hidesNumbers = keptForItsFloats(e.cause)
 	switch c := e.ctor; {
 	case c.Func != nil && c.Key != nil && e.isOwnCode(c.Func) && e.canFoldKeyed(c.Key) && !e.options.Engine.WholeProgram:
 		e.keepKeyed()
@@ -274,10 +334,11 @@ func (e *evaluator) keepWhole() {
 	case c.Holder != nil:
 		e.escapeRefs(c.Holder)
 	}
-	e.settle()
-	if len(e.code) > 0 {
-		e.prepend(e.home())
+	if e.yields {
+		e.letOthersRun()
 	}
+	e.settle()
+	e.appendToLatest()
 }
 
 var errNoGain = engine.Refuse(engine.ExternalCall, "nothing in it folds")
@@ -285,24 +346,40 @@ var errNoGain = engine.Refuse(engine.ExternalCall, "nothing in it folds")
 // conclude closes the constructor's residual code and judges whether it is an improvement.
 func (e *evaluator) conclude() {
 	const negligibleSteps = 64
-	c := e.ctor
-	steps := e.m.Steps() - e.startSteps
-	written := e.foldedWrites()
-	body := e.assemble()
+	e.body = e.assemble()
+	makesData := slices.ContainsFunc(e.foldedWrites(), func(w firstWrite) bool { return !w.object.isCopied })
 	switch {
 	case e.sandbox != nil && e.hasKept:
 		check(errNoGain)
-	case body != nil && len(written) == 0 && steps < uint64(e.size())+negligibleSteps && !e.droppedHandler:
+	case e.body != nil && !makesData && e.gain() < negligibleSteps && !e.droppedHandler:
 		check(errNoGain)
 	case e.size() > maxResidual:
 		giveUp(engine.Growth, "the residual code would have %d instructions", e.size())
 	}
 	e.checkFrame()
-	c.Outcome, c.Steps, c.Refusals = plan.Folded, steps, e.refusals
-	if body != nil {
-		c.Outcome, c.Residual, c.Personality = plan.Split, body, e.personality
+}
+
+// gain estimates the steps that the constructor's folding saves at run time.
+func (e *evaluator) gain() int64 {
+	const bytesPerStep = 32
+	return int64(e.m.Steps()-e.startSteps) - int64(e.size()) - int64(e.bytesMoved/bytesPerStep)
+}
+
+// accept makes the evaluation part of the plan.
+func (e *evaluator) accept() {
+	c, steps := e.ctor, e.m.Steps()-e.startSteps
+	if e.firstCopy != nil {
+		e.report(e.firstCopy)
 	}
-	e.tellFolded(written, steps)
+	c.Outcome, c.Steps, c.Refusals, c.Stages = plan.Folded, steps, e.refusals, e.ownStages()
+	if e.body != nil {
+		c.Outcome, c.Residual, c.Personality = plan.Split, e.body, e.personality
+	}
+	e.tellFolded(e.foldedWrites(), steps)
+	e.commit()
+	if c.Outcome == plan.Folded {
+		e.m.Forget(c.Func)
+	}
 }
 
 // leave ends the outermost frame: run time must now have all that it is owed.
@@ -317,14 +394,24 @@ func (e *evaluator) leave(f *engine.Frame, result []engine.Value) {
 		return
 	}
 	e.m.Return(nil)
-	e.flushRuntimeValues()
+	e.hidesNumbers = false
+	e.payDebts()
 	e.closeComdat()
+	if e.guess.isActive {
+		e.endGuess()
+	}
+	e.emit(ret)
+	e.isDone = true
+}
+
+// payDebts sends run time every change that cannot wait for an initializer.
+func (e *evaluator) payDebts() {
+	e.endUnit()
+	e.flushRuntimeValues()
 	for _, live := range e.mem.Changed() {
 		if o := e.objects[live.Pointer().Tag]; o != nil {
 			e.sync(o)
 		}
 	}
 	e.flushErrno()
-	e.emit(ret)
-	e.isDone = true
 }

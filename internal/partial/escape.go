@@ -23,6 +23,7 @@ type exposure struct {
 	wildMemory  bool // such a pointer may lie in memory that kept code reads
 	derefs      bool // a kept function goes through pointers that it loads
 	indirects   bool // or calls through them
+	yields      bool // a kept function may let other modules' threads or hooks run
 }
 
 // eachObject visits the objects that words may point into, beyond those that have escaped.
@@ -94,6 +95,9 @@ func (e *evaluator) escapeSymbol(g *ir.Global, next func(memory.Tag)) {
 	}
 	if g.Kind == ir.Variable && !e.isLibraryVariable(g) {
 		e.raise(&e.wildMemory, e.isWildVariable(g))
+		if g.Defined {
+			e.noteKeptStore(g)
+		}
 		if !g.Defined {
 			e.exposeSections()
 		}
@@ -155,6 +159,10 @@ func (e *evaluator) readDeep(words []engine.Value) {
 			return
 		}
 		e.publish(tag)
+		if g := e.m.GlobalAt(engine.Value{Tag: tag}); g != nil && e.mayHoldOthersPointer(g) && e.mayBeVisible() {
+			e.exposeVisibleData()
+			return
+		}
 		for cell := range e.snapshot(tag).Tagged() {
 			e.throughPointer([]engine.Value{cell.Value})
 			e.eachObject([]engine.Value{cell.Value}, add)
@@ -170,7 +178,12 @@ func (e *evaluator) read(tag memory.Tag) {
 		for cell := range e.snapshot(tag).Tagged() {
 			e.storeEscapes([]engine.Value{cell.Value})
 		}
+		if e.mem.Object(tag).IsForgotten() {
+			e.raise(&e.wildMemory, e.isWildVariable(g))
+			e.escapeRefs(g)
+		}
 	case g != nil && e.mem.Object(tag).Access() == memory.Fixed:
+		e.raise(&e.wildMemory, e.mayHoldOthersPointer(g))
 		e.escapeRefs(g)
 	case g != nil:
 		e.escapeGlobal(g)

@@ -9,22 +9,11 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-// home returns the first constructor that was evaluated and is sure to run. Work that belongs to no
-// particular moment goes there, ahead of all that could observe it.
-func (e *evaluator) home() *plan.Constructor {
-	for _, c := range e.plan.Constructors {
-		if c.Outcome != plan.Kept && (c.Key == nil || e.options.Engine.WholeProgram) {
-			return c
-		}
-	}
-	return nil
-}
-
 // finish turns memory into the plan's images.
 func (e *evaluator) finish() {
 	e.attempt = newAttempt(&plan.Constructor{})
 	e.cause = engine.Refuse(engine.NeedsAddress, "a variable is left with an address that an initializer cannot hold")
-	home, constant := e.home(), map[*ir.Global]bool{}
+	constant := map[*ir.Global]bool{}
 	for _, live := range e.m.Invariants() {
 		o := e.object(live.Pointer().Tag)
 		constant[o.global] = !o.escaped && e.isOpen(o.tag) && !o.global.Linkage.IsODR() && o.global.Section == ""
@@ -36,19 +25,21 @@ func (e *evaluator) finish() {
 	for i := 0; i < len(e.named); i++ { // an image names further blocks
 		switch o := e.named[i]; {
 		case o.block != nil:
-			e.finishBlock(o, home)
+			e.finishBlock(o)
 		case o.global != nil && !guards[o.global]:
 			e.finishVariable(o, constant[o.global])
 		}
 	}
-	if len(e.code) > 0 {
-		e.prepend(home)
-	}
+	e.appendToLatest()
 	slices.SortFunc(e.plan.Data, func(a, b *plan.Datum) int { return a.Global.Index - b.Global.Index })
+	e.plan.Shielded = e.shielded()
 }
 
 // firstContents returns what an object holds before start-up, or nil if that is what the module says.
 func (e *evaluator) firstContents(o *object) *memory.Snapshot {
+	if o.synced == nil && e.mem.Object(o.tag) == nil {
+		return o.early // an early pointer may still lead to the freed block
+	}
 	if o.synced != nil || !e.isOpen(o.tag) || o.block == nil && o.original == nil {
 		return o.image
 	}
@@ -57,14 +48,11 @@ func (e *evaluator) firstContents(o *object) *memory.Snapshot {
 	return final
 }
 
-func (e *evaluator) finishBlock(o *object, home *plan.Constructor) {
+func (e *evaluator) finishBlock(o *object) {
 	b := o.block
 	b.Image = &plan.Image{Size: b.Symbol.Content.Len}
 	if contents := e.firstContents(o); contents != nil {
 		b.Image = e.imageOf(o, contents)
-	}
-	if b.Home == nil {
-		b.Home = home
 	}
 	b.Exposed = o.escaped
 	b.Static = e.mem.Object(o.tag) == nil || b.Allocator.Family == engine.Collected // its free, if any, has been folded
@@ -73,7 +61,11 @@ func (e *evaluator) finishBlock(o *object, home *plan.Constructor) {
 
 func (e *evaluator) finishVariable(o *object, isInvariant bool) {
 	d := &plan.Datum{Global: o.global}
-	if contents := e.firstContents(o); contents != nil && !contents.Equal(o.original) {
+	contents, original := e.firstContents(o), o.original
+	if initial := e.initial[o.tag]; initial != nil && contents != nil {
+		contents, original = contents.Over(initial), initial
+	}
+	if contents != nil && !contents.Equal(original) {
 		d.Image = e.imageOf(o, contents)
 	}
 	d.Constant = isInvariant && !o.patched && (d.Image == nil || !slices.ContainsFunc(d.Image.Relocs, func(r plan.Reloc) bool {

@@ -26,6 +26,11 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 	if refusal.Reason != engine.ExitHandler {
 		set(e, &e.hasKept, true)
 	}
+	isHarmless := refusal.Reason == engine.ExitHandler || in.Op.IsCall() && setsUpStreams(directCallee(in))
+	if e.raise(&e.unit.hasHandler, refusal.Reason == engine.ExitHandler); !isHarmless {
+		e.noteKept()
+	}
+	e.hidesNumbers = e.hidesNumbers || computesFloats(in)
 	var result provenance
 	switch {
 	case in.Op.IsCall():
@@ -35,10 +40,14 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 	case in.Op != ir.OpFence:
 		result = e.beforeAccess(f, in)
 	}
+	if synchronizes(in) || e.yields && in.Op.IsCall() && !isHarmless {
+		e.letOthersRun()
+		e.settle()
+	}
 	c := e.copyOf(in)
 	for i, arg := range in.Args {
 		if isLocal(arg) {
-			c.Args[i] = e.operand(arg.Type(), f.Operand(in, i))
+			c.Args[i] = e.input(arg.Type(), f.Operand(in, i))
 		}
 	}
 	if in.Op == ir.OpInvoke { // nothing above catches, so its cleanups could never run
@@ -47,6 +56,9 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 	e.emit(c)
 	e.define(f.Result(in), c, result)
 	if in.Op.IsCall() {
+		if _, isKnown := e.effectsOf(directCallee(in), in); e.world && !isKnown {
+			e.beginStage()
+		}
 		e.renewErrno()
 	}
 	e.m.Skip()

@@ -70,7 +70,8 @@ func (e *evaluator) callsOutside(g *ir.Global, site *ir.Inst) (exits bool) {
 }
 
 func (e *evaluator) callsLibrary(g *ir.Global, effects engine.Effects) {
-	isStreamSetup := strings.HasPrefix(g.Name, "_ZNSt8ios_base4Init")
+	isStreamSetup := setsUpStreams(g)
+	e.raise(&e.yields, e.reach != nil && !e.yields && yieldsToOthers(g))
 	e.raise(&e.errnoMoved, letter(effects, 0) != 'd' && !isStreamSetup)
 	takesPointers := slices.ContainsFunc(g.Content.Fields, func(t *ir.Type) bool { return t.Kind == ir.PointerKind })
 	follows := takesPointers && !handlesBytes(g.Name) && (effects.Args == "" || strings.ContainsAny(effects.Args, "eR"))
@@ -81,6 +82,10 @@ func (e *evaluator) callsLibrary(g *ir.Global, effects engine.Effects) {
 			e.escapeGlobal(allocator)
 		}
 	}
+}
+
+func setsUpStreams(g *ir.Global) bool {
+	return g != nil && strings.HasPrefix(g.Name, "_ZNSt8ios_base4Init")
 }
 
 // handlesBytes reports whether a library function neither follows nor calls the pointers that it finds.

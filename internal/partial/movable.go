@@ -15,7 +15,9 @@ import (
 func (e *evaluator) canCopyFrom(f *engine.Frame) bool {
 	g, root := f.Func(), e.m.Frames()[0].Func()
 	if _, known := e.tied[g]; !known {
-		e.tied[g] = slices.ContainsFunc(f.Graph().Body.Blocks, func(b *ir.Block) bool {
+		// Another shared object's copy of the function would register exit handlers under its own name.
+		e.tied[g] = g != root && g.Linkage.IsODR() && g.IsPreemptible() && slices.Contains(g.Refs(), e.module.Lookup("__dso_handle"))
+		e.tied[g] = e.tied[g] || slices.ContainsFunc(f.Graph().Body.Blocks, func(b *ir.Block) bool {
 			return slices.ContainsFunc(b.Insts, tiesFrame)
 		})
 	}

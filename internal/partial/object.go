@@ -21,8 +21,15 @@ type object struct {
 	image    *memory.Snapshot // its initializer, once that is fixed and differs from the module's
 	synced   *memory.Snapshot // what run time holds, once it is published
 	cause    *engine.Refusal  // why it escaped, or has pinned bytes
+	early    *memory.Snapshot // the latest contents that its initializer may hold, if not simply the last
 	escaped  bool
 	patched  bool // residual code stores to it
+
+	isCopied    bool     // residual code stores what folded code made of it, since that may not be early
+	isAdopted   bool     // other modules can reach it through an early pointer
+	feedsFloats bool     // code that is kept for its floats reads it
+	writtenBy   *attempt // the latest to write to it
+	guessedBy   *attempt // the first, if that did so on a guess
 }
 
 // object returns the record of an object, starting one if need be.
@@ -44,11 +51,7 @@ func (e *evaluator) newBlock(live *memory.Object) *plan.Block {
 	if !ok || allocator.Family == engine.Transient {
 		giveUp(engine.Exception, "an exception object outlives its handler")
 	}
-	block := &plan.Block{Symbol: e.madeUp("block", live.Size(), live.Align()), Align: live.Align(), Allocator: *allocator}
-	if e.sandbox != nil {
-		block.Home = e.ctor
-	}
-	return block
+	return &plan.Block{Symbol: e.madeUp("block", live.Size(), live.Align()), Align: live.Align(), Allocator: *allocator, Stage: e.stageOf(live)}
 }
 
 func (e *evaluator) madeUp(stem string, size, align uint64) *ir.Global {

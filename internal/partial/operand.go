@@ -181,7 +181,7 @@ func (e *evaluator) word(width int, w engine.Value) ir.Value {
 	case memory.Poison:
 		check(e.m.RefusePoison(w))
 	case memory.Runtime:
-		giveUp(engine.RuntimeValue, "the code uses an argument or errno that the loader left")
+		giveUp(engine.RuntimeValue, "the code uses errno as other code left it")
 	case memory.Pointer:
 		return e.convert(e.address(w, nil), t)
 	case memory.Derived:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/internal/plan"
 	"github.com/globalopt/globalopt/internal/startup"
 	"github.com/globalopt/globalopt/memory"
@@ -16,47 +17,77 @@ import (
 
 // Options control an evaluation.
 type Options struct {
-	Engine      engine.Config
-	Entries     []*ir.Global
-	MaxSteps    uint64 // for each constructor
-	StrictOrder bool
-	NoExit      bool
+	Engine     engine.Config
+	Entries    []*ir.Global
+	MaxSteps   uint64 // for each constructor
+	Order      Order
+	Blocks     BlockFate
+	FromSource bool // the module is C or C++ as clang's front end left it, so their rules hold and not LLVM's
+	NoExit     bool
 
 	// Keep gives the reason to leave a function, or the code that sets a variable, for run time.
 	Keep map[*ir.Global]*engine.Refusal
 
+	// Exhausted is filled in, and may be passed to a later evaluation of the module. It must not be nil.
+	Exhausted Exhausted
+
 	// Started, if not nil, is told of each constructor as its evaluation begins.
 	Started func(*ir.Global)
 
-	halt      halt
-	firstUses []*ir.Global // the guards that are left to run time
+	halt halt
 }
+
+// An Order says what other modules' constructors may do before this module's.
+type Order uint8
+
+// The orders.
+const (
+	OthersFirst Order = iota // whatever a correct program does
+	RunsFirst                // nothing
+	StrictOrder              // anything, such as reading a variable that is not initialized yet
+)
+
+// A BlockFate says what is expected of the heap blocks that outlive start-up.
+type BlockFate uint8
+
+// The fates.
+const (
+	MaybeStatic BlockFate = iota // those of a private variable may prove never to be freed; see [plan.Block.Early]
+	AllStatic                    // all become data
+	Rebuilt                      // none is counted on to
+)
 
 // An evaluator folds one module. Every field that a constructor changes goes through [set].
 type evaluator struct {
-	m       *engine.Machine
-	mem     *memory.Memory
-	module  *ir.Module
-	options Options
-	plan    *plan.Plan
-	isApple bool
+	m          *engine.Machine
+	mem        *memory.Memory
+	module     *ir.Module
+	options    Options
+	plan       *plan.Plan
+	isApple    bool
+	system     system
+	isFastMath bool
 
 	values  []runtimeValue
 	objects map[memory.Tag]*object
 	named   []*object // in the order in which kept code or an image first named them
 	exposure
-	summaries   map[*ir.Global]*summary
-	tied        map[*ir.Global]bool // whether a function must run whole or not at all
-	empty       map[*ir.Global]bool // whether a function does nothing
-	parameters  map[*ir.Param]use
-	stories     *ir.Table[*plan.Variable]
-	allocators  []*ir.Global // the program's own, once looked for
-	comdats     map[string][]*ir.Global
-	initialized map[*ir.Global]bool // the members of comdats whose keyed constructor has had its turn
-	fenced      map[*ir.Global]bool // what keyed constructors name, which leads to no open variable but their own
-	freed       *ir.Global          // stands for every heap block that is gone
-	wasted      uint64              // steps that were rolled back
-	halt        halt
+	outside
+	stages       []stageStart
+	initializers map[*ir.Global]*ir.Global // the variable of each C++ initializer, once looked for
+	isRunning    bool                      // the engine is, and not the evaluator
+	summaries    map[*ir.Global]*summary
+	tied         map[*ir.Global]bool // whether a function must run whole or not at all
+	empty        map[*ir.Global]bool // whether a function does nothing
+	parameters   map[*ir.Param]use
+	stories      *ir.Table[*plan.Variable]
+	allocators   []*ir.Global // the program's own, once looked for
+	comdats      map[string][]*ir.Global
+	initialized  map[*ir.Global]bool // the members of comdats whose keyed constructor has had its turn
+	fenced       map[*ir.Global]bool // what keyed constructors name, which leads to no open variable but their own
+	freed        *ir.Global          // stands for every heap block that is gone
+	wasted       uint64              // steps that were rolled back
+	halt         halt
 
 	*attempt // the constructor in hand
 }
@@ -106,9 +137,10 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 			return options.Keep[g] != nil || slices.Contains(options.Entries, g) && guardOf(g) == nil
 		}
 	}
-	m := engine.NewMachine(module, options.Engine)
 	e := &evaluator{
-		m: m, mem: m.Memory, module: module, options: options, plan: &plan.Plan{Module: module},
+		module: module, options: options, plan: &plan.Plan{Module: module},
+		isFastMath:  operate.UsesFastMath(module),
+		system:      systemOf(module.Triple),
 		isApple:     strings.Contains(module.Triple, "-apple-"),
 		values:      []runtimeValue{nameless: {}},
 		objects:     map[memory.Tag]*object{},
@@ -122,7 +154,14 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 		tied:        map[*ir.Global]bool{},
 		stories:     ir.NewTable[*plan.Variable](module),
 	}
+	if options.Order == OthersFirst && !options.Engine.WholeProgram {
+		e.outside = outside{reach: &reach{evaluator: e}, initial: map[memory.Tag]*memory.Snapshot{}}
+		options.Engine.Outside, e.errnoMoved = e, true
+	}
+	e.m = engine.NewMachine(module, options.Engine)
+	e.mem = e.m.Memory
 	e.mem.OnFirstWrite(e.noteFirstWrite)
+	e.mem.OnUnknownLoad(e.supplyUnknown)
 	return e
 }
 
@@ -158,7 +197,7 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 	if err := catch(e.finish); err != nil {
 		return e.haltEarlier(err)
 	}
-	return e.checkFirstUses()
+	return nil
 }
 
 // nullTerminators finds where each list ends: the code generator stops at a null entry.
@@ -200,12 +239,12 @@ func guardOf(entry *ir.Global) *ir.Global {
 // beforeConstructors accounts for what runs first, and for what the user set aside.
 func (e *evaluator) beforeConstructors() {
 	e.cause = engine.Refuse(engine.SharedState, "another module's constructor may have run")
-	if e.options.StrictOrder {
+	if e.options.Order == StrictOrder {
 		e.exposeWorld()
 	}
-	for _, guard := range e.options.firstUses {
-		e.cause = engine.Refuse(engine.SharedState, "another module's constructor may be the first to use it")
-		e.escapeGlobal(guard)
+	if startup.ListsConstructors(e.module.Asm) {
+		e.cause = engine.Refuse(engine.InlineAsm, "the module's assembly adds a constructor")
+		e.exposeWorld()
 	}
 	for _, g := range e.module.Globals {
 		switch reason := e.options.Keep[g]; {

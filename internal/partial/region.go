@@ -40,6 +40,7 @@ func (e *evaluator) keepRegion(f *engine.Frame, refusal *engine.Refusal, wholeLo
 		isStored: map[ir.Value]bool{},
 	}
 	set(e, &e.hasKept, true)
+	e.noteKept()
 	r.delimit(wholeLoop)
 	r.check(refusal)
 	r.accountForEffects()

@@ -118,6 +118,9 @@ func (r *region) resume(join *ir.Block) {
 	for _, phi := range r.results {
 		r.emit(phi)
 	}
+	if r.world {
+		r.beginStage()
+	}
 	p := provenance{wild: r.wildMemory || r.world}
 	if r.exit == nil {
 		r.returnFrom(p)

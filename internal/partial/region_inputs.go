@@ -47,7 +47,9 @@ func (r *region) accountForEffects() {
 			ir.VisitGlobals(in.Args[0], r.escapeGlobal)
 		}
 	}
-	r.runs(s)
+	if r.runs(s); r.yields {
+		r.letOthersRun()
+	}
 	r.settle()
 }
 
@@ -94,7 +96,7 @@ func (r *region) prepareInputs() {
 			case def != nil && r.copies[def] != nil && words != nil:
 				r.slotFor(def, def.Typ)
 			case isLocal(arg) && r.copies[def] == nil && r.inputs[arg] == nil:
-				r.inputs[arg] = r.operand(arg.Type(), words)
+				r.inputs[arg] = r.input(arg.Type(), words)
 			}
 		})
 	}
@@ -116,7 +118,7 @@ func (r *region) slotFor(def *ir.Inst, t *ir.Type) {
 		return
 	}
 	words := r.f.Result(def)
-	if v := r.operand(t, words); !ir.IsUndef(v) {
+	if v := r.input(t, words); !ir.IsUndef(v) {
 		if !r.f.IsVariable(def) || r.isStored[def] { // it may come out again at the exit
 			r.escapeWords(words)
 			r.raise(&r.wildMemory, r.mayHoldPointer(t) && r.isWild(words))

@@ -17,10 +17,11 @@ type residual struct {
 	droppedHandler bool
 }
 
-// A statement is an instruction or the start of a block.
+// A statement is an instruction, the start of a block or the start of a stage.
 type statement struct {
 	inst     *ir.Inst
 	label    *ir.Block
+	stage    *plan.Stage
 	optional bool // it may go if nothing uses its result
 }
 
@@ -110,20 +111,28 @@ func (r *residual) prune() {
 
 // assemble returns the residual code as a body, or nil if it only returns.
 func (e *evaluator) assemble() *ir.Body {
-	if len(e.code) == 1 && len(e.code[0].inst.Args) == 0 {
-		return nil
-	}
 	r := e.residual
-	if r.prune(); len(r.code) == 1 && len(r.code[0].inst.Args) == 0 {
+	if len(r.code) > 2 { // more than a stage and a return
+		r.prune()
+	}
+	if !slices.ContainsFunc(r.code, func(s statement) bool { return s.inst != nil && (s.inst.Op != ir.OpRet || len(s.inst.Args) > 0) }) {
 		return nil
 	}
-	body := e.emptyBody(e.ctor)
+	body := &ir.Body{Params: e.params}
 	b := body.NewBlock()
 	b.Insts = r.allocas
+	var begun []*plan.Stage
 	for _, s := range r.code {
-		if s.label != nil {
+		switch {
+		case s.stage != nil:
+			begun = append(begun, s.stage)
+		case s.label != nil:
 			b, body.Blocks = s.label, append(body.Blocks, s.label)
-		} else {
+		default:
+			for _, stage := range begun {
+				stage.First = s.inst
+			}
+			begun = nil
 			b.Append(s.inst)
 		}
 	}
@@ -131,28 +140,51 @@ func (e *evaluator) assemble() *ir.Body {
 	return body
 }
 
-func (e *evaluator) emptyBody(c *plan.Constructor) *ir.Body {
-	body := &ir.Body{}
-	if c.Origin == plan.Entry {
-		for _, t := range c.Func.Content.Fields {
-			body.Params = append(body.Params, &ir.Param{Typ: t})
+func (r *residual) ownStages() (stages []*plan.Stage) {
+	for _, s := range r.code {
+		if s.stage != nil {
+			stages = append(stages, s.stage)
 		}
 	}
-	return body
+	return stages
 }
 
-// prepend puts the code in hand, which has no branch, at the start of a constructor that was evaluated.
-func (e *evaluator) prepend(c *plan.Constructor) {
+// appendToLatest puts the code in hand, which has no branch and belongs to no constructor's own
+// evaluation, at the end of the latest that was evaluated and is sure to run.
+func (e *evaluator) appendToLatest() {
+	if len(e.code) == 0 {
+		return
+	}
+	c := e.latestEvaluated()
 	if c.Residual == nil {
-		c.Outcome, c.Residual = plan.Split, e.emptyBody(c)
+		c.Outcome, c.Residual = plan.Split, &ir.Body{}
+		for _, t := range c.Func.Content.Fields {
+			c.Residual.Params = append(c.Residual.Params, &ir.Param{Typ: t})
+		}
 		c.Residual.NewBlock().Append(&ir.Inst{Op: ir.OpRet, Typ: ir.Void})
 	}
-	insts := slices.Clone(e.allocas)
+	var insts []*ir.Inst
 	for _, s := range e.code {
 		insts = append(insts, s.inst)
 	}
-	entry := c.Residual.Blocks[0]
-	entry.Insts = append(insts, entry.Insts...)
+	entry, last := c.Residual.Blocks[0], c.Residual.Blocks[len(c.Residual.Blocks)-1]
+	for _, stage := range c.Stages {
+		if stage.First == nil || stage.First == last.Terminator() {
+			stage.First = insts[0]
+		}
+	}
+	last.Insts = slices.Insert(last.Insts, len(last.Insts)-1, insts...)
+	entry.Insts = slices.Concat(e.allocas, entry.Insts)
 	c.Residual.Number()
 	c.Refusals = append(c.Refusals, e.cause)
+}
+
+func (e *evaluator) latestEvaluated() *plan.Constructor {
+	for _, c := range slices.Backward(e.plan.Constructors) {
+		if c.Outcome != plan.Kept && (c.Key == nil || e.options.Engine.WholeProgram) {
+			return c
+		}
+	}
+	giveUp(engine.Interposable, "no constructor that is sure to run could finish the data")
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/startup"
 )
 
 // history lets evaluation return to an earlier event. A checkpoint at each call would slow every
@@ -146,15 +147,21 @@ func (e *evaluator) returnWith(result []engine.Value) {
 		return
 	}
 	note, event := e.notes[f.Event], f.Event
-	if size := len(e.code) - note.mark; size > longCopy && e.m.StepsIn(f) < uint64(stepsPerInst*size) {
-		e.rewind(decision{event: event, refusal: note.refusal})
-		return
+	if note != nil {
+		if size := len(e.code) - note.mark; size > longCopy && e.m.StepsIn(f) < uint64(stepsPerInst*size) {
+			e.rewind(decision{event: event, refusal: note.refusal})
+			return
+		}
+		frames := e.m.Frames()
+		if caller := &frames[len(frames)-2]; e.isLoopTooCostly(caller, caller.Inst(), event, note.mark, note.refusal) {
+			return
+		}
 	}
-	frames := e.m.Frames()
-	if caller := &frames[len(frames)-2]; !e.isLoopTooCostly(caller, caller.Inst(), event, note.mark, note.refusal) {
-		e.m.Return(result)
-		e.checkpointIfDue()
+	if e.hidesNumbers = false; len(e.m.Frames()) == 2 && e.unit.isInitializer && !startup.IsInitializer(e.ctor.Func) {
+		e.endUnit()
 	}
+	e.m.Return(result)
+	e.checkpointIfDue()
 }
 
 // isLoopTooCostly rewinds to keep a loop whole once unrolling it stops paying, and reports whether it did.

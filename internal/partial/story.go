@@ -18,15 +18,23 @@ type firstWrite struct {
 }
 
 func (e *evaluator) noteFirstWrite(live *memory.Object) {
-	if _, ok := live.Owner.(*ir.Global); !ok {
+	_, isVariable := live.Owner.(*ir.Global)
+	if !isVariable && live.Region() != memory.Heap {
 		return
 	}
 	o := e.object(live.Pointer().Tag)
-	before := e.snapshot(o.tag)
-	if o.original == nil {
-		set(e, &o.original, before)
+	if isVariable && o.writtenBy != e.attempt {
+		before := e.snapshot(o.tag)
+		if o.original == nil {
+			set(e, &o.original, before)
+			if e.guess.isActive {
+				set(e, &o.guessedBy, e.attempt)
+			}
+		}
+		set(e, &o.writtenBy, e.attempt)
+		push(e, &e.writes, firstWrite{object: o, steps: e.m.Steps() - e.startSteps, before: before})
 	}
-	push(e, &e.writes, firstWrite{object: o, steps: e.m.Steps() - e.startSteps, before: before})
+	e.noteWrite(o)
 }
 
 // foldedWrites returns the first writes to the variables that the constructor's folded part changed.
@@ -69,12 +77,52 @@ func (e *evaluator) tellKeptAt(words []engine.Value) {
 
 // tellKeptFor records that kept code may set a variable.
 func (e *evaluator) tellKeptFor(g *ir.Global, cause *engine.Refusal) {
-	if g == nil || g.Kind != ir.Variable || !g.Defined || g.Constant || g.Module != e.module || e.ctor.Func == nil || g == e.ctor.Guard {
+	e.noteKeptStore(g)
+	if g == nil || g.Kind != ir.Variable || !g.Defined || g.Constant || g.Module != e.module || e.ctor.Func == nil || g == e.ctor.Guard || e.isUntold {
 		return
 	}
-	if v := e.story(g, plan.VariableKept); v.Cause == nil {
+	if v := e.story(g, plan.VariableKept); v.Cause == nil || v.State != plan.VariableKept {
 		set(e, &v.State, plan.VariableKept)
 		set(e, &v.Cause, cause)
+	}
+}
+
+// tellCopied records that residual code stores an object's folded value.
+func (e *evaluator) tellCopied(o *object) {
+	if o.isCopied {
+		return
+	}
+	set(e, &o.isCopied, true)
+	if o.global == nil {
+		return
+	}
+	cause := e.copyCause(o.global)
+	if !e.guess.isActive && e.firstCopy == nil {
+		set(e, &e.firstCopy, cause)
+	}
+	if v := e.story(o.global, plan.VariableCopied); v.State != plan.VariableKept {
+		set(e, &v.State, plan.VariableCopied)
+		set(e, &v.Cause, cause)
+	}
+}
+
+func (e *evaluator) copyCause(g *ir.Global) *engine.Refusal {
+	detail := "@%s is stored on time, since another file's constructor may use it first"
+	switch {
+	case e.guess.isActive:
+		detail = "@%s is copied in once run time has tested what it depends on"
+	case e.sandbox != nil:
+		detail = "@%s is copied in unless another file or shared library has set it up first"
+	}
+	r := engine.Refuse(engine.Order, detail, g.Name)
+	r.Stack = e.m.Stack(2)
+	return r
+}
+
+// tellCopyNames charges a variable with a heap block or a constant that its copying names.
+func (e *evaluator) tellCopyNames(o *object, g *ir.Global) {
+	if o.isCopied && o.global != nil {
+		push(e, &e.stories.Get(o.global).Copies, g)
 	}
 }
 
@@ -83,7 +131,7 @@ func (e *evaluator) rootOf(r *engine.Refusal) *engine.Refusal {
 	var root *engine.Refusal
 	if r.Value.Kind() == memory.Runtime {
 		root = e.runtime(r.Value).cause
-	} else if o := e.objects[r.Object]; o != nil && r.Reason == engine.SharedState {
+	} else if o := e.objects[r.Object]; o != nil && (r.Reason == engine.SharedState || r.Reason == engine.Order) {
 		root = o.cause
 	}
 	switch {

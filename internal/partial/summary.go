@@ -18,6 +18,8 @@ type summary struct {
 	reads     []*ir.Global
 	defers    []*ir.Global
 	escapes   []*ir.Global
+	assigns   []*ir.Global // those of escapes that it plainly stores to
+	yields    bool         // see [synchronizes]
 	derefs    bool
 	indirects bool
 	wild      bool // it loads a pointer from an absolute address
@@ -34,6 +36,10 @@ type call struct {
 func (e *evaluator) summarize(s *summary, t tracer, in *ir.Inst) {
 	if engine.IsHint(in) {
 		return
+	}
+	s.yields = s.yields || synchronizes(in)
+	if g := startup.BaseOf(startup.Stored(in)); g != nil {
+		s.assigns = append(s.assigns, g)
 	}
 	switch in.Op {
 	case ir.OpUnknown:
@@ -141,6 +147,7 @@ func (e *evaluator) hands(s *summary) {
 }
 
 func (e *evaluator) noteHabits(s *summary) {
+	e.raise(&e.yields, s.yields)
 	e.raise(&e.derefs, s.derefs)
 	e.raise(&e.indirects, s.indirects)
 	e.raise(&e.wildMemory, s.wild)

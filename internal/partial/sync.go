@@ -3,11 +3,8 @@ package partial
 import (
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/plan"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -33,6 +30,14 @@ func (e *evaluator) publish(tag memory.Tag) {
 		return
 	}
 	o := e.object(tag)
+	e.raise(&o.feedsFloats, e.hidesNumbers)
+	if o.synced == nil && o.early != nil {
+		if e.unit.hasKept {
+			e.setTablesEarly()
+		}
+		set(e, &o.image, o.early)
+		set(e, &o.synced, o.early)
+	}
 	if o.synced != nil {
 		e.sync(o)
 		return
@@ -72,76 +77,13 @@ func (e *evaluator) sync(o *object) {
 		return
 	}
 	if now := e.snapshot(o.tag); !now.Equal(o.synced) {
+		if isObservable := e.isObservable(o); isObservable || o.early != nil || e.guess.isActive && o.global != nil {
+			e.raise(&e.isLate, isObservable)
+			e.tellCopied(o)
+		}
 		e.send(o, now, o.synced)
-		set(e, &o.synced, now)
+		set(e, &o.synced, e.snapshot(o.tag))
 	}
-}
-
-func (e *evaluator) send(o *object, now, before *memory.Snapshot) {
-	for offset, data := range now.PlainChanges(before) {
-		e.sendBytes(o, offset, data, now)
-	}
-	for cell := range now.Tagged() {
-		if before == nil || before.At(cell.Offset, cell.Size) != cell.Value {
-			e.sendCell(o, cell)
-		}
-	}
-}
-
-func (e *evaluator) sendCell(o *object, cell memory.Cell) {
-	t := ir.Int(8 * int(cell.Size))
-	words := []engine.Value{cell.Value}
-	if whole, start, ok := e.wholeOf(words); ok && start == 0 && whole.Type().IsScalar() && e.m.Layout.Bits(whole.Type()) == t.Bits {
-		t = whole.Type()
-	} else if cell.Value.Kind() == memory.Pointer && t.Bits == e.m.Layout.PointerBits(0) {
-		t = e.module.PointerTo(ir.I8, 0)
-	}
-	e.emitStore(e.operand(t, words), e.addressFor(o, cell.Offset, t), e.alignAt(o, cell.Offset, cell.Size))
-	set(e, &o.patched, true)
-}
-
-func (e *evaluator) addressFor(o *object, offset uint64, t *ir.Type) ir.Value {
-	space := 0
-	if o.global != nil {
-		space = o.global.Typ.AddrSpace
-	}
-	return e.address(engine.Value{Bits: offset, Tag: o.tag}, e.module.PointerTo(t, space))
-}
-
-func (e *evaluator) alignAt(o *object, offset, size uint64) uint64 {
-	all := e.alignOf(o) | offset | size
-	return all & -all
-}
-
-// sendBytes stores a short run piece by piece, and copies a long one from a constant.
-func (e *evaluator) sendBytes(o *object, offset uint64, data []byte, now *memory.Snapshot) {
-	const longRun = 32
-	size := uint64(len(data))
-	if size <= longRun || o.global != nil && o.global.Typ.AddrSpace != 0 {
-		for end := offset + size; offset < end; offset += size {
-			for size = 8; size > end-offset; {
-				size /= 2
-			}
-			e.sendCell(o, memory.Cell{Offset: offset, Size: size, Value: now.At(offset, size)})
-		}
-		return
-	}
-	pointer, length := e.module.PointerTo(ir.I8, 0), ir.ConstInt(ir.Int(e.m.Layout.PointerBits(0)), int64(size))
-	name, mangled := "llvm.memset", ".p0"
-	if e.module.TypedPointers {
-		mangled = ".p0i8"
-	}
-	var source ir.Value = ir.ConstInt(ir.I8, int64(data[0]))
-	if slices.ContainsFunc(data, func(b byte) bool { return b != data[0] }) {
-		g := e.madeUp("bytes", size, 1)
-		image := &plan.Image{Size: size, Chunks: []plan.Chunk{{Bytes: data}}}
-		push(e, &e.plan.Added, &plan.Datum{Global: g, Image: image, Constant: true})
-		name, mangled, source = "llvm.memcpy", mangled+mangled, &ir.Address{Typ: pointer, Base: g}
-	}
-	t := ir.FuncOf(ir.Void, pointer, source.Type(), length.Typ, ir.I1)
-	name += mangled + ".i" + strconv.Itoa(length.Typ.Bits)
-	e.emit(e.callOf(name, t, e.addressFor(o, offset, ir.I8), source, length, ir.ConstInt(ir.I1, 0)))
-	set(e, &o.patched, true)
 }
 
 // pin gives bytes that kept code has stored to run time.
@@ -153,19 +95,21 @@ func (e *evaluator) pin(p engine.Value, size uint64) {
 		check(err)
 	}
 	set(e, &o.patched, true)
+	e.raise(&e.isLate, o.isAdopted)
 	if o.cause == nil {
 		set(e, &o.cause, e.cause)
 	}
 	e.tellKept(o.global)
 }
 
+// isPinned reports whether run time owns all of some bytes of an object that other modules cannot change.
 func (e *evaluator) isPinned(p engine.Value, size uint64) bool {
 	for i := range size {
 		if _, err := e.mem.Load(p.Add(i), 1); !errors.Is(err, memory.ErrShared) {
 			return false
 		}
 	}
-	return true
+	return !e.mem.Object(p.Tag).IsForgotten()
 }
 
 // flushRuntimeValues stores the run-time values that memory still holds, since their names end with

@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -157,22 +158,43 @@ func letter(effects engine.Effects, arg int) byte {
 	return effects.Args[min(arg, len(effects.Args)-1)]
 }
 
-// isNamedAddress reports whether v plainly points into a global or a local.
+// isNamedAddress reports whether v plainly points into a global, a local or a block that its own function allocates.
 func isNamedAddress(v ir.Value) bool {
-	for range 32 {
-		switch in := v.(type) {
+	const maxFollowed = 32
+	seen := []ir.Value{v}
+	for i := 0; i < len(seen); i++ {
+		var sources []ir.Value
+		switch in := seen[i].(type) {
 		case *ir.Param:
 			return false
 		case *ir.Inst:
-			if in.Op != ir.OpGEP && in.Op != ir.OpBitCast {
-				return in.Op == ir.OpAlloca
+			switch {
+			case in.Op == ir.OpGEP || in.Op == ir.OpBitCast:
+				sources = in.Args[:1]
+			case in.Op == ir.OpPhi:
+				sources = in.Args
+			case in.Op != ir.OpAlloca && !allocates(in):
+				return false
 			}
-			v = in.Args[0]
-		default:
-			return true
+		}
+		for _, source := range sources {
+			if !slices.Contains(seen, source) {
+				seen = append(seen, source)
+			}
+		}
+		if len(seen) > maxFollowed {
+			return false
 		}
 	}
-	return false
+	return true
+}
+
+func allocates(in *ir.Inst) bool {
+	if !in.Op.IsCall() || directCallee(in) == nil || directCallee(in).Defined {
+		return false
+	}
+	name := directCallee(in).Name
+	return name == "malloc" || name == "calloc" || isAllocatorName(name) && strings.HasPrefix(name, "_Zn")
 }
 
 // isAbsolute reports whether v is a constant address that is no symbol's, such as one in ROM.

@@ -58,8 +58,29 @@ func (e *evaluator) isWildVariable(g *ir.Global) bool {
 	if e.options.Engine.WholeProgram {
 		return false
 	}
-	isOurs := g.Defined && !g.ExternallyInitialized && !g.Linkage.IsInterposable() && (g.Constant || !g.Linkage.IsODR())
-	return !isOurs && e.mayHoldPointer(g.Content)
+	isOurs := g.Defined && !g.ExternallyInitialized && !g.IsInterposable() && (g.Constant || !g.Linkage.IsODR())
+	return !isOurs && e.mayHoldPointer(g.Content) || e.mayHoldOthersPointer(g)
+}
+
+// mayHoldOthersPointer reports whether another module's constructor may have left a pointer in one of
+// this module's variables, where folded code has not overwritten it.
+func (e *evaluator) mayHoldOthersPointer(g *ir.Global) bool {
+	if !e.othersComeFirst() || !g.Defined || g == e.unit.variable || !holdsPointers(e.m.Layout, g.Content) || !e.reach.mayChange(g) {
+		return false
+	}
+	const largestSearched = 4 << 10 // bytes
+	live, l := e.m.Object(g), e.m.Layout
+	o := e.objects[live.Pointer().Tag]
+	if o == nil || o.original == nil || live.Size() > largestSearched {
+		return true
+	}
+	now := e.snapshot(o.tag)
+	for at := uint64(0); at < now.Size(); at += l.PointerSize() {
+		if member := memberAt(l, g.Content, at); member != nil && holdsPointers(l, member) && now.At(at, 1).Kind() == memory.Undefined {
+			return true
+		}
+	}
+	return false
 }
 
 // throughPointer accounts for an access at a run-time address.
@@ -74,8 +95,9 @@ func (e *evaluator) mayBeVisible() bool { return !e.visibleData && !e.world }
 func (e *evaluator) exposeVisibleData() {
 	set(e, &e.visibleData, true)
 	set(e, &e.wildMemory, true)
+	e.raise(&e.isLate, e.othersComeFirst())
 	for _, g := range e.module.Globals {
-		if g.Kind != ir.Function && e.isVisible(g) {
+		if g.Kind != ir.Function && (e.isVisible(g) || e.reach != nil && e.reach.mayChange(g)) {
 			e.escapeGlobal(g)
 		}
 	}
@@ -89,23 +111,30 @@ func (e *evaluator) exposeWorld() {
 	}
 	set(e, &e.world, true)
 	e.raise(&e.errnoMoved, true)
+	e.raise(&e.isLate, e.othersComeFirst())
 	e.m.SetEnvironment(engine.Environment{LocaleUnknown: true, RoundingUnknown: true, Threads: true})
 	e.escapeWords(e.visible())
-	e.escapeNamedIn(e.module.Asm)
-	for _, name := range [...]string{"llvm.used", "llvm.compiler.used"} { // assembly may name their members
-		if list := e.module.Lookup(name); list != nil {
-			for _, g := range slices.DeleteFunc(slices.Clone(list.Refs()), isStartupTable) {
-				e.escapeGlobal(g)
-			}
-		}
+	for _, g := range e.namedByAssembly() {
+		e.escapeGlobal(g)
 	}
 	e.exposeExit()
+}
+
+// namedByAssembly returns the globals that the module's assembly names, and those that any may.
+func (e *evaluator) namedByAssembly() []*ir.Global {
+	named := e.namedIn(e.module.Asm)
+	for _, name := range [...]string{"llvm.used", "llvm.compiler.used"} {
+		if list := e.module.Lookup(name); list != nil {
+			named = append(named, slices.DeleteFunc(slices.Clone(list.Refs()), isStartupTable)...)
+		}
+	}
+	return named
 }
 
 // isVisible reports whether code outside the module can find g.
 func (e *evaluator) isVisible(g *ir.Global) bool {
 	switch {
-	case !g.Defined || g.Name == "main" || slices.Contains(e.options.Entries, g) || isStartupTable(g):
+	case !g.Defined || e.isMain(g) || slices.Contains(e.options.Entries, g) || isStartupTable(g):
 		return false
 	case g.Linkage == ir.Appending || g.Section == "llvm.metadata":
 		return false
@@ -115,6 +144,16 @@ func (e *evaluator) isVisible(g *ir.Global) bool {
 		return false
 	}
 	return !e.options.Engine.WholeProgram || e.isSystemHook(g)
+}
+
+// isMain reports whether g is the function that start-up ends in. Rust's is called from a C one.
+func (e *evaluator) isMain(g *ir.Global) bool {
+	if g.Name == "main" || g.Name == "__main_argc_argv" || g.Name == "__main_void" {
+		return true
+	}
+	main := e.module.Lookup("main")
+	return g.Kind == ir.Function && main != nil && strings.Contains(g.Name, "4main") && slices.Contains(main.Refs(), g) &&
+		slices.ContainsFunc(main.Refs(), func(ref *ir.Global) bool { return strings.Contains(ref.Name, "3std2rt") })
 }
 
 // isSystemHook reports whether a system library may use g: it stands in for one of the library's
@@ -149,12 +188,19 @@ func isStartupTable(g *ir.Global) bool { return strings.HasPrefix(g.Section, ".i
 
 // escapeNamedIn hands over the globals whose names occur in assembly text.
 func (e *evaluator) escapeNamedIn(code string) {
+	for _, g := range e.namedIn(code) {
+		e.escapeGlobal(g)
+	}
+}
+
+func (e *evaluator) namedIn(code string) (named []*ir.Global) {
 	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' }
 	for word := range strings.FieldsFuncSeq(code, isSeparator) {
 		for _, name := range [...]string{word, strings.TrimPrefix(word, "_"), strings.TrimPrefix(word, ".L")} {
 			if g := e.module.Lookup(name); g != nil {
-				e.escapeGlobal(g)
+				named = append(named, g)
 			}
 		}
 	}
+	return named
 }

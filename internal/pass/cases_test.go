@@ -117,6 +117,8 @@ func (s *script) options(words []string) (o pass.Options) {
 	flags := flag.NewFlagSet("fold", flag.ContinueOnError)
 	flags.BoolVar(&o.StaticHeap, "static-heap", false, "")
 	flags.BoolVar(&o.StrictOrder, "strict-order", false, "")
+	flags.BoolVar(&o.RunsFirst, "runs-first", false, "")
+	flags.BoolVar(&o.FromSource, "from-source", false, "")
 	flags.BoolVar(&o.WholeProgram, "whole-program", false, "")
 	flags.BoolVar(&o.NoExit, "no-exit", false, "")
 	flags.Uint64Var(&o.MaxSteps, "max-steps", 0, "")

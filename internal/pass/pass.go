@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/escape"
@@ -12,6 +13,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ll"
 	"github.com/globalopt/globalopt/internal/models"
 	"github.com/globalopt/globalopt/internal/models/gort"
+	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/internal/partial"
 	"github.com/globalopt/globalopt/internal/plan"
 	"github.com/globalopt/globalopt/internal/rewrite"
@@ -32,9 +34,12 @@ type Options struct {
 	StaticHeap   bool
 	RoundedMath  bool
 	StrictOrder  bool
+	RunsFirst    bool
 	WholeProgram bool
 	NoExit       bool
 
+	// FromSource says that the module is C or C++ as clang's front end left it.
+	FromSource bool
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast.
 	FusesAnywhere bool
 
@@ -67,12 +72,12 @@ func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap, WholeProgram: options.Engine.WholeProgram})
+	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap})
 	if err != nil {
 		return nil, err
 	}
 	for _, v := range p.Variables {
-		if v.State == plan.VariableFolded && rebuildCost(shares.blocks[v.Global]) > 0 {
+		if v.State != plan.VariableKept && rebuildCost(shares.blocks[v.Global]) > 0 {
 			v.State = plan.VariableRebuilt
 		}
 	}
@@ -83,6 +88,9 @@ func Run(ctx context.Context, f *ll.File, o Options) (*Result, error) {
 func settle(ctx context.Context, module *ir.Module, o Options, options partial.Options) (*plan.Plan, *shares, error) {
 	const patience = 8
 	staticHeap := o.StaticHeap && rewrite.AllowsStaticHeap(module)
+	if staticHeap {
+		options.Blocks = partial.AllStatic
+	}
 	for round := 1; ; round++ {
 		p, err := partial.Evaluate(ctx, module, options)
 		if err == nil && !staticHeap {
@@ -90,6 +98,10 @@ func settle(ctx context.Context, module *ir.Module, o Options, options partial.O
 		}
 		if err != nil {
 			return nil, nil, err
+		}
+		if !staticHeap && slices.ContainsFunc(p.Blocks, func(b *plan.Block) bool { return b.Early && !b.Static }) {
+			options.Blocks = partial.Rebuilt
+			continue
 		}
 		shares := shareOut(p)
 		vetoes := o.weigh(p, shares, staticHeap)
@@ -114,12 +126,17 @@ func (o Options) forEvaluation(f *ll.File) (partial.Options, error) {
 			Libraries:     o.Libraries,
 			MaxMemory:     o.MaxMemory,
 			WholeProgram:  o.WholeProgram || gort.IsTinyGo(module),
-			AnyLink:       true,
+			AnyLink:       !o.RunsFirst || operate.UsesFastMath(module),
 			FusesAnywhere: o.FusesAnywhere,
 			KeepRelaxed:   !o.RoundedMath,
 			Trace:         o.Trace,
 		},
-		MaxSteps: o.MaxSteps, StrictOrder: o.StrictOrder, NoExit: o.NoExit, Keep: keep,
+		MaxSteps: o.MaxSteps, FromSource: o.FromSource, NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
+	}
+	if o.StrictOrder {
+		options.Order = partial.StrictOrder
+	} else if o.RunsFirst {
+		options.Order = partial.RunsFirst
 	}
 	if options.MaxSteps == 0 {
 		options.MaxSteps = DefaultMaxSteps

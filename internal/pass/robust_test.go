@@ -144,7 +144,7 @@ func TestFoldingTwiceChangesNothing(t *testing.T) {
 
 const twoConstructors = `
 @first = global i32 0
-@second = global i32 0
+@second = internal global i32 0
 @llvm.global_ctors = appending global [2 x { i32, ptr, ptr }] [
   { i32, ptr, ptr } { i32 1, ptr @unlucky, ptr null }, { i32, ptr, ptr } { i32 2, ptr @lucky, ptr null }]
 define internal void @unlucky() {
@@ -178,7 +178,7 @@ func TestInternalErrorCostsOneConstructor(t *testing.T) {
 	if p.Constructors[0].Outcome != plan.Kept || refusalFor(p, engine.InternalError) == nil {
 		t.Errorf("the first constructor is not kept for an internal error: %+v", p.Constructors[0])
 	}
-	for _, want := range []string{"@first = global i32 0", "@second = global i32 2", "ptr @unlucky"} {
+	for _, want := range []string{"@first = global i32 0", "@second = internal global i32 2", "ptr @unlucky"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("%q is not in:\n%s", want, out)
 		}

@@ -23,27 +23,33 @@ func shareOut(p *plan.Plan) *shares {
 		codeBytes:  map[*plan.Constructor]int64{},
 	}
 	u, uncharged := newUnclaimed(p), imagesOf(p.Data)
-	charge := func(g *ir.Global) {
+	charge := func(g *ir.Global, copies []*ir.Global) {
 		image := uncharged[g]
-		if image == nil {
+		if image == nil && copies == nil {
 			return
 		}
 		delete(uncharged, g)
-		u.follow(image)
+		var own int64
+		if image != nil {
+			u.follow(image)
+			if init, err := g.Init(); err == nil && isZero(init) && g.Section == "" {
+				own = fileSize(image)
+			}
+		}
+		for _, named := range copies {
+			u.reach(named)
+		}
 		blocks, size := u.collect(fileSize)
 		if blocks != nil {
 			s.blocks[g] = blocks
 		}
-		if init, err := g.Init(); err == nil && isZero(init) && g.Section == "" {
-			size += fileSize(image)
-		}
-		s.bytesAdded.Set(g, size)
+		s.bytesAdded.Set(g, own+size)
 	}
 	for _, v := range p.Variables {
-		charge(v.Global)
+		charge(v.Global, v.Copies)
 	}
 	for _, d := range p.Data {
-		charge(d.Global)
+		charge(d.Global, nil)
 	}
 	for _, c := range p.Constructors {
 		if c.Outcome == plan.Split {

@@ -69,9 +69,6 @@ func (o Options) judge(c *plan.Constructor, a *account) []veto {
 	case limit > 0 && a.growth > limit:
 		return []veto{{a.largest, c, engine.Refuse(engine.Growth,
 			"@%s would add %d bytes of data to save %d steps", a.largest.Name, a.mostGrowth, steps)}}
-	case a.rebuild > 0 && c.Key != nil && !o.WholeProgram: // another module could see the guard set and the blocks missing
-		return []veto{{c.Func, c, engine.Refuse(engine.Interposable,
-			"@%s needs heap blocks, and another module may use it first", a.mostRebuilt.Name)}}
 	case a.rebuild > 2*int64(steps): // a step is about two instructions when neither is optimized
 		return []veto{{c.Func, c, engine.Refuse(engine.RebuildCost,
 			"rebuilding the heap blocks of @%s would cost more than the %d steps that it saves", a.mostRebuilt.Name, steps)}}

@@ -1,8 +1,8 @@
 // Package plan describes the outcome of folding a module: what becomes data, what code is left,
 // and why. The partial evaluator writes a [Plan]; the rewriter and the report read it.
 //
-// Every image holds the contents that its object has before any start-up code runs. Heap blocks
-// are no exception: one that is not static is built ahead of its home constructor's residual code.
+// Every image holds the contents that its object has before any start-up code runs. A heap block
+// that is not static gets its own when it is built, at the start of its [Stage].
 package plan
 
 import (
@@ -22,6 +22,7 @@ type Plan struct {
 	Added        []*Datum       // private variables that the pass made up
 	Declarations []*ir.Global   // external symbols that images or residual code name and the module lacks
 	Blocks       []*Block       // the heap blocks that outlive start-up or that kept code names
+	Shielded     []*ir.Global   // variables on whose initializers LLVM's optimizer must not build
 	Variables    []*Variable    // the fate of each variable that start-up code sets, for reports
 }
 
@@ -63,15 +64,23 @@ type Block struct {
 	Image     *Image
 	Align     uint64
 	Allocator engine.Allocator
-	Home      *Constructor // whose function builds it; it runs before any other that names the block
-	Exposed   bool         // kept code was given its address, and may free it
-	Static    bool         // it is known never to reach free, so it is data in any heap mode
+	Stage     *Stage // in which the original allocates it
+	Exposed   bool   // kept code was given its address, and may free it
+	Static    bool   // it is known never to reach free, so it is data in any heap mode
+	Early     bool   // an initializer that other modules can reach leads to it, so the plan holds only if it is data
+}
+
+// A Stage is a stretch of a constructor in which nothing happens that an allocator could notice.
+// Its heap blocks can therefore all be built at its start.
+type Stage struct {
+	Constructor *Constructor
+	First       *ir.Inst // in the constructor's residual code; nil if there is none
 }
 
 // An Outcome says what became of a constructor.
 type Outcome uint8
 
-// The outcomes. A Folded or Split constructor may still be the Home of blocks.
+// The outcomes. A Folded or Split constructor may still have blocks to build.
 const (
 	Kept   Outcome = iota // untouched
 	Split                 // Residual replaces it
@@ -98,10 +107,11 @@ type Constructor struct {
 	Key      *ir.Global // the comdat key: the constructor runs only if this module's copy of it wins
 
 	Outcome Outcome
-	// Residual is a body for `void ()` (or, for an Entry, for Func's own type) with Func's attributes.
-	// Its operands are instructions, constants and ir.Address values. It is nil unless Split.
+	// Residual is a body with Func's attributes, and with Func's parameters or none. Only an Entry's
+	// returns a value. Its operands are instructions, constants and ir.Address values. It is nil unless Split.
 	Residual    *ir.Body
 	Personality ir.Value // of Residual, if it has landing pads
+	Stages      []*Stage // in order; none if Kept
 	// Guard, if not nil, is an i1 variable that makes an Entry run once. If any code is left, it
 	// runs only when Guard is false and sets it first; if none is, Guard is left as it is.
 	Guard *ir.Global
@@ -118,6 +128,7 @@ type State uint8
 const (
 	VariableKept    State = iota // kept code sets it or part of it
 	VariableRebuilt              // it is data, and points to heap blocks that are built at start-up
+	VariableCopied               // residual code stores its finished value
 	VariableFolded
 )
 
@@ -127,5 +138,6 @@ type Variable struct {
 	Constructor *Constructor // the first that sets it
 	State       State
 	Steps       uint64          // its share of the steps evaluated, split at first writes
-	Cause       *engine.Refusal // why it is kept
+	Cause       *engine.Refusal // why it is kept or copied
+	Copies      []*ir.Global    // the heap blocks and added variables that the copying names
 }

@@ -59,7 +59,7 @@ func stateColor(state report.State) string {
 	switch state {
 	case report.Folded:
 		return green
-	case report.Rebuilt, report.Split:
+	case report.Rebuilt, report.Copied, report.Split:
 		return yellow
 	case report.Kept:
 		return red

@@ -119,7 +119,7 @@ func headline(r *report.Report) string {
 // tally returns "3 variables folded" or "3 variables (2 folded, 1 kept)".
 func tally(noun string, total int, counts map[report.State]int) string {
 	var parts []string
-	for _, state := range []report.State{report.Folded, report.Rebuilt, report.Split, report.Kept} {
+	for _, state := range []report.State{report.Folded, report.Rebuilt, report.Copied, report.Split, report.Kept} {
 		switch n := counts[state]; {
 		case n == total:
 			return plural(total, noun) + " " + string(state)

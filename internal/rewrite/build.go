@@ -6,11 +6,13 @@ import (
 
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/plan"
 )
 
-// A startup is the code that runs ahead of one constructor's residual body.
+// A startup is the code that builds one stage's heap blocks.
 type startup struct {
 	*rewriter
+	stage  *plan.Stage
 	order  int
 	blocks []*block
 	fixups []fixup
@@ -95,7 +97,7 @@ func (s *startup) addressOf(g *ir.Global) ir.Value {
 		return s.start(g)
 	case b.Static:
 		return &ir.Address{Typ: s.bytePointer, Base: b.base, Offset: int64(b.offset)}
-	case b.home == s && b.address != nil:
+	case b.address != nil && b.home.stage.Constructor == s.stage.Constructor:
 		return b.address
 	default:
 		if s.loaded == nil {

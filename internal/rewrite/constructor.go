@@ -1,8 +1,10 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ll"
@@ -13,66 +15,108 @@ import (
 type replacements map[int]*ir.Global
 
 func (r *rewriter) replaceConstructors() error {
-	if r.early.startup != nil {
-		r.early.rebuild()
-	}
-	// A later constructor adds to an earlier one's code when it asks for a block's slot.
+	// A later stage adds to an earlier one's code when it asks for a block's slot.
 	for _, c := range r.plan.Constructors {
-		if s := r.startups[c]; s != nil {
-			s.rebuild()
-			s.bindBlocks(c.Residual)
+		for _, stage := range c.Stages {
+			r.startups[stage].rebuild()
 		}
+		r.bindBlocks(c)
 	}
 	var firsts []*plan.Constructor
 	lists := map[*ir.Global]replacements{}
 	for _, c := range r.plan.Constructors {
-		switch s := r.startups[c]; {
-		case s == nil:
+		switch {
+		case c.Outcome == plan.Kept:
 		case c.Origin == plan.Entry:
-			if err := r.replaceEntry(c, s.join(c)); err != nil {
+			if err := r.replaceEntry(c, r.join(c)); err != nil {
 				return err
 			}
 		default:
 			if lists[c.Holder] == nil {
 				lists[c.Holder], firsts = replacements{}, append(firsts, c)
 			}
-			lists[c.Holder][c.Index] = r.addConstructor(c, s.join(c))
+			lists[c.Holder][c.Index] = r.addConstructor(c, r.join(c))
 		}
 	}
 	return r.editLists(firsts, lists)
 }
 
 // bindBlocks replaces the block symbols in residual code by the blocks' addresses.
-func (s *startup) bindBlocks(body *ir.Body) {
-	if body == nil {
+func (r *rewriter) bindBlocks(c *plan.Constructor) {
+	if c.Residual == nil {
 		return
 	}
-	for _, b := range body.Blocks {
+	for _, b := range c.Residual.Blocks {
 		for _, in := range b.Insts {
 			for i, arg := range in.Args {
 				a, ok := arg.(*ir.Address)
 				if g, isGlobal := arg.(*ir.Global); isGlobal {
 					a, ok = &ir.Address{Typ: g.Typ, Base: g}, true
 				}
-				if ok && s.rewriter.blocks[a.Base] != nil {
-					in.Args[i] = s.at(s.addressOf(a.Base), a.Offset, a.Typ)
+				if !ok || r.blocks[a.Base] == nil {
+					continue
 				}
+				s := r.blocks[a.Base].home // its code comes before every use within its constructor
+				if s == nil || s.stage.Constructor != c {
+					s = r.startups[c.Stages[0]]
+				}
+				in.Args[i] = s.at(s.addressOf(a.Base), a.Offset, a.Typ)
 			}
 		}
 	}
 }
 
-// join returns the start-up code followed by the residual code, or nil if there is neither.
-func (s *startup) join(c *plan.Constructor) *ir.Body {
-	switch {
-	case len(s.code.Blocks) == 0:
-		return c.Residual
-	case c.Residual == nil:
-		s.emit(ir.OpRet, ir.Void)
-		return &s.code
+// join returns a constructor's residual code with each stage's code in its place, or nil if there is none of either.
+func (r *rewriter) join(c *plan.Constructor) *ir.Body {
+	body := c.Residual
+	if body == nil {
+		body = emptyBody()
 	}
-	s.emit(ir.OpBr, ir.Void).Targets = []*ir.Block{c.Residual.Blocks[0]}
-	return prepend(s.code.Blocks, c.Residual)
+	before := map[*ir.Inst][]*startup{}
+	for _, stage := range c.Stages {
+		if s := r.startups[stage]; len(s.code.Blocks) > 0 {
+			first := cmp.Or(stage.First, body.Blocks[0].Terminator())
+			before[first] = append(before[first], s)
+		}
+	}
+	if len(before) == 0 {
+		return c.Residual
+	}
+	joined := &ir.Body{Params: body.Params}
+	for _, b := range body.Blocks {
+		insts, end := b.Insts, b
+		b.Insts, joined.Blocks = nil, append(joined.Blocks, b)
+		for _, in := range insts {
+			for _, s := range before[in] {
+				end = appendCode(joined, end, s.code.Blocks)
+			}
+			end.Append(in)
+		}
+		if end != b {
+			renamePredecessor(end.Successors(), b, end)
+		}
+	}
+	return joined
+}
+
+// appendCode continues the last block of a body with code whose own last block is unfinished, and returns that.
+func appendCode(body *ir.Body, last *ir.Block, code []*ir.Block) *ir.Block {
+	last.Insts = append(last.Insts, code[0].Insts...)
+	renamePredecessor(code[1:], code[0], last)
+	body.Blocks = append(body.Blocks, code[1:]...)
+	return body.Blocks[len(body.Blocks)-1]
+}
+
+func renamePredecessor(blocks []*ir.Block, from, to *ir.Block) {
+	for _, b := range blocks {
+		for _, in := range b.Insts {
+			for i, predecessor := range in.Targets {
+				if in.Op == ir.OpPhi && predecessor == from {
+					in.Targets[i] = to
+				}
+			}
+		}
+	}
 }
 
 // prepend puts blocks ahead of a body. Its fixed allocas stay in the entry block, where they are cheap.
@@ -99,6 +143,9 @@ func (r *rewriter) addConstructor(c *plan.Constructor, body *ir.Body) *ir.Global
 	if body == nil {
 		return nil
 	}
+	if mayChangeVariables(body) {
+		r.stopEvaluation(body)
+	}
 	g := r.addFunction(c.Func.Name, ll.Function{Body: body, Personality: c.Personality, Like: c.Func})
 	if c.Key != nil {
 		g.Comdat = c.Key.Comdat
@@ -109,8 +156,34 @@ func (r *rewriter) addConstructor(c *plan.Constructor, body *ir.Body) *ir.Global
 	return g
 }
 
+// mayChangeVariables reports whether code does more than compute and call library functions.
+func mayChangeVariables(body *ir.Body) bool {
+	return slices.ContainsFunc(body.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Insts, func(in *ir.Inst) bool {
+			if !in.Op.IsCall() {
+				return in.Op == ir.OpStore || in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg
+			}
+			isLibrarys := false
+			ir.VisitGlobals(in.Callee(), func(g *ir.Global) { isLibrarys = !g.Defined && !strings.HasPrefix(g.Name, "llvm.") })
+			return !isLibrarys
+		})
+	})
+}
+
+// stopEvaluation starts a constructor with a volatile store to a local. LLVM's optimizer would
+// otherwise evaluate the code that was left for run time on purpose, now that it is simple.
+func (r *rewriter) stopEvaluation(body *ir.Body) {
+	local := &ir.Inst{Op: ir.OpAlloca, Typ: r.module.PointerTo(ir.I8, r.module.Layout.AllocaSpace), Elem: ir.I8}
+	store := &ir.Inst{Op: ir.OpStore, Flags: ir.Volatile, Typ: ir.Void, Args: []ir.Value{ir.ConstInt(ir.I8, 0), local}}
+	body.Blocks[0].Insts = slices.Insert(body.Blocks[0].Insts, 0, local, store)
+}
+
 func (r *rewriter) addFunction(stem string, code ll.Function) *ir.Global {
-	g := r.newFunction(prefix+stem, ir.FuncOf(ir.Void))
+	t := ir.FuncOf(ir.Void)
+	for _, param := range code.Body.Params {
+		t.Fields = append(t.Fields, param.Typ)
+	}
+	g := r.newFunction(prefix+stem, t)
 	g.Linkage = ir.Internal
 	r.edit.SetBody(r.edit.Add(g), code)
 	return g

@@ -36,9 +36,9 @@ func (r *rewriter) placeBlocks(o Options) error {
 			freed = append(freed, &all[i])
 		}
 	}
-	for i, c := range r.plan.Constructors {
-		if c.Outcome != plan.Kept {
-			r.startups[c] = &startup{rewriter: r, order: i}
+	for _, c := range r.plan.Constructors {
+		for _, stage := range c.Stages {
+			r.startups[stage] = &startup{rewriter: r, stage: stage, order: len(r.startups)}
 		}
 	}
 	fill := r.placeUnfreed(unfreed)
@@ -48,11 +48,8 @@ func (r *rewriter) placeBlocks(o Options) error {
 		fill, freed = append(fill, arena), nil
 	}
 	for _, b := range freed {
-		if b.home = r.startups[b.Home]; b.home == nil {
+		if b.home = r.startups[b.Stage]; b.home == nil {
 			return fmt.Errorf("a heap block of %d bytes has no constructor to build it", b.Image.Size)
-		}
-		if !o.WholeProgram && r.canBuildEarly(b.Home) {
-			b.home = r.earlyStartup(b.Home)
 		}
 		b.home.blocks = append(b.home.blocks, b)
 	}

@@ -63,7 +63,7 @@ func (l list) fold(t *testing.T, o rewrite.Options) (text, checksum string) {
 	p.Data = []*plan.Datum{{Global: m.Lookup(l.root), Image: previous, Constant: true}}
 	for i := range l.nodes {
 		b := &plan.Block{Symbol: &ir.Global{Typ: m.PointerTo(ir.I8, 0)}, Align: 16, Allocator: allocators[i%len(allocators)], Static: l.unfreed}
-		if b.Home = p.Constructors[i/7%2]; b.Allocator.Aligned {
+		if b.Stage = p.Constructors[i/7%2].Stages[0]; b.Allocator.Aligned {
 			b.Align = 64
 		}
 		bytes := nodeBytes(i)

@@ -24,7 +24,7 @@ func (r *rewriter) editLists(firsts []*plan.Constructor, lists map[*ir.Global]re
 		var entries []ir.Value
 		switch isPrivate := !named[holder.Index] && !holder.Unnamed; {
 		case c.Origin == plan.CtorList:
-			entries = append(r.earlyEntry(members(init)), lists[holder].apply(members(init), redirectCtor)...)
+			entries = lists[holder].apply(members(init), redirectCtor)
 			deleted[holder] = len(entries) == 0 && isPrivate
 			r.setList(holder, holder.Content.Elem, entries, deleted[holder])
 		case isPrivate && holder.Linkage.IsLocal() && holder.Comdat == "":

@@ -1,7 +1,7 @@
 // Package rewrite turns a plan into edits of a module's text.
 //
 // Images become initializers. A heap block becomes data if it is never freed, or if hooks make
-// freeing it safe; any other is allocated and filled ahead of its home constructor's residual code.
+// freeing it safe; any other is allocated and filled at the start of its stage in the residual code.
 // The names of all functions and heap data that the package makes start with "globalopt.".
 package rewrite
 
@@ -20,8 +20,6 @@ const prefix = plan.GeneratedPrefix
 type Options struct {
 	// StaticHeap makes every heap block data, if the target and the module allow the allocator hooks.
 	StaticHeap bool
-	// WholeProgram says that no other module's constructor can run first and meet the variables.
-	WholeProgram bool
 }
 
 // A Result is the edited module.
@@ -45,9 +43,8 @@ type rewriter struct {
 	declared map[string]*ir.Global // the added declarations
 
 	blocks   map[*ir.Global]*block // by symbol
-	startups map[*plan.Constructor]*startup
+	startups map[*plan.Stage]*startup
 	slots    slotTable
-	early    earlyConstructor
 
 	bytePointer *ir.Type
 	sizeType    *ir.Type
@@ -61,7 +58,7 @@ func Apply(f *ll.File, p *plan.Plan, o Options) (*Result, error) {
 		file: f, module: m, plan: p, edit: f.Edit(),
 		declared:    map[string]*ir.Global{},
 		blocks:      make(map[*ir.Global]*block, len(p.Blocks)),
-		startups:    map[*plan.Constructor]*startup{},
+		startups:    map[*plan.Stage]*startup{},
 		bytePointer: m.PointerTo(ir.I8, 0),
 		sizeType:    ir.Int(m.Layout.IndexBits(0)),
 	}
@@ -95,6 +92,9 @@ func (r *rewriter) setData() {
 		if complete := d.Image == nil || r.setImage(d.Global, d.Image); complete && d.Constant && !d.Global.Constant {
 			r.edit.MarkConstant(d.Global)
 		}
+	}
+	for _, g := range r.plan.Shielded {
+		r.edit.MarkExternallyInitialized(g)
 	}
 	for _, d := range r.plan.Added {
 		complete := r.setImage(d.Global, d.Image)

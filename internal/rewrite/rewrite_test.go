@@ -48,6 +48,8 @@ func folded(t *testing.T, text string) (*ll.File, *plan.Plan) {
 		}
 		if strings.HasPrefix(e.Func.Name, "keep") {
 			c.Outcome = plan.Kept
+		} else {
+			c.Stages = []*plan.Stage{{Constructor: c}}
 		}
 		p.Constructors = append(p.Constructors, c)
 	}
@@ -138,7 +140,8 @@ define i32 @main() {
 		t.Fatal(err)
 	}
 	c := &plan.Constructor{Func: m.Lookup("init"), Origin: plan.Entry, Outcome: plan.Split, Residual: body, Guard: m.Lookup("done")}
-	b := &plan.Block{Symbol: &ir.Global{Typ: ir.Ptr}, Align: 16, Home: c, Image: &plan.Image{Size: 6, Chunks: []plan.Chunk{{Bytes: []byte("hello")}}}}
+	c.Stages = []*plan.Stage{{Constructor: c, First: body.Blocks[0].Insts[1]}}
+	b := &plan.Block{Symbol: &ir.Global{Typ: ir.Ptr}, Align: 16, Stage: c.Stages[0], Image: &plan.Image{Size: 6, Chunks: []plan.Chunk{{Bytes: []byte("hello")}}}}
 	body.Blocks[0].Insts[1].Args[0] = &ir.Address{Typ: ir.Ptr, Base: b.Symbol, Offset: 3}
 	p.Constructors, p.Blocks = []*plan.Constructor{c}, []*plan.Block{b}
 	p.Data = []*plan.Datum{{Global: m.Lookup("text"), Image: &plan.Image{Size: 8, Relocs: []plan.Reloc{{Size: 8, Target: b.Symbol}}}}}

@@ -30,6 +30,12 @@ func Constructors(m *ir.Module) ([]Entry, error) {
 	return collect(m, "llvm.global_ctors", ".init_array", ".preinit_array", ".ctors", ".CRT$X", "__mod_init_func")
 }
 
+// ListsConstructors reports whether assembly text puts anything in a section that the loader runs.
+func ListsConstructors(assembly string) bool {
+	return slices.ContainsFunc([]string{".init", ".preinit_array", ".ctors", ".CRT$X", "mod_init_func"},
+		func(section string) bool { return strings.Contains(assembly, section) })
+}
+
 // Destructors returns the module's destructors in the order in which they run.
 func Destructors(m *ir.Module) ([]Entry, error) {
 	entries, err := collect(m, "llvm.global_dtors", ".fini_array", ".dtors", "__mod_term_func")

@@ -50,3 +50,31 @@ func InText(text string) string {
 func isNameRune(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || r == '$' || r == '.'
 }
+
+// IsConstructor reports whether a linkage name is that of a C++ constructor.
+func IsConstructor(linkageName string) bool {
+	if strings.HasPrefix(linkageName, "??0") || strings.HasPrefix(linkageName, "??$?0") { // MSVC's mangling
+		return true
+	}
+	if !strings.HasPrefix(linkageName, "_Z") {
+		return false
+	}
+	name, err := demangle.ToAST(linkageName, demangle.NoParams)
+	for err == nil {
+		switch part := name.(type) {
+		case *demangle.Typed:
+			name = part.Name
+		case *demangle.Qualified:
+			name = part.Name
+		case *demangle.Template:
+			name = part.Name
+		case *demangle.TaggedName:
+			name = part.Name
+		case *demangle.Constructor:
+			return true
+		default:
+			return false
+		}
+	}
+	return false
+}

@@ -23,7 +23,7 @@ func hintModel(name string) *engine.Model {
 		model.Eval = func(c *engine.Call) { c.ReturnUint(1) }
 	case "get.rounding", "flt.rounds":
 		model.Eval = func(c *engine.Call) {
-			c.NeedRounding()
+			c.NeedRoundingMode()
 			c.ReturnUint(1)
 		}
 	case "trap", "debugtrap", "ubsantrap":
@@ -68,7 +68,7 @@ func objectSize(c *engine.Call) {
 	case *ir.Zero:
 		wantsLeast = wantsLeast || !nullIsUnknown
 	case *ir.Global:
-		visible = root.Kind == ir.Variable && root.Defined && !root.Linkage.IsInterposable()
+		visible = root.Kind == ir.Variable && root.Defined && !root.IsInterposable()
 	case *ir.Param:
 		visible = root.Attrs.ByVal != nil
 	case *ir.Inst:

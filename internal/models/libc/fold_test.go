@@ -20,7 +20,7 @@ func TestKeptCallsSeeWhatTheyDid(t *testing.T) {
 				t.Parallel()
 				source := filepath.Join("testdata", "kept", name)
 				text := compile(t, source, b.flags...)
-				folded, _, err := globalopt.Fold(t.Context(), globalopt.Source{Name: name, Text: text}, globalopt.Options{})
+				folded, _, err := globalopt.Fold(t.Context(), globalopt.Source{Name: name, Text: text}, globalopt.Options{RunsFirst: true})
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -35,15 +35,19 @@ func numberFunctions() table {
 func errnoLocation(c call) { c.Return(c.Errno()) }
 
 // numeral returns the start of the string at p: enough to hold any number that it starts with,
-// and little more, so that parsing a long list takes linear time.
+// and little more, so that parsing a long list takes linear time. An integer in ASCII reads the
+// same in every locale.
 func (c call) numeral(p value, float bool) (text []byte) {
-	c.NeedLocale()
+	if float {
+		c.NeedLocale()
+	}
 	for previous := byte(' '); ; {
 		char := c.at(p, uint64(len(text)))
 		b := byte(char)
 		var wanted bool
 		switch {
 		case char > 0x7f:
+			c.NeedLocale()
 		case ctext.IsSpace(b):
 			wanted = ctext.IsSpace(previous)
 		case b == '+' || b == '-':
@@ -99,6 +103,9 @@ func strtol(sign fold.Signedness, c23 bool) func(call) {
 			c.SetErrno(invalid)
 			c.ReturnUint(0)
 			return
+		}
+		if base > 'i'-'a'+10 { // that digit has another capital in Turkish
+			c.NeedLocale()
 		}
 		n := ctext.ParseInt(c.numeral(c.Arg(0), false), int(base), c23)
 		if n.Binary || n.Dangling {

@@ -14,7 +14,7 @@ func environment(name string) *engine.Model {
 	switch name {
 	case "fegetround":
 		return &engine.Model{Effects: lanewise.Pure, Eval: func(c *engine.Call) {
-			c.NeedRounding()
+			c.NeedRoundingMode()
 			c.ReturnInt(toNearest)
 		}}
 	case "fesetround":
@@ -34,7 +34,7 @@ func environment(name string) *engine.Model {
 }
 
 func setRounding(c *engine.Call) {
-	c.NeedRounding()
+	c.NeedRoundingMode()
 	if c.Int(0) != toNearest {
 		c.Refuse(engine.Rounding, "@%s sets a mode other than to nearest", c.Func.Name)
 	}

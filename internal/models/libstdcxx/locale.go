@@ -149,7 +149,7 @@ func setVirtual(c *engine.Call, slot int, name string, t *ir.Type) {
 }
 
 func constructLocale(c *engine.Call, locale engine.Value) {
-	c.NeedLocale()
+	c.NeedClassicLocale()
 	c.StorePointer(locale, classicLocale(c))
 }
 
