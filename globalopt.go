@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/globalopt/globalopt/internal/explain"
-	"github.com/globalopt/globalopt/internal/ll"
-	"github.com/globalopt/globalopt/internal/pass"
-	"github.com/globalopt/globalopt/internal/profile"
+	"github.com/globalopt/globalopt/internal/diag/explain"
+	"github.com/globalopt/globalopt/internal/diag/profile"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
+	"github.com/globalopt/globalopt/internal/llvm/pass"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -18,7 +18,7 @@ type Source struct {
 }
 
 // parse copies the text, since names in a report are slices of it and outlast the caller's buffer.
-func (s Source) parse() (*ll.File, error) { return ll.Parse(s.Name, bytes.Clone(s.Text)) }
+func (s Source) parse() (*irtext.File, error) { return irtext.Parse(s.Name, bytes.Clone(s.Text)) }
 
 // An InputError reports text that is not valid IR, or is past a stated limit.
 type InputError = report.InputError
@@ -37,7 +37,7 @@ func Fold(ctx context.Context, source Source, options Options) ([]byte, *report.
 	return folded.Bytes(), explain.Full(source.Name, f, result), nil
 }
 
-func run(ctx context.Context, source Source, options Options) (*ll.File, *pass.Result, error) {
+func run(ctx context.Context, source Source, options Options) (*irtext.File, *pass.Result, error) {
 	passOptions, err := options.forPass()
 	if err != nil {
 		return nil, nil, err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/llir/llvm/ir"
 
-	"github.com/globalopt/globalopt/internal/llirdoor"
+	"github.com/globalopt/globalopt/internal/llvm/llirmodule"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -16,13 +16,13 @@ import (
 //
 // Positions in the report and in errors are those of the module's text before the call.
 func FoldModule(ctx context.Context, m *ir.Module, options Options) (*report.Report, error) {
-	name, text, err := llirdoor.Print(m)
+	name, text, err := llirmodule.Print(m)
 	if err != nil {
 		return nil, err
 	}
 	folded, r, err := Fold(ctx, Source{Name: name, Text: text}, options)
 	if err == nil && r.Changed {
-		err = llirdoor.Graft(m, folded)
+		err = llirmodule.Graft(m, folded)
 	}
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ import (
 
 	"github.com/globalopt/globalopt"
 	"github.com/globalopt/globalopt/evaluator"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 // halfBuilt returns a module with unnamed globals, locals and metadata, whose @setup folds in part.

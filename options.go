@@ -6,8 +6,8 @@ import (
 	"path"
 
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/pass"
-	"github.com/globalopt/globalopt/internal/symbol"
+	"github.com/globalopt/globalopt/internal/ir/symbol"
+	"github.com/globalopt/globalopt/internal/llvm/pass"
 )
 
 // Options adjust a fold. The zero value is right for one module of an ordinary program.

@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/fold"
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/models"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -51,7 +51,7 @@ type Variable struct {
 // The function has no outside world: it fails where it would print, or where its result would
 // depend on an address. The error is an [*Error], an [*InputError] or the context's.
 func (p *Program) Call(ctx context.Context, name string, o Options, args ...fmt.Stringer) (result *Result, err error) {
-	err = p.with(func(f *ll.File) error {
+	err = p.with(func(f *irtext.File) error {
 		fn, err := p.function(f.Module, name)
 		if err != nil {
 			return err
@@ -75,7 +75,7 @@ func (p *Program) Call(ctx context.Context, name string, o Options, args ...fmt.
 	return result, err
 }
 
-func (p *Program) arguments(f *ll.File, m *engine.Machine, fn *ir.Global, args []fmt.Stringer) (words []engine.Value, _ error) {
+func (p *Program) arguments(f *irtext.File, m *engine.Machine, fn *ir.Global, args []fmt.Stringer) (words []engine.Value, _ error) {
 	params := fn.Content.Fields
 	if len(args) != len(params) {
 		return nil, p.badInput("@%s has the type %s, and the number of arguments is %d", fn.Name, fn.Content, len(args))
@@ -93,11 +93,11 @@ func (p *Program) arguments(f *ll.File, m *engine.Machine, fn *ir.Global, args [
 	return words, nil
 }
 
-func argument(f *ll.File, m *engine.Machine, t *ir.Type, text string) ([]engine.Value, error) {
+func argument(f *irtext.File, m *engine.Machine, t *ir.Type, text string) ([]engine.Value, error) {
 	if t.Kind == ir.PointerKind && strings.HasPrefix(strings.TrimPrefix(text, "c"), `"`) {
 		return stringArgument(f, m, strings.TrimPrefix(text, "c"))
 	}
-	if format, ok := operate.FormatOf(t); ok {
+	if format, ok := arith.FormatOf(t); ok {
 		if bits, ok := floatBits(format, text); ok {
 			c := &ir.Scalar{Typ: t, Words: make([]uint64, m.WordCount(t))}
 			bits.PutWords(c.Words)
@@ -108,7 +108,7 @@ func argument(f *ll.File, m *engine.Machine, t *ir.Type, text string) ([]engine.
 		(n.BitLen() > t.Bits || n.Cmp(fold.MinInt(t.Bits, fold.Signed).Big(fold.Signed)) < 0) {
 		return nil, &ir.Error{Message: "it is out of range"}
 	}
-	c, err := ll.ParseConstant(f, t, text)
+	c, err := irtext.ParseConstant(f, t, text)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func argument(f *ll.File, m *engine.Machine, t *ir.Type, text string) ([]engine.
 // "0.1", and the encoding that [fold.Float.String] gives.
 func floatBits(format fold.Format, text string) (bits fold.Int, ok bool) {
 	if !strings.Contains(text, "0x") {
-		x := ctext.ParseFloat([]byte(text), format)
+		x := cformat.ParseFloat([]byte(text), format)
 		return x.Value.Bits(), x.End > 0 && x.End == len(text)
 	}
 	encoding, err := hex.DecodeString(strings.TrimPrefix(text, "0x"))
@@ -130,11 +130,11 @@ func floatBits(format fold.Format, text string) (bits fold.Int, ok bool) {
 }
 
 // stringArgument returns a pointer to a new, writable string.
-func stringArgument(f *ll.File, m *engine.Machine, quoted string) ([]engine.Value, error) {
+func stringArgument(f *irtext.File, m *engine.Machine, quoted string) ([]engine.Value, error) {
 	// An escape is a backslash and either another or two digits.
 	pairs := strings.Count(quoted, `\\`)
 	size := len(quoted) - len(`""`) - pairs - 2*(strings.Count(quoted, `\`)-2*pairs)
-	c, err := ll.ParseConstant(f, ir.ArrayOf(uint64(max(size, 0)), ir.I8), "c"+quoted)
+	c, err := irtext.ParseConstant(f, ir.ArrayOf(uint64(max(size, 0)), ir.I8), "c"+quoted)
 	if err != nil {
 		return nil, err
 	}

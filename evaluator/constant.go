@@ -4,9 +4,9 @@ import (
 	"math/big"
 
 	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/ll"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 )
 
 // A Constant is a typed LLVM constant. The zero Constant is the result of a void function.
@@ -16,7 +16,7 @@ type Constant struct {
 }
 
 func constantOf(m *ir.Module, v ir.Value) Constant {
-	c := Constant{text: v.Type().String() + " " + ll.FormatConstant(m, v)}
+	c := Constant{text: v.Type().String() + " " + irtext.FormatConstant(m, v)}
 	switch t := v.Type(); v := v.(type) {
 	case *ir.Scalar:
 		c.scalar = v
@@ -47,7 +47,7 @@ func (c Constant) Int(s fold.Signedness) (*big.Int, bool) {
 // Float returns the value of a float, and false for anything else.
 func (c Constant) Float() (fold.Float, bool) {
 	if c.scalar != nil {
-		if format, ok := operate.FormatOf(c.scalar.Typ); ok {
+		if format, ok := arith.FormatOf(c.scalar.Typ); ok {
 			return format.FromWords(c.scalar.Words...), true
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/encode"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/plan"
+	"github.com/globalopt/globalopt/internal/llvm/encode"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/memory"
 )
 

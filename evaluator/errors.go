@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/diag/explain"
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/explain"
+	"github.com/globalopt/globalopt/internal/ir/symbol"
 	"github.com/globalopt/globalopt/internal/models/libc"
-	"github.com/globalopt/globalopt/internal/symbol"
 	"github.com/globalopt/globalopt/report"
 )
 

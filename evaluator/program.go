@@ -9,8 +9,8 @@ import (
 	llir "github.com/llir/llvm/ir"
 
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/ll"
-	"github.com/globalopt/globalopt/internal/llirdoor"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
+	"github.com/globalopt/globalopt/internal/llvm/llirmodule"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -18,7 +18,7 @@ import (
 type Program struct {
 	name string
 	text []byte
-	idle sync.Pool // of *ll.File, which reads lazily and so serves one evaluation at a time
+	idle sync.Pool // of *irtext.File, which reads lazily and so serves one evaluation at a time
 }
 
 // Options limit and observe an evaluation. The zero value gives the defaults.
@@ -40,7 +40,7 @@ type Options struct {
 // [*InputError]. A function's body is checked only when evaluation reaches it.
 func Parse(name string, text []byte) (*Program, error) {
 	p := &Program{name: name, text: bytes.Clone(text)}
-	if err := p.with(func(*ll.File) error { return nil }); err != nil {
+	if err := p.with(func(*irtext.File) error { return nil }); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -49,7 +49,7 @@ func Parse(name string, text []byte) (*Program, error) {
 // FromModule reads a module that was built with llir. Later changes to m do not affect the
 // Program. Positions refer to the text of m.String().
 func FromModule(m *llir.Module) (*Program, error) {
-	name, text, err := llirdoor.Print(m)
+	name, text, err := llirmodule.Print(m)
 	if err != nil {
 		return nil, err
 	}
@@ -57,15 +57,15 @@ func FromModule(m *llir.Module) (*Program, error) {
 }
 
 // with lends use a module that nothing else is using, and gives its error a public type.
-func (p *Program) with(use func(*ll.File) error) (err error) {
+func (p *Program) with(use func(*irtext.File) error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = &Error{Reason: report.InternalError, Detail: fmt.Sprint(r)}
 		}
 	}()
-	f, ok := p.idle.Get().(*ll.File)
+	f, ok := p.idle.Get().(*irtext.File)
 	if !ok {
-		if f, err = ll.Parse(p.name, p.text); err != nil {
+		if f, err = irtext.Parse(p.name, p.text); err != nil {
 			return exported(err)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/models"
 	"github.com/globalopt/globalopt/internal/models/libc"
 )
@@ -39,7 +39,7 @@ func (p *Program) Run(ctx context.Context, process Process, o Options) (status i
 	if len(process.Args) == 0 {
 		process.Args = []string{p.name}
 	}
-	err = p.with(func(f *ll.File) error {
+	err = p.with(func(f *irtext.File) error {
 		main, err := p.function(f.Module, "main")
 		if err != nil {
 			return err

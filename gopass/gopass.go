@@ -11,7 +11,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/golang/plan"
+	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -59,7 +59,7 @@ func Analyze(ctx context.Context, options Options, patterns ...string) (list []I
 	}
 	planned := map[*source.Initializer]bool{}
 	for _, roots := range programs(matched) {
-		p, err := plan.Make(ctx, program, roots, nil)
+		p, err := schedule.Make(ctx, program, roots, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func programs(packages []*source.Package) (groups [][]*source.Package) {
 	return groups
 }
 
-func describe(fset *token.FileSet, o plan.Outcome) Initializer {
+func describe(fset *token.FileSet, o schedule.Outcome) Initializer {
 	in := Initializer{Package: o.Package.Path, Name: o.Name(), Position: fset.Position(o.Pos)}
 	if o.Kept != nil {
 		in.Kept = &Cause{Reason: string(o.Kept.Reason), Detail: o.Kept.Detail, Position: fset.Position(o.Kept.Pos)}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 const root = "../.."

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/globalopt/globalopt/internal/cli/launcher"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/launcher"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -171,7 +171,7 @@ func abandoned(folded *report.Report, failure error) *report.Report {
 
 // foldText parses and folds. Only the entries that this file defines count: one list serves a build.
 func (l *launching) foldText(ctx context.Context, in *input, libraries ...*ir.Module) (_ *job, err error) {
-	if in.file, err = ll.Parse(in.name, in.text); err != nil {
+	if in.file, err = irtext.Parse(in.name, in.text); err != nil {
 		return nil, err
 	}
 	if m := in.file.Module; l.musl {
@@ -192,7 +192,7 @@ func (l *launching) foldWithLibrary(ctx context.Context, in *input, unit launche
 	if err != nil {
 		return nil, err
 	}
-	library, err := ll.Parse("<string> (IR)", text)
+	library, err := irtext.Parse("<string> (IR)", text)
 	if err != nil {
 		return nil, err
 	}

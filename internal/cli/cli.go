@@ -18,8 +18,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/globalopt/globalopt/internal/launcher"
-	"github.com/globalopt/globalopt/internal/render"
+	"github.com/globalopt/globalopt/internal/cli/launcher"
+	"github.com/globalopt/globalopt/internal/diag/render"
 )
 
 // An exitCode is an error whose cause has been shown already.

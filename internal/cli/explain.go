@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/globalopt/globalopt/internal/explain"
-	"github.com/globalopt/globalopt/internal/render"
+	"github.com/globalopt/globalopt/internal/diag/explain"
+	"github.com/globalopt/globalopt/internal/diag/render"
 )
 
 func explainCommand() *cobra.Command {

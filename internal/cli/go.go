@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/globalopt/globalopt/internal/gocmd"
+	"github.com/globalopt/globalopt/internal/cli/godriver"
 )
 
 func goCommand() *cobra.Command {
@@ -15,7 +15,7 @@ func goCommand() *cobra.Command {
 		ValidArgs:          []string{"build", "run", "test", "install", "report"},
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return exitWith(gocmd.Main(cmd.Context(), args, os.Stdin, os.Stdout, os.Stderr))
+			return exitWith(godriver.Main(cmd.Context(), args, os.Stdin, os.Stdout, os.Stderr))
 		},
 	}
 }

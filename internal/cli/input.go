@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/globalopt/globalopt/internal/ll"
-	"github.com/globalopt/globalopt/internal/toolchain"
+	"github.com/globalopt/globalopt/internal/cli/toolchain"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 )
 
 // standardStream is the file name that stands for standard input or output.
@@ -24,7 +24,7 @@ type input struct {
 	name string // for messages
 	raw  []byte // text or bitcode
 	text []byte
-	file *ll.File
+	file *irtext.File
 }
 
 // read reads a file of text or bitcode, but does not parse it.
@@ -36,7 +36,7 @@ func read(ctx context.Context, path string) (*input, error) {
 			return nil, errors.New("no input: name a file, or pipe a module to standard input\nRun 'globalopt --help' for usage")
 		}
 		in.name = "<stdin>"
-		in.raw, err = readAll(os.Stdin, ll.MaxFileSize)
+		in.raw, err = readAll(os.Stdin, irtext.MaxFileSize)
 	} else {
 		in.raw, err = readFile(path)
 	}
@@ -61,7 +61,7 @@ func load(ctx context.Context, path string) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.file, err = ll.Parse(in.name, in.text); err != nil {
+	if in.file, err = irtext.Parse(in.name, in.text); err != nil {
 		return nil, explainSource(path, err)
 	}
 	return in, nil
@@ -85,7 +85,7 @@ func readFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := readAll(f, ll.MaxFileSize)
+	data, err := readAll(f, irtext.MaxFileSize)
 	return data, errors.Join(err, f.Close())
 }
 

@@ -10,13 +10,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/atomicfile"
-	"github.com/globalopt/globalopt/internal/explain"
+	"github.com/globalopt/globalopt/internal/cli/atomicfile"
+	"github.com/globalopt/globalopt/internal/cli/toolchain"
+	"github.com/globalopt/globalopt/internal/diag/explain"
+	"github.com/globalopt/globalopt/internal/diag/profile"
+	"github.com/globalopt/globalopt/internal/diag/render"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/pass"
-	"github.com/globalopt/globalopt/internal/profile"
-	"github.com/globalopt/globalopt/internal/render"
-	"github.com/globalopt/globalopt/internal/toolchain"
+	"github.com/globalopt/globalopt/internal/llvm/pass"
 	"github.com/globalopt/globalopt/report"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/pass"
+	"github.com/globalopt/globalopt/internal/llvm/pass"
 )
 
 // A keepCheck finds the --keep patterns that match nothing in any of a command's modules. Such a

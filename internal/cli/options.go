@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/globalopt/globalopt/internal/pass"
+	"github.com/globalopt/globalopt/internal/llvm/pass"
 )
 
 // options are the flags of every command that folds.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/globalopt/globalopt/evaluator"
-	"github.com/globalopt/globalopt/internal/render"
+	"github.com/globalopt/globalopt/internal/diag/render"
 )
 
 // evaluating holds the flags of run and call.

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/globalopt/globalopt/internal/diag/render"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/render"
-	"github.com/globalopt/globalopt/internal/symbol"
+	"github.com/globalopt/globalopt/internal/ir/symbol"
 )
 
 // isTerminal reports whether f is a terminal that understands escape sequences.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/globalopt/globalopt/internal/render"
-	"github.com/globalopt/globalopt/internal/verify"
+	"github.com/globalopt/globalopt/internal/cli/verify"
+	"github.com/globalopt/globalopt/internal/diag/render"
 )
 
 // verifying is the verify command.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/models"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -62,7 +62,7 @@ loop:
 end:
   ret void
 }`, setup, body), "; ", "\n")
-	f, err := ll.Parse("in.ll", []byte(text))
+	f, err := irtext.Parse("in.ll", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -29,7 +29,7 @@ func (c *compiler) emitBody() {
 	}
 	for i, b := range blocks {
 		c.blocks[i].start, c.last = c.here(), nil
-		for _, in := range b.Insts[len(flow.Phis(b)):] {
+		for _, in := range b.Insts[len(cfg.Phis(b)):] {
 			c.emitInst(in)
 		}
 	}

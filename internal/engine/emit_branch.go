@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
 
 // A branch is a jump to a block whose place is not known yet.
@@ -49,9 +49,9 @@ func (c *compiler) emitEdge(to *ir.Block, cost int, mayFall bool) {
 type registerMove struct{ dst, src register }
 
 func (c *compiler) phiMoves(to *ir.Block) (moves []registerMove) {
-	for _, phi := range flow.Phis(to) {
+	for _, phi := range cfg.Phis(to) {
 		info := c.values[phi.ID]
-		source := c.operands[int(info.operands)+flow.Incoming(phi, c.current.Block)]
+		source := c.operands[int(info.operands)+cfg.Incoming(phi, c.current.Block)]
 		for k := int32(0); k < source.words && source != info.place; k++ {
 			moves = append(moves, registerMove{registerAt(info.place.slot + k), registerAt(source.slot + k)})
 		}

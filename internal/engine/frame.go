@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
 
 // A Frame is one running call. A pointer to it is valid until the machine moves.
@@ -34,7 +34,7 @@ type Argument struct {
 func (f *Frame) Func() *ir.Global { return f.fn.global }
 
 // Graph returns the running function's body and its analyses.
-func (f *Frame) Graph() *flow.Graph { return f.fn.graph }
+func (f *Frame) Graph() *cfg.Graph { return f.fn.graph }
 
 // Inst returns the instruction that is about to run, or the call in progress.
 func (f *Frame) Inst() *ir.Inst { return f.fn.insts[f.pc] }
@@ -160,9 +160,9 @@ func (m *Machine) Jump(to *ir.Block) {
 
 // follow takes an edge, assigning its phis in parallel.
 func (m *Machine) follow(f *Frame, from, to *ir.Block) {
-	phis, incoming := flow.Phis(to), m.scratch[:0]
+	phis, incoming := cfg.Phis(to), m.scratch[:0]
 	for _, phi := range phis {
-		incoming = append(incoming, f.Operand(phi, flow.Incoming(phi, from))...)
+		incoming = append(incoming, f.Operand(phi, cfg.Incoming(phi, from))...)
 		m.exert(uint64(len(phi.Args)))
 	}
 	m.scratch = incoming

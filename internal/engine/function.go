@@ -3,15 +3,15 @@ package engine
 import (
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/flow"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
 
 // A function is a body compiled to register code.
 type function struct {
 	global   *ir.Global
-	graph    *flow.Graph
+	graph    *cfg.Graph
 	code     []op
 	insts    []*ir.Inst // for each op, the instruction that the general path runs in its place
 	values   []valueInfo
@@ -63,7 +63,7 @@ type callSite struct {
 	args     []int32
 	types    []*ir.Type
 	builtin  builtin
-	shortcut operate.Shortcut
+	shortcut arith.Shortcut
 
 	target Value
 	symbol *symbol
@@ -106,7 +106,7 @@ func (m *Machine) compiled(s *symbol) (*function, error) {
 	}
 	c := &compiler{
 		m:         m,
-		function:  &function{global: g, graph: flow.New(body), values: make([]valueInfo, body.Values)},
+		function:  &function{global: g, graph: cfg.New(body), values: make([]valueInfo, body.Values)},
 		constants: map[Value]int32{},
 		optimize:  m.Config.Trace == nil,
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/globalopt/globalopt/internal/models/numerictest"
-	"github.com/globalopt/globalopt/internal/oracle/native"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/oracle/native"
 )
 
 // The dispatch loop has opcodes of its own for common instructions, and for some pairs of them.

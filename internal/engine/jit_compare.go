@@ -3,7 +3,7 @@ package engine
 import (
 	"unsafe"
 
-	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 	"github.com/globalopt/globalopt/internal/memlayout"
 	"github.com/globalopt/globalopt/memory"
 )

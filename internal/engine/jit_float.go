@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 )
 
 var machineFloatGate = field(machineReg, unsafe.Offsetof(Machine{}.floatGate))

@@ -4,7 +4,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 )
 
 // integer translates arithmetic and casts, which work on RAX.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/globalopt/globalopt/internal/amd64"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/engine/arith"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 )
 
 // shortcut is [Machine.tryShortcut] for the intrinsics that compilers make of everyday arithmetic.
@@ -43,7 +43,7 @@ func (t *translator) shortcut(o *op) {
 	case "usub.with.overflow", "ssub.with.overflow":
 		t.withOverflow(lane, amd64.Sub, name[0] == 's')
 	case "fmuladd":
-		if t.m.Target.FusionOf(t.fn.global.Attrs, typ) != operate.Separate {
+		if t.m.Target.FusionOf(t.fn.global.Attrs, typ) != arith.Separate {
 			t.stop()
 		}
 		t.multiplyAdd(lane, args[2])

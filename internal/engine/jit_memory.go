@@ -3,7 +3,7 @@ package engine
 import (
 	"math/bits"
 
-	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 	"github.com/globalopt/globalopt/internal/memlayout"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 	"github.com/globalopt/globalopt/internal/memlayout"
 	"github.com/globalopt/globalopt/memory"
 )

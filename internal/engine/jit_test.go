@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/globalopt/globalopt/internal/amd64"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 	"github.com/globalopt/globalopt/memory"
 )
 

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/globalopt/globalopt/internal/amd64"
+import "github.com/globalopt/globalopt/internal/engine/jit/amd64"
 
 // wide is [op.tryWide]. The result builds up in RAX and RDX.
 func (t *translator) wide(o *op) {

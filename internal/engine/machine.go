@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/amd64"
+	"github.com/globalopt/globalopt/internal/engine/arith"
+	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -60,7 +60,7 @@ type Machine struct {
 	Module *ir.Module
 	Layout *ir.Layout
 	Memory *memory.Memory
-	Target operate.Target
+	Target arith.Target
 	Config Config
 
 	progress
@@ -126,7 +126,7 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 	if config.TickSteps == 0 {
 		config.TickSteps = 1 << 22
 	}
-	l, target := module.Layout, operate.TargetOf(module)
+	l, target := module.Layout, arith.TargetOf(module)
 	target.LinkMayFlush = config.AnyLink && target.HasFlushStartup()
 	if config.Outside != nil {
 		target.IsFlushTested = func() bool { return config.Outside.Holds(Subnormals) }

@@ -11,15 +11,15 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/models"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 	"github.com/globalopt/globalopt/memory"
 )
 
 func newMachine(t *testing.T, text string, config engine.Config) *engine.Machine {
 	t.Helper()
-	f, err := ll.Parse("in.ll", []byte(text))
+	f, err := irtext.Parse("in.ll", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func outcome(t *testing.T, m *engine.Machine, name string) string {
 	if !ok {
 		return "symbolic"
 	}
-	return ll.FormatConstant(m.Module, c)
+	return irtext.FormatConstant(m.Module, c)
 }
 
 const globals = `

@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
 
 // maxRegisters keeps a register's byte offset within an op's fields.
@@ -177,7 +177,7 @@ func (c *compiler) canComputeInPlace(in *ir.Inst) bool {
 // shareWithPhis computes a phi's operand in the phi's own register when the two are never live together.
 func (c *compiler) shareWithPhis(b *ir.Block) {
 	const maxEdges = 8 // the check is quadratic in this
-	for _, phi := range flow.Phis(b) {
+	for _, phi := range cfg.Phis(b) {
 		if len(phi.Args) > maxEdges || c.m.WordCount(phi.Typ) != 1 {
 			continue
 		}
@@ -197,7 +197,7 @@ func (c *compiler) shareWithPhis(b *ir.Block) {
 }
 
 func (c *compiler) liveAfter(def, in *ir.Inst) bool {
-	return c.graph.LiveBefore(def, in.Block.Insts[flow.Position(in)+1])
+	return c.graph.LiveBefore(def, in.Block.Insts[cfg.Position(in)+1])
 }
 
 // feedsOtherEdge reports whether in is an operand of phi's block on an edge where phi takes something else.

@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -60,19 +60,19 @@ func (m *Machine) plainScalar(in *ir.Inst, from, to *ir.Type, dst, a, b []Value)
 	if len(a) > 2 { // wide arithmetic is quadratic
 		m.fuel -= int64(len(a) + len(a)*len(a)/64)
 	}
-	m.exert(operate.Effort(in.Op, from, words[:len(a)], words[len(a):len(a)+len(b)]))
-	outcome := operate.Lane(m.Target, in, from, to, result, words[:len(a)], words[len(a):len(a)+len(b)])
+	m.exert(arith.Effort(in.Op, from, words[:len(a)], words[len(a):len(a)+len(b)]))
+	outcome := arith.Lane(m.Target, in, from, to, result, words[:len(a)], words[len(a):len(a)+len(b)])
 	var tag memory.Tag
 	switch {
-	case outcome == operate.Poison:
+	case outcome == arith.Poison:
 		tag = m.poison(in).Tag
-	case outcome == operate.Undefined:
+	case outcome == arith.Undefined:
 		return Refuse(UndefinedBehavior, "division by zero, or of the least integer by -1")
-	case outcome == operate.Unsupported && (!m.Config.Process || from.Equal(ir.PPCFP128) || to.Equal(ir.PPCFP128)):
+	case outcome == arith.Unsupported && (!m.Config.Process || from.Equal(ir.PPCFP128) || to.Equal(ir.PPCFP128)):
 		return Refuse(Unsupported, "only the target knows the bits of this %s", in.Op)
-	case m.env.RoundingUnknown && outcome == operate.Inexact && to.Kind == ir.FloatKind:
+	case m.env.RoundingUnknown && outcome == arith.Inexact && to.Kind == ir.FloatKind:
 		return Refuse(Rounding, "an inexact %s after code that may set the rounding mode", in.Op)
-	case outcome == operate.Inexact:
+	case outcome == arith.Inexact:
 		if err := m.CheckRelaxed(in); err != nil {
 			return err
 		}

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -41,7 +41,7 @@ func (m *Machine) unwind(exception Value) error {
 		if f = m.Top(); lands {
 			invoke := f.Inst()
 			m.follow(f, invoke.Block, invoke.Targets[1])
-			copy(f.Result(flow.FirstNonPhi(invoke.Targets[1])), []Value{exception, selector})
+			copy(f.Result(cfg.FirstNonPhi(invoke.Targets[1])), []Value{exception, selector})
 			f.Watch, m.torn = watched, false
 			return nil
 		}
@@ -57,7 +57,7 @@ func (m *Machine) landing(f *Frame, exception Value) (selector Value, lands bool
 	if invoke.Op != ir.OpInvoke {
 		return Value{}, false, nil
 	}
-	pad := flow.FirstNonPhi(invoke.Targets[1])
+	pad := cfg.FirstNonPhi(invoke.Targets[1])
 	personality, err := m.personality(f.Func())
 	if err != nil || pad.Op != ir.OpLandingPad || len(f.Result(pad)) != 2 {
 		return Value{}, false, Refuse(Unsupported, "the exception handling of @%s", f.Func().Name)

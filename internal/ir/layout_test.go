@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 // LLVM's constant folder gives each size, and each alignment as the offset after one byte.

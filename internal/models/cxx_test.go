@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/globalopt/globalopt"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 	"github.com/globalopt/globalopt/report"
 )
 

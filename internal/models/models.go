@@ -7,7 +7,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/compilerrt"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
-	"github.com/globalopt/globalopt/internal/models/gort"
+	"github.com/globalopt/globalopt/internal/models/goruntime"
 	"github.com/globalopt/globalopt/internal/models/intrinsic"
 	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/internal/models/libcxx"
@@ -40,7 +40,7 @@ func withLibc(m *ir.Module, c engine.Models, math libm.Options) engine.Models {
 		libm.Models(math),
 		compilerrt.Models,
 		cxxabi.Models(m),
-		gort.Models(m),
+		goruntime.Models(m),
 		libstdcxx.Models(m),
 		libcxx.Models(m),
 		rust.Models(m),

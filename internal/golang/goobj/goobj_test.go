@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/golang/goobj"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 func compile(t *testing.T) []byte {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
-	"github.com/globalopt/globalopt/internal/golang/plan"
+	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -68,7 +68,7 @@ func Plan(ctx context.Context, packages []Package, target source.Target) ([]Edit
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.Make(ctx, program, program.Packages[:1], symbols)
+	p, err := schedule.Make(ctx, program, program.Packages[:1], symbols)
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +106,8 @@ func load(pkg Package, symbols *index) (*source.Unit, error) {
 	return unit, nil
 }
 
-func edits(program *source.Program, p *plan.Plan, symbols *index) []Edit {
-	outcomes := map[*source.Package][]plan.Outcome{}
+func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
+	outcomes := map[*source.Package][]schedule.Outcome{}
 	for _, o := range p.Outcomes {
 		outcomes[o.Package] = append(outcomes[o.Package], o)
 	}

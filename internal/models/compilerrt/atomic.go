@@ -8,9 +8,9 @@ import (
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
-	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -63,7 +63,7 @@ func compare(c *engine.Call, object, expected engine.Value, size uint64) bool {
 	if !equal {
 		c.Copy(expected, object, size)
 	}
-	c.ReturnUint(operate.Bool(equal).Uint64())
+	c.ReturnUint(arith.Bool(equal).Uint64())
 	return equal
 }
 
@@ -110,7 +110,7 @@ func combine(c *engine.Call, op ir.Op, t *ir.Type, x, y []engine.Value) []engine
 		return []engine.Value{c.Operate(&ir.Inst{Op: op, Typ: t}, t.Bits, t.Bits, x[0], y[0])}
 	}
 	wide := func(v []engine.Value) fold.Int { return fold.IntFromWords(t.Bits, c.Plain(v[0]), c.Plain(v[1])) }
-	z, _ := operate.IntBinary(op, 0, wide(x), wide(y))
+	z, _ := arith.IntBinary(op, 0, wide(x), wide(y))
 	var words [2]uint64
 	z.PutWords(words[:])
 	return []engine.Value{memory.Bits(words[0]), memory.Bits(words[1])}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
 	"github.com/globalopt/globalopt/internal/models/libm"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // Models finds the model of a helper.
@@ -163,12 +163,12 @@ func divMod(s fold.Signedness) lanewise.Kernel {
 func mulOverflow(l *lanewise.Lane) {
 	z, status := l.Bits(0).Mul(l.Bits(1), fold.NSW)
 	l.Put(z, 0)
-	l.StoreUint(l.Arg(2), min(l.PointerSize(), 4), operate.Bool(status != 0).Uint64())
+	l.StoreUint(l.Arg(2), min(l.PointerSize(), 4), arith.Bool(status != 0).Uint64())
 }
 
 func trapping(op ir.Op) lanewise.Kernel {
 	return func(l *lanewise.Lane) {
-		z, status := operate.IntBinary(op, fold.NSW, l.Bits(0), l.Bits(1))
+		z, status := arith.IntBinary(op, fold.NSW, l.Bits(0), l.Bits(1))
 		if status != 0 {
 			l.Refuse(engine.NoReturn, "@%s overflows, and aborts", l.Func.Name)
 		}

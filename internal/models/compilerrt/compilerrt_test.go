@@ -9,8 +9,8 @@ import (
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/models/compilerrt"
-	"github.com/globalopt/globalopt/internal/models/numerictest"
-	"github.com/globalopt/globalopt/internal/oracle/native"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/oracle/native"
 )
 
 func TestHelpersMatchTheLibrary(t *testing.T) {

@@ -3,9 +3,9 @@ package compilerrt
 import (
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // complexModel is the product or quotient of a+bi and c+di. The libraries use different
@@ -56,7 +56,7 @@ type arithmetic struct {
 }
 
 func (e *arithmetic) note(z fold.Float, status fold.Status) fold.Float {
-	e.lane.Exert(operate.SoftFloatEffort)
+	e.lane.Exert(arith.SoftFloatEffort)
 	e.status |= e.lane.Target.Doubt(status, z)
 	return z
 }

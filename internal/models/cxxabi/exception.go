@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -35,7 +35,7 @@ func recordSize(m *ir.Module) int64 {
 	switch arch := m.Arch(); {
 	case m.Lookup("__gxx_personality_seh0") != nil:
 		return 32 + 4*int64(m.Layout.PointerSize())
-	case operate.IsARM32(arch) && (strings.Contains(m.Triple, "eabi") || strings.Contains(m.Triple, "android")):
+	case arith.IsARM32(arch) && (strings.Contains(m.Triple, "eabi") || strings.Contains(m.Triple, "android")):
 		return 88
 	case strings.HasPrefix(arch, "mips") && !strings.Contains(arch, "64"):
 		return 24

@@ -2,15 +2,15 @@ package cxxstring
 
 import (
 	"github.com/globalopt/globalopt/fold"
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/memory"
 )
 
 func formatOf(c *engine.Call, t *ir.Type) fold.Format {
-	format, ok := operate.FormatOf(t)
+	format, ok := arith.FormatOf(t)
 	if !ok {
 		c.Refuse(engine.Unsupported, "@%s on the type %s", c.Func.Name, t)
 	}
@@ -20,7 +20,7 @@ func formatOf(c *engine.Call, t *ir.Type) fold.Format {
 }
 
 // FormatFloat returns what printf writes for argument i in the "C" locale.
-func FormatFloat(c *engine.Call, i int, d ctext.Directive) []byte {
+func FormatFloat(c *engine.Call, i int, d cformat.Directive) []byte {
 	var words []uint64
 	for _, word := range c.Words(i) {
 		words = append(words, c.Plain(word))
@@ -35,7 +35,7 @@ func FormatFloat(c *engine.Call, i int, d ctext.Directive) []byte {
 
 // ParseFloat returns what strtod reads in the "C" locale, as the words of a type, and where it ends.
 func ParseFloat(c *engine.Call, text []byte, t *ir.Type) (words []engine.Value, end int) {
-	f := ctext.ParseFloat(text, formatOf(c, t))
+	f := cformat.ParseFloat(text, formatOf(c, t))
 	c.Exert(f.Effort)
 	if f.End == 0 {
 		return nil, 0

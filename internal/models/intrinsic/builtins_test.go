@@ -10,9 +10,9 @@ import (
 	"github.com/globalopt/globalopt/internal/models/compilerrt"
 	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/internal/models/libm"
-	"github.com/globalopt/globalopt/internal/models/numerictest"
-	"github.com/globalopt/globalopt/internal/oracle"
-	"github.com/globalopt/globalopt/internal/oracle/native"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle/native"
 )
 
 // nativeRecords returns the lines that a program in testdata prints.

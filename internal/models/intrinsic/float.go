@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
 	"github.com/globalopt/globalopt/internal/models/libm"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // floatKernel serves the constrained forms too: they only add operands that lanewise reads.
@@ -70,7 +70,7 @@ func isClass(l *lanewise.Lane) {
 	if !x.Canonical() || l.Target.MayFlush(x) { // the test may become a comparison
 		status = fold.Unknown
 	}
-	l.Put(operate.Bool(x.Is(fold.Class(l.Uint(1)))), status)
+	l.Put(arith.Bool(x.Is(fold.Class(l.Uint(1)))), status)
 }
 
 func canonicalize(l *lanewise.Lane) {

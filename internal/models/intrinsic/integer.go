@@ -3,9 +3,9 @@ package intrinsic
 import (
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
-	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -162,7 +162,7 @@ func withOverflow(op ir.Op, s fold.Signedness) lanewise.Kernel {
 		flags = fold.NSW
 	}
 	return func(l *lanewise.Lane) {
-		z, status := operate.IntBinary(op, flags, l.Bits(0), like(l, 1))
+		z, status := arith.IntBinary(op, flags, l.Bits(0), like(l, 1))
 		l.Put(z, 0)
 		l.PutBool(status != 0)
 	}

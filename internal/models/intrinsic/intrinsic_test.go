@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/models/numerictest"
-	"github.com/globalopt/globalopt/internal/oracle"
-	"github.com/globalopt/globalopt/internal/oracle/native"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle/native"
 )
 
 var (

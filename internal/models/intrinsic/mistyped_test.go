@@ -10,7 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/models/compilerrt"
 	"github.com/globalopt/globalopt/internal/models/intrinsic"
 	"github.com/globalopt/globalopt/internal/models/libm"
-	"github.com/globalopt/globalopt/internal/models/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
 )
 
 // The reader does not verify the types of intrinsics, so a model may meet any.

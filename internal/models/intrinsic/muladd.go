@@ -3,15 +3,15 @@ package intrinsic
 import (
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // newMulAdd returns a kernel for one overload. It remembers its last caller's fusion.
 func newMulAdd() lanewise.Kernel {
 	var caller *ir.Global
-	var choice operate.Fusion
+	var choice arith.Fusion
 	return func(l *lanewise.Lane) {
 		x, y, z := l.Float(0), l.Float(1), l.Float(2)
 		if g := l.Caller(); g != caller {
@@ -19,13 +19,13 @@ func newMulAdd() lanewise.Kernel {
 		}
 		var result fold.Float
 		var status fold.Status
-		if choice == operate.Fused {
+		if choice == arith.Fused {
 			result, status = l.Target.FPU.FMA(x, y, z)
 		} else {
 			product, first := l.Target.FPU.Mul(x, y)
 			result, status = l.Target.FPU.Add(product, z)
 			status |= l.Target.Doubt(first, product)
-			if choice == operate.Unsure && !l.Machine.Config.Process {
+			if choice == arith.Unsure && !l.Machine.Config.Process {
 				requireAgreement(l, result, x, y, z)
 			}
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/globalopt/globalopt/internal/models/intrinsic"
 	"github.com/globalopt/globalopt/internal/models/libm"
-	"github.com/globalopt/globalopt/internal/models/numerictest"
-	"github.com/globalopt/globalopt/internal/oracle/native"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/oracle/native"
 )
 
 var models = intrinsic.Models(libm.Options{})

@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
 	"github.com/globalopt/globalopt/internal/models/libm"
-	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -19,7 +19,7 @@ func reductionKernel(name string) lanewise.Kernel {
 	for _, op := range [...]ir.Op{ir.OpAdd, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor} {
 		if name == op.String() {
 			return reduceInts(func(x, y fold.Int) fold.Int {
-				z, _ := operate.IntBinary(op, 0, x, y)
+				z, _ := arith.IntBinary(op, 0, x, y)
 				return z
 			})
 		}

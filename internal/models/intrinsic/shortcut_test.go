@@ -8,13 +8,13 @@ import (
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/models/numerictest"
-	"github.com/globalopt/globalopt/internal/operate"
-	"github.com/globalopt/globalopt/internal/oracle/native"
+	"github.com/globalopt/globalopt/internal/engine/arith"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/oracle/native"
 	"github.com/globalopt/globalopt/memory"
 )
 
-func shortcutOf(t *testing.T, triple string, s native.Snippet) (*engine.Machine, operate.Shortcut) {
+func shortcutOf(t *testing.T, triple string, s native.Snippet) (*engine.Machine, arith.Shortcut) {
 	m := numerictest.Machine(t, strings.Replace(native.Module([]native.Snippet{s}), native.Triple, triple, 1), engine.Config{Models: models})
 	caller := m.Module.Lookup("snippet0")
 	body, err := caller.Body()

@@ -2,8 +2,8 @@ package lanewise
 
 import (
 	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // Instruction returns the kernel of a function that does what an instruction does.
@@ -12,7 +12,7 @@ func Instruction(op ir.Op) Kernel {
 	return func(l *Lane) { l.Put(l.Apply(in)) }
 }
 
-// Apply computes an instruction that [operate.Lane] knows on the call's leading operands.
+// Apply computes an instruction that [arith.Lane] knows on the call's leading operands.
 func (l *Lane) Apply(in *ir.Inst) (fold.Int, fold.Status) {
 	from, to := l.ArgType(0).Lane(), l.NextType()
 	x := l.Bits(0)
@@ -23,11 +23,11 @@ func (l *Lane) Apply(in *ir.Inst) (fold.Int, fold.Status) {
 		y, _ := l.Bits(1).Extend(x.Width(), fold.Unsigned, 0) // a shift count may be narrower
 		y.PutWords(words[n:])
 	}
-	z, status := operate.Apply(l.Target, in, from, to, words[:n], words[n:])
+	z, status := arith.Apply(l.Target, in, from, to, words[:n], words[n:])
 	if z.Width() != to.Bits {
 		l.Mistyped()
 	}
-	if operate.CancelledToZero(in.Op, z, words[:n], words[n:]) {
+	if arith.CancelledToZero(in.Op, z, words[:n], words[n:]) {
 		l.NeedNearest()
 	}
 	return z, status

@@ -11,8 +11,8 @@ import (
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -22,7 +22,7 @@ type Kernel func(*Lane)
 // A Lane is a call, narrowed to one lane of its vector operands.
 type Lane struct {
 	*engine.Call
-	Target operate.Target
+	Target arith.Target
 	// Index is the lane that operands are read from. A reduction moves it itself.
 	Index int
 
@@ -144,14 +144,14 @@ func (l *Lane) Float(i int) fold.Float {
 		l.Mistyped()
 	}
 	if x.Format().Width() > 64 {
-		l.Exert(operate.SpanEffort(x))
+		l.Exert(arith.SpanEffort(x))
 	}
 	return x
 }
 
 // Format returns the format of a float type, or of its lanes.
 func (l *Lane) Format(t *ir.Type) fold.Format {
-	format, ok := operate.FormatOf(t.Lane())
+	format, ok := arith.FormatOf(t.Lane())
 	if !ok {
 		l.Refuse(engine.Unsupported, "@%s on %s", l.Func.Name, t)
 	}
@@ -183,7 +183,7 @@ func (l *Lane) PutRaw(words ...engine.Value) {
 func (l *Lane) Put(z fold.Int, status fold.Status) {
 	if l.Inst != nil && l.Inst.Flags&(ir.NoNaNs|ir.NoInfs) != 0 {
 		for _, x := range l.read {
-			status |= operate.FastMathStatus(l.Inst.Flags, x)
+			status |= arith.FastMathStatus(l.Inst.Flags, x)
 		}
 	}
 	l.Settle(status)
@@ -212,12 +212,12 @@ func (l *Lane) AppendWords(words []engine.Value, z fold.Int) []engine.Value {
 func (l *Lane) PutInt(n int) { l.Put(fold.NewInt(l.NextType().Bits, int64(n)), 0) }
 
 // PutBool gives 1 or 0 as the next result.
-func (l *Lane) PutBool(b bool) { l.PutInt(int(operate.Bool(b).Uint64())) }
+func (l *Lane) PutBool(b bool) { l.PutInt(int(arith.Bool(b).Uint64())) }
 
 // PutFloat gives the next result, computed by arithmetic on the operands read so far.
 func (l *Lane) PutFloat(z fold.Float, status fold.Status) {
 	if l.Inst != nil {
-		status |= operate.FastMathStatus(l.Inst.Flags, z)
+		status |= arith.FastMathStatus(l.Inst.Flags, z)
 	}
 	l.Put(z.Bits(), l.Target.Doubt(status, z, l.read...))
 }

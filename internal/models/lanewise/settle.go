@@ -5,8 +5,8 @@ import (
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // Settle refuses the call unless a result with this status may be used.
@@ -21,8 +21,8 @@ func (l *Lane) Settle(status fold.Status) {
 	if l.Machine.Config.Process {
 		return
 	}
-	if status&operate.Exceptions != 0 && (l.Target.FlagsRead || l.observesExceptions()) {
-		l.Refuse(engine.Rounding, "@%s raises a floating-point exception (%v) that the program may test", l.Func.Name, status&operate.Exceptions)
+	if status&arith.Exceptions != 0 && (l.Target.FlagsRead || l.observesExceptions()) {
+		l.Refuse(engine.Rounding, "@%s raises a floating-point exception (%v) that the program may test", l.Func.Name, status&arith.Exceptions)
 	}
 	if status&(fold.Unknown|fold.Poison) == fold.Unknown {
 		l.Refuse(engine.Unsupported, "the target decides the result of @%s on these operands", l.Func.Name)

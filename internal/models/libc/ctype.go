@@ -3,8 +3,8 @@ package libc
 import (
 	"math/bits"
 
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 )
 
 // A class is a set of kinds of character, with glibc's numbering on a big-endian target.
@@ -65,7 +65,7 @@ func classesOf(char int64) (set class) {
 	if within('A', 'F') || within('a', 'f') {
 		set |= xdigit
 	}
-	if within(0, ' ') && ctext.IsSpace(byte(char)) {
+	if within(0, ' ') && cformat.IsSpace(byte(char)) {
 		set |= space
 	}
 	if char == ' ' || char == '\t' {

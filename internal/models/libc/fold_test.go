@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 // TestKeptCallsSeeWhatTheyDid folds programs that mix evaluated and kept calls. Each has a variable

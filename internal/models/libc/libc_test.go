@@ -11,9 +11,9 @@ import (
 
 	"github.com/globalopt/globalopt/evaluator"
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/models"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 // A build is one way to compile the programs in testdata. It decides which names they call.
@@ -56,7 +56,7 @@ func link(t *testing.T, b build, source string) string {
 // evaluate calls a function with the models that folding uses.
 func evaluate(t *testing.T, text []byte, name string) (*engine.Machine, error) {
 	t.Helper()
-	f, err := ll.Parse("test.ll", text)
+	f, err := irtext.Parse("test.ll", text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,7 @@ package libc
 
 import (
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 )
 
 // A held lock records the thread that owns it, which is known only at run time. So each stretch
@@ -48,7 +48,7 @@ const (
 )
 
 func (c call) needLockLayout(known flavor) {
-	if c.pointerSize != 8 || !operate.IsX8664(c.arch) && !operate.IsAArch64(c.arch) {
+	if c.pointerSize != 8 || !arith.IsX8664(c.arch) && !arith.IsAArch64(c.arch) {
 		known = 0
 	}
 	c.need(known, "the layout of its locks")
@@ -127,7 +127,7 @@ func (c call) checkKind(kind uint64) uint64 {
 
 func mutexInit(c call) {
 	size := uint64(40)
-	if c.flavor == glibc && operate.IsAArch64(c.arch) {
+	if c.flavor == glibc && arith.IsAArch64(c.arch) {
 		size = 48
 	}
 	if c.IsNull(c.Arg(1)) {

@@ -4,10 +4,10 @@ import (
 	"bytes"
 
 	"github.com/globalopt/globalopt/fold"
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 )
 
 func numberFunctions() table {
@@ -48,10 +48,10 @@ func (c call) numeral(p value, float bool) (text []byte) {
 		switch {
 		case char > 0x7f:
 			c.NeedLocale()
-		case ctext.IsSpace(b):
-			wanted = ctext.IsSpace(previous)
+		case cformat.IsSpace(b):
+			wanted = cformat.IsSpace(previous)
 		case b == '+' || b == '-':
-			wanted = ctext.IsSpace(previous) || float && (previous == 'e' || previous == 'p')
+			wanted = cformat.IsSpace(previous) || float && (previous == 'e' || previous == 'p')
 		case b == '.' || b == '(' || b == ')':
 			wanted = float && bytes.IndexByte(text, b) < 0
 		case b == '_':
@@ -62,7 +62,7 @@ func (c call) numeral(p value, float bool) (text []byte) {
 		if !wanted {
 			return text
 		}
-		text, previous = append(text, b), ctext.ToLower(b)
+		text, previous = append(text, b), cformat.ToLower(b)
 	}
 }
 
@@ -84,7 +84,7 @@ func (c call) resultBits() int {
 	return t.Bits
 }
 
-func (c call) clamp(n ctext.Int, width int, sign fold.Signedness) uint64 {
+func (c call) clamp(n cformat.Int, width int, sign fold.Signedness) uint64 {
 	bits, fits := n.Value(width, sign)
 	if !fits {
 		c.need(unix, "where errno is")
@@ -107,7 +107,7 @@ func strtol(sign fold.Signedness, c23 bool) func(call) {
 		if base > 'i'-'a'+10 { // that digit has another capital in Turkish
 			c.NeedLocale()
 		}
-		n := ctext.ParseInt(c.numeral(c.Arg(0), false), int(base), c23)
+		n := cformat.ParseInt(c.numeral(c.Arg(0), false), int(base), c23)
 		if n.Binary || n.Dangling {
 			c.need(glibc, "how this prefix is read")
 		}
@@ -117,7 +117,7 @@ func strtol(sign fold.Signedness, c23 bool) func(call) {
 }
 
 func atoi(c call) {
-	n, width := ctext.ParseInt(c.numeral(c.Arg(0), false), 10, false), c.resultBits()
+	n, width := cformat.ParseInt(c.numeral(c.Arg(0), false), 10, false), c.resultBits()
 	if _, fits := n.Value(width, fold.Signed); !fits {
 		c.need(glibc, "what a number out of range gives")
 	}
@@ -137,7 +137,7 @@ func (c call) convertFloat(end value) {
 
 func (c call) formatOf(t *ir.Type) fold.Format {
 	if t != nil {
-		if format, ok := operate.FormatOf(t); ok {
+		if format, ok := arith.FormatOf(t); ok {
 			return format
 		}
 	}
@@ -148,11 +148,11 @@ func (c call) formatOf(t *ir.Type) fold.Format {
 // wideFloatSteps is the price of one conversion with big numbers.
 const wideFloatSteps = 200
 
-func (c call) parseFloat(text []byte, t *ir.Type) ctext.Float {
+func (c call) parseFloat(text []byte, t *ir.Type) cformat.Float {
 	c.need(unix, "how numbers are rounded")
 	c.Charge(wideFloatSteps)
 	c.NeedUnreadFlags()
-	f := ctext.ParseFloat(text, c.formatOf(t))
+	f := cformat.ParseFloat(text, c.formatOf(t))
 	if c.Machine.Target.MayFlush(f.Value) {
 		c.need(glibc, "whether flush-to-zero affects a subnormal") // glibc works in integers
 	}

@@ -3,7 +3,7 @@ package libc
 import (
 	"fmt"
 
-	"github.com/globalopt/globalopt/internal/ctext"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 )
 
 // A stream is a standard stream's file descriptor.
@@ -44,8 +44,8 @@ func streamFormatFunctions() table {
 		printers("printf", "", "-", printing(func(call) stream { return stdout })),
 		printers("fprintf", "e", "-", printing(func(c call) stream { return c.stream(0) })),
 		printers("dprintf", "-", "-", printing(func(c call) stream { return stream(c.Uint(0)) })),
-		scanners("scanf", "", func(c call) ctext.Input { return c.reader(stdin) }),
-		scanners("fscanf", "e", func(c call) ctext.Input { return c.reader(c.stream(0)) }),
+		scanners("scanf", "", func(c call) cformat.Input { return c.reader(stdin) }),
+		scanners("fscanf", "e", func(c call) cformat.Input { return c.reader(c.stream(0)) }),
 	)
 }
 

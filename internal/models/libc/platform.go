@@ -3,9 +3,9 @@ package libc
 import (
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/ctext"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 )
 
 // A flavor is a set of C libraries.
@@ -55,7 +55,7 @@ func MallocAlign(m *ir.Module) uint64 {
 	switch size, arch := m.Layout.PointerSize(), m.Arch(); {
 	case size < 4:
 		return m.Layout.Align(ir.I32)
-	case size > 4, operate.IsX86(arch) && flavorOf(m.Triple) != windows,
+	case size > 4, arith.IsX86(arch) && flavorOf(m.Triple) != windows,
 		arch == "wasm32", arch == "riscv32", arch == "loongarch32", strings.HasPrefix(arch, "mips64"),
 		arch == "powerpc" && flavorOf(m.Triple)&unix != 0:
 		return 16
@@ -74,28 +74,28 @@ func platformOf(m *ir.Module) platform {
 		p.wcharSize = 2
 	case p.flavor == windows:
 		p.longSize, p.wcharSize = 4, 2
-	case operate.IsX86(arch) && !strings.Contains(m.Triple, "android"):
+	case arith.IsX86(arch) && !strings.Contains(m.Triple, "android"):
 		p.longDouble = ir.FP80
-	case operate.IsARM32(arch), operate.IsAArch64(arch) && strings.Contains(m.Triple, "-apple-"):
+	case arith.IsARM32(arch), arith.IsAArch64(arch) && strings.Contains(m.Triple, "-apple-"):
 		p.longDouble = ir.Double
-	case linux && (operate.IsAArch64(arch) || strings.HasPrefix(arch, "riscv")):
+	case linux && (arith.IsAArch64(arch) || strings.HasPrefix(arch, "riscv")):
 		p.longDouble = ir.FP128
 	}
 	return p
 }
 
 // integerSize returns the size of the integer type that a length modifier names.
-func (p platform) integerSize(length ctext.Length) uint64 {
+func (p platform) integerSize(length cformat.Length) uint64 {
 	switch length {
-	case ctext.Char:
+	case cformat.Char:
 		return 1
-	case ctext.Short:
+	case cformat.Short:
 		return 2
-	case ctext.Long:
+	case cformat.Long:
 		return p.longSize
-	case ctext.LongLong, ctext.IntMax:
+	case cformat.LongLong, cformat.IntMax:
 		return 8
-	case ctext.Size:
+	case cformat.Size:
 		return p.pointerSize
 	}
 	return p.intSize
@@ -103,7 +103,7 @@ func (p platform) integerSize(length ctext.Length) uint64 {
 
 // hasSignedChar reports whether plain char is signed, on Linux.
 func (p platform) hasSignedChar() bool {
-	unsigned := operate.IsAArch64(p.arch) || operate.IsARM32(p.arch)
+	unsigned := arith.IsAArch64(p.arch) || arith.IsARM32(p.arch)
 	for _, family := range []string{"riscv", "powerpc", "ppc", "s390"} {
 		unsigned = unsigned || strings.HasPrefix(p.arch, family)
 	}

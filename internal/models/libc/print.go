@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/globalopt/globalopt/fold"
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 )
 
 func printFunctions() table {
@@ -78,7 +78,7 @@ const directiveEffort = 60
 
 // format returns what printf would print.
 func (c call) format(format value, args arguments) (text []byte) {
-	f, err := ctext.ParseFormat(c.source(format, unlimited))
+	f, err := cformat.ParseFormat(c.source(format, unlimited))
 	if err != nil {
 		c.Refuse(engine.Unsupported, "@%s: %v", c.Func.Name, err)
 	}
@@ -112,10 +112,10 @@ func (c call) limitText(n int) {
 }
 
 // fetch reads the arguments in their order, which need not be that of the conversions.
-func (c call) fetch(f ctext.Format, next arguments) [][]value {
+func (c call) fetch(f cformat.Format, next arguments) [][]value {
 	types := make([]*ir.Type, f.Args)
 	want := func(i int, t *ir.Type) {
-		if i == ctext.NoArg {
+		if i == cformat.NoArg {
 			return
 		}
 		if types[i] != nil && !types[i].Equal(t) {
@@ -124,8 +124,8 @@ func (c call) fetch(f ctext.Format, next arguments) [][]value {
 		types[i] = t
 	}
 	for _, d := range f.Directives {
-		want(d.WidthArg, c.promoted(ctext.Default))
-		want(d.PrecisionArg, c.promoted(ctext.Default))
+		want(d.WidthArg, c.promoted(cformat.Default))
+		want(d.PrecisionArg, c.promoted(cformat.Default))
 		want(d.Arg, c.typeOf(&d))
 	}
 	values := make([][]value, f.Args)
@@ -139,7 +139,7 @@ func (c call) fetch(f ctext.Format, next arguments) [][]value {
 }
 
 // promoted returns the type in which an integer is passed.
-func (c call) promoted(length ctext.Length) *ir.Type {
+func (c call) promoted(length cformat.Length) *ir.Type {
 	switch max(c.integerSize(length), c.intSize) {
 	case 8:
 		return ir.I64
@@ -149,9 +149,9 @@ func (c call) promoted(length ctext.Length) *ir.Type {
 	return ir.I16
 }
 
-func (c call) typeOf(d *ctext.Directive) *ir.Type {
+func (c call) typeOf(d *cformat.Directive) *ir.Type {
 	switch {
-	case d.IsFloat() && d.Length == ctext.LongDouble:
+	case d.IsFloat() && d.Length == cformat.LongDouble:
 		c.formatOf(c.longDouble)
 		return c.longDouble
 	case d.IsFloat():
@@ -159,22 +159,22 @@ func (c call) typeOf(d *ctext.Directive) *ir.Type {
 	case d.IsInteger():
 		return c.promoted(d.Length)
 	case d.Verb == 'c':
-		return c.promoted(ctext.Default)
+		return c.promoted(cformat.Default)
 	}
 	return ir.Ptr
 }
 
 // resolveField fills in a width or a precision that an argument gives.
-func (c call) resolveField(d *ctext.Directive, values [][]value) {
+func (c call) resolveField(d *cformat.Directive, values [][]value) {
 	count := func(i int) int {
 		c.need(hosted, "whether * is supported")
 		return int(max(int32(c.Plain(values[i][0])), -math.MaxInt32))
 	}
-	if d.WidthArg != ctext.NoArg {
+	if d.WidthArg != cformat.NoArg {
 		width := count(d.WidthArg)
 		d.Width, d.Left = max(width, -width), d.Left || width < 0
 	}
-	if d.PrecisionArg != ctext.NoArg {
+	if d.PrecisionArg != cformat.NoArg {
 		d.Precision = count(d.PrecisionArg)
 	}
 	if c.limitText(d.Width); d.Verb != 's' {
@@ -182,12 +182,12 @@ func (c call) resolveField(d *ctext.Directive, values [][]value) {
 	}
 }
 
-func (c call) convert(text []byte, d *ctext.Directive, words []value) []byte {
+func (c call) convert(text []byte, d *cformat.Directive, words []value) []byte {
 	if d.Grouped {
 		c.need(unix, "whether digits can be grouped")
 		c.NeedLocale()
 	}
-	if d.Length != ctext.Default && d.Length != ctext.Long {
+	if d.Length != cformat.Default && d.Length != cformat.Long {
 		c.need(hosted, "which length modifiers there are")
 	}
 	switch {
@@ -209,7 +209,7 @@ func (c call) convert(text []byte, d *ctext.Directive, words []value) []byte {
 	return d.AppendText(text, c.textOf(d, words[0]))
 }
 
-func (c call) printable(d *ctext.Directive, words []value) fold.Float {
+func (c call) printable(d *cformat.Directive, words []value) fold.Float {
 	c.need(unix, "whether and how floats are printed")
 	c.NeedLocale()
 	c.NeedRounding()
@@ -226,21 +226,21 @@ func (c call) printable(d *ctext.Directive, words []value) fold.Float {
 		c.need(0, "how an invalid long double is spelled")
 	case c.Machine.Target.MayFlush(x):
 		c.need(0, "whether flush-to-zero affects a subnormal")
-	case d.Alternate && ctext.ToLower(d.Verb) == 'g':
+	case d.Alternate && cformat.ToLower(d.Verb) == 'g':
 		c.need(0, "how many zeros %#g keeps") // some versions of glibc drop them when rounding carries
-	case ctext.ToLower(d.Verb) == 'a' || !x.Is(fold.Finite):
+	case cformat.ToLower(d.Verb) == 'a' || !x.Is(fold.Finite):
 		c.need(glibc, "how %a, an infinity or a NaN is spelled")
 	}
 	return x
 }
 
-func (c call) textOf(d *ctext.Directive, arg value) []byte {
+func (c call) textOf(d *cformat.Directive, arg value) []byte {
 	limit := uint64(unlimited)
 	if d.Precision >= 0 {
 		limit = uint64(d.Precision)
 	}
 	switch {
-	case d.Verb == 'c' && d.Length == ctext.Long:
+	case d.Verb == 'c' && d.Length == cformat.Long:
 		return []byte{c.narrow(c.Plain(arg))}
 	case d.Verb == 'c':
 		return []byte{byte(c.Plain(arg))}
@@ -250,7 +250,7 @@ func (c call) textOf(d *ctext.Directive, arg value) []byte {
 			return nil
 		}
 		return []byte(null)
-	case d.Length == ctext.Default:
+	case d.Length == cformat.Default:
 		return c.source(arg, limit)
 	}
 	var text []byte

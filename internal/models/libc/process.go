@@ -11,7 +11,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/startup"
+	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/memory"
 )
 

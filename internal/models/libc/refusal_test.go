@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/ll"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/models/libc"
 )
 
@@ -136,7 +136,7 @@ func TestWhichCallsAreBounded(t *testing.T) {
 		{gnu, "i32 @_setjmp(ptr)", false},
 		{gnu, "i32 @system(ptr)", false},
 	} {
-		f, err := ll.Parse("test.ll", []byte(strings.Join([]string{`target triple = "` + tt.target + `"`, "declare " + tt.declaration}, "\n")))
+		f, err := irtext.Parse("test.ll", []byte(strings.Join([]string{`target triple = "` + tt.target + `"`, "declare " + tt.declaration}, "\n")))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -2,18 +2,18 @@ package libc
 
 import (
 	"github.com/globalopt/globalopt/fold"
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 )
 
 func scanFunctions() table {
-	return scanners("sscanf", "r", func(c call) ctext.Input { return &stringInput{c: c, next: c.Arg(0)} })
+	return scanners("sscanf", "r", func(c call) cformat.Input { return &stringInput{c: c, next: c.Arg(0)} })
 }
 
 // scanners returns a function of the scanf family, with and without a va_list, under each of the
 // names that glibc's headers choose among.
-func scanners(name, leading string, open func(call) ctext.Input) table {
+func scanners(name, leading string, open func(call) cformat.Input) table {
 	t, at := table{}, len(leading)
 	for _, prefix := range []string{"", "__isoc99_", "__isoc23_"} {
 		t[prefix+name] = function{leading + "r...", func(c call) { c.scan(open(c), c.Arg(at), c.argumentsFrom(at+1)) }}
@@ -34,12 +34,12 @@ func (in *stringInput) Peek() (byte, bool) {
 
 func (in *stringInput) Skip() { in.next = in.next.Add(1) }
 
-func (c call) scan(in ctext.Input, format value, next arguments) {
+func (c call) scan(in cformat.Input, format value, next arguments) {
 	c.need(unix, "which conversions there are")
 	c.NeedLocale()
 	text := c.CString(format)
 	c.Exert(uint64(len(text)) * directiveEffort / 2) // the shortest conversion takes two bytes
-	scan, err := ctext.Scanf(in, text)
+	scan, err := cformat.Scanf(in, text)
 	if err != nil {
 		c.Refuse(engine.Unsupported, "@%s: %v", c.Func.Name, err)
 	}
@@ -59,7 +59,7 @@ func (c call) scan(in ctext.Input, format value, next arguments) {
 }
 
 // convertField returns what stores a field's value.
-func (c call) convertField(f ctext.Field) func(p value) {
+func (c call) convertField(f cformat.Field) func(p value) {
 	switch {
 	case f.IsInteger():
 		n := c.scannedInteger(f)
@@ -78,8 +78,8 @@ func (c call) convertField(f ctext.Field) func(p value) {
 // errnoAfterScan is open because glibc takes ERANGE back if it goes on to read past the end.
 const errnoAfterScan = "whether a number out of range leaves errno set"
 
-func (c call) scannedInteger(f ctext.Field) uint64 {
-	n, size := ctext.ParseInt(f.Text, f.Base(), false), c.integerSize(f.Length)
+func (c call) scannedInteger(f cformat.Field) uint64 {
+	n, size := cformat.ParseInt(f.Text, f.Base(), false), c.integerSize(f.Length)
 	sign, read := fold.Signedness(f.Verb == 'd' || f.Verb == 'i'), 8*int(max(size, c.longSize))
 	if _, fits := n.Value(read, sign); !fits {
 		c.need(0, errnoAfterScan)
@@ -90,12 +90,12 @@ func (c call) scannedInteger(f ctext.Field) uint64 {
 	return c.clamp(n, read, sign)
 }
 
-func (c call) scannedFloat(f ctext.Field) (*ir.Type, fold.Float) {
+func (c call) scannedFloat(f cformat.Field) (*ir.Type, fold.Float) {
 	t := ir.Float
 	switch f.Length {
-	case ctext.Long:
+	case cformat.Long:
 		t = ir.Double
-	case ctext.LongDouble:
+	case cformat.LongDouble:
 		t = c.longDouble
 	}
 	x := c.parseFloat(f.Text, t)

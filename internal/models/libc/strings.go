@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/ctext"
-	"github.com/globalopt/globalopt/internal/operate"
+	"github.com/globalopt/globalopt/internal/engine/arith"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -92,7 +92,7 @@ func sameCase(char uint64) uint64 { return char }
 
 func (c call) anyCase() func(uint64) uint64 {
 	c.NeedLocale()
-	return func(char uint64) uint64 { return uint64(ctext.ToLower(byte(char))) }
+	return func(char uint64) uint64 { return uint64(cformat.ToLower(byte(char))) }
 }
 
 // returnOrder returns the result of comparing two characters. C gives only its sign. Where the
@@ -104,7 +104,7 @@ func (c call) returnOrder(a, b uint64) {
 			c.need(0, "the sign of wchar_t")
 		}
 		c.ReturnInt(int64(cmp.Compare(int32(a), int32(b))))
-	case c.flavor == musl || c.flavor&unix != 0 && (operate.IsX86(c.arch) || c.arch == ""):
+	case c.flavor == musl || c.flavor&unix != 0 && (arith.IsX86(c.arch) || c.arch == ""):
 		c.ReturnUint(a - b)
 	default:
 		c.ReturnInt(int64(cmp.Compare(a, b)))

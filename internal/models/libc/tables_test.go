@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/ll"
-	"github.com/globalopt/globalopt/internal/oracle"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 // TestParametersMatchTheHeaders checks each entry that glibc's headers declare: it has as many
@@ -73,7 +73,7 @@ func declarations(t *testing.T, names []string) []*ir.Global {
 			source += fmt.Sprintf("void *use_%s = %[1]s;\n", name)
 		}
 	}
-	f, err := ll.Parse("names.ll", run("-S", "-emit-llvm"))
+	f, err := irtext.Parse("names.ll", run("-S", "-emit-llvm"))
 	if err != nil {
 		t.Fatal(err)
 	}

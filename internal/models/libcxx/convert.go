@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/fold"
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
 	"github.com/globalopt/globalopt/internal/models/libc"
@@ -43,7 +43,7 @@ func toString(c *engine.Call, kind cxxstring.Kind, unsigned bool) {
 	switch {
 	case c.ArgType(1).Kind == ir.FloatKind:
 		needFloatText(c)
-		text := cxxstring.FormatFloat(c, 1, ctext.Directive{Verb: 'f', Precision: -1})
+		text := cxxstring.FormatFloat(c, 1, cformat.Directive{Verb: 'f', Precision: -1})
 		kind.Construct(c, c.Arg(0), cxxstring.Text{}).Append(cxxstring.Bytes(text))
 	case unsigned:
 		kind.Construct(c, c.Arg(0), cxxstring.Bytes(strconv.AppendUint(nil, c.Uint(1), 10)))
@@ -58,7 +58,7 @@ func toInteger(c *engine.Call, name string, text []byte) {
 	if base < 0 || base == 1 || base > 36 {
 		c.Refuse(engine.ExternalCall, "@%s in base %d", c.Func.Name, base)
 	}
-	n := ctext.ParseInt(text, int(base), false)
+	n := cformat.ParseInt(text, int(base), false)
 	if n.Binary || n.Dangling {
 		c.Refuse(engine.ExternalCall, "@%s of a prefix on which libraries differ", c.Func.Name)
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/globalopt/globalopt/fold"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // exact finds a function whose result the standards fix.
@@ -80,7 +80,7 @@ func exact(name string) (lanewise.Signature, lanewise.Kernel) {
 func sqrt(l *lanewise.Lane) {
 	x := l.Float(0)
 	if x.Format().Width() > 64 {
-		l.Exert(operate.SoftRootEffort)
+		l.Exert(arith.SoftRootEffort)
 	}
 	z, status := l.Target.FPU.Sqrt(x)
 	put(l, z, status)
@@ -104,7 +104,7 @@ func fma(l *lanewise.Lane) {
 func roundsOnce(l *lanewise.Lane) bool {
 	t, caller := l.ArgType(0), l.Caller()
 	return t.Lane().Bits > 16 && (onLinux(l) || strings.Contains(l.Machine.Module.Triple, "apple") ||
-		caller != nil && l.Target.FusionOf(caller.Attrs, t) == operate.Fused)
+		caller != nil && l.Target.FusionOf(caller.Attrs, t) == arith.Fused)
 }
 
 // round rounds to a whole number. inexact is what to report when that changes it: nothing,
@@ -130,14 +130,14 @@ func roundToInt(mode fold.Rounding, inexact fold.Status) lanewise.Kernel {
 
 func fmod(l *lanewise.Lane) {
 	x, y := l.Float(0), l.Float(1)
-	l.Exert(operate.SpanEffort(x, y))
+	l.Exert(arith.SpanEffort(x, y))
 	z, status := l.Target.FPU.Mod(x, y)
 	put(l, z, status)
 }
 
 func remainder(l *lanewise.Lane) {
 	x, y := l.Float(0), l.Float(1)
-	l.Exert(operate.SpanEffort(x, y))
+	l.Exert(arith.SpanEffort(x, y))
 	z, quo, status := l.Target.FPU.Remainder(x, y)
 	if l.NumArgs() == 2 {
 		put(l, z, status)

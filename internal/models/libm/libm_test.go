@@ -9,9 +9,9 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/models/libm"
-	"github.com/globalopt/globalopt/internal/models/numerictest"
-	"github.com/globalopt/globalopt/internal/oracle/native"
-	"github.com/globalopt/globalopt/internal/transcend"
+	"github.com/globalopt/globalopt/internal/models/rounded"
+	"github.com/globalopt/globalopt/internal/testutil/numerictest"
+	"github.com/globalopt/globalopt/internal/testutil/oracle/native"
 )
 
 var suffixes = [][2]string{{"float", "f"}, {"double", ""}, {"x86_fp80", "l"}, {"fp128", "f128"}}
@@ -49,8 +49,8 @@ func TestExactFunctionsMatchTheLibrary(t *testing.T) {
 func TestTranscendentalsFoldOnlyToWhatTheLibraryGives(t *testing.T) {
 	var snippets []native.Snippet
 	for _, pair := range suffixes {
-		for _, fn := range transcend.Funcs {
-			if fn != transcend.Lgamma {
+		for _, fn := range rounded.Funcs {
+			if fn != rounded.Lgamma {
 				snippets = append(snippets, numerictest.Call(pair[0], string(fn)+pair[1], slices.Repeat(pair[:1], fn.Operands())...))
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/fold"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // Powi raises a float to an integer power by repeated squaring, from the low bit up. libgcc,
@@ -15,7 +15,7 @@ func Powi(l *lanewise.Lane) {
 	one, _ := x.Format().FromFloat64(1)
 	z, all := one, fold.Status(0)
 	step := func(v fold.Float, status fold.Status) fold.Float {
-		l.Exert(operate.SoftFloatEffort)
+		l.Exert(arith.SoftFloatEffort)
 		all |= l.Target.Doubt(status, v)
 		return v
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/lanewise"
-	"github.com/globalopt/globalopt/internal/transcend"
+	"github.com/globalopt/globalopt/internal/models/rounded"
 )
 
 // roundedSteps is what a call is taken to save at run time.
@@ -22,9 +22,9 @@ func (o Options) transcendental(name string) (lanewise.Signature, lanewise.Kerne
 	case "lgamma_r":
 		return "f:fp", o.lgamma
 	case "cabs": // where the ABI passes a complex number as two floats
-		return "f:ff", o.kernel(transcend.Hypot, 0, 1)
+		return "f:ff", o.kernel(rounded.Hypot, 0, 1)
 	case "carg":
-		return "f:ff", o.kernel(transcend.Atan2, 1, 0)
+		return "f:ff", o.kernel(rounded.Atan2, 1, 0)
 	case "cexp":
 		return "c:ff", o.cexp
 	case "j0", "j1", "y0", "y1":
@@ -38,8 +38,8 @@ func (o Options) transcendental(name string) (lanewise.Signature, lanewise.Kerne
 	case "__exp10":
 		name = "exp10"
 	}
-	switch fn := transcend.Func(name); {
-	case !slices.Contains(transcend.Funcs[:], fn):
+	switch fn := rounded.Func(name); {
+	case !slices.Contains(rounded.Funcs[:], fn):
 		return "", nil
 	case fn.Operands() == 2:
 		return "f:ff", o.kernel(fn, 0, 1)
@@ -49,14 +49,14 @@ func (o Options) transcendental(name string) (lanewise.Signature, lanewise.Kerne
 }
 
 // kernel applies fn to the operands at two positions.
-func (o Options) kernel(fn transcend.Func, first, second int) lanewise.Kernel {
+func (o Options) kernel(fn rounded.Func, first, second int) lanewise.Kernel {
 	return func(l *lanewise.Lane) {
 		z, status := o.evaluate(l, fn, l.Float(first), l.Float(second))
 		put(l, z, status)
 	}
 }
 
-func (o Options) evaluate(l *lanewise.Lane, fn transcend.Func, x, y fold.Float) (fold.Float, fold.Status) {
+func (o Options) evaluate(l *lanewise.Lane, fn rounded.Func, x, y fold.Float) (fold.Float, fold.Status) {
 	if z, status, ok := fn.Special(l.Target.FPU, x, y); ok {
 		return z, status
 	}
@@ -73,16 +73,16 @@ func (o Options) evaluate(l *lanewise.Lane, fn transcend.Func, x, y fold.Float) 
 
 // isFaithful reports whether the target's fn errs by less than one unit in the last place, and so
 // returns the true value whenever that is a float.
-func isFaithful(l *lanewise.Lane, fn transcend.Func, format fold.Format) bool {
-	return (fn == transcend.Pow || fn == transcend.Exp2 || fn == transcend.Log2) &&
+func isFaithful(l *lanewise.Lane, fn rounded.Func, format fold.Format) bool {
+	return (fn == rounded.Pow || fn == rounded.Exp2 || fn == rounded.Log2) &&
 		(format == fold.Single || format == fold.Double) && onLinux(l) &&
 		(l.Inst == nil || l.Inst.Flags&ir.Relaxed == 0 && l.Inst.Typ.Kind != ir.VectorKind) // another library may serve those
 }
 
 func (o Options) sincos(l *lanewise.Lane) {
 	x := l.Float(0)
-	sin, status := o.evaluate(l, transcend.Sin, x, x)
-	cos, cosStatus := o.evaluate(l, transcend.Cos, x, x)
+	sin, status := o.evaluate(l, rounded.Sin, x, x)
+	cos, cosStatus := o.evaluate(l, rounded.Cos, x, x)
 	status |= cosStatus
 	reportErrors(l, sin, status)
 	l.Settle(l.Target.Doubt(status, sin, x))
@@ -95,13 +95,13 @@ func (o Options) lgamma(l *lanewise.Lane) {
 		l.Refuse(engine.ExternalCall, "@%s, which sets signgam", l.Func.Name)
 	}
 	x := l.Float(0)
-	z, status := o.evaluate(l, transcend.Lgamma, x, x)
+	z, status := o.evaluate(l, rounded.Lgamma, x, x)
 	put(l, z, status)
 	if l.NumArgs() == 1 {
 		return
 	}
 	sign := 1
-	if !x.Is(fold.NaN) && transcend.GammaIsNegative(x.Big()) {
+	if !x.Is(fold.NaN) && rounded.GammaIsNegative(x.Big()) {
 		sign = -1
 	}
 	outInt(l, 1, sign)
@@ -113,7 +113,7 @@ func (o Options) cexp(l *lanewise.Lane) {
 	if !x.Is(fold.Zero) || !y.Is(fold.Finite) {
 		keep(l)
 	}
-	for _, fn := range [...]transcend.Func{transcend.Cos, transcend.Sin} {
+	for _, fn := range [...]rounded.Func{rounded.Cos, rounded.Sin} {
 		z, status := o.evaluate(l, fn, y, y)
 		put(l, z, status)
 	}

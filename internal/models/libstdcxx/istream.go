@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
 )
 
@@ -44,7 +44,7 @@ func input(name string, params []string) func(*engine.Call) {
 // ready is the sentry: it may skip white space, and fails the stream unless input can go on.
 func (r reader) ready(skip bool) bool {
 	if r.state() == 0 && skip {
-		r.while(ctext.IsSpace)
+		r.while(cformat.IsSpace)
 	}
 	if r.state() != 0 {
 		r.addState(failbit)
@@ -131,7 +131,7 @@ func unformattedInput(member string) func(*engine.Call, reader) {
 			if r.state() != 0 {
 				refuseByRelease(c, "on a stream that is not good")
 			}
-			r.while(ctext.IsSpace)
+			r.while(cformat.IsSpace)
 		}
 	case "getline(string&)":
 		return func(c *engine.Call, r reader) { r.line(c.Arg(1), '\n') }
@@ -174,7 +174,7 @@ func extractor(operand string) func(*engine.Call, reader) {
 			if width := r.takeWidth(); width > 0 {
 				limit = uint64(width)
 			}
-			if r.readString(c.Arg(1), limit, func(char byte) bool { return !ctext.IsSpace(char) }) == 0 {
+			if r.readString(c.Arg(1), limit, func(char byte) bool { return !cformat.IsSpace(char) }) == 0 {
 				r.addState(failbit)
 			}
 			r.in.readable() // the library looks at one more character, even at the limit

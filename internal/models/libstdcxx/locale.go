@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
 	"github.com/globalopt/globalopt/internal/models/mangled"
@@ -237,7 +237,7 @@ func toUpper(char byte) byte {
 }
 
 func ctypeMember(member string) func(*engine.Call) {
-	convert := ctext.ToLower
+	convert := cformat.ToLower
 	if strings.HasPrefix(member, "do_toupper") {
 		convert = toUpper
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/flow"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
 	"github.com/globalopt/globalopt/internal/models/mangled"
 	"github.com/globalopt/globalopt/memory"
@@ -28,7 +28,7 @@ func onlyComparedWith(c *engine.Call) (uint64, bool) {
 	if c.Inst == nil || c.Inst.Op != ir.OpCall || c.Machine.Top().Inst() != c.Inst {
 		return 0, false
 	}
-	frame, compare := c.Machine.Top(), c.Inst.Block.Insts[flow.Position(c.Inst)+1]
+	frame, compare := c.Machine.Top(), c.Inst.Block.Insts[cfg.Position(c.Inst)+1]
 	side := slices.Index(compare.Args, ir.Value(c.Inst))
 	if compare.Op != ir.OpICmp || side < 0 || compare.Args[1-side] == c.Inst || len(frame.Graph().Users(c.Inst)) > 1 {
 		return 0, false

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
 	"github.com/globalopt/globalopt/memory"
@@ -165,7 +165,7 @@ func (w writer) float() {
 	const mostDigits = 1 << 12
 	c, flags := w.c, w.flags()
 	precision := cxxabi.LoadOffset(c, w.at.Add(precisionField))
-	d := ctext.Directive{Verb: 'g', Precision: int(max(precision, -1)), Plus: flags&showpos != 0, Alternate: flags&showpoint != 0}
+	d := cformat.Directive{Verb: 'g', Precision: int(max(precision, -1)), Plus: flags&showpos != 0, Alternate: flags&showpoint != 0}
 	switch {
 	case flags&fixed != 0 && flags&scientific != 0, precision > mostDigits:
 		c.Refuse(engine.ExternalCall, "@%s in hexadecimal or with a huge precision", c.Func.Name)

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/globalopt/globalopt/fold"
-	"github.com/globalopt/globalopt/internal/ctext"
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -125,7 +125,7 @@ func parseFloat(c *engine.Call) {
 	c.NeedRounding()
 	c.NeedUnreadFlags()
 	text := slice(c, 1)
-	x := ctext.ParseFloat(text, fold.Double)
+	x := cformat.ParseFloat(text, fold.Double)
 	c.Exert(x.Effort)
 	if x.End == 0 || x.End < len(text) || len(text) > longest || len(bytes.Trim(text, "0123456789+-.eE")) > 0 {
 		c.Refuse(engine.ExternalCall, "@%s of text that is not a decimal number, or is very long", c.Func.Name)

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/operate"
 )
 
 // areaAlign is enough for any vector, so that offsets in the area align as addresses do.
@@ -48,16 +48,16 @@ func abiOf(c *engine.Call) abi {
 	windows := is("windows", "mingw", "cygwin", "uefi")
 	switch {
 	case windows && word == 8:
-		return abi{slot: 8, maxAlign: 8, simple: operate.IsX8664(arch)}
-	case (operate.IsX8664(arch) || triple == "") && word == 8:
+		return abi{slot: 8, maxAlign: 8, simple: arith.IsX8664(arch)}
+	case (arith.IsX8664(arch) || triple == "") && word == 8:
 		return abi{slot: 8, maxAlign: areaAlign, size: 24, stackField: 8, registers: true}
-	case operate.IsX86(arch) && !operate.IsX8664(arch):
+	case arith.IsX86(arch) && !arith.IsX8664(arch):
 		return abi{slot: 4, maxAlign: 4}
-	case operate.IsAArch64(arch) && is("apple", "darwin"):
+	case arith.IsAArch64(arch) && is("apple", "darwin"):
 		return abi{slot: word, maxAlign: 16}
-	case operate.IsAArch64(arch) && word == 8:
+	case arith.IsAArch64(arch) && word == 8:
 		return abi{slot: 8, maxAlign: 16, size: 32, exhausted: []field{{24, 4, 0}, {28, 4, 0}}}
-	case operate.IsARM32(arch):
+	case arith.IsARM32(arch):
 		return abi{slot: 4, maxAlign: 8}
 	case strings.HasPrefix(arch, "wasm"):
 		return abi{slot: 4, maxAlign: 16, indirect: true}
@@ -78,7 +78,7 @@ func isEmbeddedRISCV(c *engine.Call) bool {
 	if c.Caller() == nil {
 		return false
 	}
-	on, _ := operate.HasFeature(c.Caller().Attrs, "e")
+	on, _ := arith.HasFeature(c.Caller().Attrs, "e")
 	return on
 }
 

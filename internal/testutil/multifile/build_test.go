@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/globalopt/globalopt/internal/oracle"
 	"github.com/globalopt/globalopt/internal/testutil/multifile"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 	"github.com/globalopt/globalopt/report"
 )
 

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/globalopt/globalopt/internal/oracle"
 	"github.com/globalopt/globalopt/internal/testutil/multifile"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 var (

@@ -1,0 +1,78 @@
+// Package godriver is the `globalopt go` command.
+package godriver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/globalopt/globalopt/gopass"
+	"github.com/globalopt/globalopt/internal/golang/relay"
+	"github.com/globalopt/globalopt/internal/golang/toolexec"
+)
+
+const usage = `Usage:
+  globalopt go build|run|test|install [the go command's arguments]
+  globalopt go report [-deps] [-json] [build flags] [packages]
+
+build, run, test and install are the go command's own, except that package
+initializers run at build time and leave their results as data.
+
+report lists each initializer as folded, or as kept and why.
+  -deps   also list those of imported packages, the standard library included
+  -json   print the list as JSON
+`
+
+// Main runs the command with the arguments that follow "go", and returns its exit code.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		_, _ = io.WriteString(stderr, usage)
+		return 2
+	}
+	var err error
+	switch verb := args[0]; {
+	case verb == "build" || verb == "run" || verb == "test" || verb == "install":
+		err = runGo(ctx, args, stdin, stdout, stderr)
+	case verb == "report":
+		err = report(ctx, args[1:], stdout)
+	case verb == "toolexec" && len(args) > 1:
+		err = toolexec.Tool{Path: args[1], Args: args[2:], Stdin: stdin, Stdout: stdout, Stderr: stderr}.Run(ctx)
+	case isHelp(verb) || verb == "help":
+		_, err = io.WriteString(stdout, usage)
+	default:
+		err = fmt.Errorf("unknown subcommand %q\n\n%s", verb, usage)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return relay.ExitCode(exit)
+	} else if err != nil {
+		_, _ = fmt.Fprintln(stderr, "globalopt go:", strings.TrimSpace(err.Error()))
+		return 2
+	}
+	return 0
+}
+
+func isHelp(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }
+
+func runGo(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd, err := gopass.Command(ctx, self, gopass.Options{}, args...)
+	if errors.Is(err, gopass.ErrUnsupported) {
+		_, _ = fmt.Fprintln(stderr, "globalopt:", err)
+		cmd = exec.CommandContext(ctx, "go", args...)
+	} else if err != nil {
+		return err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	if err := relay.Run(cmd); cmd.ProcessState == nil || !cmd.ProcessState.Success() {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,195 @@
+// Package schedule decides which of a Go program's initializers run ahead of time.
+//
+// It takes them in the order in which the program would. One either runs to its end, and its
+// results become data, or is rolled back and kept. What kept code may read can no longer be written
+// ahead of time, and what it may write can no longer be read, so none of it sees a value from its
+// future or misses one from its past.
+package schedule
+
+import (
+	"context"
+	"go/types"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/effects"
+	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A Plan is the fate of each initializer, and the data that those which fold leave.
+type Plan struct {
+	Outcomes []Outcome
+	*image.Image
+}
+
+// An Outcome is the fate of one initializer.
+type Outcome struct {
+	*source.Initializer
+	Kept *Cause // nil if it folds
+	// LaidOut says that the compiler has made it data by inlining, so that if kept it must not run.
+	LaidOut bool
+
+	partly  bool // the compiler has laid out some of its value
+	reached bool // earlier kept code, or code that is not Go, may use the variable
+	inlined bool // its value may depend on whether the compiler inlines a call; see [source.Program.InlinesLiteral]
+	renamed bool // set apart, it would give a closure another name, for which the program may ask
+}
+
+type planner struct {
+	*machine.Machine
+	reader    *image.Reader
+	analysis  *effects.Analysis
+	sealed    map[*source.Package]string // why nothing in the package may change
+	marks     map[*memory.Object]mark
+	constants map[*memory.Object]bool
+	allocated map[*memory.Object]*source.Package // see [placement.Program]
+	laidOut   map[*memory.Object]bool
+	keeping   *source.Initializer
+	changed   []*memory.Object // variables and literals
+	failure   error            // of the analysis, which cannot go on without what it failed to read
+}
+
+// Make plans the start-up of the roots and all that they import. symbols may be nil, for a plan
+// that is only reported.
+func Make(ctx context.Context, program *source.Program, roots []*source.Package, symbols image.Symbols) (*Plan, error) {
+	order, hasTask := initOrder(roots, symbols)
+	sealed := map[*source.Package]string{}
+	for _, pkg := range program.Packages {
+		sealed[pkg] = sealReason(pkg)
+	}
+	for {
+		p, plan, err := attempt(ctx, program, order, sealed, symbols)
+		if err != nil {
+			return nil, err
+		}
+		again := false
+		for _, o := range plan.Outcomes {
+			if why := o.inseparable(hasTask[o.Package]); why != "" && plan.SetsApart(o.Package) {
+				sealed[o.Package], again = why, true
+			}
+		}
+		switch {
+		case again:
+		case symbols == nil:
+			return plan, nil
+		default:
+			return plan, p.place(plan, order, hasTask)
+		}
+	}
+}
+
+// inseparable returns why a kept initializer can run only as part of the compiler's own function
+// for the package's variables, or "".
+func (o Outcome) inseparable(hasTask bool) string {
+	switch {
+	case o.Kept == nil || o.LaidOut:
+	case o.partly && (o.reached || o.Kept.usesOwn) || !hasTask:
+		// The part that is laid out may share data that we replace. To set the variable anew mends
+		// that, but it takes an init task, and would undo any earlier use.
+		return "may use " + o.Name() + " before it is initialized"
+	case o.inlined:
+		return "sets " + o.Name() + " in an order that depends on inlining"
+	case o.renamed:
+		return "gives a closure of " + o.Name() + " a name that depends on inlining"
+	}
+	return ""
+}
+
+// SetsApart reports whether the kept initializers of a package's variables must run one by one.
+// The compiler's function for them all serves only while none has folded and no variable has changed.
+func (p *Plan) SetsApart(pkg *source.Package) bool {
+	return len(p.Objects[pkg]) > 0 || slices.ContainsFunc(p.Outcomes, func(o Outcome) bool {
+		return o.Package == pkg && o.Vars != nil && o.Kept == nil
+	})
+}
+
+func sealReason(pkg *source.Package) string {
+	switch {
+	case pkg.UnderRuntime:
+		return "is part of the runtime"
+	case pkg.Whole:
+		return "is compiled as it stands"
+	}
+	return ""
+}
+
+func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, symbols image.Symbols) (*planner, *Plan, error) {
+	m, err := machine.New(program, maxMemory)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &planner{
+		Machine: m, sealed: sealed, marks: map[*memory.Object]mark{},
+		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
+	}
+	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
+	p.restrictVariables()
+	plan := &Plan{}
+	for _, pkg := range order {
+		if pkg.IsRuntime() {
+			continue
+		}
+		var unpaired map[*source.Initializer]bool
+		if symbols != nil && program.AsksForNames && !pkg.Standard {
+			_, unpaired = symbols.Twins(pkg)
+		}
+		for _, in := range pkg.Initializers {
+			outcome := p.compiledAs(in, symbols)
+			outcome.renamed = unpaired[in]
+			if outcome.Kept, err = p.decide(ctx, in); err != nil {
+				return nil, nil, err
+			}
+			if outcome.Kept == nil && symbols != nil {
+				p.findLaidOut(in, symbols)
+			}
+			outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(in, outcome.Kept)
+			plan.Outcomes = append(plan.Outcomes, outcome)
+		}
+		p.findConstants(pkg)
+	}
+	plan.Image, err = p.reader.Image(p.changed, nil)
+	return p, plan, err
+}
+
+// compiledAs notes what the compiler has made of an initializer that we take to need code.
+func (p *planner) compiledAs(in *source.Initializer, symbols image.Symbols) Outcome {
+	if symbols == nil || len(in.Vars) != 1 || in.Vars[0].Name() == "_" {
+		return Outcome{Initializer: in}
+	}
+	partly, wholly := symbols.LaidOut(in.Package, p.Program.SymbolOf(in.Vars[0]))
+	_, reached := p.marks[p.Variable(in.Vars[0])]
+	// A copy would go on pointing to the compiler's data for the original, which we may replace.
+	wholly = wholly && in.CallOfConstants && !p.Program.CopiesVariable(in)
+	return Outcome{Initializer: in, LaidOut: wholly, partly: partly, reached: reached || !p.replaceable(in.Vars[0])}
+}
+
+func (p *planner) dependsOnInlining(in *source.Initializer, cause *Cause) bool {
+	code := p.Program.Inlined(in)
+	changes := func(v *types.Var) bool {
+		return !p.Program.PackageOf(v).Standard && p.Variable(v).Access() == memory.Shared
+	}
+	leadsToChange := func(v *types.Var) bool {
+		return changes(v) || !p.Program.PackageOf(v).Standard && p.marks[p.Variable(v)].beyond == memory.Shared
+	}
+	return code.Calls && (cause.Reason == lower.EvaluationOrder || slices.ContainsFunc(code.Read, changes) ||
+		code.Indirect && slices.ContainsFunc(code.Mentioned, leadsToChange))
+}
+
+func (p *planner) replaceable(v *types.Var) bool {
+	return p.sealed[p.Program.PackageOf(v)] == "" && p.Program.Exposure(v) == source.Hidden
+}
+
+// decide folds an initializer, or keeps it and returns why.
+func (p *planner) decide(ctx context.Context, in *source.Initializer) (cause *Cause, err error) {
+	if why := p.sealed[in.Package]; why != "" {
+		cause = &Cause{Reason: Sealed, Detail: "the package " + why}
+	} else if cause, err = p.try(ctx, in); cause == nil {
+		return nil, err
+	}
+	p.keeping = in
+	p.analysis.Run(in.Func)
+	return cause, p.failure
+}

@@ -1,0 +1,136 @@
+// Package neverfreed proves that heap blocks never reach free.
+//
+// Blocks that pointers connect, and the variables that lead to them, form a group. A group is safe
+// if only this module can name its variables, and every value derived from them, in all code that
+// can still run, is only read, written through, compared, or handed to code that does no more.
+// The analysis ignores control flow and fields, and gives up on anything that it does not know.
+package neverfreed
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
+)
+
+// A group is a set of blocks and variables that pointers connect.
+type group struct {
+	blocks    []*plan.Block
+	variables []*ir.Global
+	deep      bool // a pointer loaded from the group may lead on to more of it
+	exposed   bool
+}
+
+// MarkStatic sets Static on each block that provably is never freed or resized.
+// wholeProgram promises that no other module names this one's variables.
+func MarkStatic(p *plan.Plan, wholeProgram bool) error {
+	if len(p.Blocks) == 0 {
+		return nil
+	}
+	isVisible := func(g *ir.Global) bool {
+		return g.Module != nil && (!g.Linkage.IsLocal() && !wholeProgram || g.Section != "" || strings.Contains(p.Module.Asm, g.Name))
+	}
+	var prog *program
+	for _, g := range groups(p) {
+		if g.exposed || slices.ContainsFunc(g.variables, isVisible) {
+			continue
+		}
+		if prog == nil {
+			prog = newProgram(p)
+		}
+		safe, err := prog.confines(g)
+		if err != nil {
+			return err
+		}
+		for _, b := range g.blocks {
+			b.Static = b.Static || safe
+		}
+	}
+	return nil
+}
+
+// A node is a block or a changed variable.
+type node struct {
+	global   *ir.Global
+	block    *plan.Block
+	image    *plan.Image
+	pointers []*node // those that point to it
+	leads    bool    // to a block, or is one
+	grouped  bool
+}
+
+func groups(p *plan.Plan) (all []*group) {
+	nodes := pointerGraph(p)
+	for _, b := range p.Blocks {
+		if first := nodes[b.Symbol]; !first.grouped {
+			all = append(all, collect(first, nodes))
+		}
+	}
+	return all
+}
+
+func pointerGraph(p *plan.Plan) map[*ir.Global]*node {
+	list := make([]node, 0, len(p.Blocks)+len(p.Data)+len(p.Added))
+	for _, b := range p.Blocks {
+		list = append(list, node{global: b.Symbol, block: b, image: b.Image, leads: true})
+	}
+	for _, data := range [][]*plan.Datum{p.Data, p.Added} {
+		for _, d := range data {
+			if d.Image != nil {
+				list = append(list, node{global: d.Global, image: d.Image})
+			}
+		}
+	}
+	nodes := make(map[*ir.Global]*node, len(list))
+	var work []*node
+	for i := range list {
+		if nodes[list[i].global] = &list[i]; list[i].leads {
+			work = append(work, &list[i])
+		}
+	}
+	for i := range list {
+		for _, reloc := range list[i].image.Relocs {
+			if target := nodes[reloc.Target]; target != nil {
+				target.pointers = append(target.pointers, &list[i])
+			}
+		}
+	}
+	for i := 0; i < len(work); i++ {
+		for _, from := range work[i].pointers {
+			if !from.leads {
+				from.leads, work = true, append(work, from)
+			}
+		}
+	}
+	return nodes
+}
+
+func collect(first *node, nodes map[*ir.Global]*node) *group {
+	g := &group{}
+	var work []*node
+	add := func(n *node) {
+		if !n.grouped {
+			n.grouped, work = true, append(work, n)
+		}
+	}
+	for add(first); len(work) > 0; {
+		n := work[len(work)-1]
+		work = work[:len(work)-1]
+		if n.block != nil {
+			g.blocks, g.exposed = append(g.blocks, n.block), g.exposed || n.block.Exposed
+		} else {
+			g.variables = append(g.variables, n.global)
+		}
+		for _, from := range n.pointers {
+			add(from)
+		}
+		for _, reloc := range n.image.Relocs {
+			if target := nodes[reloc.Target]; target != nil && target.leads {
+				g.deep = g.deep || n.block != nil || target.block == nil
+				add(target)
+			}
+		}
+	}
+	return g
+}

@@ -1,0 +1,186 @@
+package partial
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// A system is a family of C libraries, as far as testing a setting at run time goes.
+type system uint8
+
+const (
+	noSystem  system = iota
+	glibc            // also says whether a second thread has ever started
+	linuxLike        // musl, Android and WASI
+	bsdLike          // with Apple's
+	windows
+)
+
+func systemOf(triple string) system {
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(triple, part) })
+	}
+	switch {
+	case has("-linux-gnu"):
+		return glibc
+	case has("-linux", "-wasi"):
+		return linuxLike
+	case has("-darwin", "-macos", "-ios", "-freebsd"):
+		return bsdLike
+	case has("-windows"):
+		return windows
+	}
+	return noSystem
+}
+
+// The symbols that the tests use.
+const (
+	singleThreaded  = "__libc_single_threaded"
+	newGlobalLocale = "_ZNSt6localeC1Ev"
+	destroyLocale   = "_ZNSt6localeD1Ev"
+	classicLocale   = "_ZNSt6locale7classicEv"
+)
+
+// canTest reports whether residual code can find out that a setting holds.
+func (e *evaluator) canTest(s engine.Setting) bool {
+	switch s {
+	case engine.CLocale:
+		return e.isLibrarys("setlocale") && e.isLibrarys("uselocale")
+	case engine.ClassicLocale:
+		return e.isLibrarys(newGlobalLocale)
+	case engine.Subnormals:
+		return !e.isFastMath && !e.m.Target.ExcessPrecision
+	case engine.OneThread:
+		return e.system == glibc && e.isLibrarys(singleThreaded)
+	}
+	return false
+}
+
+// isLibrarys reports whether a name in the module means the system library's symbol.
+func (e *evaluator) isLibrarys(name string) bool {
+	g := e.module.Lookup(name)
+	return g == nil || !g.Defined
+}
+
+// emitTest emits code that goes on if the guess holds, and otherwise branches to a block.
+func (e *evaluator) emitTest(otherwise *ir.Block) {
+	t := test{e, otherwise, e.module.PointerTo(ir.I8, 0)}
+	if e.guess.settings&engine.OneThread != 0 {
+		t.oneThread()
+	}
+	for _, o := range e.guess.variables {
+		t.holdsInitializer(o)
+	}
+	if e.guess.settings&engine.Subnormals != 0 {
+		t.subnormals()
+	}
+	if e.guess.settings&engine.CLocale != 0 {
+		t.cLocale()
+	}
+	if e.guess.settings&engine.ClassicLocale != 0 {
+		t.classicLocale()
+	}
+}
+
+// A test is a chain of comparisons.
+type test struct {
+	*evaluator
+	otherwise *ir.Block
+	pointer   *ir.Type
+}
+
+func (t test) require(a ir.Value, pred ir.Pred, b ir.Value) {
+	next := &ir.Block{}
+	holds := t.emit(&ir.Inst{Op: ir.OpICmp, Pred: pred, Typ: ir.I1, Args: []ir.Value{a, b}})
+	t.emit(&ir.Inst{Op: ir.OpBr, Typ: ir.Void, Args: []ir.Value{holds}, Targets: []*ir.Block{next, t.otherwise}})
+	t.emitLabel(next)
+}
+
+func (t test) call(name string, result *ir.Type, args ...ir.Value) ir.Value {
+	signature := ir.FuncOf(result)
+	for _, arg := range args {
+		signature.Fields = append(signature.Fields, arg.Type())
+	}
+	return t.emit(t.callOf(name, signature, args...))
+}
+
+// oneThread asks glibc through a weak symbol, which releases before 2.32 lack.
+func (t test) oneThread() {
+	flag := t.m.Declare(singleThreaded, ir.I8)
+	if flag.Module == nil {
+		flag.Linkage = ir.ExternWeak
+	}
+	t.checkNameable(flag)
+	address := &ir.Address{Typ: t.pointer, Base: flag}
+	t.require(address, ir.NE, &ir.Zero{Typ: t.pointer})
+	t.require(t.emitLoad(ir.I8, address, 1), ir.NE, ir.ConstInt(ir.I8, 0))
+}
+
+// subnormals doubles the least subnormal, which gives zero if either operands or results are flushed.
+func (t test) subnormals() {
+	least := t.hide(&ir.Scalar{Typ: ir.Double, Words: []uint64{1}})
+	t.require(t.convert(t.emitOp(ir.OpFAdd, ir.Double, least, least), ir.I64), ir.NE, ir.ConstInt(ir.I64, 0))
+}
+
+// cLocale requires that the process's locale is named "C", and that the thread has none of its own.
+func (t test) cLocale() {
+	const globalLocale = -1 // LC_GLOBAL_LOCALE
+	var all int64           // LC_ALL
+	if t.system == glibc || t.system == linuxLike {
+		all = 6
+	}
+	null := &ir.Zero{Typ: t.pointer}
+	name := t.call("setlocale", t.pointer, ir.ConstInt(ir.I32, all), null)
+	for i, char := range []byte("C\x00") {
+		at := t.emit(&ir.Inst{Op: ir.OpGEP, Typ: t.pointer, Elem: ir.I8, Args: []ir.Value{name, ir.ConstInt(ir.I32, int64(i))}})
+		t.require(t.emitLoad(ir.I8, at, 1), ir.EQ, ir.ConstInt(ir.I8, int64(char)))
+	}
+	if t.system != windows { // where setlocale answers for the thread
+		word := ir.Int(t.m.Layout.PointerBits(0))
+		t.require(t.convert(t.call("uselocale", t.pointer, null), word), ir.EQ, ir.ConstInt(word, globalLocale))
+	}
+}
+
+// classicLocale makes a copy of the global locale, which is one pointer, and compares it with the classic one.
+func (t test) classicLocale() {
+	size := t.m.Layout.PointerSize()
+	locale := t.newAlloca(t.pointer, size)
+	t.call(newGlobalLocale, ir.Void, t.convert(locale, t.pointer))
+	global := t.emitLoad(t.pointer, locale, size)
+	t.call(destroyLocale, ir.Void, t.convert(locale, t.pointer))
+	t.require(global, ir.EQ, t.emitLoad(t.pointer, t.convert(t.call(classicLocale, t.pointer), locale.Typ), size))
+}
+
+// holdsInitializer compares a small variable word by word, and a large one with a copy of its initializer.
+func (t test) holdsInitializer(o *object) {
+	const maxWords = 8
+	initial, word := t.initial[o.tag], t.m.Layout.PointerSize()
+	if initial.Size() <= maxWords*word {
+		t.holdsWords(o, initial, word)
+		return
+	}
+	image := t.imageOf(o, initial)
+	model := t.madeUp("initial", image.Size, word)
+	// Zeros take no room in the file unless they are constant.
+	push(t.evaluator, &t.plan.Added, &plan.Datum{Global: model, Image: image, Constant: len(image.Chunks)+len(image.Relocs) > 0})
+	size := ir.ConstInt(ir.Int(t.m.Layout.PointerBits(0)), int64(image.Size))
+	order := t.call("memcmp", ir.I32, t.addressFor(o, 0, ir.I8), &ir.Address{Typ: t.pointer, Base: model}, size)
+	t.require(order, ir.EQ, ir.ConstInt(ir.I32, 0))
+	set(t.evaluator, &t.bytesMoved, t.bytesMoved+image.Size)
+}
+
+func (t test) holdsWords(o *object, want *memory.Snapshot, size uint64) {
+	for offset := uint64(0); offset < want.Size(); offset += size {
+		for size > want.Size()-offset {
+			size /= 2
+		}
+		integer := ir.Int(8 * int(size))
+		have := t.emitLoad(integer, t.addressFor(o, offset, integer), t.alignAt(o, offset, size))
+		t.require(have, ir.EQ, t.operand(integer, []engine.Value{want.At(offset, size)}))
+	}
+}

@@ -1,0 +1,291 @@
+package partial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/engine/arith"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// Options control an evaluation.
+type Options struct {
+	Engine     engine.Config
+	Entries    []*ir.Global
+	MaxSteps   uint64 // for each constructor
+	Order      Order
+	Blocks     BlockFate
+	FromSource bool // the module is C or C++ as clang's front end left it, so their rules hold and not LLVM's
+	NoExit     bool
+
+	// Keep gives the reason to leave a function, or the code that sets a variable, for run time.
+	Keep map[*ir.Global]*engine.Refusal
+
+	// Exhausted is filled in, and may be passed to a later evaluation of the module. It must not be nil.
+	Exhausted Exhausted
+
+	// Started, if not nil, is told of each constructor as its evaluation begins.
+	Started func(*ir.Global)
+
+	halt halt
+}
+
+// An Order says what other modules' constructors may do before this module's.
+type Order uint8
+
+// The orders.
+const (
+	OthersFirst Order = iota // whatever a correct program does
+	RunsFirst                // nothing
+	StrictOrder              // anything, such as reading a variable that is not initialized yet
+)
+
+// A BlockFate says what is expected of the heap blocks that outlive start-up.
+type BlockFate uint8
+
+// The fates.
+const (
+	MaybeStatic BlockFate = iota // those of a private variable may prove never to be freed; see [plan.Block.Early]
+	AllStatic                    // all become data
+	Rebuilt                      // none is counted on to
+)
+
+// An evaluator folds one module. Every field that a constructor changes goes through [set].
+type evaluator struct {
+	m          *engine.Machine
+	mem        *memory.Memory
+	module     *ir.Module
+	options    Options
+	plan       *plan.Plan
+	isApple    bool
+	system     system
+	isFastMath bool
+
+	values  []runtimeValue
+	objects map[memory.Tag]*object
+	named   []*object // in the order in which kept code or an image first named them
+	exposure
+	outside
+	stages       []stageStart
+	initializers map[*ir.Global]*ir.Global // the variable of each C++ initializer, once looked for
+	isRunning    bool                      // the engine is, and not the evaluator
+	summaries    map[*ir.Global]*summary
+	tied         map[*ir.Global]bool // whether a function must run whole or not at all
+	empty        map[*ir.Global]bool // whether a function does nothing
+	parameters   map[*ir.Param]use
+	stories      *ir.Table[*plan.Variable]
+	allocators   []*ir.Global // the program's own, once looked for
+	comdats      map[string][]*ir.Global
+	initialized  map[*ir.Global]bool // the members of comdats whose keyed constructor has had its turn
+	fenced       map[*ir.Global]bool // what keyed constructors name, which leads to no open variable but their own
+	freed        *ir.Global          // stands for every heap block that is gone
+	wasted       uint64              // steps that were rolled back
+	halt         halt
+
+	*attempt // the constructor in hand
+}
+
+// set assigns through p in a way that a rollback undoes.
+func set[T any](e *evaluator, p *T, v T) {
+	old := *p
+	*p = v
+	e.mem.OnRollback(func() { *p = old })
+}
+
+// raise sets a flag if a condition holds.
+func (e *evaluator) raise(flag *bool, condition bool) {
+	if condition && !*flag {
+		set(e, flag, true)
+	}
+}
+
+func push[T any](e *evaluator, list *[]T, v T) { set(e, list, append(*list, v)) }
+
+func put[K comparable, V any](e *evaluator, m map[K]V, key K, v V) {
+	old, had := m[key]
+	m[key] = v
+	e.mem.OnRollback(func() {
+		if m[key] = old; !had {
+			delete(m, key)
+		}
+	})
+}
+
+// Evaluate works out the plan for a module. The error is an [*ir.Error] or the context's.
+func Evaluate(ctx context.Context, module *ir.Module, options Options) (*plan.Plan, error) {
+	for {
+		e := newEvaluator(module, options)
+		err := e.evaluate(ctx)
+		var amend restart
+		if !errors.As(err, &amend) {
+			return e.plan, err
+		}
+		amend(&options)
+	}
+}
+
+func newEvaluator(module *ir.Module, options Options) *evaluator {
+	if len(options.Keep)+len(options.Entries) > 0 {
+		options.Engine.Keep = func(g *ir.Global) bool {
+			return options.Keep[g] != nil || slices.Contains(options.Entries, g) && guardOf(g) == nil
+		}
+	}
+	e := &evaluator{
+		module: module, options: options, plan: &plan.Plan{Module: module},
+		isFastMath:  arith.UsesFastMath(module),
+		system:      systemOf(module.Triple),
+		isApple:     strings.Contains(module.Triple, "-apple-"),
+		values:      []runtimeValue{nameless: {}},
+		objects:     map[memory.Tag]*object{},
+		exposure:    exposure{escaped: map[*ir.Global]bool{}, called: map[*ir.Global]bool{}, settled: map[*ir.Global]bool{}},
+		empty:       map[*ir.Global]bool{},
+		halt:        options.halt,
+		summaries:   map[*ir.Global]*summary{},
+		initialized: map[*ir.Global]bool{},
+		parameters:  map[*ir.Param]use{},
+		fenced:      map[*ir.Global]bool{},
+		tied:        map[*ir.Global]bool{},
+		stories:     ir.NewTable[*plan.Variable](module),
+	}
+	if options.Order == OthersFirst && !options.Engine.WholeProgram {
+		e.outside = outside{reach: &reach{evaluator: e}, initial: map[memory.Tag]*memory.Snapshot{}}
+		options.Engine.Outside, e.errnoMoved = e, true
+	}
+	e.m = engine.NewMachine(module, options.Engine)
+	e.mem = e.m.Memory
+	e.mem.OnFirstWrite(e.noteFirstWrite)
+	e.mem.OnUnknownLoad(e.supplyUnknown)
+	return e
+}
+
+func (e *evaluator) evaluate(ctx context.Context) error {
+	entries, err := startup.Constructors(e.module)
+	if err != nil || len(entries)+len(e.options.Entries) == 0 {
+		return err
+	}
+	e.attempt = newAttempt(&plan.Constructor{})
+	if err := e.accountOrHalt(e.beforeConstructors); err != nil {
+		return err
+	}
+	ended := nullTerminators(entries)
+	for _, entry := range entries {
+		c := &plan.Constructor{Func: entry.Func, Holder: entry.Holder, Index: entry.Index, Priority: entry.Priority, Key: entry.Key}
+		if entry.Holder.Section != "" && entry.Holder.Linkage != ir.Appending {
+			c.Origin = plan.InitArray
+		}
+		end, isEnded := ended[entry.Holder]
+		if err := e.constructor(ctx, c, e.obstacle(entry, isEnded && entry.Index >= end)); err != nil {
+			return err
+		}
+	}
+	for _, g := range e.options.Entries {
+		c := &plan.Constructor{Func: g, Origin: plan.Entry, Priority: startup.DefaultPriority, Guard: guardOf(g)}
+		if err := e.constructor(ctx, c, e.options.Keep[g]); err != nil {
+			return err
+		}
+	}
+	if err := e.checkEntries(); err != nil {
+		return err
+	}
+	if err := catch(e.finish); err != nil {
+		return e.haltEarlier(err)
+	}
+	return nil
+}
+
+// nullTerminators finds where each list ends: the code generator stops at a null entry.
+func nullTerminators(entries []startup.Entry) map[*ir.Global]int {
+	ended := map[*ir.Global]int{}
+	for _, entry := range entries {
+		if end, ok := ended[entry.Holder]; entry.Null && (!ok || entry.Index < end) {
+			ended[entry.Holder] = entry.Index
+		}
+	}
+	return ended
+}
+
+// obstacle returns why an entry is not evaluated at all, or nil.
+func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal {
+	switch {
+	case entry.Func == nil || pastEnd:
+		return engine.Refuse(engine.Unsupported, "entry %d of @%s is not plainly a function that runs", entry.Index, entry.Holder.Name)
+	case entry.Irregular:
+		return engine.Refuse(engine.SpecialSection, "the linker decides when section %s runs", entry.Holder.Section)
+	case entry.Holder.Linkage != ir.Appending && (entry.Holder.Comdat != "" || entry.Holder.Linkage.IsODR() || entry.Holder.Linkage.IsInterposable()):
+		return engine.Refuse(engine.Interposable, "@%s", entry.Holder.Name)
+	case entry.Key != nil && !e.canFoldKeyed(entry.Key):
+		return engine.Refuse(engine.Interposable, "@%s", entry.Key.Name)
+	case strings.HasPrefix(entry.Func.Name, plan.GeneratedPrefix):
+		return engine.Refuse(engine.Requested, "@%s is what an earlier fold left", entry.Func.Name)
+	}
+	return e.options.Keep[entry.Func]
+}
+
+// guardOf finds the flag with which llgo makes a package's initializer run once.
+func guardOf(entry *ir.Global) *ir.Global {
+	if g := entry.Module.Lookup(entry.Name + "$guard"); g != nil && g.Kind == ir.Variable && g.Defined && g.Content.Equal(ir.I1) && entry.Content.Elem.Kind == ir.VoidKind {
+		return g
+	}
+	return nil
+}
+
+// beforeConstructors accounts for what runs first, and for what the user set aside.
+func (e *evaluator) beforeConstructors() {
+	e.cause = engine.Refuse(engine.SharedState, "another module's constructor may have run")
+	if e.options.Order == StrictOrder {
+		e.exposeWorld()
+	}
+	if startup.ListsConstructors(e.module.Asm) {
+		e.cause = engine.Refuse(engine.InlineAsm, "the module's assembly adds a constructor")
+		e.exposeWorld()
+	}
+	for _, g := range e.module.Globals {
+		switch reason := e.options.Keep[g]; {
+		case g.Kind == ir.IFunc:
+			e.cause = engine.Refuse(engine.SharedState, "the resolver of @%s runs first", g.Name)
+			e.escapeRefs(g)
+		case g.Kind == ir.Variable && reason != nil:
+			e.cause = reason
+			e.escapeGlobal(g)
+		}
+	}
+}
+
+// A failure carries an error up from deep inside the handling of one instruction.
+type failure struct{ err error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+// giveUp abandons the instruction in hand. A larger piece of code is kept in its place.
+func giveUp(reason engine.Reason, format string, args ...any) {
+	check(engine.Refuse(reason, format, args...))
+}
+
+// catch runs f and returns its failure. Any other panic is a bug, and costs one constructor.
+func catch(f func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = r.err
+			if errors.Is(err, memory.ErrLimit) {
+				err = engine.Refuse(engine.MemoryLimit, "the memory budget is spent")
+			}
+		default:
+			err = &engine.Refusal{Reason: engine.InternalError, Detail: fmt.Sprint(r)}
+		}
+	}()
+	f()
+	return nil
+}

@@ -1,0 +1,122 @@
+package partial
+
+import (
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/startup"
+)
+
+// A reach says what other modules' constructors can do to this module's variables, by name or
+// through the functions that they can call. It parses only the functions that name a variable
+// that is asked about.
+type reach struct {
+	*evaluator
+	reachable *ir.Table[bool]             // nil until it is needed
+	users     map[*ir.Global][]*ir.Global // the definitions within reach that name a variable, until they are examined
+	examined  *ir.Table[bool]
+	changed   *ir.Table[bool] // a user may write to it, or gives its address away
+	assigned  *ir.Table[bool] // a user plainly stores to it
+}
+
+// isReachable reports whether another module's constructor can come to read g, or to call it.
+func (r *reach) isReachable(g *ir.Global) bool {
+	if g.Module != r.module {
+		return false
+	}
+	if r.isVisible(g) {
+		return true
+	}
+	r.explore()
+	return r.reachable.Get(g)
+}
+
+// mayChange reports whether another module's constructor can come to write to a variable.
+func (r *reach) mayChange(g *ir.Global) bool {
+	if g.Kind != ir.Variable || g.Constant || !r.isReachable(g) {
+		return false
+	}
+	if r.isVisible(g) {
+		return true
+	}
+	r.examineUsers(g)
+	return r.changed.Get(g)
+}
+
+// hasSetter reports whether a function that other modules can call stores to a variable.
+func (r *reach) hasSetter(g *ir.Global) bool {
+	r.examineUsers(g)
+	return r.assigned.Get(g)
+}
+
+// hasUser reports whether anything within other modules' reach names a variable.
+func (r *reach) hasUser(g *ir.Global) bool {
+	r.explore()
+	return r.users[g] != nil
+}
+
+func (r *reach) explore() {
+	if r.reachable != nil {
+		return
+	}
+	r.reachable, r.users = ir.NewTable[bool](r.module), map[*ir.Global][]*ir.Global{}
+	r.examined, r.changed, r.assigned = ir.NewTable[bool](r.module), ir.NewTable[bool](r.module), ir.NewTable[bool](r.module)
+	roots := r.namedByAssembly()
+	for _, g := range roots {
+		r.changed.Set(g, true)
+	}
+	for _, g := range r.module.Globals {
+		if r.isVisible(g) {
+			roots = append(roots, g)
+		}
+	}
+	r.walk(roots, true)
+	// A constructor that calls exit runs the destructors, after which nothing reads what they wrote.
+	destructors, _ := startup.Destructors(r.module) // a list that does not parse is LLVM's to report
+	for _, d := range destructors {
+		r.walk([]*ir.Global{d.Holder}, false)
+	}
+}
+
+func (r *reach) walk(roots []*ir.Global, notesUsers bool) {
+	var work []*ir.Global
+	add := func(g *ir.Global) {
+		if !r.reachable.Get(g) {
+			r.reachable.Set(g, true)
+			work = append(work, g)
+		}
+	}
+	for _, g := range roots {
+		add(g)
+	}
+	for ; len(work) > 0; work = work[1:] {
+		for _, ref := range work[0].Refs() {
+			if add(ref); notesUsers && ref.Kind == ir.Variable && !ref.Constant {
+				r.users[ref] = append(r.users[ref], work[0])
+			}
+		}
+	}
+}
+
+func (r *reach) examineUsers(g *ir.Global) {
+	r.explore()
+	for _, user := range r.users[g] {
+		if r.examined.Get(user) {
+			continue
+		}
+		r.examined.Set(user, true)
+		s := &summary{escapes: user.Refs()} // an initializer gives away what it names, and so may a body that does not parse
+		if user.Kind == ir.Function {
+			_ = catch(func() { s = r.summaryOf(user) })
+		}
+		for _, changed := range slices.Concat(s.escapes, s.defers) {
+			r.changed.Set(changed, true)
+		}
+		for _, assigned := range s.assigns {
+			r.assigned.Set(assigned, true)
+		}
+	}
+	if r.users[g] != nil {
+		r.users[g] = []*ir.Global{}
+	}
+}
