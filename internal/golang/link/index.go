@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/ir/graph"
 )
 
 // An index is the [image.Symbols] of a set of compiled packages.
@@ -134,18 +135,17 @@ func (x *index) Pointers(pkg *source.Package, symbol string) map[int64]string {
 
 // reach returns a symbol and those that it refers to, directly or through symbols with a prefix.
 func (c *compiled) reach(start *goobj.Symbol, prefix string) map[*goobj.Symbol]bool {
-	found := map[*goobj.Symbol]bool{}
-	var visit func(*goobj.Symbol)
-	visit = func(s *goobj.Symbol) {
-		if s == nil || found[s] {
+	if start == nil {
+		return map[*goobj.Symbol]bool{}
+	}
+	return graph.Walk([]*goobj.Symbol{start}, func(s *goobj.Symbol, visit func(*goobj.Symbol)) {
+		if s != start && !strings.HasPrefix(s.Name, prefix) {
 			return
 		}
-		if found[s] = true; s == start || strings.HasPrefix(s.Name, prefix) {
-			for _, reloc := range s.Relocs {
-				visit(c.Resolve(reloc.Target))
+		for _, reloc := range s.Relocs {
+			if target := c.Resolve(reloc.Target); target != nil {
+				visit(target)
 			}
 		}
-	}
-	visit(start)
-	return found
+	})
 }

@@ -17,11 +17,11 @@ type callee struct {
 
 func named(fn *ssa.Function) callee { return callee{name: fn} }
 
-func (g *graph) method(m types.Object, t types.Type) callee { return callee{m.Id(), g.shape(t)} }
+func (g *flowGraph) method(m types.Object, t types.Type) callee { return callee{m.Id(), g.shape(t)} }
 
-func (g *graph) funcValue(t types.Type) callee { return callee{signature: g.shape(t)} }
+func (g *flowGraph) funcValue(t types.Type) callee { return callee{signature: g.shape(t)} }
 
-func (g *graph) calleeOf(call *ssa.CallCommon) callee {
+func (g *flowGraph) calleeOf(call *ssa.CallCommon) callee {
 	if fn, ok := call.Value.(*ssa.Function); ok {
 		return named(fn)
 	} else if call.IsInvoke() {
@@ -31,18 +31,18 @@ func (g *graph) calleeOf(call *ssa.CallCommon) callee {
 }
 
 // parameter counts the receiver only if the callee is one function.
-func (g *graph) parameter(c callee, index int) *node {
+func (g *flowGraph) parameter(c callee, index int) *node {
 	n, _ := g.node(key{parameterKind, c.name, c.signature, index})
 	return n
 }
 
-func (g *graph) result(c callee, index int) *node {
+func (g *flowGraph) result(c callee, index int) *node {
 	n, _ := g.node(key{resultKind, c.name, c.signature, index})
 	return n
 }
 
 // connect links a function to the calls that may run it.
-func (g *graph) connect(fn *ssa.Function, home *source.Package) {
+func (g *flowGraph) connect(fn *ssa.Function, home *source.Package) {
 	self, indirect, first := named(fn), g.funcValue(fn.Signature), 0
 	if receiver := fn.Signature.Recv(); receiver != nil {
 		indirect, first = g.method(fn.Object(), fn.Signature), 1
@@ -68,7 +68,7 @@ func (g *graph) connect(fn *ssa.Function, home *source.Package) {
 }
 
 // forward notes that a call of one callee may be a call of another, whose parameters start at first.
-func (g *graph) forward(sig *types.Signature, from, to callee, first int) {
+func (g *flowGraph) forward(sig *types.Signature, from, to callee, first int) {
 	for i := range sig.Params().Len() {
 		if isFollowed(sig.Params().At(i).Type()) {
 			flow(g.parameter(from, i), g.parameter(to, first+i))
@@ -83,7 +83,7 @@ func (g *graph) forward(sig *types.Signature, from, to callee, first int) {
 
 // connectOpaque accounts for a function whose code is not read. One of the standard library may
 // write where its arguments point, and any other may do anything.
-func (g *graph) connectOpaque(fn *ssa.Function, home *source.Package, first int) {
+func (g *flowGraph) connectOpaque(fn *ssa.Function, home *source.Package, first int) {
 	sig := fn.Signature
 	for i := range sig.Params().Len() {
 		switch p, t := g.parameter(named(fn), first+i), sig.Params().At(i).Type(); {
@@ -99,7 +99,7 @@ func (g *graph) connectOpaque(fn *ssa.Function, home *source.Package, first int)
 	}
 }
 
-func (g *graph) readCall(call *ssa.CallCommon) {
+func (g *flowGraph) readCall(call *ssa.CallCommon) {
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		switch builtin.Name() {
 		case "append":

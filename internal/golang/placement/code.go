@@ -10,7 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
-func (g *graph) readFunction(fn *ssa.Function) {
+func (g *flowGraph) readFunction(fn *ssa.Function) {
 	home := g.module.Program.Home(fn)
 	g.connect(fn, home)
 	if isReflection(home) {
@@ -28,7 +28,7 @@ func (g *graph) readFunction(fn *ssa.Function) {
 }
 
 // readOperands notes the variables, fields and functions that can be used other than by name.
-func (g *graph) readOperands(in ssa.Instruction, home *source.Package) {
+func (g *flowGraph) readOperands(in ssa.Instruction, home *source.Package) {
 	var direct *ssa.Value
 	switch in := in.(type) {
 	case *ssa.Store:
@@ -59,7 +59,7 @@ func (g *graph) readOperands(in ssa.Instruction, home *source.Package) {
 }
 
 // readExposure accounts for a variable that goes by other names too.
-func (g *graph) readExposure(global *ssa.Global) {
+func (g *flowGraph) readExposure(global *ssa.Global) {
 	v, program := global.Object().(*types.Var), g.module.Program
 	if how := program.Exposure(v); how == source.Linknamed || how == source.Assembled {
 		join(g.variable(v), g.element(v.Type()))
@@ -71,7 +71,7 @@ func (g *graph) readExposure(global *ssa.Global) {
 
 func fieldOf(t types.Type, index int) *types.Var { return t.Underlying().(*types.Struct).Field(index) }
 
-func (g *graph) placeAt(address ssa.Value) *node {
+func (g *flowGraph) placeAt(address ssa.Value) *node {
 	switch address := address.(type) {
 	case *ssa.FieldAddr:
 		return g.field(fieldOf(lower.Elem(address.X.Type()), address.Field))
@@ -82,13 +82,13 @@ func (g *graph) placeAt(address ssa.Value) *node {
 }
 
 // keep notes that v is put in a map or a channel.
-func (g *graph) keep(v ssa.Value) {
+func (g *flowGraph) keep(v ssa.Value) {
 	if v != nil {
 		flow(g.value(v), g.element(v.Type()))
 	}
 }
 
-func (g *graph) readEffect(in ssa.Instruction, home *source.Package) {
+func (g *flowGraph) readEffect(in ssa.Instruction, home *source.Package) {
 	switch in := in.(type) {
 	case *ssa.Store:
 		place := g.placeAt(in.Addr)
@@ -130,7 +130,7 @@ func (g *graph) readEffect(in ssa.Instruction, home *source.Package) {
 
 // readLoad notes how the code gets at the pointers that folding has left. Were they put with all
 // that is stored in the same field, a constructor would seem to write the objects that it once made.
-func (g *graph) readLoad(in *ssa.UnOp) {
+func (g *flowGraph) readLoad(in *ssa.UnOp) {
 	switch address := g.value(in.X); in.Type().Underlying().(type) {
 	case *types.Struct, *types.Array:
 		flow(address, g.copied)
@@ -142,7 +142,7 @@ func (g *graph) readLoad(in *ssa.UnOp) {
 }
 
 // readValue notes where a pointer, a slice or a map comes from.
-func (g *graph) readValue(v ssa.Value) {
+func (g *flowGraph) readValue(v ssa.Value) {
 	to := g.value(v)
 	switch v := v.(type) {
 	case *ssa.Alloc, *ssa.MakeSlice, *ssa.MakeMap, *ssa.Convert:
@@ -162,7 +162,7 @@ func (g *graph) readValue(v ssa.Value) {
 }
 
 // origin returns the node that one of an instruction's results, of type t, is taken from.
-func (g *graph) origin(v ssa.Value, index int, t types.Type) *node {
+func (g *flowGraph) origin(v ssa.Value, index int, t types.Type) *node {
 	switch v := v.(type) {
 	case *ssa.Call:
 		if _, isBuiltin := v.Call.Value.(*ssa.Builtin); !isBuiltin {
@@ -184,7 +184,7 @@ func (g *graph) origin(v ssa.Value, index int, t types.Type) *node {
 
 // readConversion accounts for unsafe.Pointer. The standard library uses one to write a value in
 // place, or to keep a pointer that it later gives back with the same type.
-func (g *graph) readConversion(in *ssa.Convert, home *source.Package) {
+func (g *flowGraph) readConversion(in *ssa.Convert, home *source.Package) {
 	for _, v := range []ssa.Value{in.X, in} {
 		switch _, isPointer := v.Type().Underlying().(*types.Pointer); {
 		case !isPointer:

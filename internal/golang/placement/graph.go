@@ -89,7 +89,7 @@ const (
 	overwriteKind
 )
 
-type graph struct {
+type flowGraph struct {
 	module    *lower.Module
 	values    map[ssa.Value]*node
 	nodes     map[key]*node
@@ -112,9 +112,9 @@ type graph struct {
 	checksCgoPointers bool
 }
 
-func newGraph(module *lower.Module) *graph {
+func newGraph(module *lower.Module) *flowGraph {
 	use := func() *node { return &node{isUse: true} }
-	g := &graph{
+	g := &flowGraph{
 		module: module, values: map[ssa.Value]*node{}, nodes: map[key]*node{},
 		canonical: map[types.Type]types.Type{}, slots: map[types.Type][]slot{},
 		updated: use(), copied: use(), appended: use(), resliced: use(), watched: use(), lost: use(), boxes: &node{},
@@ -125,14 +125,14 @@ func newGraph(module *lower.Module) *graph {
 }
 
 // shape returns one type for all that have the same underlying type, and so convert to each other.
-func (g *graph) shape(t types.Type) types.Type {
+func (g *flowGraph) shape(t types.Type) types.Type {
 	if g.canonical[t] == nil {
 		g.canonical[t] = g.module.Canonical(t.Underlying())
 	}
 	return g.canonical[t]
 }
 
-func (g *graph) node(k key) (n *node, isNew bool) {
+func (g *flowGraph) node(k key) (n *node, isNew bool) {
 	if n = g.nodes[k]; n != nil {
 		return n, false
 	}
@@ -141,7 +141,7 @@ func (g *graph) node(k key) (n *node, isNew bool) {
 	return n, true
 }
 
-func (g *graph) place(kind kind, name any, t types.Type) *node {
+func (g *flowGraph) place(kind kind, name any, t types.Type) *node {
 	n, _ := g.node(key{kind: kind, name: name, typ: g.shape(t)})
 	return n
 }
@@ -155,7 +155,7 @@ func isFollowed(t types.Type) bool {
 	return false
 }
 
-func (g *graph) value(v ssa.Value) *node {
+func (g *flowGraph) value(v ssa.Value) *node {
 	if _, isConstant := v.(*ssa.Const); isConstant || !isFollowed(v.Type()) {
 		return nil
 	}
@@ -165,14 +165,14 @@ func (g *graph) value(v ssa.Value) *node {
 	return g.values[v]
 }
 
-func (g *graph) field(f *types.Var) *node { return g.place(fieldKind, f.Id(), f.Type()) }
+func (g *flowGraph) field(f *types.Var) *node { return g.place(fieldKind, f.Id(), f.Type()) }
 
-func (g *graph) variable(v *types.Var) *node { return g.place(variableKind, v, v.Type()) }
+func (g *flowGraph) variable(v *types.Var) *node { return g.place(variableKind, v, v.Type()) }
 
 // element returns the place of every t that has no name: in arrays, maps and channels, and behind pointers.
-func (g *graph) element(t types.Type) *node { return g.place(elementKind, nil, t) }
+func (g *flowGraph) element(t types.Type) *node { return g.place(elementKind, nil, t) }
 
-func (g *graph) box(t types.Type) *node {
+func (g *flowGraph) box(t types.Type) *node {
 	if !isFollowed(t) {
 		return nil
 	}
@@ -188,13 +188,13 @@ func (g *graph) box(t types.Type) *node {
 }
 
 // storesIn returns the use of a pointer to store in a place.
-func (g *graph) storesIn(place *node) *node {
+func (g *flowGraph) storesIn(place *node) *node {
 	n, _ := g.node(key{kind: storeKind, name: place})
 	return n
 }
 
 // overwrites returns the use of a pointer to store a whole t.
-func (g *graph) overwrites(t types.Type) *node {
+func (g *flowGraph) overwrites(t types.Type) *node {
 	n, isNew := g.node(key{kind: overwriteKind, typ: g.shape(t)})
 	if isNew {
 		for _, s := range g.slotsOf(t) {
@@ -205,7 +205,7 @@ func (g *graph) overwrites(t types.Type) *node {
 }
 
 // modifies notes that all that a pointer, a slice or a map of type t refers to may be read and written.
-func (g *graph) modifies(from *node, t types.Type) {
+func (g *flowGraph) modifies(from *node, t types.Type) {
 	flow(from, g.copied)
 	switch t.Underlying().(type) {
 	case *types.Map:
@@ -222,14 +222,14 @@ type slot struct {
 }
 
 // slotsOf returns the slots of an unnamed t that can hold a pointer.
-func (g *graph) slotsOf(t types.Type) []slot {
+func (g *flowGraph) slotsOf(t types.Type) []slot {
 	if _, ok := g.slots[t]; !ok {
 		g.slots[t] = g.appendSlots(nil, slot{g.element(t), t})
 	}
 	return g.slots[t]
 }
 
-func (g *graph) appendSlots(list []slot, whole slot) []slot {
+func (g *flowGraph) appendSlots(list []slot, whole slot) []slot {
 	if !g.module.HasPointers(whole.typ) {
 		return list
 	}

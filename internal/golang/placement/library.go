@@ -11,7 +11,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
-// isReflection reports whether a package's code is left unread, in favour of [graph.reflectOn].
+// isReflection reports whether a package's code is left unread, in favour of [flowGraph.reflectOn].
 func isReflection(pkg *source.Package) bool {
 	return pkg != nil && pkg.Standard && (pkg.Path == "reflect" || pkg.Path == "internal/reflectlite")
 }
@@ -32,7 +32,7 @@ func isWatcher(fn *ssa.Function, home *source.Package) bool {
 
 // readLibraryCall accounts for the functions that look into an interface without an assertion.
 // args is nil if the function is used as a value.
-func (g *graph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
+func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 	program := g.module.Program
 	home := program.Home(fn)
 	switch name := standardName(fn, home); name {
@@ -59,7 +59,7 @@ func (g *graph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 }
 
 // givesAddress reports whether a function lets its caller go on from reflection to unsafe code.
-func (g *graph) givesAddress(fn *ssa.Function) bool {
+func (g *flowGraph) givesAddress(fn *ssa.Function) bool {
 	switch standardName(fn, g.module.Program.Home(fn)) {
 	case "reflect.UnsafePointer", "reflect.UnsafeAddr", "reflect.NewAt", "reflect.SliceAt":
 		return true
@@ -85,7 +85,7 @@ func unbox(args []ssa.Value, index int) ssa.Value {
 	return nil
 }
 
-func (g *graph) readForeignCall(fn *ssa.Function, args []ssa.Value) {
+func (g *flowGraph) readForeignCall(fn *ssa.Function, args []ssa.Value) {
 	if obj := fn.Object(); obj != nil && strings.HasPrefix(g.module.Program.SymbolOf(obj), "runtime.cgoCheck") {
 		g.checksCgoPointers = true
 	}
@@ -102,7 +102,7 @@ func (g *graph) readForeignCall(fn *ssa.Function, args []ssa.Value) {
 	}
 }
 
-func (g *graph) readFinalizer(object, finalizer ssa.Value) {
+func (g *flowGraph) readFinalizer(object, finalizer ssa.Value) {
 	if object == nil {
 		flow(g.boxes, g.watched)
 	} else {
@@ -115,7 +115,7 @@ func (g *graph) readFinalizer(object, finalizer ssa.Value) {
 	}
 }
 
-func (g *graph) readReflectiveStore(target ssa.Value) {
+func (g *flowGraph) readReflectiveStore(target ssa.Value) {
 	if target == nil {
 		g.reflectionWrites = true
 		return

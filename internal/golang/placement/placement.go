@@ -18,6 +18,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/ir/graph"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -53,7 +54,7 @@ type link struct {
 }
 
 type placer struct {
-	*graph
+	*flowGraph
 	Program
 	objects map[*memory.Object]*object
 	queue   []*object
@@ -63,7 +64,7 @@ type placer struct {
 // OnHeap returns the objects that belong on the heap, each with the package at whose start it must
 // be there.
 func OnHeap(program Program) (map[*memory.Object]*source.Package, error) {
-	p := &placer{graph: newGraph(program.Module), Program: program, objects: map[*memory.Object]*object{}}
+	p := &placer{flowGraph: newGraph(program.Module), Program: program, objects: map[*memory.Object]*object{}}
 	if err := p.readMemory(); err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (p *placer) isData(o *object) bool { return o.Region() == memory.Static || 
 
 func (p *placer) findHeld() {
 	roots := slices.DeleteFunc(slices.Clone(p.queue), func(o *object) bool { return !p.isData(o) })
-	spread(roots, func(o *object, visit func(*object)) {
+	graph.Walk(roots, func(o *object, visit func(*object)) {
 		o.held = true
 		for _, l := range o.links {
 			if !l.target.held && !p.mayChange(o, l.slot) {
@@ -93,7 +94,7 @@ func (p *placer) findHeld() {
 
 func (p *placer) findHeap() map[*object]bool {
 	needed := slices.DeleteFunc(slices.Clone(p.queue), func(o *object) bool { return !p.needsHeap(o) })
-	return spread(needed, func(o *object, visit func(*object)) {
+	return graph.Walk(needed, func(o *object, visit func(*object)) {
 		for _, holder := range o.holders {
 			if !holder.held {
 				visit(holder)
@@ -157,7 +158,7 @@ func (p *placer) schedule(heap map[*object]bool) map[*memory.Object]*source.Pack
 	}
 	first, result := map[*object]*source.Package{}, map[*memory.Object]*source.Package{}
 	for _, pkg := range p.Order {
-		spread(byPackage[pkg], func(o *object, visit func(*object)) {
+		graph.Walk(byPackage[pkg], func(o *object, visit func(*object)) {
 			first[o] = cmp.Or(first[o], pkg)
 			for _, l := range o.links {
 				if first[l.target] == nil && !p.isData(l.target) {
@@ -170,21 +171,4 @@ func (p *placer) schedule(heap map[*object]bool) map[*memory.Object]*source.Pack
 		result[o.Object] = first[o]
 	}
 	return result
-}
-
-// spread calls step once for each of the starts, and for each item that a step visits. It returns them all.
-func spread[T comparable](starts []T, step func(item T, visit func(T))) map[T]bool {
-	seen, queue := map[T]bool{}, []T(nil)
-	visit := func(item T) {
-		if !seen[item] {
-			seen[item], queue = true, append(queue, item)
-		}
-	}
-	for _, item := range starts {
-		visit(item)
-	}
-	for i := 0; i < len(queue); i++ {
-		step(queue[i], visit)
-	}
-	return seen
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // finish adds what reflection and unsafe code can do with the contents of interfaces.
-func (g *graph) finish() {
+func (g *flowGraph) finish() {
 	for i := 0; i < len(g.boxedTypes); i++ {
 		g.reflectOn(g.boxedTypes[i])
 	}
@@ -19,7 +19,7 @@ func (g *graph) finish() {
 }
 
 // parts returns the places that a t has or refers to. Reflection hands out no unexported field.
-func (g *graph) parts(t types.Type, unexported bool) (list []slot) {
+func (g *flowGraph) parts(t types.Type, unexported bool) (list []slot) {
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
 		for f := range t.Fields() {
@@ -37,7 +37,7 @@ func (g *graph) parts(t types.Type, unexported bool) (list []slot) {
 
 // reflectOn notes that any part of a t in an interface may be put in an interface of its own and,
 // if the program has the code for it, be replaced or called.
-func (g *graph) reflectOn(t types.Type) {
+func (g *flowGraph) reflectOn(t types.Type) {
 	if g.reflected.Set(t, true) != nil {
 		return
 	}
@@ -63,7 +63,7 @@ func (g *graph) reflectOn(t types.Type) {
 }
 
 // reflectAddress notes that a pointer to an object may become one to a t in it, or to a part of that.
-func (g *graph) reflectAddress(object *node, t types.Type) {
+func (g *flowGraph) reflectAddress(object *node, t types.Type) {
 	pointer := types.NewPointer(t)
 	flow(object, g.box(pointer))
 	if _, isNamed := types.Unalias(t).(*types.Named); isNamed {
@@ -77,7 +77,7 @@ func (g *graph) reflectAddress(object *node, t types.Type) {
 	}
 }
 
-func (g *graph) reflectMethods(t types.Type) {
+func (g *flowGraph) reflectMethods(t types.Type) {
 	for selection := range g.module.Program.SSA.MethodSets.MethodSet(t).Methods() {
 		if m := selection.Obj(); m.Exported() {
 			g.reflectCall(g.method(m, m.Type()), m.Type().(*types.Signature))
@@ -86,7 +86,7 @@ func (g *graph) reflectMethods(t types.Type) {
 }
 
 // reflectCall notes that the arguments and the results of a callee pass through interfaces.
-func (g *graph) reflectCall(c callee, sig *types.Signature) {
+func (g *flowGraph) reflectCall(c callee, sig *types.Signature) {
 	link := func(tuple *types.Tuple, at func(callee, int) *node) {
 		for i := range tuple.Len() {
 			g.boxedTypes = append(g.boxedTypes, tuple.At(i).Type())
@@ -98,7 +98,7 @@ func (g *graph) reflectCall(c callee, sig *types.Signature) {
 }
 
 // lose notes that a t, and all that it can lead to, is given to code that is not followed.
-func (g *graph) lose(from *node, t types.Type) {
+func (g *flowGraph) lose(from *node, t types.Type) {
 	if flow(from, g.lost); g.opened.Set(t, true) != nil {
 		return
 	}

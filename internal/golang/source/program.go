@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/ir/graph"
 )
 
 // A Program is a set of packages that is closed under imports.
@@ -104,7 +106,9 @@ func Load(units []*Unit, target Target) (*Program, error) {
 		p.AsksForNames = p.AsksForNames || !pkg.Standard && pkg.asksForNames()
 	}
 	if runtime := byID["runtime"]; runtime != nil {
-		runtime.markUnderRuntime()
+		for pkg := range graph.Reach([]*Package{runtime}, func(pkg *Package) []*Package { return pkg.Imports }) {
+			pkg.UnderRuntime = true
+		}
 	}
 	p.findLinks()
 	return p, nil
@@ -146,15 +150,6 @@ func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
 
 // IsRuntime reports whether this is package runtime, whose code is neither run nor analyzed.
 func (p *Package) IsRuntime() bool { return p.Standard && p.Path == "runtime" }
-
-func (p *Package) markUnderRuntime() {
-	if !p.UnderRuntime {
-		p.UnderRuntime = true
-		for _, dep := range p.Imports {
-			dep.markUnderRuntime()
-		}
-	}
-}
 
 func (p *Package) asksForNames() bool {
 	for _, obj := range p.Info.Uses {

@@ -2,7 +2,13 @@
 // where it is live, which blocks loop, and where paths join. Each answer is computed on first use.
 package cfg
 
-import "github.com/globalopt/globalopt/internal/ir"
+import (
+	"maps"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/graph"
+)
 
 // A Graph is one function's body and what has been worked out about it.
 type Graph struct {
@@ -50,31 +56,24 @@ func (g *Graph) Users(def *ir.Inst) []*ir.Inst {
 // Reach returns the blocks that can be reached from the end of start without entering stop,
 // in the order of the body. It includes start only if start lies on such a cycle.
 func (g *Graph) Reach(start, stop *ir.Block) []*ir.Block {
-	seen := map[*ir.Block]bool{stop: true}
-	found := []*ir.Block{start}
-	for i := 0; i < len(found); i++ {
-		for _, next := range found[i].Successors() {
-			if !seen[next] {
-				seen[next], found = true, append(found, next)
-			}
+	found := graph.Reach(start.Successors(), except(stop, (*ir.Block).Successors))
+	delete(found, stop)
+	return slices.SortedFunc(maps.Keys(found), func(a, b *ir.Block) int { return a.Index - b.Index })
+}
+
+// except returns edges, but with none that leave stop.
+func except(stop *ir.Block, edges func(*ir.Block) []*ir.Block) func(*ir.Block) []*ir.Block {
+	return func(b *ir.Block) []*ir.Block {
+		if b == stop {
+			return nil
 		}
+		return edges(b)
 	}
-	return sortedBlocks(found[1:])
 }
 
 // Cycle returns the blocks that lie on a path from b back to b.
 func (g *Graph) Cycle(b *ir.Block) map[*ir.Block]bool {
-	ahead := map[*ir.Block]bool{}
-	for _, next := range g.Reach(b, nil) {
-		ahead[next] = true
-	}
-	cycle := map[*ir.Block]bool{}
-	for work := []*ir.Block{b}; len(work) > 0; work = work[1:] {
-		for _, pred := range g.Predecessors(work[0]) {
-			if ahead[pred] && !cycle[pred] {
-				cycle[pred], work = true, append(work, pred)
-			}
-		}
-	}
+	ahead, cycle := graph.Reach(b.Successors(), (*ir.Block).Successors), graph.Reach(g.Predecessors(b), g.Predecessors)
+	maps.DeleteFunc(cycle, func(behind *ir.Block, _ bool) bool { return !ahead[behind] })
 	return cycle
 }

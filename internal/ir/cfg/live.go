@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/graph"
 )
 
 // LiveBefore reports whether the value that def has just before the instruction at may still be used.
@@ -52,12 +53,8 @@ func (g *Graph) liveBlocks(def *ir.Inst) map[*ir.Block]bool {
 			}
 		}
 	}
-	live := map[*ir.Block]bool{}
-	for ; len(work) > 0; work = work[1:] {
-		if b := work[0]; b != def.Block && !live[b] {
-			live[b], work = true, append(work, g.Predecessors(b)...)
-		}
-	}
+	live := graph.Reach(work, except(def.Block, g.Predecessors))
+	delete(live, def.Block)
 	if g.liveIn == nil {
 		g.liveIn = map[*ir.Inst]map[*ir.Block]bool{}
 	}

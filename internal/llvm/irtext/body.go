@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
 
 // A bodyParser reads one function's code.
@@ -251,11 +252,11 @@ func (p *bodyParser) checkFlow() {
 			}
 		}
 	}
-	p.checkDominance(preds)
+	p.checkDominance()
 }
 
-func (p *bodyParser) checkDominance(preds [][]int) {
-	tree := dominators(p.body, preds)
+func (p *bodyParser) checkDominance() {
+	tree := cfg.New(p.body).Dominators()
 	for _, b := range p.body.Blocks {
 		for _, in := range b.Insts {
 			for i, arg := range in.Args {
@@ -268,7 +269,7 @@ func (p *bodyParser) checkDominance(preds [][]int) {
 					user = in.Targets[i].Terminator()
 				}
 				tooLate := def.Block == user.Block && def.ID >= user.ID && in.Op != ir.OpPhi
-				if tree.reachable(user.Block) && (tooLate || !tree.dominates(def.Block, user.Block)) {
+				if tree.Reachable(user.Block.Index) && (tooLate || !tree.Dominates(def.Block.Index, user.Block.Index)) {
 					span := in.Source.Args[i]
 					p.failAt(in.Source.Offset, "%s is not defined on every path to this use", in.Source.Text[span.Start:span.End])
 				}
