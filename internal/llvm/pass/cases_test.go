@@ -24,6 +24,8 @@ import (
 //	fold OPTION…   fold it; the output must verify, must not depend on layout or change if folded
 //	               again, and if it has a main, must behave as the original does when linked with
 //	               any other.* file
+//	optimized      the output still behaves so after clang -O2
+//	alone          it also behaves as the original does without the other.* files
 //	outcomes …     what became of each constructor
 //	reason R       one of them has this reason
 //	want RE        the output matches
@@ -86,6 +88,14 @@ func (s *script) run(command, rest string) {
 		s.input = string(oracle.Run(s, command, flags...))
 	case "fold":
 		s.fold(s.options(strings.Fields(rest)))
+	case "optimized":
+		if got := s.observe(s.output, s.others, "-O2"); got != *s.original {
+			s.Errorf("optimized, it gives %+v, want %+v", got, *s.original)
+		}
+	case "alone":
+		if got, want := s.observe(s.output, nil), s.observe(s.input, nil); got != want || want == *s.original {
+			s.Errorf("alone, it gives %+v, want %+v, which must differ from %+v", got, want, *s.original)
+		}
 	case "outcomes":
 		var got []string
 		for _, c := range s.plan.Constructors {
@@ -158,12 +168,12 @@ func (s *script) fold(o pass.Options) {
 		return
 	}
 	if s.original == nil {
-		want := s.observe(s.input)
+		want := s.observe(s.input, s.others)
 		if s.original = &want; want.Stdout == "" || want.ExitCode != 0 {
 			s.Fatalf("the original gives %+v", want)
 		}
 	}
-	if got := s.observe(s.output); got != *s.original {
+	if got := s.observe(s.output, s.others); got != *s.original {
 		s.Errorf("folded with %+v, it gives %+v, want %+v", o, got, *s.original)
 	}
 }
@@ -195,9 +205,9 @@ func squeeze(text string) string {
 func isWordByte(c byte) bool { return !strings.ContainsRune(`"%@!#()[]{}<>,=*^|:+\`, rune(c)) }
 
 // observe links the other modules first, so that their constructors run first and their comdats win.
-func (s *script) observe(text string) oracle.Behaviour {
+func (s *script) observe(text string, others []string, flags ...string) oracle.Behaviour {
 	needNative(s.T)
 	executable := filepath.Join(s.folder, "program")
-	oracle.Run(s, "clang++"+s.version, append(slices.Clone(s.others), "-w", write(s, s.folder, "program.ll", text), "-o", executable)...)
+	oracle.Run(s, "clang++"+s.version, slices.Concat(others, flags, []string{"-w", write(s, s.folder, "program.ll", text), "-o", executable})...)
 	return oracle.Observe(s, executable)
 }

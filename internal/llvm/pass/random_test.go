@@ -42,6 +42,8 @@ func TestRandomPrograms(t *testing.T) {
 	}
 }
 
+var otherOptions = []pass.Options{{StaticHeap: true}, {StrictOrder: true}, {RunsFirst: true}, {RunsFirst: true, StaticHeap: true}}
+
 // A tally counts what the default options did.
 type tally struct {
 	programs, splitPrograms int
@@ -83,7 +85,7 @@ func (b *batch) compare() {
 		source := write(b, b.folder, prefixOf(seed)+".cpp", generate(seed))
 		text, verifier := b.compile(seed, source)
 		folded, p := fold(b, source, text, pass.Options{})
-		other, _ := fold(b, source, text, pass.Options{StaticHeap: seed%4 < 2, StrictOrder: seed%4 >= 2})
+		other, _ := fold(b, source, text, otherOptions[seed/2%uint64(len(otherOptions))])
 		if verifier != "" {
 			oracle.Run(b, verifier, "--disable-output", write(b, b.folder, "typed.ll", folded))
 		}
