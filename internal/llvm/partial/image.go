@@ -65,7 +65,8 @@ func (e *evaluator) finishVariable(o *object, isInvariant bool) {
 	if initial := e.initial[o.tag]; initial != nil && contents != nil {
 		contents, original = contents.Over(initial), initial
 	}
-	if contents != nil && !contents.Equal(original) {
+	// LLVM may read anything from an undefined initializer, even where folded code stored the zeros that it is emitted as.
+	if contents != nil && (!contents.Equal(original) || hasUndefined(o.global)) {
 		d.Image = e.imageOf(o, contents)
 	}
 	d.Constant = isInvariant && !o.patched && (d.Image == nil || !slices.ContainsFunc(d.Image.Relocs, func(r plan.Reloc) bool {
@@ -92,4 +93,14 @@ func (e *evaluator) imageOf(o *object, s *memory.Snapshot) *plan.Image {
 		}
 	}
 	return image
+}
+
+func hasUndefined(g *ir.Global) bool {
+	var isUndefined func(ir.Value) bool
+	isUndefined = func(v ir.Value) bool {
+		aggregate, ok := v.(*ir.Aggregate)
+		return ir.IsUndef(v) || ok && slices.ContainsFunc(aggregate.Elems, isUndefined)
+	}
+	init, err := g.Init()
+	return err == nil && isUndefined(init)
 }
