@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/models"},
 	{"internal/engine"},
 	{"internal/ir", "fold", "memory", "report"},
-	{"internal/memlayout"},
+	{"internal/relay", "internal/memlayout"},
 }
 
 // placeOf returns the folder that a package belongs to, and the index of its layer or -1.

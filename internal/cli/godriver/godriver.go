@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/gopass"
-	"github.com/globalopt/globalopt/internal/golang/relay"
 	"github.com/globalopt/globalopt/internal/golang/toolexec"
+	"github.com/globalopt/globalopt/internal/relay"
 )
 
 const usage = `Usage:

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/globalopt/globalopt/internal/relay"
 )
 
 // FlagsVariable names the environment variable that holds the launcher's flags.
@@ -71,12 +73,12 @@ func Run(ctx context.Context, command []string, config Config) (int, error) {
 	if c == nil || c.obstacle != "" && !config.Verbose && !config.RequireAll && !config.FoldAll {
 		return original.passThrough()
 	}
-	ctx, stop := untilSignal(ctx)
+	ctx, stop := relay.UntilSignal(ctx)
 	defer stop()
 	b := build{stages: stages{compile: c}, Config: config, original: original}
 	code, err := b.run(ctx)
-	if i, ok := errors.AsType[interruption](context.Cause(ctx)); ok {
-		return i.exitCode(), nil
+	if signalled, ok := relay.SignalCode(ctx); ok {
+		return signalled, nil
 	}
 	return code, err
 }

@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"syscall"
+
+	"github.com/globalopt/globalopt/internal/relay"
 )
 
 // maxCommandLine is how many bytes of arguments every system takes. Windows allows the fewest.
@@ -69,18 +70,17 @@ func writeResponseFile(args []string) (string, error) {
 // wait runs cmd and returns its exit code as a shell would. The error is for one that cannot start,
 // or is the context's.
 func wait(ctx context.Context, cmd *exec.Cmd) (int, error) {
-	forwardSignal(ctx, cmd)
-	err := runBound(cmd)
+	err := relay.RunUntil(ctx, cmd)
 	if ctx.Err() != nil {
 		return 0, ctx.Err()
 	}
 	if cmd.ProcessState == nil {
 		return 0, cannotRun(cmd.Args[0], err)
 	}
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal()), nil
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return relay.ExitCode(exit), nil
 	}
-	return cmd.ProcessState.ExitCode(), nil
+	return 0, nil
 }
 
 func cannotRun(program string, err error) error {

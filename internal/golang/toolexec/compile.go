@@ -18,8 +18,8 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/link"
-	"github.com/globalopt/globalopt/internal/golang/relay"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/relay"
 )
 
 // compile adds a function for each variable's initializer, and attaches the source to the result.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/link"
-	"github.com/globalopt/globalopt/internal/golang/relay"
+	"github.com/globalopt/globalopt/internal/relay"
 )
 
 // planningGCPercent is high because nearly all that planning allocates, it keeps.

@@ -21,8 +21,8 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/image"
-	"github.com/globalopt/globalopt/internal/golang/relay"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/relay"
 )
 
 // compileFormat must change whenever what is added to a compilation does. Unlike the identity of

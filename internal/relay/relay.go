@@ -1,5 +1,8 @@
 // Package relay runs a command in the stead of this process: a signal that would end this process
 // goes to the command, which therefore cannot run on, unseen, and write its output later.
+//
+// [Run] is for a command that decides for itself what a signal means. [UntilSignal] and [RunUntil]
+// are for work of several steps, which ends at the first signal.
 package relay
 
 import (
@@ -7,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime"
 	"syscall"
 )
 
@@ -22,19 +24,22 @@ func WasInterrupted(err error) bool {
 	return ok
 }
 
-// Run is cmd.Run, with signals passed on.
-func Run(cmd *exec.Cmd) error {
+// catchSignals returns a channel of the signals that would end this process.
+func catchSignals() chan os.Signal {
 	signals := make(chan os.Signal, 4)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) { // as under nohup; the command then ignores it too
 			signal.Notify(signals, s)
 		}
 	}
+	return signals
+}
+
+// Run is cmd.Run, with signals passed on.
+func Run(cmd *exec.Cmd) error {
+	signals := catchSignals()
 	defer signal.Stop(signals)
-	// The thread that starts the command counts as its parent.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	dieWithParent(cmd)
+	defer bind(cmd)()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -58,7 +63,9 @@ func Run(cmd *exec.Cmd) error {
 // ExitCode returns the code of a command that failed, or the one that a shell gives for its signal.
 func ExitCode(exit *exec.ExitError) int {
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
+		return signalCode(status.Signal())
 	}
 	return max(exit.ExitCode(), 1)
 }
+
+func signalCode(s syscall.Signal) int { return 128 + int(s) }
