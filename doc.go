@@ -5,6 +5,7 @@
 // [github.com/llir/llvm]. Both evaluate the module's constructors in order, turn what they compute
 // into data, and leave in place, in order, whatever needs the running program. The folded program
 // behaves as the original did; the [report.Report] says what is left and why.
+// [Evaluate] is Fold for a tool that streams its output; the globalopt command is built on it.
 //
 // Code that cannot be folded is not an error. The errors are bad input, as an [*InputError], bad
 // options, and the end of the context. The same input and options give the same output on any host.

@@ -33,6 +33,8 @@ type Options struct {
 	Keep []string
 	// Libraries supply bodies for functions that the module only declares.
 	Libraries []Source
+	// Build is for a compiler driver.
+	Build Build
 
 	// MaxSteps and MaxMemory bound the instructions evaluated and the bytes used for it; 0 means
 	// the default. Code that exceeds a budget is kept.
@@ -48,6 +50,12 @@ type Options struct {
 	// Progress, if not nil, is called every few million steps, on the calling goroutine.
 	Progress func(constructor string, steps uint64)
 }
+
+// The budgets that a zero in [Options] stands for.
+const (
+	DefaultMaxSteps  = pass.DefaultMaxSteps
+	DefaultMaxMemory = pass.DefaultMaxMemory
+)
 
 // A Heap says how the heap blocks that outlive start-up are kept.
 type Heap int
@@ -85,20 +93,22 @@ func (o *Options) check() error {
 	return nil
 }
 
-func (o *Options) forPass() (pass.Options, error) {
+func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 	p := pass.Options{
-		StaticHeap:   o.Heap == HeapStatic,
-		RoundedMath:  o.Math == MathRounded,
-		WholeProgram: o.WholeProgram,
-		StrictOrder:  o.StrictOrder,
-		RunsFirst:    o.RunsFirst,
-		NoExit:       o.NoExit,
-		Entries:      o.Entries,
-		Keep:         o.Keep,
-		MaxSteps:     o.MaxSteps,
-		MaxMemory:    o.MaxMemory,
-		MaxGrowth:    o.MaxGrowth,
-		Trace:        o.Trace,
+		StaticHeap:    o.Heap == HeapStatic,
+		RoundedMath:   o.Math == MathRounded,
+		WholeProgram:  o.WholeProgram,
+		StrictOrder:   o.StrictOrder,
+		RunsFirst:     o.RunsFirst,
+		NoExit:        o.NoExit,
+		Entries:       o.Build.entriesOf(m, o.Entries),
+		FromSource:    o.Build.FromSource,
+		FusesAnywhere: o.Build.FusesAnywhere,
+		Keep:          o.Keep,
+		MaxSteps:      o.MaxSteps,
+		MaxMemory:     o.MaxMemory,
+		MaxGrowth:     o.MaxGrowth,
+		Trace:         o.Trace,
 	}
 	if o.Progress != nil {
 		p.Progress = func(constructor *ir.Global, steps uint64) { o.Progress(symbol.Name(constructor.Name), steps) }
@@ -110,5 +120,5 @@ func (o *Options) forPass() (pass.Options, error) {
 		}
 		p.Libraries = append(p.Libraries, f.Module)
 	}
-	return p, o.check()
+	return p, nil
 }

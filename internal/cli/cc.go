@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/globalopt/globalopt"
 	"github.com/globalopt/globalopt/internal/cli/launcher"
-	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -21,7 +20,6 @@ type launching struct {
 	options
 	verbose   bool
 	noLibrary bool
-	musl      bool // the C library is musl, whatever the triple says
 
 	// Once the file is folded:
 	source string
@@ -76,7 +74,7 @@ func (l *launching) run(cmd *cobra.Command, args []string) error {
 		Inputs:     l.libraries,
 		Fold:       l.foldUnit,
 		Record:     l.record,
-		FoldAll:    len(l.pass.Entries) > 0 || l.report != "" || l.profile != "",
+		FoldAll:    len(l.Entries) > 0 || l.report != "" || l.profile != "",
 		RequireAll: l.requireAll,
 		Verbose:    l.verbose,
 		Color:      styleFor(os.Stderr).Color,
@@ -105,13 +103,13 @@ func parseLauncherFlags(flags *pflag.FlagSet, args []string) (settings []string,
 
 // foldUnit folds the IR of one source file.
 func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, error) {
-	l.pass.FusesAnywhere, l.musl = unit.FusesAnywhere(), unit.UsesMusl()
+	l.Build = globalopt.Build{FromSource: true, FusesAnywhere: unit.FusesAnywhere(), Musl: unit.UsesMusl(), SharedEntries: true}
 	in := &input{name: unit.Source + " (IR)", raw: unit.IR, text: unit.IR}
-	j, err := l.foldText(ctx, in)
+	j, err := l.fold(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	if !l.noLibrary && lacksStringMembers(j) {
+	if !l.noLibrary && slices.ContainsFunc(j.result.MissingFunctions(), launcher.InStringLibrary) {
 		if j, err = l.foldWithLibrary(ctx, in, unit); err != nil {
 			return nil, err
 		}
@@ -169,47 +167,13 @@ func abandoned(folded *report.Report, failure error) *report.Report {
 	return r
 }
 
-// foldText parses and folds. Only the entries that this file defines count: one list serves a build.
-func (l *launching) foldText(ctx context.Context, in *input, libraries ...*ir.Module) (_ *job, err error) {
-	if in.file, err = irtext.Parse(in.name, in.text); err != nil {
-		return nil, err
-	}
-	if m := in.file.Module; l.musl {
-		m.Triple = strings.Replace(m.Triple, "-linux-gnu", "-linux-musl", 1) // the text keeps its own
-	}
-	o := l.options
-	o.pass.Entries, o.pass.FromSource = nil, true
-	for _, name := range l.pass.Entries {
-		if g := in.file.Module.Lookup(name); g != nil && g.Defined {
-			o.pass.Entries = append(o.pass.Entries, name)
-		}
-	}
-	return o.fold(ctx, in, libraries...)
-}
-
+// foldWithLibrary folds again, with the members of std::string that the headers can supply.
 func (l *launching) foldWithLibrary(ctx context.Context, in *input, unit launcher.Unit) (*job, error) {
 	text, err := unit.StringLibrary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	library, err := irtext.Parse("<string> (IR)", text)
-	if err != nil {
-		return nil, err
-	}
-	return l.foldText(ctx, in, library.Module)
-}
-
-// lacksStringMembers reports whether code is kept for want of a body that the headers can supply.
-func lacksStringMembers(j *job) bool {
-	for _, c := range j.result.Plan.Constructors {
-		for _, refusal := range c.Refusals {
-			name, _, _ := strings.Cut(strings.TrimPrefix(refusal.Detail, "@"), " ")
-			if refusal.Reason == report.ExternalCall && launcher.InStringLibrary(name) {
-				return true
-			}
-		}
-	}
-	return false
+	return l.fold(ctx, in, globalopt.Source{Name: "<string> (IR)", Text: text})
 }
 
 // internalErrors returns a report with only those warnings, since a launcher adds no diagnostics

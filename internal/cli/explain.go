@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/globalopt/globalopt/internal/diag/explain"
 	"github.com/globalopt/globalopt/internal/diag/render"
 )
 
@@ -71,10 +70,6 @@ func (j *job) explain(out *os.File, showDiff bool) (err error) {
 }
 
 func (j *job) diff(style render.Style) (string, error) {
-	folded, err := j.folded()
-	if err != nil {
-		return "", err
-	}
-	changes, err := explain.Changes(j.file, j.result.Plan, folded)
+	changes, err := j.result.Changes()
 	return style.Diff(changes), err
 }

@@ -167,7 +167,7 @@ func (f *folding) foldFile(ctx context.Context, path, output string, keep *keepC
 	if err := j.writeRecords(ctx, output); err != nil {
 		return err
 	}
-	if !f.inPlace || j.result.Output.Changed {
+	if !f.inPlace || j.result.Changed() {
 		if err := j.writeModule(ctx, output); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/globalopt/globalopt"
 	"github.com/globalopt/globalopt/internal/cli/toolchain"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 )
@@ -24,8 +25,9 @@ type input struct {
 	name string // for messages
 	raw  []byte // text or bitcode
 	text []byte
-	file *irtext.File
 }
+
+func (in *input) source() globalopt.Source { return globalopt.Source{Name: in.name, Text: in.text} }
 
 // read reads a file of text or bitcode, but does not parse it.
 func read(ctx context.Context, path string) (*input, error) {
@@ -55,20 +57,13 @@ func read(ctx context.Context, path string) (*input, error) {
 	return in, nil
 }
 
-// load reads and parses a file.
-func load(ctx context.Context, path string) (*input, error) {
-	in, err := read(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	if in.file, err = irtext.Parse(in.name, in.text); err != nil {
-		return nil, explainSource(path, err)
-	}
-	return in, nil
-}
-
 // explainSource replaces the syntax error of a file that is not meant to be IR.
-func explainSource(path string, err error) error {
+func explainSource(err error) error {
+	bad, ok := errors.AsType[*globalopt.InputError](err)
+	if !ok {
+		return err
+	}
+	path := bad.Position.File
 	switch filepath.Ext(path) {
 	case ".c", ".cc", ".cpp", ".cxx":
 		return fmt.Errorf("%s is source code, not LLVM IR; compile it with clang -S -emit-llvm, or use globalopt cc", path)

@@ -10,13 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/globalopt/globalopt"
 	"github.com/globalopt/globalopt/internal/cli/atomicfile"
 	"github.com/globalopt/globalopt/internal/cli/toolchain"
-	"github.com/globalopt/globalopt/internal/diag/explain"
-	"github.com/globalopt/globalopt/internal/diag/profile"
 	"github.com/globalopt/globalopt/internal/diag/render"
-	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/llvm/pass"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -27,52 +24,55 @@ const placeholder = "{}"
 type job struct {
 	*input
 	options *options
-	result  *pass.Result
-	profile *profile.Recorder // nil without --profile
-	full    *report.Report    // made on first use
+	result  *globalopt.Result
+	profile bytes.Buffer   // empty without --profile
+	full    *report.Report // made on first use
 }
 
 // foldPath reads a module and evaluates its constructors.
 func (o *options) foldPath(ctx context.Context, path string, keep *keepCheck) (*job, error) {
-	in, err := load(ctx, path)
+	in, err := read(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	keep.see(in.file.Module)
-	return o.fold(ctx, in)
+	j, err := o.fold(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	keep.see(j.result)
+	return j, nil
 }
 
 // fold evaluates a module's constructors, with libraries in addition to those of --with.
-func (o *options) fold(ctx context.Context, in *input, libraries ...*ir.Module) (*job, error) {
-	passOptions, err := o.forPass(ctx)
+func (o *options) fold(ctx context.Context, in *input, libraries ...globalopt.Source) (*job, error) {
+	settings, err := o.forLibrary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	passOptions.Libraries = append(passOptions.Libraries, libraries...)
+	settings.Libraries = append(settings.Libraries, libraries...)
 	j := &job{input: in, options: o}
 	if o.profile != "" {
-		j.profile = profile.New(in.name)
-		passOptions.Sample = j.profile.Sample
+		settings.Profile = &j.profile
 	}
 	if o.trace {
 		trace := startTrace()
 		defer trace.stop()
-		passOptions.Trace = trace
+		settings.Trace = trace
 	} else if isTerminal(os.Stderr) {
 		meter := startMeter(in.name)
 		defer meter.stop()
-		passOptions.Progress = meter.update
+		settings.Progress = meter.update
 	}
-	passOptions.MaxMemory = affordableMemory(passOptions.MaxMemory)
-	defer limitHeap(passOptions.MaxMemory, len(in.text))()
-	j.result, err = pass.Run(ctx, in.file, passOptions)
-	return j, err
+	settings.MaxMemory = affordableMemory(settings.MaxMemory)
+	defer limitHeap(settings.MaxMemory, len(in.text))()
+	j.result, err = globalopt.Evaluate(ctx, in.source(), settings)
+	return j, explainSource(err)
 }
 
 // report returns the report with every detail.
 func (j *job) report() *report.Report {
 	if j.full == nil {
-		j.full = explain.Full(j.name, j.file, j.result)
+		j.full = j.result.Report()
 	}
 	return j.full
 }
@@ -82,7 +82,7 @@ func (j *job) brief() *report.Report {
 	if j.full != nil {
 		return j.full
 	}
-	return explain.Brief(j.name, j.file, j.result)
+	return j.result.BriefReport()
 }
 
 // require applies --require-all.
@@ -105,10 +105,10 @@ func (j *job) writeRecords(ctx context.Context, output string) error {
 			return err
 		}
 	}
-	if j.profile == nil {
+	if j.options.profile == "" {
 		return nil
 	}
-	return writeFile(ctx, strings.ReplaceAll(j.options.profile, placeholder, output), j.profile.Write)
+	return writeBytes(ctx, strings.ReplaceAll(j.options.profile, placeholder, output), j.profile.Bytes())
 }
 
 // removeRecords removes any report and profile of an earlier output of that name.
@@ -125,12 +125,10 @@ func (o *options) removeRecords(output string) (err error) {
 
 // folded returns the folded module as text.
 func (j *job) folded() ([]byte, error) {
-	if !j.result.Output.Changed {
+	if !j.result.Changed() {
 		return j.text, nil
 	}
-	text := bytes.NewBuffer(make([]byte, 0, len(j.text)))
-	_, err := j.result.Output.WriteTo(text)
-	return text.Bytes(), err
+	return j.result.Text()
 }
 
 // writeModule writes the folded module in the form that path's extension names, or else in that of
@@ -140,12 +138,12 @@ func (j *job) writeModule(ctx context.Context, path string) error {
 	extension := filepath.Ext(path)
 	if extension != ".bc" && (extension == ".ll" || path == standardStream || !wasBitcode) {
 		return writeFile(ctx, path, func(w io.Writer) error {
-			_, err := j.result.Output.WriteTo(w)
+			_, err := j.result.WriteTo(w)
 			return err
 		})
 	}
 	bitcode := j.raw
-	if !wasBitcode || j.result.Output.Changed {
+	if !wasBitcode || j.result.Changed() {
 		text, err := j.folded()
 		if err != nil {
 			return err
@@ -154,8 +152,12 @@ func (j *job) writeModule(ctx context.Context, path string) error {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
+	return writeBytes(ctx, path, bitcode)
+}
+
+func writeBytes(ctx context.Context, path string, data []byte) error {
 	return writeFile(ctx, path, func(w io.Writer) error {
-		_, err := w.Write(bitcode)
+		_, err := w.Write(data)
 		return err
 	})
 }

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/llvm/pass"
+	"github.com/globalopt/globalopt"
 )
 
 // A keepCheck finds the --keep patterns that match nothing in any of a command's modules. Such a
@@ -19,14 +18,15 @@ type keepCheck struct {
 }
 
 func (o *options) newKeepCheck(modules int) *keepCheck {
-	return &keepCheck{unmatched: slices.Clone(o.pass.Keep), unseen: modules}
+	return &keepCheck{unmatched: slices.Clone(o.Keep), unseen: modules}
 }
 
-// see warns once it has seen every module. So it says nothing if one could not be read.
-func (k *keepCheck) see(m *ir.Module) {
+// see warns once it has seen every module. So it says nothing if one could not be folded.
+func (k *keepCheck) see(result *globalopt.Result) {
+	unmatched := result.UnmatchedKeep()
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.unmatched = slices.DeleteFunc(k.unmatched, func(pattern string) bool { return pass.Matches(pattern, m) })
+	k.unmatched = slices.DeleteFunc(k.unmatched, func(pattern string) bool { return !slices.Contains(unmatched, pattern) })
 	if k.unseen--; k.unseen > 0 {
 		return
 	}

@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/globalopt/globalopt/internal/llvm/pass"
+	"github.com/globalopt/globalopt"
 )
 
 // options are the flags of every command that folds.
 type options struct {
-	pass       pass.Options
+	globalopt.Options
 	libraries  []string
 	maxGrowth  uint64
 	trace      bool
@@ -29,16 +29,16 @@ type options struct {
 func (o *options) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addChoice(cmd, &o.pass.StaticHeap, "heap", "rebuild", "static", "how heap blocks that outlive start-up are kept")
-	addMath(cmd, &o.pass.RoundedMath)
-	flags.BoolVar(&o.pass.WholeProgram, "whole-program", false, "the module is all of the program but for system libraries")
-	flags.BoolVar(&o.pass.RunsFirst, "runs-first", false, "no other module's constructor runs before this module's")
-	flags.BoolVar(&o.pass.StrictOrder, "strict-order", false, "fold only what no other module can reach, even before it is initialized")
-	flags.BoolVar(&o.pass.NoExit, "no-exit", false, "the program never exits, so drop exit handlers")
-	flags.StringArrayVar(&o.pass.Entries, "entry", nil, "also fold the initializer function `NAME` (repeatable)")
-	flags.StringArrayVar(&o.pass.Keep, "keep", nil, "leave alone the variables and functions that match `PATTERN` (repeatable)")
+	addChoice(cmd, &o.Heap, globalopt.HeapStatic, "heap", "rebuild", "static", "how heap blocks that outlive start-up are kept")
+	addMath(cmd, &o.Math, globalopt.MathRounded)
+	flags.BoolVar(&o.WholeProgram, "whole-program", false, "the module is all of the program but for system libraries")
+	flags.BoolVar(&o.RunsFirst, "runs-first", false, "no other module's constructor runs before this module's")
+	flags.BoolVar(&o.StrictOrder, "strict-order", false, "fold only what no other module can reach, even before it is initialized")
+	flags.BoolVar(&o.NoExit, "no-exit", false, "the program never exits, so drop exit handlers")
+	flags.StringArrayVar(&o.Entries, "entry", nil, "also fold the initializer function `NAME` (repeatable)")
+	flags.StringArrayVar(&o.Keep, "keep", nil, "leave alone the variables and functions that match `PATTERN` (repeatable)")
 	flags.StringArrayVar(&o.libraries, "with", nil, "take the bodies of declared functions from `FILE` (repeatable)")
-	addBudgets(flags, &o.pass.MaxSteps, &o.pass.MaxMemory, pass.DefaultMaxSteps, pass.DefaultMaxMemory)
+	addBudgets(flags, &o.MaxSteps, &o.MaxMemory, globalopt.DefaultMaxSteps, globalopt.DefaultMaxMemory)
 	flags.Var(&quantity{&o.maxGrowth, 1024}, "max-growth", "bytes of data that one constructor may add (default in proportion to its steps)")
 	flags.BoolVar(&o.requireAll, "require-all", false, "exit 1 if any start-up work is left")
 	flags.StringVar(&o.report, "report", "", "write the report to `FILE`: JSON, or a page if it ends in .html")
@@ -48,7 +48,7 @@ func (o *options) register(cmd *cobra.Command) {
 
 // check finds the mistakes that no single flag's parser sees.
 func (o *options) check() error {
-	for _, pattern := range o.pass.Keep {
+	for _, pattern := range o.Keep {
 		if _, err := path.Match(pattern, ""); err != nil {
 			return fmt.Errorf("--keep %q: %w", pattern, err)
 		}
@@ -56,24 +56,24 @@ func (o *options) check() error {
 	return nil
 }
 
-// forPass reads the libraries, anew on each call since a parsed file serves one goroutine.
-func (o *options) forPass(ctx context.Context) (pass.Options, error) {
-	p := o.pass
-	if p.MaxGrowth = int64(o.maxGrowth); o.maxGrowth == unlimited {
-		p.MaxGrowth = -1
+// forLibrary completes the options, with the files of --with.
+func (o *options) forLibrary(ctx context.Context) (globalopt.Options, error) {
+	settings := o.Options
+	if settings.MaxGrowth = int64(o.maxGrowth); o.maxGrowth == unlimited {
+		settings.MaxGrowth = -1
 	}
-	for _, name := range o.libraries {
-		library, err := load(ctx, name)
+	for _, path := range o.libraries {
+		library, err := read(ctx, path)
 		if err != nil {
-			return p, err
+			return settings, err
 		}
-		p.Libraries = append(p.Libraries, library.file.Module)
+		settings.Libraries = append(settings.Libraries, library.source())
 	}
-	return p, nil
+	return settings, nil
 }
 
-func addMath(cmd *cobra.Command, rounded *bool) {
-	addChoice(cmd, rounded, "math", "keep", "rounded", "leave sin, exp, pow and their kin to libm, or fold them correctly rounded")
+func addMath[T comparable](cmd *cobra.Command, math *T, rounded T) {
+	addChoice(cmd, math, rounded, "math", "keep", "rounded", "leave sin, exp, pow and their kin to libm, or fold them correctly rounded")
 }
 
 func addTrace(flags *pflag.FlagSet, trace *bool) {
@@ -87,32 +87,38 @@ func addBudgets(flags *pflag.FlagSet, steps, memory *uint64, defaultSteps, defau
 	flags.Var(&quantity{memory, 1024}, "max-memory", "bytes of memory to evaluate with; takes k, M and G, or unlimited")
 }
 
-// A choice is a flag with two values.
-type choice struct {
-	chosen  *bool
+// A choice is a flag with two values, of which the default is its type's zero.
+type choice[T comparable] struct {
+	value   *T
+	other   T
 	off, on string
 }
 
-func addChoice(cmd *cobra.Command, chosen *bool, name, off, on, usage string) {
-	cmd.Flags().Var(&choice{chosen, off, on}, name, usage)
+func addChoice[T comparable](cmd *cobra.Command, value *T, other T, name, off, on, usage string) {
+	cmd.Flags().Var(&choice[T]{value, other, off, on}, name, usage)
 	// This fails only for an unknown flag.
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions([]string{off, on}, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (c *choice) Type() string { return c.off + "|" + c.on }
+func (c *choice[T]) Type() string { return c.off + "|" + c.on }
 
-func (c *choice) String() string {
-	if *c.chosen {
+func (c *choice[T]) String() string {
+	if *c.value == c.other {
 		return c.on
 	}
 	return c.off
 }
 
-func (c *choice) Set(text string) error {
-	if text != c.off && text != c.on {
+func (c *choice[T]) Set(text string) error {
+	var zero T
+	switch text {
+	case c.off:
+		*c.value = zero
+	case c.on:
+		*c.value = c.other
+	default:
 		return fmt.Errorf("choose %s or %s", c.off, c.on)
 	}
-	*c.chosen = text == c.on
 	return nil
 }
 

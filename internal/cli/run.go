@@ -34,7 +34,7 @@ func (e *evaluating) evaluate(ctx context.Context, path string, work func(*evalu
 	}
 	program, err := evaluator.Parse(in.name, in.text)
 	if err != nil {
-		return explainSource(path, err)
+		return explainSource(err)
 	}
 	if e.trace {
 		trace := startTrace()
@@ -103,7 +103,7 @@ The exit code is 1 if the function cannot be evaluated.`,
 		DisableFlagParsing: true, // or -3 would be a flag
 		RunE:               e.call,
 	}
-	addMath(cmd, &e.RoundedMath)
+	addMath(cmd, &e.RoundedMath, true)
 	e.register(cmd)
 	return cmd
 }

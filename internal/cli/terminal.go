@@ -9,8 +9,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/globalopt/globalopt/internal/diag/render"
-	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/ir/symbol"
 )
 
 // isTerminal reports whether f is a terminal that understands escape sequences.
@@ -50,13 +48,13 @@ type meter struct {
 
 func startMeter(name string) *meter { return &meter{name: name, next: time.Now().Add(meterDelay)} }
 
-func (m *meter) update(constructor *ir.Global, steps uint64) {
+func (m *meter) update(constructor string, steps uint64) {
 	now := time.Now()
 	if now.Before(m.next) {
 		return
 	}
 	m.next, m.shown = now.Add(meterInterval), true
-	line := render.Printable(fmt.Sprintf("%s: %s steps, in %s", m.name, render.Number(steps), symbol.Short(constructor.Name)))
+	line := render.Printable(fmt.Sprintf("%s: %s steps, in %s", m.name, render.Number(steps), constructor))
 	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 1 {
 		line = fmt.Sprintf("%.*s", width-1, line)
 	}

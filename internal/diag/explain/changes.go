@@ -1,16 +1,16 @@
 package explain
 
 import (
-	"github.com/globalopt/globalopt/internal/diag/render"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/symbol"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/report"
 )
 
 // Changes lists the variables whose definitions differ between a file and its folded text.
 // It reads the text back, so it shows what was written and not what was meant.
-func Changes(before *irtext.File, p *plan.Plan, folded []byte) ([]render.Change, error) {
+func Changes(before *irtext.File, p *plan.Plan, folded []byte) ([]report.Change, error) {
 	after, err := irtext.Parse("folded module", folded)
 	if err != nil {
 		return nil, err
@@ -19,13 +19,13 @@ func Changes(before *irtext.File, p *plan.Plan, folded []byte) ([]render.Change,
 	for _, datum := range p.Data {
 		planned[datum.Global] = true
 	}
-	var changes []render.Change
+	var changes []report.Change
 	for _, g := range after.Module.Globals {
 		old := before.Module.Lookup(g.Name)
 		if g.Kind != ir.Variable || !g.Defined || old != nil && !planned[old] {
 			continue
 		}
-		change := render.Change{Name: irtext.GlobalName(g)}
+		change := report.Change{Name: irtext.GlobalName(g)}
 		if name := symbol.Name(g.Name); name != g.Name {
 			change.Name += " (" + name + ")"
 		}

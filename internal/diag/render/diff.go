@@ -3,18 +3,14 @@ package render
 import (
 	"fmt"
 	"strings"
+
+	"github.com/globalopt/globalopt/report"
 )
 
 const diffWidth = 100
 
-// A Change is a variable's initializer before and after folding.
-type Change struct {
-	Name          string
-	Before, After string // Before is empty for a new variable
-}
-
 // Diff shows each change, shortened to the part where the two sides first differ.
-func (s Style) Diff(changes []Change) string {
+func (s Style) Diff(changes []report.Change) string {
 	var out strings.Builder
 	for _, c := range changes {
 		fmt.Fprintf(&out, "%s\n", s.paint(bold, Printable(c.Name)))

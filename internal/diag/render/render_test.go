@@ -99,7 +99,7 @@ func TestRepeatedCausesAreOneDiagnostic(t *testing.T) {
 
 func TestDiffShowsALateDifference(t *testing.T) {
 	zeros := strings.Repeat("i32 0, ", 1000)
-	got := Style{}.Diff([]Change{{Name: "@t", Before: zeros + "i32 5, " + zeros, After: zeros + "i32 6, " + zeros}})
+	got := Style{}.Diff([]report.Change{{Name: "@t", Before: zeros + "i32 5, " + zeros, After: zeros + "i32 6, " + zeros}})
 	if !strings.Contains(got, "i32 5") || !strings.Contains(got, "i32 6") || len(got) > 400 {
 		t.Errorf("got:\n%s", got)
 	}
@@ -114,7 +114,7 @@ func TestControlCharactersAreSpelledOut(t *testing.T) {
 	}
 	var s Style
 	for _, text := range []string{
-		s.Summary(r), s.Explanation(r, line(hostile)), s.Diff([]Change{{hostile, hostile, hostile}}), s.Warning(hostile), page.String(),
+		s.Summary(r), s.Explanation(r, line(hostile)), s.Diff([]report.Change{{Name: hostile, Before: hostile, After: hostile}}), s.Warning(hostile), page.String(),
 	} {
 		if strings.ContainsAny(text, "\x1b\u202e\ufffd") || !strings.Contains(text, `\1B[2J\E2\80\AE\FF`) {
 			t.Errorf("got %q", text)
