@@ -49,7 +49,7 @@ func (m *Machine) refuseCall(s *symbol) error {
 	switch {
 	case s.global.Defined && s.model == nil:
 		return Refuse(Interposable, "@%s", s.global.Name)
-	case s.model != nil && s.model.Effects.Args != "" && s.model.Effects.Args[0] == 'd':
+	case s.model != nil && s.model.Effects.RegistersExitHandler():
 		return Refuse(ExitHandler, "@%s", s.global.Name)
 	}
 	return Refuse(ExternalCall, "@%s", s.global.Name)

@@ -27,36 +27,6 @@ type Model struct {
 	Catches func(c *Call, exception, descriptor Value) bool
 }
 
-// Effects bounds what a library function does at run time. The zero Effects allows anything.
-type Effects struct {
-	// Known promises that the function touches the program's memory only through its arguments
-	// and through pointers that escaped earlier, and calls back only what is reachable that way
-	// and the program's own allocator. For a variable it promises that it points only to such memory.
-	Known bool
-
-	// Args has a letter for each argument; the last repeats, and the default is 'e':
-	//
-	//	-  not dereferenced and not kept
-	//	r  its bytes are read; pointers among them are not followed and it is not kept or returned
-	//	R  it and all that it leads to are read, and none of it is kept or returned
-	//	w  its bytes are read and written; it is not kept or returned, and is given no pointer of ours
-	//	f  as r, and it is a printf format: the later arguments are r, or e if it may hold %n
-	//	d  deferred: used only when the program exits
-	//	e  escapes: it and all that it leads to may be read, written, called, freed or kept
-	Args string
-
-	Locale   bool // may change the locale
-	Rounding bool // may change the rounding mode
-	Threads  bool // may start a thread
-	Exits    bool // may run the exit handlers
-}
-
-// Known returns the model of a library function that touches the program only through its
-// arguments, as [Effects] spells them. With a nil eval its calls always stay.
-func Known(args string, eval func(*Call)) *Model {
-	return &Model{Eval: eval, Effects: Effects{Known: true, Args: args}}
-}
-
 // Models finds the model of a declared symbol or a defined function, or returns nil. It is asked once for each symbol.
 //
 // The va_arg instruction is a call to the model of a made-up function named "va_arg".

@@ -13,6 +13,7 @@ import (
 	"github.com/globalopt/globalopt/internal/models/libcxx"
 	"github.com/globalopt/globalopt/internal/models/libm"
 	"github.com/globalopt/globalopt/internal/models/libstdcxx"
+	"github.com/globalopt/globalopt/internal/models/mangled"
 	"github.com/globalopt/globalopt/internal/models/rust"
 )
 
@@ -39,10 +40,8 @@ func withLibc(m *ir.Module, c engine.Models, math libm.Options) engine.Models {
 		c,
 		libm.Models(math),
 		compilerrt.Models,
-		cxxabi.Models(m),
+		mangled.WithEffects(cxxabi.Models(m)),
 		goruntime.Models(m),
-		libstdcxx.Models(m),
-		libcxx.Models(m),
-		rust.Models(m),
+		mangled.WithEffects(engine.FirstOf(libstdcxx.Models(m), libcxx.Models(m), rust.Models(m))),
 	)
 }

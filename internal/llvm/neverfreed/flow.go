@@ -3,6 +3,7 @@ package neverfreed
 import (
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -167,7 +168,7 @@ func (f *flow) pass(call *ir.Inst, i int, t taint) bool {
 	return true
 }
 
-// passToLibrary knows the functions that neither free nor keep nor return a pointer.
+// passToLibrary reports whether a declared function neither frees nor keeps nor returns argument i.
 func (f *flow) passToLibrary(call *ir.Inst, i int, t taint) bool {
 	name := calleeName(call)
 	hasPrefix := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
@@ -179,14 +180,10 @@ func (f *flow) passToLibrary(call *ir.Inst, i int, t taint) bool {
 	case hasPrefix("llvm.lifetime."), hasPrefix("llvm.invariant."), hasPrefix("llvm.prefetch"), name == "llvm.assume":
 		return true
 	}
-	switch name {
-	case "strlen", "strnlen", "strcmp", "strncmp", "strcasecmp", "strncasecmp", "memcmp", "bcmp", "atoi", "atol",
-		"puts", "putchar", "printf":
-		return true
-	case "fputs", "fwrite":
-		return i == 0 && t == leaf
-	case "fprintf":
-		return i > 0
+	model := f.models(call.Callee().(*ir.Global))
+	if model == nil || !model.Effects.Inspects || model.Effects.Args.At(i) == engine.Escapes {
+		return false
 	}
-	return false
+	// What goes to a stream that the program names may be read back, and so must hold no pointer.
+	return t == leaf || !model.Effects.Args.Include(engine.Escapes) || model.Effects.Args.Include(engine.ReadsFormat)
 }

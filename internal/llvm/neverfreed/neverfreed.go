@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
@@ -24,7 +25,7 @@ type group struct {
 
 // MarkStatic sets Static on each block that provably is never freed or resized.
 // wholeProgram promises that no other module names this one's variables.
-func MarkStatic(p *plan.Plan, wholeProgram bool) error {
+func MarkStatic(p *plan.Plan, models engine.Models, wholeProgram bool) error {
 	if len(p.Blocks) == 0 {
 		return nil
 	}
@@ -37,7 +38,7 @@ func MarkStatic(p *plan.Plan, wholeProgram bool) error {
 			continue
 		}
 		if prog == nil {
-			prog = newProgram(p)
+			prog = newProgram(p, models)
 		}
 		safe, err := prog.confines(g)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/neverfreed"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/internal/models"
 )
 
 const prelude = `@root = internal global ptr null
@@ -45,7 +46,7 @@ func isStatic(t *testing.T, text string, deep bool, adjust func(*plan.Plan)) boo
 	if adjust != nil {
 		adjust(p)
 	}
-	if err := neverfreed.MarkStatic(p, strings.Contains(text, "; whole program")); err != nil {
+	if err := neverfreed.MarkStatic(p, models.ForFolding(m, models.Options{}), strings.Contains(text, "; whole program")); err != nil {
 		t.Fatal(err)
 	}
 	return b.Static

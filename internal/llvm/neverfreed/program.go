@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
@@ -14,6 +15,7 @@ const maxSteps = 1 << 21
 // A program is the module as it will be once the plan is carried out.
 type program struct {
 	module    *ir.Module
+	models    engine.Models
 	referrers map[*ir.Global][]*ir.Global // the definitions that name a global
 	pointedTo map[*ir.Global]bool         // by a new image
 	rewritten map[*ir.Global]bool         // definitions that an image or residual code replaces
@@ -54,9 +56,10 @@ func index(function *ir.Global, body *ir.Body) *code {
 	return c
 }
 
-func newProgram(p *plan.Plan) *program {
+func newProgram(p *plan.Plan, models engine.Models) *program {
 	prog := &program{
 		module:    p.Module,
+		models:    models,
 		referrers: map[*ir.Global][]*ir.Global{},
 		pointedTo: map[*ir.Global]bool{},
 		rewritten: map[*ir.Global]bool{},

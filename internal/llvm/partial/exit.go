@@ -2,7 +2,6 @@ package partial
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -39,10 +38,10 @@ func (e *evaluator) deferWords(words []engine.Value) {
 func (e *evaluator) dropsExitHandler(f *engine.Frame, in *ir.Inst) bool {
 	callee := e.m.GlobalAt(f.Operand(in, 0)[0])
 	effects, _ := e.effectsOf(callee, in)
-	if len(in.CallArgs()) == 0 || in.Args[1].Type().Kind != ir.PointerKind || letter(effects, 0) != 'd' {
+	if len(in.CallArgs()) == 0 || in.Args[1].Type().Kind != ir.PointerKind || !effects.RegistersExitHandler() {
 		return false
 	}
-	drop := e.options.NoExit && !strings.Contains(callee.Name, "thread") || e.doesNothing(e.m.GlobalAt(f.Operand(in, 1)[0]))
+	drop := e.options.NoExit && !effects.AtThreadExit || e.doesNothing(e.m.GlobalAt(f.Operand(in, 1)[0]))
 	if drop {
 		set(e, &e.droppedHandler, true)
 	}

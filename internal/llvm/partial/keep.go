@@ -3,8 +3,6 @@ package partial
 import (
 	"bytes"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -26,7 +24,7 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 	if refusal.Reason != engine.ExitHandler {
 		set(e, &e.hasKept, true)
 	}
-	isHarmless := refusal.Reason == engine.ExitHandler || in.Op.IsCall() && setsUpStreams(directCallee(in))
+	isHarmless := refusal.Reason == engine.ExitHandler || e.calleeEffects(in).SetsUpStreams
 	if e.raise(&e.unit.hasHandler, refusal.Reason == engine.ExitHandler); !isHarmless {
 		e.noteKept()
 	}
@@ -143,35 +141,35 @@ func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
 		e.escapeWords(target)
 	}
 	e.settle()
-	return provenance{wild: e.wildMemory && !strings.ContainsAny(effects.Args, "r-") || e.world}
+	return provenance{wild: e.wildMemory && !effects.Args.Include(engine.Reads, engine.Ignores) || e.world}
 }
 
 func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.Effects) {
 	formatKeepsArgs := false
 	for i := 1; i < len(in.Args); i++ {
-		words, use := f.Operand(in, i), letter(effects, i-1)
+		words, use := f.Operand(in, i), effects.Args.At(i-1)
 		isPointer := in.Args[i].Type().Kind == ir.PointerKind
 		if formatKeepsArgs || i > len(in.CallArgs()) {
-			use = 'e'
+			use = engine.Escapes
 		}
-		if use != '-' && use != 'd' && isPointer {
+		if use != engine.Ignores && use != engine.UsesAtExit && isPointer {
 			e.throughPointer(words)
 		}
 		switch {
-		case use == '-':
-		case use == 'd':
+		case use == engine.Ignores:
+		case use == engine.UsesAtExit:
 			e.deferWords(words)
-		case use == 'R':
+		case use == engine.ReadsDeep:
 			e.readDeep(words)
-		case in.ArgAttrs(i-1).ByVal != nil || use == 'e' && isPointer && e.useOfParameter(in, i-1) <= reads:
+		case in.ArgAttrs(i-1).ByVal != nil || use == engine.Escapes && isPointer && e.useOfParameter(in, i-1) <= reads:
 			e.eachObject(words, e.read)
-		case use == 'r' && !isPointer: // an address that is printed as a number can be read back
+		case use == engine.Reads && !isPointer: // an address that is printed as a number can be read back
 			e.escapeWords(words)
-		case use == 'r' && mayCopyPointers(directCallee(in)):
+		case use == engine.Reads && (effects.CopiesPointers || directCallee(in) == nil):
 			e.eachObject(words, e.read)
-		case use == 'r' || use == 'f' && isPointer:
+		case use == engine.Reads || use == engine.ReadsFormat && isPointer:
 			e.eachObject(words, e.readText)
-			formatKeepsArgs = use == 'f' && e.mayKeepArguments(words[0])
+			formatKeepsArgs = use == engine.ReadsFormat && e.mayKeepArguments(words[0])
 		default:
 			e.tellKeptAt(words)
 			if e.mayHoldPointer(in.Args[i].Type()) {
@@ -181,12 +179,6 @@ func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.E
 			}
 		}
 	}
-}
-
-// mayCopyPointers reports whether a function that reads bytes may put them where kept code finds them whole.
-func mayCopyPointers(g *ir.Global) bool {
-	return g == nil || slices.ContainsFunc([]string{"llvm.", "mem", "copy", "write", "send"},
-		func(part string) bool { return strings.Contains(g.Name, part) })
 }
 
 // mayKeepArguments reports whether a printf format may write through an argument or print its address.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models"
+	"github.com/globalopt/globalopt/internal/models/intrinsic"
 )
 
 // effectsOf bounds what a call to a function outside the module does, or reports false.
@@ -20,10 +22,18 @@ func (e *evaluator) effectsOf(g *ir.Global, site *ir.Inst) (engine.Effects, bool
 	if site != nil {
 		bound |= site.CallAttrs().Memory
 	}
-	if strings.HasPrefix(g.Name, "llvm.") { // a target's own may write the floating-point control word
-		return engine.Effects{Known: true, Rounding: bound&ir.OnlyReads == 0 && !isPortableIntrinsic(g.Name)}, true
+	if strings.HasPrefix(g.Name, "llvm.") {
+		return intrinsic.DefaultEffects(g.Name, bound), true
 	}
 	return engine.Effects{Known: true}, bound&ir.OnlyArgMem != 0 && bound&ir.OnlyReads != 0
+}
+
+// calleeEffects returns the effects of the function that an instruction calls by name, or the zero Effects.
+func (e *evaluator) calleeEffects(in *ir.Inst) (effects engine.Effects) {
+	if in.Op.IsCall() {
+		effects, _ = e.effectsOf(directCallee(in), in)
+	}
+	return effects
 }
 
 // isOwnCode reports whether the effects of a call to g are those of its body in the module.
@@ -35,11 +45,6 @@ func (e *evaluator) isOwnCode(g *ir.Global) bool {
 // mayBeReplaced reports whether the linker or the loader may pick other code for a defined function.
 func (e *evaluator) mayBeReplaced(g *ir.Global) bool {
 	return !e.m.HasBody(g) && e.m.ModelOf(g, nil) == nil
-}
-
-func isPortableIntrinsic(name string) bool {
-	return !slices.ContainsFunc([]string{"rounding", "fpenv", "fpmode", "mxcsr", "xrstor", "fpscr", "fpcr", "write_register", "mtfs", "setrnd", "sfpc"},
-		func(part string) bool { return strings.Contains(name, part) })
 }
 
 // callsOutside accounts for a call to a function that the module does not define, its arguments apart.
@@ -70,28 +75,17 @@ func (e *evaluator) callsOutside(g *ir.Global, site *ir.Inst) (exits bool) {
 }
 
 func (e *evaluator) callsLibrary(g *ir.Global, effects engine.Effects) {
-	isStreamSetup := setsUpStreams(g)
-	e.raise(&e.yields, e.reach != nil && !e.yields && yieldsToOthers(g))
-	e.raise(&e.errnoMoved, letter(effects, 0) != 'd' && !isStreamSetup)
+	e.raise(&e.yields, e.reach != nil && effects.Yields)
+	e.raise(&e.errnoMoved, !effects.RegistersExitHandler() && !effects.SetsUpStreams)
 	takesPointers := slices.ContainsFunc(g.Content.Fields, func(t *ir.Type) bool { return t.Kind == ir.PointerKind })
-	follows := takesPointers && !handlesBytes(g.Name) && (effects.Args == "" || strings.ContainsAny(effects.Args, "eR"))
+	follows := takesPointers && !effects.BytesOnly && effects.Args.Include(engine.Escapes, engine.ReadsDeep)
 	e.raise(&e.derefs, follows)
 	e.raise(&e.indirects, follows)
 	for _, allocator := range e.ownAllocators() {
-		if !strings.HasPrefix(allocator.Name, "_Z") || strings.HasPrefix(g.Name, "_Z") && !isStreamSetup {
+		if _, byOperatorNew := models.IsCalledByLibraries(allocator); !byOperatorNew || effects.CallsOperatorNew {
 			e.escapeGlobal(allocator)
 		}
 	}
-}
-
-func setsUpStreams(g *ir.Global) bool {
-	return g != nil && strings.HasPrefix(g.Name, "_ZNSt8ios_base4Init")
-}
-
-// handlesBytes reports whether a library function neither follows nor calls the pointers that it finds.
-func handlesBytes(name string) bool {
-	return isAllocatorName(name) || slices.ContainsFunc([]string{"mem", "str", "stp", "wcs", "wmem"},
-		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // ownAllocators returns the functions that the program supplies for a library to call.
@@ -99,20 +93,10 @@ func (e *evaluator) ownAllocators() []*ir.Global {
 	if e.allocators == nil {
 		e.allocators = []*ir.Global{}
 		for _, g := range e.module.Globals {
-			if g.Defined && g.Kind != ir.Variable && !g.Linkage.IsLocal() && isAllocatorName(g.Name) {
+			if called, _ := models.IsCalledByLibraries(g); called {
 				e.allocators = append(e.allocators, g)
 			}
 		}
 	}
 	return e.allocators
-}
-
-func isAllocatorName(name string) bool {
-	switch name {
-	case "malloc", "calloc", "realloc", "free", "aligned_alloc", "memalign", "posix_memalign", "_sbrk", "sbrk", "_write", "_read":
-		return true
-	}
-	isOperator := len(name) > 4 && slices.Contains([]string{"_Znw", "_Zna", "_Zdl", "_Zda"}, name[:4])
-	return isOperator && !strings.HasSuffix(name, "mPv") && !strings.HasSuffix(name, "PvS_") ||
-		strings.Contains(name, "__rust_") && strings.HasSuffix(name, "alloc")
 }

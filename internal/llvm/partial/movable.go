@@ -3,12 +3,12 @@ package partial
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/cfg"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/internal/models/intrinsic"
 )
 
 // canCopyFrom reports whether f's instructions mean the same in the constructor's residual code.
@@ -49,11 +49,7 @@ func isMovable(in *ir.Inst) bool {
 	if in.Op.IsCall() && in.Call != nil && slices.ContainsFunc(in.Call.Params, func(a ir.ParamAttrs) bool { return a.Special }) {
 		return false
 	}
-	name, _ := engine.Intrinsic(in)
-	return !slices.ContainsFunc([]string{
-		"va_start", "stacksave", "stackrestore", "frameaddress", "returnaddress", "addressofreturnaddress", "sponentry",
-		"localescape", "stackprotector", "eh.sjlj", "eh.dwarf", "eh.return", "coro.", "gcroot", "invariant.end",
-	}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return !intrinsic.NeedsOwnFrame(in)
 }
 
 func mayThrow(in *ir.Inst) bool {

@@ -2,11 +2,9 @@ package partial
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/ir/symbol"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -86,7 +84,7 @@ func (e *evaluator) supplyUnknown(live *memory.Object, offset, size uint64) {
 	}
 	in := e.m.Top().Inst()
 	_, isIntrinsic := engine.Intrinsic(in)
-	mayLock := in.Op.IsCall() && !isIntrinsic && (directCallee(in) == nil || !handlesBytes(directCallee(in).Name))
+	mayLock := in.Op.IsCall() && !isIntrinsic && !e.calleeEffects(in).BytesOnly
 	e.assumeInitial(o, mayLock || engine.IsAtomic(in))
 }
 
@@ -174,16 +172,4 @@ func synchronizes(in *ir.Inst) bool {
 		return in.Flags&(ir.Atomic|ir.Volatile) != 0 && (!isInst || local.Op != ir.OpAlloca)
 	}
 	return false
-}
-
-// yieldsToOthers reports whether a library function synchronizes with other threads, or calls what
-// another module has put in place, such as a stream's buffer or a signal's handler.
-func yieldsToOthers(g *ir.Global) bool {
-	if !strings.HasPrefix(g.Name, "_Z") {
-		return slices.ContainsFunc([]string{"pthread_", "thrd_", "mtx_", "cnd_", "sem_", "call_once", "__atomic_", "__sync_", "write", "sigprocmask"},
-			func(prefix string) bool { return strings.HasPrefix(g.Name, prefix) })
-	}
-	name := symbol.Short(g.Name)
-	return slices.ContainsFunc([]string{"ostream", "istream", "operator<<", "operator>>", "endl", "flush", "getline", "thread", "mutex", "condition_variable", "futex"},
-		func(part string) bool { return strings.Contains(name, part) })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/internal/models/goruntime"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -134,7 +135,7 @@ func Evaluate(ctx context.Context, module *ir.Module, options Options) (*plan.Pl
 func newEvaluator(module *ir.Module, options Options) *evaluator {
 	if len(options.Keep)+len(options.Entries) > 0 {
 		options.Engine.Keep = func(g *ir.Global) bool {
-			return options.Keep[g] != nil || slices.Contains(options.Entries, g) && guardOf(g) == nil
+			return options.Keep[g] != nil || slices.Contains(options.Entries, g) && goruntime.InitGuard(g) == nil
 		}
 	}
 	e := &evaluator{
@@ -186,7 +187,7 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 		}
 	}
 	for _, g := range e.options.Entries {
-		c := &plan.Constructor{Func: g, Origin: plan.Entry, Priority: startup.DefaultPriority, Guard: guardOf(g)}
+		c := &plan.Constructor{Func: g, Origin: plan.Entry, Priority: startup.DefaultPriority, Guard: goruntime.InitGuard(g)}
 		if err := e.constructor(ctx, c, e.options.Keep[g]); err != nil {
 			return err
 		}
@@ -226,14 +227,6 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 		return engine.Refuse(engine.Requested, "@%s is what an earlier fold left", entry.Func.Name)
 	}
 	return e.options.Keep[entry.Func]
-}
-
-// guardOf finds the flag with which llgo makes a package's initializer run once.
-func guardOf(entry *ir.Global) *ir.Global {
-	if g := entry.Module.Lookup(entry.Name + "$guard"); g != nil && g.Kind == ir.Variable && g.Defined && g.Content.Equal(ir.I1) && entry.Content.Elem.Kind == ir.VoidKind {
-		return g
-	}
-	return nil
 }
 
 // beforeConstructors accounts for what runs first, and for what the user set aside.

@@ -46,10 +46,10 @@ func (e *evaluator) summarize(s *summary, t tracer, in *ir.Inst) {
 		s.unknown = s.unknown || !strings.HasPrefix(in.Detail, "catch") && !strings.HasPrefix(in.Detail, "cleanup")
 	case ir.OpLoad, ir.OpStore, ir.OpCmpXchg, ir.OpAtomicRMW, ir.OpVAArg:
 		address := in.Args[engine.AddressOperand(in)]
-		s.derefs = s.derefs || !isNamedAddress(address)
+		s.derefs = s.derefs || !e.isNamedAddress(address)
 		s.wild = s.wild || in.Typ.Kind == ir.PointerKind && isAbsolute(address)
 	case ir.OpCall, ir.OpInvoke:
-		s.noteCall(in)
+		e.summarizeCall(s, in)
 	}
 	for i, arg := range in.Args {
 		if i == 0 && in.Op.IsCall() && directCallee(in) != nil {
@@ -69,7 +69,7 @@ func (e *evaluator) summarize(s *summary, t tracer, in *ir.Inst) {
 	}
 }
 
-func (s *summary) noteCall(in *ir.Inst) {
+func (e *evaluator) summarizeCall(s *summary, in *ir.Inst) {
 	switch callee := in.Callee().(type) {
 	case *ir.InlineAsm:
 		s.assembly = append(s.assembly, callee)
@@ -83,7 +83,7 @@ func (s *summary) noteCall(in *ir.Inst) {
 		}
 	}
 	s.derefs = s.derefs || slices.ContainsFunc(in.CallArgs(), func(v ir.Value) bool {
-		return v.Type().Kind == ir.PointerKind && !isNamedAddress(v)
+		return v.Type().Kind == ir.PointerKind && !e.isNamedAddress(v)
 	})
 }
 

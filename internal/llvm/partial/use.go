@@ -2,7 +2,6 @@ package partial
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -99,17 +98,16 @@ func mostOf(users []*ir.Inst, def ir.Value, classify func(user *ir.Inst, i int) 
 
 func (e *evaluator) useOfArgument(call *ir.Inst, arg int) use {
 	effects, known := e.effectsOf(directCallee(call), call)
-	followsFormat := strings.ContainsRune(effects.Args[:min(arg, len(effects.Args))], 'f')
-	switch use := letter(effects, arg); {
+	switch use := effects.Args.At(arg); {
 	case !known:
 		return e.useOfParameter(call, arg)
-	case followsFormat:
+	case effects.Args.IsFormatted(arg):
 		return escapes
-	case use == 'r' || use == 'f' || use == 'R':
+	case use == engine.Reads || use == engine.ReadsFormat || use == engine.ReadsDeep:
 		return reads
-	case use == 'd':
+	case use == engine.UsesAtExit:
 		return defers
-	case use == '-':
+	case use == engine.Ignores:
 		return ignores
 	}
 	return escapes
@@ -148,18 +146,8 @@ func directCallee(in *ir.Inst) *ir.Global {
 	return g
 }
 
-func letter(effects engine.Effects, arg int) byte {
-	switch {
-	case effects.Args == "":
-		return 'e'
-	case arg >= len(effects.Args) && strings.HasSuffix(effects.Args, "f"):
-		return 'r'
-	}
-	return effects.Args[min(arg, len(effects.Args)-1)]
-}
-
 // isNamedAddress reports whether v plainly points into a global, a local or a block that its own function allocates.
-func isNamedAddress(v ir.Value) bool {
+func (e *evaluator) isNamedAddress(v ir.Value) bool {
 	const maxFollowed = 32
 	seen := []ir.Value{v}
 	for i := 0; i < len(seen); i++ {
@@ -173,7 +161,7 @@ func isNamedAddress(v ir.Value) bool {
 				sources = in.Args[:1]
 			case in.Op == ir.OpPhi:
 				sources = in.Args
-			case in.Op != ir.OpAlloca && !allocates(in):
+			case in.Op != ir.OpAlloca && !e.calleeEffects(in).Allocates:
 				return false
 			}
 		}
@@ -187,14 +175,6 @@ func isNamedAddress(v ir.Value) bool {
 		}
 	}
 	return true
-}
-
-func allocates(in *ir.Inst) bool {
-	if !in.Op.IsCall() || directCallee(in) == nil || directCallee(in).Defined {
-		return false
-	}
-	name := directCallee(in).Name
-	return name == "malloc" || name == "calloc" || isAllocatorName(name) && strings.HasPrefix(name, "_Zn")
 }
 
 // isAbsolute reports whether v is a constant address that is no symbol's, such as one in ROM.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -134,7 +135,7 @@ func (e *evaluator) namedByAssembly() []*ir.Global {
 // isVisible reports whether code outside the module can find g.
 func (e *evaluator) isVisible(g *ir.Global) bool {
 	switch {
-	case !g.Defined || e.isMain(g) || slices.Contains(e.options.Entries, g) || isStartupTable(g):
+	case !g.Defined || models.IsMain(e.module, g) || slices.Contains(e.options.Entries, g) || isStartupTable(g):
 		return false
 	case g.Linkage == ir.Appending || g.Section == "llvm.metadata":
 		return false
@@ -146,23 +147,13 @@ func (e *evaluator) isVisible(g *ir.Global) bool {
 	return !e.options.Engine.WholeProgram || e.isSystemHook(g)
 }
 
-// isMain reports whether g is the function that start-up ends in. Rust's is called from a C one.
-func (e *evaluator) isMain(g *ir.Global) bool {
-	if g.Name == "main" || g.Name == "__main_argc_argv" || g.Name == "__main_void" {
-		return true
-	}
-	main := e.module.Lookup("main")
-	return g.Kind == ir.Function && main != nil && strings.Contains(g.Name, "4main") && slices.Contains(main.Refs(), g) &&
-		slices.ContainsFunc(main.Refs(), func(ref *ir.Global) bool { return strings.Contains(ref.Name, "3std2rt") })
-}
-
 // isSystemHook reports whether a system library may use g: it stands in for one of the library's
 // functions, or has a name that C reserves, such as _write or __io_putchar.
 func (e *evaluator) isSystemHook(g *ir.Global) bool {
 	isOwn := slices.ContainsFunc([]string{"_Z", "_R", "_start", "_initialize", "__main_"},
 		func(prefix string) bool { return strings.HasPrefix(g.Name, prefix) })
-	models := e.options.Engine.Models
-	return strings.HasPrefix(g.Name, "_") && !isOwn || g.Kind != ir.Variable && models != nil && models(g) != nil
+	modelOf := e.options.Engine.Models
+	return strings.HasPrefix(g.Name, "_") && !isOwn || g.Kind != ir.Variable && modelOf != nil && modelOf(g) != nil
 }
 
 // visible returns the addresses of the globals that code outside the module can find.

@@ -94,7 +94,7 @@ func settle(ctx context.Context, module *ir.Module, o Options, options partial.O
 	for round := 1; ; round++ {
 		p, err := partial.Evaluate(ctx, module, options)
 		if err == nil && !staticHeap {
-			err = neverfreed.MarkStatic(p, options.Engine.WholeProgram)
+			err = neverfreed.MarkStatic(p, options.Engine.Models, options.Engine.WholeProgram)
 		}
 		if err != nil {
 			return nil, nil, err

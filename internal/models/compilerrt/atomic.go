@@ -10,7 +10,6 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/models/lanewise"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -20,7 +19,7 @@ func atomic(name string) *engine.Model {
 	var eval func(*engine.Call)
 	switch name {
 	case "is_lock_free":
-		return &engine.Model{Effects: lanewise.Pure}
+		return &engine.Model{Effects: engine.Effects{Known: true, Args: engine.AllIgnored, Yields: true}}
 	case "load":
 		eval = func(c *engine.Call) { c.Copy(c.Arg(2), c.Arg(1), c.Uint(0)) }
 	case "store":
@@ -47,7 +46,7 @@ func atomic(name string) *engine.Model {
 	if eval == nil {
 		return nil
 	}
-	return &engine.Model{Eval: eval, Effects: engine.Effects{Known: true}}
+	return &engine.Model{Eval: eval, Effects: engine.Effects{Known: true, Yields: true}}
 }
 
 // compare sets the result of a compare-and-exchange, and updates what was expected if it fails.

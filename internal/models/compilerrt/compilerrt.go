@@ -32,7 +32,7 @@ func Models(g *ir.Global) *engine.Model {
 	}
 	model := lanewise.Model(signature.Checked(kernel))
 	if strings.HasSuffix(string(signature), "p") {
-		model.Effects.Args = "eew"
+		model.Effects.Args = engine.Uses{engine.Escapes, engine.Escapes, engine.Writes}
 	}
 	return model
 }

@@ -31,7 +31,7 @@ func complexModel(multiply bool) *engine.Model {
 		}
 		putComplex(l, z, first > 0)
 	})
-	model.Effects.Args = "w-"
+	model.Effects.Args = engine.Uses{engine.Writes, engine.Ignores}
 	return model
 }
 

@@ -2,6 +2,7 @@ package cxxabi
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -20,6 +21,13 @@ const (
 	nothrowParam = "RKSt9nothrow_t"
 	sizeLetters  = "mjy" // the manglings that size_t may have
 )
+
+// IsAllocationOperator reports whether a name is that of an operator new or delete that a program
+// may replace, which the placement forms are not.
+func IsAllocationOperator(name string) bool {
+	return len(name) > 4 && slices.Contains([]string{"_Znw", "_Zna", "_Zdl", "_Zda"}, name[:4]) &&
+		!strings.HasSuffix(name, "mPv") && !strings.HasSuffix(name, "PvS_")
+}
 
 func parseOperator(name string) (op operator, ok bool) {
 	name, op.nothrow = strings.CutSuffix(name, nothrowParam)
@@ -140,17 +148,17 @@ func (op operator) bind(m *ir.Module) boundOperator {
 }
 
 func (op boundOperator) model() *engine.Model {
-	args := "-"
+	effects := engine.Effects{Known: true, Args: engine.AllIgnored, BytesOnly: true, Allocates: !op.frees}
 	if op.frees {
-		args = "e-"
+		effects.Args = engine.Uses{engine.Escapes, engine.Ignores}
 	}
-	return engine.Known(args, func(c *engine.Call) {
+	return &engine.Model{Effects: effects, Eval: func(c *engine.Call) {
 		var r request
 		for i, param := range op.params(&r) {
 			*param = c.Arg(i)
 		}
 		c.Return(op.run(c, r))
-	})
+	}}
 }
 
 func (op boundOperator) run(c *engine.Call, r request) engine.Value {

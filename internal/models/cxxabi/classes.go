@@ -121,16 +121,16 @@ func classMember(name string) *engine.Model {
 	member := strings.Replace(name[len(k.scope()):], "2E", "1E", 1) // the base-object forms are the same
 	switch {
 	case member == "4whatEv":
-		return engine.Known("e", k.describe)
+		return engine.Known(engine.AllEscape, k.describe)
 	case member == "D1Ev":
-		return Procedure("e", k.destroy)
+		return Procedure(engine.AllEscape, k.destroy)
 	case member == "D0Ev":
-		return Procedure("e", func(c *engine.Call, this engine.Value) {
+		return Procedure(engine.AllEscape, func(c *engine.Call, this engine.Value) {
 			k.destroy(c, this)
 			DeleteEitherWay(c, this)
 		})
 	case member == "C1Ev" && !k.hasMessage():
-		return Procedure("e", k.setTable)
+		return Procedure(engine.AllEscape, k.setTable)
 	case k.hasMessage():
 		return k.messageMember(member)
 	}
@@ -140,27 +140,29 @@ func classMember(name string) *engine.Model {
 func (k class) messageMember(member string) *engine.Model {
 	switch member {
 	case "C1EPKc":
-		return Procedure("er", func(c *engine.Call, this engine.Value) { k.construct(c, this, c.CString(c.Arg(1))) })
+		return Procedure(engine.Uses{engine.Escapes, engine.Reads}, func(c *engine.Call, this engine.Value) {
+			k.construct(c, this, c.CString(c.Arg(1)))
+		})
 	case "C1ERKS_":
-		return Procedure("e", func(c *engine.Call, this engine.Value) {
+		return Procedure(engine.AllEscape, func(c *engine.Call, this engine.Value) {
 			k.setTable(c, this)
 			messageOf(c, this).set(messageOf(c, c.Arg(1)).share())
 		})
 	case "aSERKS_":
-		return Procedure("e", func(c *engine.Call, this engine.Value) {
+		return Procedure(engine.AllEscape, func(c *engine.Call, this engine.Value) {
 			text := messageOf(c, c.Arg(1)).share()
 			messageOf(c, this).drop()
 			messageOf(c, this).set(text)
 		})
 	case "aSEOS_":
-		return Procedure("e", func(c *engine.Call, this engine.Value) {
+		return Procedure(engine.AllEscape, func(c *engine.Call, this engine.Value) {
 			ours, theirs := messageOf(c, this), messageOf(c, c.Arg(1))
 			old := ours.text()
 			ours.set(theirs.text())
 			theirs.set(old)
 		})
 	case "C1EOS_":
-		return Procedure("e", func(c *engine.Call, this engine.Value) {
+		return Procedure(engine.AllEscape, func(c *engine.Call, this engine.Value) {
 			k.setTable(c, this)
 			messageOf(c, this).set(messageOf(c, c.Arg(1)).take())
 		})
@@ -199,7 +201,9 @@ func Constructor(name string, text func(*engine.Call, engine.Value) []byte) *eng
 	if k == nil || !k.hasMessage() {
 		return nil
 	}
-	return Procedure("eR", func(c *engine.Call, this engine.Value) { k.construct(c, this, text(c, c.Arg(1))) })
+	return Procedure(engine.Uses{engine.Escapes, engine.ReadsDeep}, func(c *engine.Call, this engine.Value) {
+		k.construct(c, this, text(c, c.Arg(1)))
+	})
 }
 
 // Thrower returns the model of a function that throws the named class in std, with its argument as
@@ -209,7 +213,7 @@ func Thrower(name string) *engine.Model {
 	if k == nil {
 		return nil
 	}
-	return engine.Known("r", func(c *engine.Call) {
+	return engine.Known(engine.Uses{engine.Reads}, func(c *engine.Call) {
 		var text []byte
 		if k.hasMessage() {
 			text = c.CString(c.Arg(0))

@@ -58,25 +58,25 @@ func supportFunction(name string) *engine.Model {
 	case "__gxx_personality_v0", "__gxx_personality_sj0", "__gxx_personality_seh0":
 		return &engine.Model{Catches: catches, Effects: engine.Effects{Known: true}}
 	case "__dynamic_cast":
-		return engine.Known("e", dynamicCast)
+		return engine.Known(engine.AllEscape, dynamicCast)
 	case "__cxa_allocate_exception":
-		return engine.Known("-", func(c *engine.Call) { c.Return(newException(c, c.Uint(0)).object()) })
+		return engine.Known(engine.AllIgnored, func(c *engine.Call) { c.Return(newException(c, c.Uint(0)).object()) })
 	case "__cxa_free_exception":
-		return engine.Known("e", func(c *engine.Call) { exceptionOf(c, c.Arg(0)).free() })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { exceptionOf(c, c.Arg(0)).free() })
 	case "__cxa_throw":
-		return engine.Known("e", func(c *engine.Call) { exceptionOf(c, c.Arg(0)).throw(c.Arg(1), c.Arg(2)) })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { exceptionOf(c, c.Arg(0)).throw(c.Arg(1), c.Arg(2)) })
 	case "__cxa_get_exception_ptr":
-		return engine.Known("e", func(c *engine.Call) { c.Return(exceptionAt(c, c.Arg(0)).get(adjustedField)) })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { c.Return(exceptionAt(c, c.Arg(0)).get(adjustedField)) })
 	case "__cxa_begin_catch":
-		return engine.Known("e", beginCatch)
+		return engine.Known(engine.AllEscape, beginCatch)
 	case "__cxa_end_catch":
-		return engine.Known("", endCatch)
+		return engine.Known(engine.NoArgs, endCatch)
 	case "__cxa_rethrow":
-		return engine.Known("", rethrow)
+		return engine.Known(engine.NoArgs, rethrow)
 	case "_ZSt19uncaught_exceptionsv":
-		return engine.Known("", func(c *engine.Call) { c.ReturnUint(addUncaught(c, 0)) })
+		return engine.Known(engine.NoArgs, func(c *engine.Call) { c.ReturnUint(addUncaught(c, 0)) })
 	case "_ZSt18uncaught_exceptionv":
-		return engine.Known("", func(c *engine.Call) { c.ReturnUint(min(addUncaught(c, 0), 1)) })
+		return engine.Known(engine.NoArgs, func(c *engine.Call) { c.ReturnUint(min(addUncaught(c, 0), 1)) })
 	case "__cxa_bad_cast":
 		return Thrower("bad_cast")
 	case "__cxa_bad_typeid":
@@ -84,13 +84,13 @@ func supportFunction(name string) *engine.Model {
 	case "__cxa_throw_bad_array_new_length":
 		return Thrower("bad_array_new_length")
 	case "__cxa_pure_virtual", "__cxa_deleted_virtual":
-		return engine.Known("", func(c *engine.Call) {
+		return engine.Known(engine.NoArgs, func(c *engine.Call) {
 			c.Refuse(engine.UndefinedBehavior, "call of a pure or deleted virtual function")
 		})
 	case "_ZSt9terminatev", "__cxa_call_unexpected", "__cxa_call_terminate", "_Unwind_Resume", "__gcc_personality_v0",
 		"_ZSt13set_terminatePFvvE", "_ZSt13get_terminatev", "_ZSt15set_new_handlerPFvvE", "_ZSt15get_new_handlerv",
 		"_ZSt17current_exceptionv", "__cxa_current_exception_type", "__cxa_init_primary_exception", "__cxa_demangle":
-		return engine.Known("e", nil)
+		return engine.Known(engine.AllEscape, nil)
 	}
 	return nil
 }
@@ -99,14 +99,14 @@ func supportFunction(name string) *engine.Model {
 func variable(m *ir.Module, name string) *engine.Model {
 	switch {
 	case name == "_ZSt7nothrow" || strings.HasPrefix(name, abiTablePrefix):
-		return engine.Known("", nil)
+		return engine.Known(engine.NoArgs, nil)
 	case name == emptyMessage:
-		return engine.Known("", func(c *engine.Call) { c.Fill(c.Arg(0), 0, c.Object(c.Arg(0)).Size()) })
+		return engine.Known(engine.NoArgs, func(c *engine.Call) { c.Fill(c.Arg(0), 0, c.Object(c.Arg(0)).Size()) })
 	case strings.HasPrefix(name, "_ZTI"):
 		return libraryTypeModel(m, name[len("_ZTI"):])
 	case strings.HasPrefix(name, "_ZTV"):
 		if class := classNamed(name[len("_ZTV"):]); class != nil {
-			return engine.Known("", class.fillTable)
+			return engine.Known(engine.NoArgs, class.fillTable)
 		}
 	}
 	return nil
@@ -154,7 +154,7 @@ func Within(c *engine.Call, p, start engine.Value, n uint64) bool {
 }
 
 // Replacement returns a model that wins over the body that a header gives a function.
-func Replacement(args string, holds func(*engine.Call) bool) *engine.Model {
+func Replacement(args engine.Uses, holds func(*engine.Call) bool) *engine.Model {
 	model := engine.Known(args, func(c *engine.Call) { c.ReturnBool(holds(c)) })
 	model.Replaces = true
 	return model
@@ -169,7 +169,7 @@ func Exact(c *engine.Call, p engine.Value) engine.Value {
 }
 
 // Procedure returns the model of a member that returns nothing, or this as ARM's constructors do.
-func Procedure(args string, run func(c *engine.Call, this engine.Value)) *engine.Model {
+func Procedure(args engine.Uses, run func(c *engine.Call, this engine.Value)) *engine.Model {
 	return engine.Known(args, func(c *engine.Call) {
 		run(c, c.Arg(0))
 		c.Return(c.Arg(0))
@@ -177,4 +177,6 @@ func Procedure(args string, run func(c *engine.Call, this engine.Value)) *engine
 }
 
 // Trivial returns the model of a constructor or destructor that does nothing.
-func Trivial() *engine.Model { return Procedure("-", func(*engine.Call, engine.Value) {}) }
+func Trivial() *engine.Model {
+	return Procedure(engine.AllIgnored, func(*engine.Call, engine.Value) {})
+}

@@ -22,7 +22,7 @@ func guardModel(m *ir.Module, operation string, libcxx bool) *engine.Model {
 	}
 	switch operation {
 	case "acquire":
-		return engine.Known("w", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.Writes}, func(c *engine.Call) {
 			guard := c.Arg(0)
 			switch {
 			case c.LoadUint(guard.Add(done), 1) != 0:
@@ -35,12 +35,12 @@ func guardModel(m *ir.Module, operation string, libcxx bool) *engine.Model {
 			}
 		})
 	case "release":
-		return engine.Known("w", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.Writes}, func(c *engine.Call) {
 			c.StoreUint(c.Arg(0).Add(pendingByte), 1, 0)
 			c.StoreUint(c.Arg(0).Add(done), 1, 1)
 		})
 	case "abort":
-		return engine.Known("w", func(c *engine.Call) { c.StoreUint(c.Arg(0).Add(pendingByte), 1, 0) })
+		return engine.Known(engine.Uses{engine.Writes}, func(c *engine.Call) { c.StoreUint(c.Arg(0).Add(pendingByte), 1, 0) })
 	}
 	return nil
 }

@@ -121,7 +121,7 @@ func libraryTypeModel(m *ir.Module, name string) *engine.Model {
 	if !isBuiltin(name) && classNamed(name) == nil {
 		return nil
 	}
-	model := engine.Known("", func(c *engine.Call) { c.StorePointer(c.Arg(0).Add(c.PointerSize()), libraryText(c, name)) })
+	model := engine.Known(engine.NoArgs, func(c *engine.Call) { c.StorePointer(c.Arg(0).Add(c.PointerSize()), libraryText(c, name)) })
 	model.Size = 2 * m.Layout.PointerSize()
 	return model
 }

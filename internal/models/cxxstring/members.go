@@ -25,7 +25,7 @@ func Opened(run Method) Method {
 // the standard's is used. Signatures spell types string, allocator, iterator, list, view and size.
 func (k Kind) Model(g *ir.Global, sig mangled.Signature, own Method) *engine.Model {
 	if sig.Name == "substr" && mangled.Takes(g, 4) {
-		return engine.Known("eR-", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.Escapes, engine.ReadsDeep, engine.Ignores}, func(c *engine.Call) {
 			k.Construct(c, c.Arg(0), k.Open(c, c.Arg(1)).checkedSlice("substr", c.Uint(2), c.Uint(3)))
 		})
 	}
@@ -33,13 +33,13 @@ func (k Kind) Model(g *ir.Global, sig mangled.Signature, own Method) *engine.Mod
 		own = k.standard(sig)
 	}
 	if own == nil || !mangled.Takes(g, 1+Words(sig.Params)) {
-		return engine.Known("e", nil)
+		return engine.Known(engine.AllEscape, nil)
 	}
-	this := "e"
+	this := engine.Escapes
 	if sig.Const && yieldsNoPointer(sig.Name) {
-		this = "R"
+		this = engine.ReadsDeep
 	}
-	return engine.Known(this+Effects(sig.Params), func(c *engine.Call) {
+	return engine.Known(usesOf(this, sig.Params), func(c *engine.Call) {
 		a := &mangled.Args{Call: c}
 		s := k.Raw(c, a.Next())
 		c.Return(s.At)

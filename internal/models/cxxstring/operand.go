@@ -91,22 +91,22 @@ func Words(params []string) (n int) {
 	return n
 }
 
-// Effects returns the letters of [engine.Effects] for a list of parameters.
-func Effects(params []string) string {
-	var letters strings.Builder
+// usesOf returns what a member does with this and with each of its parameters.
+func usesOf(this engine.Use, params []string) engine.Uses {
+	uses := engine.Uses{this}
 	for _, param := range params {
 		switch param {
 		case "size", "char", "int", "allocator const&":
-			letters.WriteByte('-')
+			uses = append(uses, engine.Ignores)
 		case "char const*":
-			letters.WriteByte('r')
+			uses = append(uses, engine.Reads)
 		case "string const&":
-			letters.WriteByte('R')
-		case "list", "view": // one argument or two, so the later letters cannot be placed
-			return letters.String() + "e"
+			uses = append(uses, engine.ReadsDeep)
+		case "list", "view": // one argument or two, so the later ones cannot be placed
+			return append(uses, engine.Escapes)
 		default:
-			letters.WriteByte('e')
+			uses = append(uses, engine.Escapes)
 		}
 	}
-	return letters.String()
+	return uses
 }

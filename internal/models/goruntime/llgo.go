@@ -49,7 +49,7 @@ func llgoHelper(name string, t *ir.Type) *engine.Model {
 		if !takes(t, shape) {
 			eval = nil
 		}
-		return engine.Known("e", eval)
+		return engine.Known(engine.AllEscape, eval)
 	}
 	switch name {
 	case "AllocZ", "AllocU":
@@ -90,9 +90,9 @@ func llgoHelper(name string, t *ir.Type) *engine.Model {
 		return nil // they run the deferred calls of this package
 	}
 	if strings.HasPrefix(name, "Print") {
-		return engine.Known("r", nil)
+		return engine.Known(engine.Uses{engine.Reads}, nil)
 	}
-	return engine.Known("e", nil)
+	return engine.Known(engine.AllEscape, nil)
 }
 
 // takes reports whether each parameter has as many words as a digit of shape says.
@@ -186,4 +186,13 @@ func copyToSlice(c *engine.Call) {
 	copied := min(s.length, n[0])
 	c.Copy(s.data, c.Arg(1), bytesOf(c, copied, n[1]))
 	c.ReturnUint(copied)
+}
+
+// InitGuard returns the flag with which llgo makes a package's initializer run once, or nil.
+func InitGuard(initializer *ir.Global) *ir.Global {
+	g := initializer.Module.Lookup(initializer.Name + "$guard")
+	if g == nil || g.Kind != ir.Variable || !g.Defined || !g.Content.Equal(ir.I1) || initializer.Content.Elem.Kind != ir.VoidKind {
+		return nil
+	}
+	return g
 }

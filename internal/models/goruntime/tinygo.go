@@ -37,7 +37,7 @@ func tinygoModel(g *ir.Global) *engine.Model {
 	switch g.Name {
 	case "runtime.alloc":
 		// Its body works on a heap that is set up before initAll runs, out of our sight.
-		model := engine.Known("-", func(c *engine.Call) { c.Return(allocate(c, c.Uint(0))) })
+		model := engine.Known(engine.AllIgnored, func(c *engine.Call) { c.Return(allocate(c, c.Uint(0))) })
 		model.Replaces = true
 		return model
 	case "os.runtime_args", "syscall.runtime_envs", "runtime.GC", "runtime.ReadMemStats", "runtime.SetFinalizer", "runtime.free",
@@ -51,19 +51,19 @@ func tinygoModel(g *ir.Global) *engine.Model {
 	}
 	switch name := g.Name; {
 	case name == "runtime.trackPointer":
-		return engine.Known("-", func(*engine.Call) {})
+		return engine.Known(engine.AllIgnored, func(*engine.Call) {})
 	case name == "runtime.sliceCopy":
-		return engine.Known("ee-", sliceCopy)
+		return engine.Known(engine.Uses{engine.Escapes, engine.Escapes, engine.Ignores}, sliceCopy)
 	case name == "runtime.typeAssert":
-		return engine.Known("-", typeAssert)
+		return engine.Known(engine.AllIgnored, typeAssert)
 	case name == "runtime.printstring":
-		return engine.Known("r-", nil)
+		return engine.Known(engine.Uses{engine.Reads, engine.Ignores}, nil)
 	case strings.HasPrefix(name, "runtime.print") && name != "runtime.printitf":
-		return engine.Known("-", nil)
+		return engine.Known(engine.AllIgnored, nil)
 	case g.Attrs.Strings["tinygo-invoke"] != "":
 		return &engine.Model{Eval: invoke}
 	case strings.HasSuffix(name, "$typeassert") && g.Attrs.Strings["tinygo-methods"] != "":
-		return engine.Known("-", implements)
+		return engine.Known(engine.AllIgnored, implements)
 	}
 	return nil
 }

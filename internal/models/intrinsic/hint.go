@@ -12,7 +12,8 @@ func hintModel(name string) *engine.Model {
 	switch name {
 	case "expect", "expect.with.probability", "annotation", "ptr.annotation", "ssa.copy", "arithmetic.fence",
 		"launder.invariant.group", "strip.invariant.group", "threadlocal.address":
-		model.Eval, model.Effects.Args = func(c *engine.Call) { c.Return(c.Words(0)...) }, "e-"
+		model.Eval = func(c *engine.Call) { c.Return(c.Words(0)...) }
+		model.Effects.Args = engine.Uses{engine.Escapes, engine.Ignores}
 	case "var.annotation", "codeview.annotation", "prefetch", "fake.use":
 		model.Eval = func(*engine.Call) {}
 	case "is.constant":
@@ -31,7 +32,7 @@ func hintModel(name string) *engine.Model {
 	case "set.rounding", "set.fpenv", "reset.fpenv", "set.fpmode", "reset.fpmode", "aarch64.set.fpcr", "arm.set.fpscr":
 		model.Effects.Rounding = true
 	case "x86.sse.ldmxcsr":
-		model.Effects.Rounding, model.Effects.Args = true, "r"
+		model.Effects = engine.Effects{Known: true, Args: engine.Uses{engine.Reads}, Rounding: true, CopiesPointers: true}
 	case "get.fpenv", "get.fpmode", "readcyclecounter", "readsteadycounter", "x86.rdtsc":
 	default:
 		return nil

@@ -8,14 +8,14 @@ import (
 
 func memoryModel(name string) *engine.Model {
 	var eval func(*engine.Call)
-	args := "ee-"
+	args := engine.Uses{engine.Escapes, engine.Escapes, engine.Ignores}
 	switch name {
 	case "memcpy", "memcpy.inline", "memcpy.element.unordered.atomic":
 		eval = memcpy
 	case "memmove", "memmove.element.unordered.atomic":
 		eval = memmove
 	case "memset", "memset.inline", "memset.element.unordered.atomic":
-		eval, args = memset, "w-"
+		eval, args = memset, engine.Uses{engine.Writes, engine.Ignores}
 	case "memset.pattern":
 		eval = memsetPattern
 	case "load.relative":
@@ -25,11 +25,11 @@ func memoryModel(name string) *engine.Model {
 	case "va_copy":
 		eval = func(c *engine.Call) { varargs.Copy(c, c.Arg(0), c.Arg(1)) }
 	case "va_end":
-		eval, args = func(*engine.Call) {}, "-"
+		eval, args = func(*engine.Call) {}, engine.AllIgnored
 	default:
 		return nil
 	}
-	return &engine.Model{Eval: eval, Effects: engine.Effects{Known: true, Args: args}}
+	return engine.Known(args, eval)
 }
 
 // length returns the third argument of a bulk operation. The fourth is an i1 for volatile, or

@@ -41,10 +41,16 @@ func (l *Lane) Apply(in *ir.Inst) (fold.Int, fold.Status) {
 //	c  a struct of two f
 type Signature string
 
+// Arity returns the number of parameters.
+func (s Signature) Arity() int { return len(s) - 2 }
+
+// IsPointer reports whether parameter i is a pointer.
+func (s Signature) IsPointer(i int) bool { return s[2+i] == 'p' }
+
 // Matches reports whether t is such a function. A program may use a library's name for a
 // function of its own, and an ABI may pass large numbers through memory.
 func (s Signature) Matches(t *ir.Type) bool {
-	if t.Kind != ir.FuncKind || len(t.Fields) != len(s)-2 {
+	if t.Kind != ir.FuncKind || len(t.Fields) != s.Arity() {
 		return false
 	}
 	var shared [2]*ir.Type

@@ -33,7 +33,7 @@ type Lane struct {
 }
 
 // Pure is the effect of a function that dereferences none of its arguments.
-var Pure = engine.Effects{Known: true, Args: "-"}
+var Pure = engine.Effects{Known: true, Args: engine.AllIgnored}
 
 // Model returns the model that runs kernel once for each lane of the result.
 // A lane with an operand that is poison, or has no defined bit, is the same.

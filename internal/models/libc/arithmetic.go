@@ -8,12 +8,15 @@ import (
 
 func arithmeticFunctions() table {
 	return table{
-		"abs": {"-", abs}, "labs": {"-", abs}, "llabs": {"-", abs}, "imaxabs": {"-", abs},
-		"div": {"--", div}, "ldiv": {"--", div}, "lldiv": {"--", div}, "imaxdiv": {"--", div},
-		"ffs": {"-", ffs}, "ffsl": {"-", ffs}, "ffsll": {"-", ffs},
-		"htonl": {"-", networkOrder}, "ntohl": {"-", networkOrder},
-		"htons": {"-", networkOrder}, "ntohs": {"-", networkOrder},
-		"rand_r": {"w", randR},
+		"abs": {takes(ignores), abs}, "labs": {takes(ignores), abs}, "llabs": {takes(ignores), abs}, "imaxabs": {takes(ignores), abs},
+		"div":     {takes(ignores, ignores), div},
+		"ldiv":    {takes(ignores, ignores), div},
+		"lldiv":   {takes(ignores, ignores), div},
+		"imaxdiv": {takes(ignores, ignores), div},
+		"ffs":     {takes(ignores), ffs}, "ffsl": {takes(ignores), ffs}, "ffsll": {takes(ignores), ffs},
+		"htonl": {takes(ignores), networkOrder}, "ntohl": {takes(ignores), networkOrder},
+		"htons": {takes(ignores), networkOrder}, "ntohs": {takes(ignores), networkOrder},
+		"rand_r": {takes(writes), randR},
 	}
 }
 

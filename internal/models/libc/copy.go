@@ -4,27 +4,27 @@ import "strings"
 
 func copyFunctions() table {
 	t := table{
-		"memcpy": {"ee-", memcpy}, "wmemcpy": {"ee-", wide(memcpy)},
-		"memmove": {"ee-", memmove}, "wmemmove": {"ee-", wide(memmove)},
-		"mempcpy": {"ee-", mempcpy}, "wmempcpy": {"ee-", wide(mempcpy)},
-		"memset": {"e--", memset}, "wmemset": {"e--", wide(memset)},
-		"strcpy": {"er", strcpy}, "wcscpy": {"er", wide(strcpy)},
-		"stpcpy": {"er", stpcpy}, "wcpcpy": {"er", wide(stpcpy)},
-		"strncpy": {"er-", strncpy}, "wcsncpy": {"er-", wide(strncpy)},
-		"stpncpy": {"er-", stpncpy}, "wcpncpy": {"er-", wide(stpncpy)},
-		"strcat": {"er", strcat}, "wcscat": {"er", wide(strcat)},
-		"strncat": {"er-", strncat}, "wcsncat": {"er-", wide(strncat)},
-		"strlcpy":        {"wr-", strlcpy},
-		"strlcat":        {"wr-", strlcat},
-		"memccpy":        {"ee--", memccpy},
-		"explicit_bzero": {"w-", bzero},
-		"bzero":          {"w-", bzero},
-		"bcopy":          {"ee-", func(c call) { c.Copy(c.Arg(1), c.Arg(0), c.Uint(2)) }},
+		"memcpy": {takes(escapes, escapes, ignores), memcpy}, "wmemcpy": {takes(escapes, escapes, ignores), wide(memcpy)},
+		"memmove": {takes(escapes, escapes, ignores), memmove}, "wmemmove": {takes(escapes, escapes, ignores), wide(memmove)},
+		"mempcpy": {takes(escapes, escapes, ignores), mempcpy}, "wmempcpy": {takes(escapes, escapes, ignores), wide(mempcpy)},
+		"memset": {takes(escapes, ignores, ignores), memset}, "wmemset": {takes(escapes, ignores, ignores), wide(memset)},
+		"strcpy": {takes(escapes, reads), strcpy}, "wcscpy": {takes(escapes, reads), wide(strcpy)},
+		"stpcpy": {takes(escapes, reads), stpcpy}, "wcpcpy": {takes(escapes, reads), wide(stpcpy)},
+		"strncpy": {takes(escapes, reads, ignores), strncpy}, "wcsncpy": {takes(escapes, reads, ignores), wide(strncpy)},
+		"stpncpy": {takes(escapes, reads, ignores), stpncpy}, "wcpncpy": {takes(escapes, reads, ignores), wide(stpncpy)},
+		"strcat": {takes(escapes, reads), strcat}, "wcscat": {takes(escapes, reads), wide(strcat)},
+		"strncat": {takes(escapes, reads, ignores), strncat}, "wcsncat": {takes(escapes, reads, ignores), wide(strncat)},
+		"strlcpy":        {takes(writes, reads, ignores), strlcpy},
+		"strlcat":        {takes(writes, reads, ignores), strlcat},
+		"memccpy":        {takes(escapes, escapes, ignores, ignores), memccpy},
+		"explicit_bzero": {takes(writes, ignores), bzero},
+		"bzero":          {takes(writes, ignores), bzero},
+		"bcopy":          {takes(escapes, escapes, ignores), func(c call) { c.Copy(c.Arg(1), c.Arg(0), c.Uint(2)) }},
 	}
 	fortified := table{}
 	for name, f := range t {
 		if !strings.HasPrefix(name, "b") {
-			fortified["__"+name+"_chk"] = function{f.args + "-", checked(len(f.args), f.eval)}
+			fortified["__"+name+"_chk"] = function{f.params.then(ignores), checked(len(f.params.fixed), f.eval)}
 		}
 	}
 	return merge(t, fortified)

@@ -27,21 +27,21 @@ const (
 
 func ctypeFunctions() table {
 	t := table{
-		"isascii": {"-", func(c call) { c.ReturnBool(c.Uint(0) < 0x80) }},
-		"toascii": {"-", func(c call) { c.ReturnUint(c.Uint(0) & 0x7f) }},
-		"tolower": {"-", func(c call) { c.ReturnInt(toLower(c.classifiable())) }},
-		"toupper": {"-", func(c call) { c.ReturnInt(toUpper(c.classifiable())) }},
+		"isascii": {takes(ignores), func(c call) { c.ReturnBool(c.Uint(0) < 0x80) }},
+		"toascii": {takes(ignores), func(c call) { c.ReturnUint(c.Uint(0) & 0x7f) }},
+		"tolower": {takes(ignores), func(c call) { c.ReturnInt(toLower(c.classifiable())) }},
+		"toupper": {takes(ignores), func(c call) { c.ReturnInt(toUpper(c.classifiable())) }},
 
-		"__ctype_b_loc":       {"", ctypeTable(2, func(c call, char int64) int64 { return c.mask(classesOf(char)) })},
-		"__ctype_tolower_loc": {"", ctypeTable(4, func(_ call, char int64) int64 { return toLower(char) })},
-		"__ctype_toupper_loc": {"", ctypeTable(4, func(_ call, char int64) int64 { return toUpper(char) })},
-		"localeconv":          {"", localeconv},
+		"__ctype_b_loc":       {takes(), ctypeTable(2, func(c call, char int64) int64 { return c.mask(classesOf(char)) })},
+		"__ctype_tolower_loc": {takes(), ctypeTable(4, func(_ call, char int64) int64 { return toLower(char) })},
+		"__ctype_toupper_loc": {takes(), ctypeTable(4, func(_ call, char int64) int64 { return toUpper(char) })},
+		"localeconv":          {takes(), localeconv},
 	}
 	for name, wanted := range map[string]class{
 		"isupper": upper, "islower": lower, "isalpha": alpha, "isdigit": digit, "isxdigit": xdigit, "isspace": space,
 		"isprint": printable, "isgraph": graph, "isblank": blank, "iscntrl": control, "ispunct": punct, "isalnum": alnum,
 	} {
-		t[name] = function{"-", func(c call) { c.returnClass(classesOf(c.classifiable()) & wanted) }}
+		t[name] = function{takes(ignores), func(c call) { c.returnClass(classesOf(c.classifiable()) & wanted) }}
 	}
 	return t
 }

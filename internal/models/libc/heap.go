@@ -9,18 +9,20 @@ import (
 
 func heapFunctions() table {
 	return table{
-		"malloc":         {"-", func(c call) { c.Return(c.allocate(c.Uint(0))) }},
-		"calloc":         {"--", calloc},
-		"realloc":        {"e-", func(c call) { c.Return(c.reallocate(c.Arg(0), c.Uint(1))) }},
-		"reallocarray":   {"e--", func(c call) { c.Return(c.reallocate(c.Arg(0), product(c.Uint(1), c.Uint(2)))) }},
-		"free":           {"e", func(c call) { c.release(c.Arg(0)) }},
-		"aligned_alloc":  {"--", alignedAlloc},
-		"memalign":       {"--", func(c call) { c.Return(c.allocateAligned(c.Uint(1), c.Uint(0))) }},
-		"posix_memalign": {"e--", posixMemalign},
-		"strdup":         {"r", strdup},
-		"__strdup":       {"r", strdup},
-		"wcsdup":         {"r", wide(strdup)},
-		"strndup":        {"r-", func(c call) { c.duplicate(c.Uint(1)) }},
+		"malloc":  {takes(ignores), func(c call) { c.Return(c.allocate(c.Uint(0))) }},
+		"calloc":  {takes(ignores, ignores), calloc},
+		"realloc": {takes(escapes, ignores), func(c call) { c.Return(c.reallocate(c.Arg(0), c.Uint(1))) }},
+		"reallocarray": {takes(escapes, ignores, ignores), func(c call) {
+			c.Return(c.reallocate(c.Arg(0), product(c.Uint(1), c.Uint(2))))
+		}},
+		"free":           {takes(escapes), func(c call) { c.release(c.Arg(0)) }},
+		"aligned_alloc":  {takes(ignores, ignores), alignedAlloc},
+		"memalign":       {takes(ignores, ignores), func(c call) { c.Return(c.allocateAligned(c.Uint(1), c.Uint(0))) }},
+		"posix_memalign": {takes(escapes, ignores, ignores), posixMemalign},
+		"strdup":         {takes(reads), strdup},
+		"__strdup":       {takes(reads), strdup},
+		"wcsdup":         {takes(reads), wide(strdup)},
+		"strndup":        {takes(reads, ignores), func(c call) { c.duplicate(c.Uint(1)) }},
 	}
 }
 

@@ -17,21 +17,23 @@ type input struct {
 const sawEnd = 0x10
 
 func inputFunctions() table {
-	getc := function{"e", func(c call) { c.returnChar(c.stream(0)) }}
-	getdelim := function{"ee-e", func(c call) { c.readDelimited(byte(c.Uint(2)), c.stream(3)) }}
+	getc := function{takes(escapes), func(c call) { c.returnChar(c.stream(0)) }}
+	getdelim := function{takes(escapes, escapes, ignores, escapes), func(c call) { c.readDelimited(byte(c.Uint(2)), c.stream(3)) }}
 	return withUnlocked(table{
-		"getchar": {"", func(c call) { c.returnChar(stdin) }},
+		"getchar": {takes(), func(c call) { c.returnChar(stdin) }},
 		"getc":    getc, "fgetc": getc, "__uflow": getc,
-		"ungetc":      {"-e", ungetc},
-		"fgets":       {"e-e", func(c call) { c.readLine(c.Int(1), c.stream(2)) }},
-		"__fgets_chk": {"e--e", checked(1, func(c call) { c.readLine(c.Int(2), c.stream(3)) })},
-		"fread":       {"e--e", func(c call) { c.readItems(c.Uint(1), c.Uint(2), c.stream(3)) }},
-		"__fread_chk": {"e---e", checked(1, func(c call) { c.readItems(c.Uint(2), c.Uint(3), c.stream(4)) })},
-		"getline":     {"eee", func(c call) { c.readDelimited('\n', c.stream(2)) }},
-		"getdelim":    getdelim, "__getdelim": getdelim,
-		"read":     {"-w-", read},
-		"feof":     {"e", func(c call) { c.ReturnBool(c.LoadUint(c.file(c.stream(0)), 4) == sawEnd) }},
-		"clearerr": {"e", func(c call) { c.StoreUint(c.file(c.stream(0)), 4, 0) }},
+		"ungetc":      {takes(ignores, escapes), ungetc},
+		"fgets":       {takes(escapes, ignores, escapes), func(c call) { c.readLine(c.Int(1), c.stream(2)) }},
+		"__fgets_chk": {takes(escapes, ignores, ignores, escapes), checked(1, func(c call) { c.readLine(c.Int(2), c.stream(3)) })},
+		"fread":       {takes(escapes, ignores, ignores, escapes), func(c call) { c.readItems(c.Uint(1), c.Uint(2), c.stream(3)) }},
+		"__fread_chk": {takes(escapes, ignores, ignores, ignores, escapes), checked(1, func(c call) {
+			c.readItems(c.Uint(2), c.Uint(3), c.stream(4))
+		})},
+		"getline":  {takes(escapes, escapes, escapes), func(c call) { c.readDelimited('\n', c.stream(2)) }},
+		"getdelim": getdelim, "__getdelim": getdelim,
+		"read":     {takes(ignores, writes, ignores), read},
+		"feof":     {takes(escapes), func(c call) { c.ReturnBool(c.LoadUint(c.file(c.stream(0)), 4) == sawEnd) }},
+		"clearerr": {takes(escapes), func(c call) { c.StoreUint(c.file(c.stream(0)), 4, 0) }},
 	})
 }
 

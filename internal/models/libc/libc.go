@@ -12,7 +12,6 @@ package libc
 import (
 	"maps"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 
@@ -24,10 +23,8 @@ type value = engine.Value
 
 // A function is one entry of the library.
 type function struct {
-	// args has a letter of [engine.Effects.Args] for each fixed parameter, then "..." if there
-	// are more. A declaration that does not fit is some other function of the same name.
-	args string
-	eval func(call)
+	params signature
+	eval   func(call)
 }
 
 type table map[string]function
@@ -65,7 +62,7 @@ type call struct {
 
 func newLibrary(m *ir.Module) *library {
 	l := &library{platform: platformOf(m)}
-	for _, name := range []string{"malloc", "calloc", "realloc", "free", "aligned_alloc", "memalign", "posix_memalign"} {
+	for _, name := range allocatorNames {
 		if g := m.Lookup(name); g != nil && g.Defined && !g.Linkage.IsLocal() {
 			l.ownAllocator = true
 		}
@@ -86,16 +83,12 @@ func (l *library) model(g *ir.Global) *engine.Model {
 		f, ok = processOnly()[name]
 	}
 	if !ok {
-		f.args, ok = l.kept(name)
+		f.params, ok = l.kept(name)
 	}
-	fixed, variadic := strings.CutSuffix(f.args, "...")
-	if !ok || g.Kind != ir.Function || !declares(g.Content, fixed, variadic) {
+	if !ok || g.Kind != ir.Function || !f.params.fits(g.Content) {
 		return nil
 	}
-	if variadic && !strings.HasSuffix(fixed, "f") {
-		fixed += "e"
-	}
-	return &engine.Model{Eval: l.bind(f.eval), Effects: effects(name, fixed)}
+	return &engine.Model{Eval: l.bind(f.eval), Effects: effects(name, f.params)}
 }
 
 func (l *library) bind(eval func(call)) func(*engine.Call) {
@@ -111,16 +104,6 @@ func plainName(name string) string {
 		name, _, _ = strings.Cut(rest, "$")
 	}
 	return name
-}
-
-// declares reports whether t fits the parameters. A declaration without a prototype fits any.
-func declares(t *ir.Type, params string, variadic bool) bool {
-	if t.Variadic && len(t.Fields) == 0 {
-		return true
-	}
-	return t.Variadic == variadic && slices.EqualFunc(t.Fields, []byte(params), func(param *ir.Type, letter byte) bool {
-		return letter == '-' || !param.IsScalar() || param.Kind == ir.PointerKind // a va_list may be an array
-	})
 }
 
 // need refuses the call unless the target's library is one whose behaviour on some point is known.

@@ -11,28 +11,28 @@ import (
 
 func lockFunctions() table {
 	return table{
-		"pthread_mutex_init":        {"wr", mutexInit},
-		"pthread_mutex_destroy":     {"w", mutexDestroy},
-		"pthread_mutex_lock":        {"w", blocking(call.lockMutex)},
-		"pthread_mutex_trylock":     {"w", trying(call.lockMutex)},
-		"pthread_mutex_unlock":      {"w", mutexUnlock},
-		"pthread_mutexattr_init":    {"w", func(c call) { c.setMutexAttribute(normalMutex) }},
-		"pthread_mutexattr_settype": {"w-", mutexattrSettype},
-		"pthread_mutexattr_destroy": {"r", func(c call) { c.needLockLayout(glibc); c.ReturnUint(0) }},
+		"pthread_mutex_init":        {takes(writes, reads), mutexInit},
+		"pthread_mutex_destroy":     {takes(writes), mutexDestroy},
+		"pthread_mutex_lock":        {takes(writes), blocking(call.lockMutex)},
+		"pthread_mutex_trylock":     {takes(writes), trying(call.lockMutex)},
+		"pthread_mutex_unlock":      {takes(writes), mutexUnlock},
+		"pthread_mutexattr_init":    {takes(writes), func(c call) { c.setMutexAttribute(normalMutex) }},
+		"pthread_mutexattr_settype": {takes(writes, ignores), mutexattrSettype},
+		"pthread_mutexattr_destroy": {takes(reads), func(c call) { c.needLockLayout(glibc); c.ReturnUint(0) }},
 
-		"pthread_rwlock_init":      {"wr", func(c call) { c.initLock(rwlockSize) }},
-		"pthread_rwlock_destroy":   {"w", func(c call) { c.rwlockState(); c.ReturnUint(0) }},
-		"pthread_rwlock_rdlock":    {"w", blocking(call.lockForReading)},
-		"pthread_rwlock_tryrdlock": {"w", trying(call.lockForReading)},
-		"pthread_rwlock_wrlock":    {"w", blocking(call.lockForWriting)},
-		"pthread_rwlock_trywrlock": {"w", trying(call.lockForWriting)},
-		"pthread_rwlock_unlock":    {"w", rwlockUnlock},
+		"pthread_rwlock_init":      {takes(writes, reads), func(c call) { c.initLock(rwlockSize) }},
+		"pthread_rwlock_destroy":   {takes(writes), func(c call) { c.rwlockState(); c.ReturnUint(0) }},
+		"pthread_rwlock_rdlock":    {takes(writes), blocking(call.lockForReading)},
+		"pthread_rwlock_tryrdlock": {takes(writes), trying(call.lockForReading)},
+		"pthread_rwlock_wrlock":    {takes(writes), blocking(call.lockForWriting)},
+		"pthread_rwlock_trywrlock": {takes(writes), trying(call.lockForWriting)},
+		"pthread_rwlock_unlock":    {takes(writes), rwlockUnlock},
 
-		"pthread_cond_init":      {"er", func(c call) { c.initLock(conditionSize) }},
-		"pthread_cond_signal":    {"e", wakeNobody},
-		"pthread_cond_broadcast": {"e", wakeNobody},
-		"pthread_once":           {"ee", once},
-		"call_once":              {"ee", once},
+		"pthread_cond_init":      {takes(escapes, reads), func(c call) { c.initLock(conditionSize) }},
+		"pthread_cond_signal":    {takes(escapes), wakeNobody},
+		"pthread_cond_broadcast": {takes(escapes), wakeNobody},
+		"pthread_once":           {takes(escapes, escapes), once},
+		"call_once":              {takes(escapes, escapes), once},
 	}
 }
 

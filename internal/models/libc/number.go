@@ -12,22 +12,22 @@ import (
 
 func numberFunctions() table {
 	t := table{
-		"atoi": {"r", atoi}, "atol": {"r", atoi}, "atoll": {"r", atoi},
-		"atof": {"r", func(c call) { c.convertFloat(value{}) }},
+		"atoi": {takes(reads), atoi}, "atol": {takes(reads), atoi}, "atoll": {takes(reads), atoi},
+		"atof": {takes(reads), func(c call) { c.convertFloat(value{}) }},
 
-		"__errno_location": {"", errnoLocation}, "__errno": {"", errnoLocation},
-		"__error": {"", errnoLocation}, "_errno": {"", errnoLocation},
+		"__errno_location": {takes(), errnoLocation}, "__errno": {takes(), errnoLocation},
+		"__error": {takes(), errnoLocation}, "_errno": {takes(), errnoLocation},
 	}
 	for suffix, sign := range map[string]fold.Signedness{
 		"l": fold.Signed, "ll": fold.Signed, "imax": fold.Signed, "ul": fold.Unsigned, "ull": fold.Unsigned, "umax": fold.Unsigned,
 	} {
 		for prefix, c23 := range map[string]bool{"": false, "__isoc23_": true} {
-			t[prefix+"strto"+suffix] = function{"ee-", strtol(sign, c23)}
-			t[prefix+"wcsto"+suffix] = function{"ee-", wide(strtol(sign, c23))}
+			t[prefix+"strto"+suffix] = function{takes(escapes, escapes, ignores), strtol(sign, c23)}
+			t[prefix+"wcsto"+suffix] = function{takes(escapes, escapes, ignores), wide(strtol(sign, c23))}
 		}
 	}
 	for _, suffix := range []string{"f", "d", "ld"} {
-		t["strto"+suffix], t["wcsto"+suffix] = function{"ee", strtod}, function{"ee", wide(strtod)}
+		t["strto"+suffix], t["wcsto"+suffix] = function{takes(escapes, escapes), strtod}, function{takes(escapes, escapes), wide(strtod)}
 	}
 	return t
 }

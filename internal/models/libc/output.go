@@ -41,34 +41,36 @@ func streamFormatFunctions() table {
 		return func(c call, text []byte) { c.print(target(c), text, int64(len(text))) }
 	}
 	return merge(
-		printers("printf", "", "-", printing(func(call) stream { return stdout })),
-		printers("fprintf", "e", "-", printing(func(c call) stream { return c.stream(0) })),
-		printers("dprintf", "-", "-", printing(func(c call) stream { return stream(c.Uint(0)) })),
-		scanners("scanf", "", func(c call) cformat.Input { return c.reader(stdin) }),
-		scanners("fscanf", "e", func(c call) cformat.Input { return c.reader(c.stream(0)) }),
+		printers("printf", takes(), takes(ignores), printing(func(call) stream { return stdout })),
+		printers("fprintf", takes(escapes), takes(ignores), printing(func(c call) stream { return c.stream(0) })),
+		printers("dprintf", takes(ignores), takes(ignores), printing(func(c call) stream { return stream(c.Uint(0)) })),
+		scanners("scanf", takes(), func(c call) cformat.Input { return c.reader(stdin) }),
+		scanners("fscanf", takes(escapes), func(c call) cformat.Input { return c.reader(c.stream(0)) }),
 	)
 }
 
 func outputFunctions() table {
-	putc := function{"-e", func(c call) { c.printChar(c.stream(1), 0) }}
+	putc := function{takes(ignores, escapes), func(c call) { c.printChar(c.stream(1), 0) }}
 	return withUnlocked(table{
-		"putchar": {"-", func(c call) { c.printChar(stdout, 0) }},
+		"putchar": {takes(ignores), func(c call) { c.printChar(stdout, 0) }},
 		"putc":    putc, "fputc": putc,
-		"__overflow": {"e-", func(c call) { c.printChar(c.stream(0), 1) }},
-		"puts": {"r", func(c call) {
+		"__overflow": {takes(escapes, ignores), func(c call) { c.printChar(c.stream(0), 1) }},
+		"puts": {takes(reads), func(c call) {
 			line := append(c.CString(c.Arg(0)), '\n')
 			c.print(stdout, line, int64(len(line)))
 		}},
-		"fputs":  {"re", func(c call) { c.print(c.stream(1), c.CString(c.Arg(0)), 1) }},
-		"fwrite": {"r--e", fwrite},
-		"write":  {"-r-", func(c call) { c.print(stream(c.Uint(0)), c.Read(c.Arg(1), c.Uint(2)), c.Int(2)) }},
-		"perror": {"r", perror},
-		"fflush": {"e", func(c call) { c.flush(); c.ReturnUint(0) }},
-		"fileno": {"e", func(c call) { c.ReturnUint(uint64(c.stream(0))) }},
+		"fputs":  {takes(reads, escapes), func(c call) { c.print(c.stream(1), c.CString(c.Arg(0)), 1) }},
+		"fwrite": {takes(reads, ignores, ignores, escapes), fwrite},
+		"write":  {takes(ignores, reads, ignores), func(c call) { c.print(stream(c.Uint(0)), c.Read(c.Arg(1), c.Uint(2)), c.Int(2)) }},
+		"perror": {takes(reads), perror},
+		"fflush": {takes(escapes), func(c call) { c.flush(); c.ReturnUint(0) }},
+		"fileno": {takes(escapes), func(c call) { c.ReturnUint(uint64(c.stream(0))) }},
 
 		// Buffering is not visible: what is printed is never lost, and always comes out in order.
-		"setvbuf": {"ee--", returnZero}, "setbuf": {"ee", returnZero}, "setlinebuf": {"e", returnZero},
-		"flockfile": {"e", returnZero}, "funlockfile": {"e", returnZero}, "ferror": {"e", returnZero},
+		"setvbuf":    {takes(escapes, escapes, ignores, ignores), returnZero},
+		"setbuf":     {takes(escapes, escapes), returnZero},
+		"setlinebuf": {takes(escapes), returnZero},
+		"flockfile":  {takes(escapes), returnZero}, "funlockfile": {takes(escapes), returnZero}, "ferror": {takes(escapes), returnZero},
 	})
 }
 

@@ -11,29 +11,31 @@ import (
 
 func printFunctions() table {
 	return merge(
-		printers("sprintf", "w", "--", func(c call, text []byte) { c.fortified(2).storeText(text) }),
-		printers("snprintf", "w-", "--", func(c call, text []byte) { c.fortified(3).storeBounded(text, c.Uint(1)) }),
-		printers("asprintf", "e", "-", storeAllocated),
+		printers("sprintf", takes(writes), takes(ignores, ignores), func(c call, text []byte) { c.fortified(2).storeText(text) }),
+		printers("snprintf", takes(writes, ignores), takes(ignores, ignores), func(c call, text []byte) {
+			c.fortified(3).storeBounded(text, c.Uint(1))
+		}),
+		printers("asprintf", takes(escapes), takes(ignores), storeAllocated),
 	)
 }
 
 // printers returns a function of the printf family in its four forms: with and without a va_list,
 // and with and without the parameters that _FORTIFY_SOURCE puts before the format.
-func printers(name, leading, fortified string, emit func(c call, text []byte)) table {
+func printers(name string, leading, fortified signature, emit func(c call, text []byte)) table {
 	t := table{}
-	add := func(prefix, suffix, params string) {
-		at := len(params)
+	add := func(prefix, suffix string, params signature) {
+		at := len(params.fixed)
 		finish := func(c call, args arguments) {
 			c.sources = new([]span)
 			text := c.format(c.Arg(at), args)
 			c.ReturnInt(int64(len(text)))
 			emit(c, text)
 		}
-		t[prefix+name+suffix] = function{params + "f...", func(c call) { finish(c, c.argumentsFrom(at+1)) }}
-		t[prefix+"v"+name+suffix] = function{params + "re", func(c call) { finish(c, c.argumentList(at+1)) }}
+		t[prefix+name+suffix] = function{params.then(readsFormat).andMore(), func(c call) { finish(c, c.argumentsFrom(at+1)) }}
+		t[prefix+"v"+name+suffix] = function{params.then(reads, escapes), func(c call) { finish(c, c.argumentList(at+1)) }}
 	}
 	add("", "", leading)
-	add("__", "_chk", leading+fortified)
+	add("__", "_chk", leading.then(fortified.fixed...))
 	return t
 }
 

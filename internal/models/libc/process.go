@@ -148,14 +148,18 @@ func lifetimeFunctions() table {
 	}
 	atThreadExit := func(c call) { c.register(&c.process.threadHandlers, c.Arg(1)) }
 	return table{
-		"exit": {"-", finish}, leave: {"-", finish}, "_exit": {"-", halt}, "_Exit": {"-", halt},
-		"atexit":                   {"d", func(c call) { c.register(&c.process.handlers) }},
-		"__cxa_atexit":             {"dd-", func(c call) { c.register(&c.process.handlers, c.Arg(1)) }},
-		"__cxa_thread_atexit":      {"dd-", atThreadExit},
-		"__cxa_thread_atexit_impl": {"dd-", atThreadExit},
+		"exit": {takes(ignores), finish}, leave: {takes(ignores), finish},
+		"_exit":  {takes(ignores), halt},
+		"_Exit":  {takes(ignores), halt},
+		"atexit": {takes(usesAtExit), func(c call) { c.register(&c.process.handlers) }},
+		"__cxa_atexit": {takes(usesAtExit, usesAtExit, ignores), func(c call) {
+			c.register(&c.process.handlers, c.Arg(1))
+		}},
+		"__cxa_thread_atexit":      {takes(usesAtExit, usesAtExit, ignores), atThreadExit},
+		"__cxa_thread_atexit_impl": {takes(usesAtExit, usesAtExit, ignores), atThreadExit},
 
-		"abort": {"", func(c call) { c.Refuse(Abort, "the program called abort") }},
-		"__assert_fail": {"rr-r", func(c call) {
+		"abort": {takes(), func(c call) { c.Refuse(Abort, "the program called abort") }},
+		"__assert_fail": {takes(reads, reads, ignores, reads), func(c call) {
 			c.Refuse(Abort, "%s:%d: assertion failed: %s", c.CString(c.Arg(1)), c.Uint(2), c.CString(c.Arg(0)))
 		}},
 	}

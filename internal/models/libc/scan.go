@@ -8,16 +8,16 @@ import (
 )
 
 func scanFunctions() table {
-	return scanners("sscanf", "r", func(c call) cformat.Input { return &stringInput{c: c, next: c.Arg(0)} })
+	return scanners("sscanf", takes(reads), func(c call) cformat.Input { return &stringInput{c: c, next: c.Arg(0)} })
 }
 
 // scanners returns a function of the scanf family, with and without a va_list, under each of the
 // names that glibc's headers choose among.
-func scanners(name, leading string, open func(call) cformat.Input) table {
-	t, at := table{}, len(leading)
+func scanners(name string, leading signature, open func(call) cformat.Input) table {
+	t, at := table{}, len(leading.fixed)
 	for _, prefix := range []string{"", "__isoc99_", "__isoc23_"} {
-		t[prefix+name] = function{leading + "r...", func(c call) { c.scan(open(c), c.Arg(at), c.argumentsFrom(at+1)) }}
-		t[prefix+"v"+name] = function{leading + "re", func(c call) { c.scan(open(c), c.Arg(at), c.argumentList(at+1)) }}
+		t[prefix+name] = function{leading.then(reads).andMore(), func(c call) { c.scan(open(c), c.Arg(at), c.argumentsFrom(at+1)) }}
+		t[prefix+"v"+name] = function{leading.then(reads, escapes), func(c call) { c.scan(open(c), c.Arg(at), c.argumentList(at+1)) }}
 	}
 	return t
 }

@@ -7,12 +7,12 @@ import (
 
 func sortFunctions() table {
 	return table{
-		"qsort": {"e--e", func(c call) { c.sort() }},
-		"qsort_r": {"e--ee", func(c call) {
+		"qsort": {takes(escapes, ignores, ignores, escapes), func(c call) { c.sort() }},
+		"qsort_r": {takes(escapes, ignores, ignores, escapes, escapes), func(c call) {
 			c.need(glibc|musl, "the order of the parameters")
 			c.sort(c.Arg(4))
 		}},
-		"bsearch": {"ee--e", bsearch},
+		"bsearch": {takes(escapes, escapes, ignores, ignores, escapes), bsearch},
 	}
 }
 

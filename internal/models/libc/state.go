@@ -9,19 +9,19 @@ import (
 
 // stateFunctions use state that other modules share, or the clock, and so are never folded.
 func stateFunctions() table {
-	draw := function{"", func(c call) { c.ReturnUint(uint64(c.process.random.next())) }}
-	seed := function{"-", func(c call) { c.process.random.seed(uint32(c.Uint(0))) }}
+	draw := function{takes(), func(c call) { c.ReturnUint(uint64(c.process.random.next())) }}
+	seed := function{takes(ignores), func(c call) { c.process.random.seed(uint32(c.Uint(0))) }}
 	return table{
 		"rand": draw, "random": draw, "srand": seed, "srandom": seed,
-		"getenv": {"r", returnZero}, "secure_getenv": {"r", returnZero}, "isatty": {"-", returnZero},
-		"getpid":        {"", func(c call) { c.ReturnInt(int64(os.Getpid())) }},
-		"strtok":        {"er", func(c call) { c.nextToken(c.Private("strtok", c.pointerSize, c.pointerSize, nil)) }},
-		"strerror":      {"-", func(c call) { c.Return(c.privateString(c.errorText(c.Uint(0)))) }},
-		"setlocale":     {"-r", setlocale},
-		"time":          {"w", currentTime},
-		"clock":         {"", func(c call) { c.ReturnInt(time.Since(c.process.started).Microseconds()) }},
-		"clock_gettime": {"-w", func(c call) { c.storeTime(c.Arg(1), time.Nanosecond) }},
-		"gettimeofday":  {"ww", func(c call) { c.storeTime(c.Arg(0), time.Microsecond) }},
+		"getenv": {takes(reads), returnZero}, "secure_getenv": {takes(reads), returnZero}, "isatty": {takes(ignores), returnZero},
+		"getpid":        {takes(), func(c call) { c.ReturnInt(int64(os.Getpid())) }},
+		"strtok":        {takes(escapes, reads), func(c call) { c.nextToken(c.Private("strtok", c.pointerSize, c.pointerSize, nil)) }},
+		"strerror":      {takes(ignores), func(c call) { c.Return(c.privateString(c.errorText(c.Uint(0)))) }},
+		"setlocale":     {takes(ignores, reads), setlocale},
+		"time":          {takes(writes), currentTime},
+		"clock":         {takes(), func(c call) { c.ReturnInt(time.Since(c.process.started).Microseconds()) }},
+		"clock_gettime": {takes(ignores, writes), func(c call) { c.storeTime(c.Arg(1), time.Nanosecond) }},
+		"gettimeofday":  {takes(writes, writes), func(c call) { c.storeTime(c.Arg(0), time.Microsecond) }},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,39 +17,38 @@ import (
 )
 
 // TestParametersMatchTheHeaders checks each entry that glibc's headers declare: it has as many
-// letters as parameters, and no pointer is passed over.
+// uses as parameters, and no pointer is ignored.
 func TestParametersMatchTheHeaders(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the headers are glibc's")
 	}
-	letters := maps.Clone(systemCalls())
-	maps.Copy(letters, selfContained())
+	signatures := maps.Clone(systemCalls())
+	maps.Copy(signatures, selfContained())
 	for name, f := range merge(foldable(), processOnly()) {
-		if other, ok := letters[name]; ok && other != f.args {
-			t.Errorf("%s is listed as %q and as %q", name, other, f.args)
+		if other, ok := signatures[name]; ok && !reflect.DeepEqual(other, f.params) {
+			t.Errorf("%s is listed as %v and as %v", name, other, f.params)
 		}
-		letters[name] = f.args
+		signatures[name] = f.params
 	}
 	checked := 0
-	for _, g := range declarations(t, slices.Sorted(maps.Keys(letters))) {
-		params, listed := letters[g.Name]
+	for _, g := range declarations(t, slices.Sorted(maps.Keys(signatures))) {
+		params, listed := signatures[g.Name]
 		if !listed {
 			continue
 		}
 		checked++
-		fixed, variadic := strings.CutSuffix(params, "...")
-		if !declares(g.Content, fixed, variadic) {
-			t.Errorf("%s has the type %s and the letters %q", g.Name, g.Content, params)
+		if !params.fits(g.Content) {
+			t.Errorf("%s has the type %s and the signature %v", g.Name, g.Content, params)
 			continue
 		}
 		for i, param := range g.Content.Fields {
-			if param.Kind == ir.PointerKind && fixed[i] == '-' {
-				t.Errorf("parameter %d of %s has the type %s and the letter %c", i+1, g.Name, param, fixed[i])
+			if param.Kind == ir.PointerKind && params.fixed[i] == ignores {
+				t.Errorf("parameter %d of %s is a pointer, and is listed as ignored", i+1, g.Name)
 			}
 		}
 	}
-	if checked < len(letters)*3/4 {
-		t.Errorf("the headers declare only %d of %d functions", checked, len(letters))
+	if checked < len(signatures)*3/4 {
+		t.Errorf("the headers declare only %d of %d functions", checked, len(signatures))
 	}
 }
 

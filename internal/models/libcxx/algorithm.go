@@ -51,7 +51,7 @@ func sortModel(m *ir.Module, name string) *engine.Model {
 		return nil
 	}
 	charVaries := letter[0] == 'c' && m.Arch() != "x86_64"
-	return engine.Known("w-", func(c *engine.Call) {
+	return engine.Known(engine.Uses{engine.Writes, engine.Ignores}, func(c *engine.Call) {
 		values := make([]uint64, 0, 16)
 		for offset, end := uint64(0), cxxabi.Distance(c, c.Arg(0), c.Arg(1)); offset < end; offset += e.size {
 			v := c.LoadUint(c.Arg(0).Add(offset), e.size)

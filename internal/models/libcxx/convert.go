@@ -17,11 +17,15 @@ import (
 func conversion(kind cxxstring.Kind, g *ir.Global, name string) *engine.Model {
 	switch name {
 	case "to_string":
-		return engine.Known("e-", func(c *engine.Call) { toString(c, kind, strings.ContainsAny(g.Name[len(g.Name)-1:], "jmy")) })
+		return engine.Known(engine.Uses{engine.Escapes, engine.Ignores}, func(c *engine.Call) {
+			toString(c, kind, strings.ContainsAny(g.Name[len(g.Name)-1:], "jmy"))
+		})
 	case "stoi", "stol", "stoll", "stoul", "stoull":
-		return engine.Known("Rw-", func(c *engine.Call) { toInteger(c, name, c.CString(kind.Open(c, c.Arg(0)).Data)) })
+		return engine.Known(engine.Uses{engine.ReadsDeep, engine.Writes, engine.Ignores}, func(c *engine.Call) {
+			toInteger(c, name, c.CString(kind.Open(c, c.Arg(0)).Data))
+		})
 	case "stof", "stod", "stold":
-		return engine.Known("Rw", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.ReadsDeep, engine.Writes}, func(c *engine.Call) {
 			needFloatText(c)
 			value, end := cxxstring.ParseFloat(c, c.CString(kind.Open(c, c.Arg(0)).Data), c.ResultType())
 			reportEnd(c, name, end)

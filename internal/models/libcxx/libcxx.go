@@ -66,15 +66,17 @@ func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 func freeFunction(m *ir.Module, g *ir.Global, name string) *engine.Model {
 	switch name {
 	case "__next_prime":
-		return engine.Known("-", nextPrime)
+		return engine.Known(engine.AllIgnored, nextPrime)
 	case "__hash_memory":
 		if m.Layout.PointerSize() == 8 {
-			return engine.Known("r-", func(c *engine.Call) { c.ReturnUint(cityKey(c.Read(c.Arg(0), c.Uint(1))).hash()) })
+			return engine.Known(engine.Uses{engine.Reads, engine.Ignores}, func(c *engine.Call) {
+				c.ReturnUint(cityKey(c.Read(c.Arg(0), c.Uint(1))).hash())
+			})
 		}
 	case "__sort":
 		return sortModel(m, g.Name)
 	case "__call_once":
-		return engine.Known("e", callOnce)
+		return engine.Known(engine.AllEscape, callOnce)
 	case "__throw_bad_alloc", "__throw_runtime_error":
 		return cxxabi.Thrower(strings.TrimPrefix(name, "__throw_"))
 	}
@@ -86,7 +88,7 @@ func replacement(g *ir.Global) *engine.Model {
 	if !strings.HasPrefix(g.Name, "_ZNSt3__121__is_pointer_in_range") || !mangled.Takes(g, 3) {
 		return nil
 	}
-	return cxxabi.Replacement("e", func(c *engine.Call) bool {
+	return cxxabi.Replacement(engine.AllEscape, func(c *engine.Call) bool {
 		return cxxabi.Within(c, c.Arg(2), c.Arg(0), cxxabi.Distance(c, c.Arg(0), c.Arg(1)))
 	})
 }
@@ -94,10 +96,10 @@ func replacement(g *ir.Global) *engine.Model {
 func variable(name string) *engine.Model {
 	switch name {
 	case "_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE", "_ZNSt3__15ctypeIcE2idE":
-		return engine.Known("", nil)
+		return engine.Known(engine.NoArgs, nil)
 	}
 	if isLibraryScope(mangled.TableOwner(name, classNames)) {
-		return engine.Known("", nil)
+		return engine.Known(engine.NoArgs, nil)
 	}
 	return nil
 }
@@ -110,10 +112,10 @@ func effects(sig mangled.Signature) *engine.Model {
 		return &engine.Model{Effects: engine.Effects{Known: true, Locale: true}}
 	case "std::__1::__libcpp_verbose_abort", "std::__1::__throw_system_error", "std::__1::to_chars",
 		"std::__1::system_category", "std::__1::generic_category":
-		return engine.Known("e", nil)
+		return engine.Known(engine.AllEscape, nil)
 	}
 	if isLibraryScope(sig.Scope) {
-		return engine.Known("e", nil)
+		return engine.Known(engine.AllEscape, nil)
 	}
 	return nil
 }

@@ -104,7 +104,7 @@ func stringFunction(kind cxxstring.Kind, g *ir.Global, sig mangled.Signature) *e
 	case sig.Scope != "std::__1":
 		return nil
 	case sig.Member() == "operator+(char const*, string const&)":
-		return engine.Known("erR", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.Escapes, engine.Reads, engine.ReadsDeep}, func(c *engine.Call) {
 			result, left, right := kind.Raw(c, c.Arg(0)), kind.Terminated(c, c.Arg(1)), kind.Open(c, c.Arg(2)).Text()
 			result.Prepare(left.Length + right.Length)
 			result.Append(left)

@@ -19,11 +19,11 @@ func countMember(name string) *engine.Model {
 	case "~__shared_count", "~__shared_weak_count":
 		return cxxabi.Trivial()
 	case "__get_deleter":
-		return engine.Known("-", func(c *engine.Call) { c.ReturnUint(0) })
+		return engine.Known(engine.AllIgnored, func(c *engine.Call) { c.ReturnUint(0) })
 	case "lock":
-		return engine.Known("e", lockWeak)
+		return engine.Known(engine.AllEscape, lockWeak)
 	case "__release_weak":
-		return engine.Known("e", releaseWeak)
+		return engine.Known(engine.AllEscape, releaseWeak)
 	}
 	return nil
 }
@@ -52,7 +52,7 @@ func mutexMember(name string) *engine.Model {
 	if name != "lock" && name != "unlock" {
 		return nil
 	}
-	return engine.Known("w", func(c *engine.Call) {
+	return engine.Known(engine.Uses{engine.Writes}, func(c *engine.Call) {
 		if !cxxabi.CallNamed(c, "pthread_mutex_"+name, ir.FuncOf(ir.I32, cxxabi.PointerType(c)), c.Arg(0)).IsNull() {
 			c.Refuse(engine.ExternalCall, "@%s fails", c.Func.Name)
 		}

@@ -22,13 +22,13 @@ func environment(name string) *engine.Model {
 		effects.Rounding = true
 		return &engine.Model{Effects: effects, Eval: setRounding}
 	case "fesetenv", "feupdateenv", "fesetmode":
-		return &engine.Model{Effects: engine.Effects{Known: true, Args: "r", Rounding: true}}
+		return &engine.Model{Effects: engine.Effects{Known: true, Args: engine.Uses{engine.Reads}, Rounding: true}}
 	case "fegetenv", "feholdexcept", "fegetmode", "fegetexceptflag", "fesetexceptflag":
-		return &engine.Model{Effects: engine.Effects{Known: true, Args: "w-"}}
+		return &engine.Model{Effects: engine.Effects{Known: true, Args: engine.Uses{engine.Writes, engine.Ignores}}}
 	case "feclearexcept", "feraiseexcept", "fetestexcept", "fesetexcept", "fegetexcept", "fedisableexcept":
 		return &engine.Model{Effects: lanewise.Pure}
 	case "feenableexcept": // an inexact result may trap from here on
-		return &engine.Model{Effects: engine.Effects{Known: true, Args: "-", Rounding: true}}
+		return &engine.Model{Effects: engine.Effects{Known: true, Args: engine.AllIgnored, Rounding: true}}
 	}
 	return nil
 }

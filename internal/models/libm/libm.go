@@ -50,14 +50,15 @@ func Models(o Options) engine.Models {
 
 func model(signature lanewise.Signature, kernel lanewise.Kernel) *engine.Model {
 	m := lanewise.Model(signature.Checked(kernel))
-	m.Effects.Args = strings.Map(func(letter rune) rune {
-		if letter == 'p' {
-			return 'w'
+	for i := range signature.Arity() {
+		use := engine.Escapes // a number may be an address, and come back as the result
+		if signature.IsPointer(i) {
+			use = engine.Writes
 		}
-		return 'e'
-	}, string(signature[2:]))
+		m.Effects.Args = append(m.Effects.Args, use)
+	}
 	if signature == "f:p" { // nan
-		m.Effects.Args = "r"
+		m.Effects.Args = engine.Uses{engine.Reads}
 	}
 	return m
 }

@@ -12,7 +12,7 @@ import (
 func effects(sig mangled.Signature) *engine.Model {
 	switch sig.Scope {
 	case "std::ios_base::Init":
-		return engine.Known("-", nil)
+		return &engine.Model{Effects: engine.Effects{Known: true, Args: engine.AllIgnored, SetsUpStreams: true}}
 	case "std::locale":
 		return &engine.Model{Effects: engine.Effects{Known: true, Locale: sig.Name == "global"}}
 	case "std::thread":
@@ -20,10 +20,10 @@ func effects(sig mangled.Signature) *engine.Model {
 	case "std":
 		return freeEffects(sig)
 	case "ostream":
-		return engine.Known("e"+insertedLetters(sig.Params), nil)
+		return engine.Known(insertionUses(sig.Params), nil)
 	}
 	if isLibraryScope(sig.Scope) {
-		return engine.Known("e", nil)
+		return engine.Known(engine.AllEscape, nil)
 	}
 	return nil
 }
@@ -50,19 +50,19 @@ func freeEffects(sig mangled.Signature) *engine.Model {
 	switch sig.Name {
 	case "operator<<", "__ostream_insert", "endl", "ends", "flush":
 		if len(sig.Params) > 0 && sig.Params[0] == "ostream&" && isLibraryOperand(sig.Params[1:]) {
-			return engine.Known("e"+insertedLetters(sig.Params[1:]), nil)
+			return engine.Known(insertionUses(sig.Params[1:]), nil)
 		}
 	case "operator>>", "getline", "ws", "__istream_extract":
 		if len(sig.Params) > 0 && sig.Params[0] == "istream&" && isLibraryOperand(sig.Params[1:]) {
-			return engine.Known("e", nil)
+			return engine.Known(engine.AllEscape, nil)
 		}
 	case "use_facet", "has_facet", "__try_use_facet", "to_chars", "from_chars", "rethrow_exception":
-		return engine.Known("e", nil)
+		return engine.Known(engine.AllEscape, nil)
 	case "__glibcxx_assert_fail":
-		return engine.Known("r", nil)
+		return engine.Known(engine.Uses{engine.Reads}, nil)
 	}
 	if strings.HasPrefix(sig.Name, "__throw_") {
-		return engine.Known("r", nil)
+		return engine.Known(engine.Uses{engine.Reads}, nil)
 	}
 	return nil
 }
@@ -84,16 +84,15 @@ func isLibraryOperand(params []string) bool {
 	return true
 }
 
-// insertedLetters returns the effects on what is written to a stream.
-func insertedLetters(params []string) string {
-	if len(params) == 0 {
-		return ""
+// insertionUses returns the uses of a stream and of the parameters that are written to it.
+func insertionUses(params []string) engine.Uses {
+	if len(params) > 0 {
+		switch params[0] {
+		case "char const*", "signed char const*", "unsigned char const*":
+			return engine.Uses{engine.Escapes, engine.Reads}
+		case "string const&":
+			return engine.Uses{engine.Escapes, engine.ReadsDeep}
+		}
 	}
-	switch params[0] {
-	case "char const*", "signed char const*", "unsigned char const*":
-		return "r"
-	case "string const&":
-		return "R"
-	}
-	return "e"
+	return engine.AllEscape
 }

@@ -76,14 +76,16 @@ func policyAt(c *engine.Call, at engine.Value) rehashPolicy {
 func rehashMember(g *ir.Global, name string) *engine.Model {
 	switch {
 	case name == "_M_next_bkt":
-		return engine.Known("w-", func(c *engine.Call) { c.ReturnUint(policyAt(c, c.Arg(0)).choose(c.Uint(1))) })
+		return engine.Known(engine.Uses{engine.Writes, engine.Ignores}, func(c *engine.Call) {
+			c.ReturnUint(policyAt(c, c.Arg(0)).choose(c.Uint(1)))
+		})
 	case name == "_M_need_rehash" && mangled.Takes(g, 4):
-		return engine.Known("w-", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.Writes, engine.Ignores}, func(c *engine.Call) {
 			buckets := policyAt(c, c.Arg(0)).regrow(c.Uint(1), c.Uint(2)+c.Uint(3))
 			c.Return(firstOfPair(c, buckets != 0), memory.Bits(buckets))
 		})
 	case name == "_M_need_rehash" && mangled.Takes(g, 5): // the pair is returned in memory
-		return engine.Known("ww-", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.Writes, engine.Writes, engine.Ignores}, func(c *engine.Call) {
 			buckets := policyAt(c, c.Arg(1)).regrow(c.Uint(2), c.Uint(3)+c.Uint(4))
 			c.StoreUint(c.Arg(0), 1, bit(buckets != 0))
 			c.StoreUint(c.Arg(0).Add(c.PointerSize()), c.PointerSize(), buckets)

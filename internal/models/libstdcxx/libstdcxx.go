@@ -91,11 +91,11 @@ func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 func freeFunction(m *ir.Module, sig mangled.Signature) *engine.Model {
 	switch class, throws := strings.CutPrefix(sig.Name, "__throw_"); {
 	case class == "out_of_range_fmt":
-		return engine.Known("r", throwFormatted)
+		return engine.Known(engine.Uses{engine.Reads}, throwFormatted)
 	case throws:
 		return cxxabi.Thrower(class)
 	case sig.Name == "_Hash_bytes" && !m.Layout.BigEndian:
-		return engine.Known("r-", hashBytes)
+		return engine.Known(engine.Uses{engine.Reads, engine.Ignores}, hashBytes)
 	}
 	return treeFunction(sig.Name)
 }
@@ -104,12 +104,12 @@ func variable(m *ir.Module, name string) *engine.Model {
 	switch name {
 	case "_ZSt3cin", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "_ZSt4wcin", "_ZSt5wcout", "_ZSt5wcerr", "_ZSt5wclog",
 		"_ZSt11__once_call", "_ZSt15__once_callable", "_ZNSt5ctypeIcE2idE":
-		return engine.Known("", nil)
+		return engine.Known(engine.NoArgs, nil)
 	}
 	if model := streamTable(m, name); model != nil || !isLibraryScope(mangled.TableOwner(name, classNames)) {
 		return model
 	}
-	return engine.Known("", nil)
+	return engine.Known(engine.NoArgs, nil)
 }
 
 // refuseByRelease keeps a call whose outcome depends on the release that is linked, which the module
@@ -124,5 +124,5 @@ func conditionMember(m *ir.Module, name string) *engine.Model {
 	if name != "condition_variable" || !strings.Contains(m.Triple, "linux") {
 		return nil
 	}
-	return cxxabi.Procedure("w", func(c *engine.Call, this engine.Value) { c.Fill(this, 0, size) })
+	return cxxabi.Procedure(engine.Uses{engine.Writes}, func(c *engine.Call, this engine.Value) { c.Fill(this, 0, size) })
 }

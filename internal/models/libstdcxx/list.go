@@ -13,19 +13,19 @@ const (
 func listMember(name string) *engine.Model {
 	switch name {
 	case "_M_hook":
-		return engine.Known("e", func(c *engine.Call) {
+		return engine.Known(engine.AllEscape, func(c *engine.Call) {
 			n, position := nodeArg(c, 0), nodeArg(c, 1)
 			join(position.get(previous), n)
 			join(n, position)
 		})
 	case "_M_unhook":
-		return engine.Known("e", func(c *engine.Call) { join(nodeArg(c, 0).get(previous), nodeArg(c, 0).get(next)) })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { join(nodeArg(c, 0).get(previous), nodeArg(c, 0).get(next)) })
 	case "_M_transfer":
-		return engine.Known("e", func(c *engine.Call) { transfer(nodeArg(c, 0), nodeArg(c, 1), nodeArg(c, 2)) })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { transfer(nodeArg(c, 0), nodeArg(c, 1), nodeArg(c, 2)) })
 	case "_M_reverse":
-		return engine.Known("e", func(c *engine.Call) { reverse(nodeArg(c, 0)) })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { reverse(nodeArg(c, 0)) })
 	case "swap":
-		return engine.Known("e", func(c *engine.Call) {
+		return engine.Known(engine.AllEscape, func(c *engine.Call) {
 			a, b := nodeArg(c, 0), nodeArg(c, 1)
 			firstOfA, lastOfA := a.get(next), a.get(previous)
 			adopt(a, b, b.get(next), b.get(previous))

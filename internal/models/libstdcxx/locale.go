@@ -121,7 +121,7 @@ func fillMasks(c *engine.Call, masks engine.Value) {
 func facetTableModel(name string) *engine.Model {
 	switch name {
 	case "_ZTV" + ctypeClass:
-		return engine.Known("", func(c *engine.Call) {
+		return engine.Known(engine.NoArgs, func(c *engine.Call) {
 			p, char := cxxabi.PointerType(c), ir.I8
 			c.StoreUint(c.Arg(0), 8, 0)
 			c.StorePointer(c.Arg(0).Add(8), c.Symbol("_ZTI"+ctypeClass, p))
@@ -135,7 +135,7 @@ func facetTableModel(name string) *engine.Model {
 			setVirtual(c, 8, member+"9do_narrowEcc", ir.FuncOf(char, p, char, char))
 		})
 	case "_ZTV" + collateClass:
-		return engine.Known("", func(c *engine.Call) {
+		return engine.Known(engine.NoArgs, func(c *engine.Call) {
 			p := cxxabi.PointerType(c)
 			setVirtual(c, 3, "_ZNKSt7__cxx117collateIcE12do_transformEPKcS3_", ir.FuncOf(ir.Void, p, p, p, p))
 		})

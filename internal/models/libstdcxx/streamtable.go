@@ -26,16 +26,16 @@ func streamTable(m *ir.Module, name string) *engine.Model {
 	case !hasStreamLayout(m):
 		return nil
 	case name == stringbufTable:
-		return engine.Known("", fillStringbufTable)
+		return engine.Known(engine.NoArgs, fillStringbufTable)
 	case !strings.Contains(name, "stringstream"):
 		return facetTableModel(name)
 	}
 	for _, k := range streamClasses {
 		switch class := "N" + cxx11Class(k.name) + "E"; name {
 		case "_ZTV" + class:
-			return engine.Known("", func(c *engine.Call) { k.fillTable(c, c.Arg(0)) })
+			return engine.Known(engine.NoArgs, func(c *engine.Call) { k.fillTable(c, c.Arg(0)) })
 		case "_ZTT" + class:
-			return engine.Known("", k.fillVTT)
+			return engine.Known(engine.NoArgs, k.fillVTT)
 		}
 	}
 	return nil

@@ -77,20 +77,20 @@ func (stringLayout) CompareLengths(a, b uint64) int64 {
 func stringMember(m *ir.Module, g *ir.Global) *engine.Model {
 	sig, _ := mangled.Parse(g.Name, classNames, nestedNames, mangled.Sizes)
 	if sig.Wide && strings.Contains(m.Triple, "windows") { // its wchar_t has 16 bits
-		return engine.Known("e", nil)
+		return engine.Known(engine.AllEscape, nil)
 	}
 	kind := cxxstring.KindOf(stringLayout{}, sig.Wide)
 	if sig.Scope == "view" && !strings.Contains(g.Name, "__sv_wrapper") {
 		return nil
 	}
 	if run := staticMember(kind, sig); run != nil && mangled.Takes(g, cxxstring.Words(sig.Params)) {
-		return engine.Known("e", func(c *engine.Call) { run(&mangled.Args{Call: c}) })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { run(&mangled.Args{Call: c}) })
 	}
 	switch {
 	case sig.Name == "get_allocator":
 		return cxxabi.Trivial()
 	case slices.Contains([]string{"rbegin", "crbegin", "rend", "crend"}, sig.Name) && mangled.Takes(g, 2):
-		return engine.Known("e", func(c *engine.Call) {
+		return engine.Known(engine.AllEscape, func(c *engine.Call) {
 			s := kind.Open(c, c.Arg(1))
 			c.StorePointer(c.Arg(0), s.Char(s.Length*bit(strings.HasSuffix(sig.Name, "begin"))))
 		})
@@ -112,7 +112,7 @@ func replacement(m *ir.Module, name string) *engine.Model {
 	if !wide && name != prefix+"cSt11char_traitsIcESaIcEE11_M_disjunctEPKc" {
 		return nil
 	}
-	return cxxabi.Replacement("e", func(c *engine.Call) bool {
+	return cxxabi.Replacement(engine.AllEscape, func(c *engine.Call) bool {
 		s := cxxstring.KindOf(stringLayout{}, wide).Open(c, c.Arg(0))
 		return !cxxabi.Within(c, c.Arg(1), s.Data, s.Length*s.Unit+1)
 	})

@@ -37,9 +37,9 @@ func (n node) paint(to colour) { n.c.StoreUint(n.at, 4, uint64(to)) }
 func treeFunction(name string) *engine.Model {
 	switch name {
 	case "_Rb_tree_increment":
-		return engine.Known("e", func(c *engine.Call) { c.Return(nodeArg(c, 0).neighbour(right).at) })
+		return engine.Known(engine.AllEscape, func(c *engine.Call) { c.Return(nodeArg(c, 0).neighbour(right).at) })
 	case "_Rb_tree_decrement":
-		return engine.Known("e", func(c *engine.Call) {
+		return engine.Known(engine.AllEscape, func(c *engine.Call) {
 			if n := nodeArg(c, 0); n.isHeader() {
 				c.Return(n.get(right).at)
 			} else {
@@ -47,11 +47,11 @@ func treeFunction(name string) *engine.Model {
 			}
 		})
 	case "_Rb_tree_insert_and_rebalance":
-		return engine.Known("-e", func(c *engine.Call) {
+		return engine.Known(engine.Uses{engine.Ignores, engine.Escapes}, func(c *engine.Call) {
 			tree{nodeArg(c, 3)}.insert(nodeArg(c, 1), nodeArg(c, 2), right-link(c.Uint(0)&1))
 		})
 	case "_Rb_tree_rebalance_for_erase":
-		return engine.Known("e", func(c *engine.Call) {
+		return engine.Known(engine.AllEscape, func(c *engine.Call) {
 			tree{nodeArg(c, 1)}.erase(nodeArg(c, 0))
 			c.Return(c.Arg(0))
 		})

@@ -18,6 +18,11 @@ func shimName(prefix, function string) string {
 	return prefix + strconv.Itoa(len("__rust_"+function)) + "___rust_" + function
 }
 
+// IsAllocator reports whether a name is that of an entry point of the global allocator.
+func IsAllocator(name string) bool {
+	return strings.Contains(name, "__rust_") && strings.HasSuffix(name, "alloc")
+}
+
 func allocatorModel(g *ir.Global) *engine.Model {
 	_, function, found := strings.Cut(g.Name, "__rust_")
 	prefix, _, mangled := strings.Cut(g.Name, "7___rustc")
@@ -38,21 +43,24 @@ func allocatorModel(g *ir.Global) *engine.Model {
 		c.Return(p)
 		return p
 	}
+	model := func(args engine.Uses, eval func(*engine.Call)) *engine.Model {
+		return &engine.Model{Eval: eval, Effects: engine.Effects{Known: true, Args: args, BytesOnly: true}}
+	}
 	switch function {
 	case "alloc":
-		return engine.Known("-", func(c *engine.Call) { allocate(c, c.Uint(0), c.Uint(1)) })
+		return model(engine.AllIgnored, func(c *engine.Call) { allocate(c, c.Uint(0), c.Uint(1)) })
 	case "alloc_zeroed":
-		return engine.Known("-", func(c *engine.Call) { c.Fill(allocate(c, c.Uint(0), c.Uint(1)), 0, c.Uint(0)) })
+		return model(engine.AllIgnored, func(c *engine.Call) { c.Fill(allocate(c, c.Uint(0), c.Uint(1)), 0, c.Uint(0)) })
 	case "dealloc":
-		return engine.Known("e-", func(c *engine.Call) { c.Free(c.Arg(0), engine.Rust) })
+		return model(engine.Uses{engine.Escapes, engine.Ignores}, func(c *engine.Call) { c.Free(c.Arg(0), engine.Rust) })
 	case "realloc":
-		return engine.Known("e-", func(c *engine.Call) {
+		return model(engine.Uses{engine.Escapes, engine.Ignores}, func(c *engine.Call) {
 			kept := min(c.Block(c.Arg(0), engine.Rust).Size(), c.Uint(3))
 			c.Copy(allocate(c, c.Uint(3), c.Uint(2)), c.Arg(0), kept)
 			c.Free(c.Arg(0), engine.Rust)
 		})
 	case "no_alloc_shim_is_unstable_v2":
-		return engine.Known("", func(*engine.Call) {})
+		return engine.Known(engine.NoArgs, func(*engine.Call) {})
 	}
 	return nil
 }

@@ -26,9 +26,9 @@ func effects(name, path string) *engine.Model {
 	}
 	switch path {
 	case "std::env::_var", "std::env::_var_os":
-		return engine.Known("er-", nil)
+		return engine.Known(engine.Uses{engine.Escapes, engine.Reads, engine.Ignores}, nil)
 	}
-	return engine.Known("e", nil)
+	return engine.Known(engine.AllEscape, nil)
 }
 
 func isBounded(path string) bool {
@@ -46,4 +46,11 @@ func definesPanicHandler(m *ir.Module) bool {
 	return slices.ContainsFunc(m.Globals, func(g *ir.Global) bool {
 		return g.Defined && strings.HasSuffix(g.Name, "rust_begin_unwind")
 	})
+}
+
+// IsMain reports whether g is a Rust program's main, which the C main of m passes to the runtime.
+func IsMain(m *ir.Module, g *ir.Global) bool {
+	main := m.Lookup("main")
+	return g.Kind == ir.Function && main != nil && strings.Contains(g.Name, "4main") && slices.Contains(main.Refs(), g) &&
+		slices.ContainsFunc(main.Refs(), func(ref *ir.Global) bool { return strings.Contains(ref.Name, "3std2rt") })
 }

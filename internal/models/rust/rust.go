@@ -39,10 +39,10 @@ func Models(m *ir.Module) engine.Models {
 			return replacement(g)
 		}
 		if run := stringWriter(g.Name); run != nil {
-			return engine.Known("e", run)
+			return engine.Known(engine.AllEscape, run)
 		}
 		if g.Name == "rust_eh_personality" {
-			return engine.Known("e", nil)
+			return engine.Known(engine.AllEscape, nil)
 		}
 		if !strings.HasPrefix(g.Name, "_R") && !isLegacyName(g.Name) {
 			return nil
@@ -94,7 +94,7 @@ func replacement(g *ir.Global) *engine.Model {
 	if !strings.Contains(g.Name, "4core9ub_checks23maybe_is_nonoverlapping7runtime") || len(g.Content.Fields) != 4 {
 		return nil
 	}
-	model := engine.Known("e", func(c *engine.Call) {
+	model := engine.Known(engine.AllEscape, func(c *engine.Call) {
 		p, q := c.Arg(0), c.Arg(1)
 		high, size := bits.Mul64(c.Uint(2), c.Uint(3))
 		for _, end := range []engine.Value{p, q} {
