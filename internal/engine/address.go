@@ -8,6 +8,16 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
+// addresses computes with pointers and other tagged values. Objects have no addresses until the
+// program is linked, so it gives only the answers that hold wherever they are placed.
+type addresses struct {
+	core
+	derived   derivedTable
+	space     addressSpace
+	origins   []Location // where each poison value arose
+	originIDs map[*ir.Inst]uint64
+}
+
 // An addressSpace places objects for [Config.Process], each when its address is first needed.
 type addressSpace struct {
 	bases  map[memory.Tag]uint64
@@ -20,8 +30,8 @@ type placement struct {
 	object memory.Tag
 }
 
-func (m *Machine) baseOf(object memory.Tag) uint64 {
-	s := &m.addresses
+func (m *addresses) baseOf(object memory.Tag) uint64 {
+	s := &m.space
 	if base, ok := s.bases[object]; ok {
 		return base
 	}
@@ -39,28 +49,28 @@ func (m *Machine) baseOf(object memory.Tag) uint64 {
 }
 
 // pointer gives an integer its provenance back, if the machine has addresses.
-func (m *Machine) pointer(v Value) Value {
+func (m *addresses) pointer(v Value) Value {
 	if !m.Config.Process || v.Kind() == memory.Pointer {
 		return v
 	}
 	return m.pointerAt(v)
 }
 
-func (m *Machine) pointerAt(v Value) Value {
+func (m *addresses) pointerAt(v Value) Value {
 	address, err := m.plain(v)
-	placed := m.addresses.placed
+	placed := m.space.placed
 	i, found := slices.BinarySearchFunc(placed, address, func(p placement, a uint64) int { return cmp.Compare(p.base, a) })
 	if !found {
 		i--
 	}
-	if err != nil || i < 0 || address >= m.addresses.next {
+	if err != nil || i < 0 || address >= m.space.next {
 		return v
 	}
 	return Value{Bits: address - placed[i].base, Tag: placed[i].object}
 }
 
 // plain returns v's bits, or the refusal that says why it has none.
-func (m *Machine) plain(v Value) (uint64, error) {
+func (m *addresses) plain(v Value) (uint64, error) {
 	if v.Tag == 0 {
 		return v.Bits, nil
 	}
@@ -78,7 +88,7 @@ func (m *Machine) plain(v Value) (uint64, error) {
 	return 0, unknown(v)
 }
 
-func (m *Machine) concrete(v Value) (bits uint64, ok bool) {
+func (m *addresses) concrete(v Value) (bits uint64, ok bool) {
 	switch v.Kind() {
 	case memory.Plain:
 		return v.Bits, true
@@ -103,4 +113,33 @@ func (m *Machine) concrete(v Value) (bits uint64, ok bool) {
 		return (bits + v.Bits) & lowBits(max(d.Width, 1)), d.Width > 0
 	}
 	return 0, false
+}
+
+// poison returns a poison value that remembers the instruction that made it.
+func (m *addresses) poison(in *ir.Inst) Value {
+	id, ok := m.originIDs[in]
+	if !ok {
+		origin := Location{Inst: in}
+		if len(m.Calls) > 0 && in != nil && in.Block != nil {
+			origin.Func = m.Top().Func()
+		} else if in != nil {
+			return m.poison(nil)
+		}
+		id = uint64(len(m.origins))
+		m.origins, m.originIDs[in] = append(m.origins, origin), id
+	}
+	return Value{Tag: memory.NewTag(memory.Poison, id)}
+}
+
+// RefusePoison reports the use of a poison value, and where it came from.
+func (m *addresses) RefusePoison(v Value) *Refusal {
+	origin := m.origins[v.Tag.Payload()]
+	if origin.Func == nil {
+		return Refuse(UndefinedBehavior, "use of a poison value")
+	}
+	cause := "an invalid"
+	if origin.Inst.Flags&(ir.NSW|ir.NUW) != 0 {
+		cause = "an overflowing"
+	}
+	return Refuse(UndefinedBehavior, "use of poison from %s %s on line %d", cause, origin.Inst.Op, origin.Pos().Line)
 }

@@ -9,13 +9,13 @@ import (
 
 // atomic runs cmpxchg and atomicrmw. Memory that another thread could see is never open, so they
 // are ordinary reads and writes.
-func (m *Machine) atomic(f *Frame, in *ir.Inst, p Value) error {
+func (m *storage) atomic(f *Frame, in *ir.Inst, p Value) error {
 	t := in.Args[1].Type()
 	old := make([]Value, m.WordCount(t))
 	if err := m.Load(old, p, t); err != nil {
 		return err
 	}
-	x := expression{m: m, t: t}
+	x := expression{m: &m.calculator, t: t}
 	var result, updated []Value
 	if in.Op == ir.OpCmpXchg {
 		same := x.compare(ir.EQ, old, f.Operand(in, 1))
@@ -35,7 +35,7 @@ func (m *Machine) atomic(f *Frame, in *ir.Inst, p Value) error {
 
 // An expression computes on values of one type and remembers its first error.
 type expression struct {
-	m   *Machine
+	m   *calculator
 	t   *ir.Type
 	err error
 }

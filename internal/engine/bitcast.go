@@ -1,11 +1,12 @@
 package engine
 
 import (
+	"github.com/globalopt/globalopt/internal/engine/shape"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
-func (m *Machine) intType(width int) *ir.Type {
+func (m *calculator) intType(width int) *ir.Type {
 	if _, ok := m.intTypes[width]; !ok {
 		m.intTypes[width] = ir.Int(width)
 	}
@@ -13,7 +14,7 @@ func (m *Machine) intType(width int) *ir.Type {
 }
 
 // bitcast regroups bits as a store and a load would.
-func (m *Machine) bitcast(dst, src []Value, from, to *ir.Type) error {
+func (m *calculator) bitcast(dst, src []Value, from, to *ir.Type) error {
 	switch whole := m.intType(m.Layout.Bits(to)); {
 	case m.Shape(from).Packed:
 		packed, err := m.pack(src, from)
@@ -46,7 +47,7 @@ func (m *Machine) bitcast(dst, src []Value, from, to *ir.Type) error {
 }
 
 // byteAt returns where the byte of significance k of a word lies.
-func (m *Machine) byteAt(w Word, k uint64) uint64 {
+func (m *calculator) byteAt(w shape.Word, k uint64) uint64 {
 	if m.Layout.BigEndian {
 		k = w.Size - 1 - k
 	}
@@ -54,9 +55,9 @@ func (m *Machine) byteAt(w Word, k uint64) uint64 {
 }
 
 // eachPackedBit pairs each bit of a packed vector's words with its place in the equivalent integer.
-func (m *Machine) eachPackedBit(t *ir.Type, visit func(word, bit, packed int)) {
+func (m *calculator) eachPackedBit(t *ir.Type, visit func(word, bit, packed int)) {
 	width, words := t.Elem.Bits, m.WordCount(t.Elem)
-	m.exert(uint64(t.Lanes()) * uint64(width) / 2)
+	m.Exert(uint64(t.Lanes()) * uint64(width) / 2)
 	for lane := range t.Lanes() {
 		base := lane * width
 		if m.Layout.BigEndian {
@@ -68,7 +69,7 @@ func (m *Machine) eachPackedBit(t *ir.Type, visit func(word, bit, packed int)) {
 	}
 }
 
-func (m *Machine) pack(lanes []Value, t *ir.Type) ([]Value, error) {
+func (m *calculator) pack(lanes []Value, t *ir.Type) ([]Value, error) {
 	packed := make([]Value, (m.Layout.Bits(t)+63)/64)
 	if done, err := m.spread(packed, lanes); done || err != nil {
 		return packed, err
@@ -77,7 +78,7 @@ func (m *Machine) pack(lanes []Value, t *ir.Type) ([]Value, error) {
 	return packed, nil
 }
 
-func (m *Machine) unpack(lanes, packed []Value, t *ir.Type) error {
+func (m *calculator) unpack(lanes, packed []Value, t *ir.Type) error {
 	clear(lanes)
 	if done, err := m.spread(lanes, packed); done || err != nil {
 		return err
@@ -87,7 +88,7 @@ func (m *Machine) unpack(lanes, packed []Value, t *ir.Type) error {
 }
 
 // spread fills dst if src has poison or no defined bit. Otherwise src's undefined bits count as zero.
-func (m *Machine) spread(dst, src []Value) (done bool, err error) {
+func (m *calculator) spread(dst, src []Value) (done bool, err error) {
 	allUndefined := true
 	for _, w := range src {
 		switch w.Kind() {

@@ -3,7 +3,7 @@ package engine
 import (
 	"math"
 
-	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/engine/regcode"
 )
 
 // Evaluation is metered in two ways, both by counting, so that every host gives the same result.
@@ -20,17 +20,12 @@ const (
 	bytesPerFrame = 1 << 10
 )
 
-// The steps of work that grows with a value or a block of memory.
-const (
-	wordsPerStep    = 2
-	operandsPerStep = 16
-	bytesPerStep    = 16
-)
+// bytesPerStep turns work on a block of memory into steps.
+const bytesPerStep = 16
 
 // The prices in effort.
 const (
-	generalEffort  = 50 // an instruction on the general path
-	wordEffort     = 25 // each further word of it
+	generalEffort  = regcode.GeneralEffort
 	allocateEffort = 12
 	copyEffort     = 10
 	variadicEffort = 25 // for each such argument
@@ -48,58 +43,38 @@ type budget struct {
 }
 
 // SetBudget allows n more steps. Effort past [FreeEffort] counts as steps, except in a process.
-func (m *Machine) SetBudget(n uint64) {
-	m.granted, m.fuel = m.charged(), 0
+func (m *core) SetBudget(n uint64) {
+	m.Granted, m.Fuel = m.Charged(), 0
 	m.budget = budget{
-		stepsStart: m.granted,
-		stepsEnd:   m.granted + min(n, math.MaxInt64-m.granted),
-		freeUntil:  m.effort + FreeEffort,
+		stepsStart: m.Granted,
+		stepsEnd:   m.Granted + min(n, math.MaxInt64-m.Granted),
+		freeUntil:  m.Exerted + FreeEffort,
 		refundable: n/4 + FreeEffort,
 	}
 	m.scheduleSurvey()
 }
 
 // AllowEffort adds to the free effort of the present budget.
-func (m *Machine) AllowEffort(n uint64) { m.budget.freeUntil += n }
-
-func (m *Machine) charged() uint64 { return m.granted - uint64(m.fuel) }
-
-// Steps returns how many instructions have run. One on a wide value or on many bytes counts as several.
-func (m *Machine) Steps() uint64 {
-	steps := m.charged()
-	for i := range m.frames {
-		steps -= m.frames[i].prepaid()
-	}
-	return steps
-}
-
-// Effort returns the machine's own work so far.
-func (m *Machine) Effort() uint64 { return m.effort }
-
-// exert counts effort. It burns fuel, so that the budget and the context are looked at in time,
-// and leaves the count of steps as it is.
-func (m *Machine) exert(n uint64) {
-	m.effort, m.granted, m.fuel = m.effort+n, m.granted-n, m.fuel-int64(n)
-}
+func (m *core) AllowEffort(n uint64) { m.budget.freeUntil += n }
 
 // effortAfterUndoing returns the effort that stands once the work since an earlier count is undone.
 // Only so much is taken back, or replays would multiply the time that a budget allows.
-func (m *Machine) effortAfterUndoing(earlier uint64) uint64 {
-	refund := min(m.effort-earlier, m.budget.refundable)
+func (m *core) effortAfterUndoing(earlier uint64) uint64 {
+	refund := min(m.Exerted-earlier, m.budget.refundable)
 	m.budget.refundable -= refund
-	return m.effort - refund
+	return m.Exerted - refund
 }
 
 // refuel hands the dispatch loop its next share of the budget.
 func (m *Machine) refuel() error {
-	steps, b := m.charged(), &m.budget
+	steps, b := m.Charged(), &m.budget
 	if m.Config.Tick != nil && steps > m.lastTick {
 		m.Config.Tick(m, steps-m.lastTick)
 	}
 	m.lastTick = steps
 	var effort uint64
 	if !m.Config.Process {
-		effort = m.effort - min(m.effort, b.freeUntil)
+		effort = m.Exerted - min(m.Exerted, b.freeUntil)
 	}
 	switch {
 	case steps+effort > b.stepsEnd && effort > steps-b.stepsStart:
@@ -107,42 +82,7 @@ func (m *Machine) refuel() error {
 	case steps+effort > b.stepsEnd:
 		return Refuse(StepLimit, "the step budget is spent")
 	}
-	m.fuel = int64(min(m.Config.TickSteps, b.stepsEnd-steps-effort, m.stepsToSurvey()))
-	m.granted = steps + uint64(m.fuel)
+	m.Fuel = int64(min(m.Config.TickSteps, b.stepsEnd-steps-effort, m.stepsToSurvey()))
+	m.Granted = steps + uint64(m.Fuel)
 	return m.done()
-}
-
-// stepsOf returns the steps that an instruction is charged: one, unless it is large.
-func (c *compiler) stepsOf(in *ir.Inst) int32 {
-	widest, operands := c.values[in.ID].place.words, int32(0)
-	switch in.Op {
-	case ir.OpPhi, ir.OpSwitch, ir.OpExtractValue, ir.OpExtractElement: // they read little of their operands
-	default:
-		for _, p := range c.operands[c.values[in.ID].operands:][:len(in.Args)] {
-			widest, operands = max(widest, p.words), operands+p.words
-		}
-	}
-	return 1 + max(widest-1, 0)/wordsPerStep + operands/operandsPerStep
-}
-
-// effortOf returns the price of running an instruction of so many steps on the general path.
-func effortOf(in *ir.Inst, steps int32) uint32 {
-	const ordinaryOperands = 8
-	furtherWords, furtherOperands := uint32(steps-1)*wordsPerStep, uint32(max(len(in.Args)+len(in.Targets)-ordinaryOperands, 0))
-	return generalEffort + furtherWords*wordEffort + furtherOperands*accessEffort
-}
-
-// Charge counts n more steps, for work that grows with the input. If that spends the budget, or the
-// context is done, it does not return.
-func (c *Call) Charge(n uint64) {
-	c.Machine.fuel -= int64(min(n, 1<<40))
-	c.Exert(0)
-}
-
-// Exert is [Call.Charge] for effort: work that takes the model much longer than the real function.
-func (c *Call) Exert(n uint64) {
-	m := c.Machine
-	if m.exert(min(n, 1<<40) + m.Memory.TakeEffort()); m.fuel < 0 && c.metered {
-		c.Check(m.refuel())
-	}
 }

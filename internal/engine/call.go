@@ -13,83 +13,12 @@ import (
 // A method that cannot do what it is asked does not return: it refuses the call, with the right
 // reason, by a panic that the engine recovers. So a model reads like the function it stands for.
 type Call struct {
-	Machine *Machine
-	Func    *ir.Global // the callee
-	Inst    *ir.Inst   // the call, invoke or va_arg; nil if a model made the call
+	callControl
 
 	types   []*ir.Type
 	words   []Value
 	starts  []int
 	results []Value
-	dirty   bool
-	metered bool // it may be stopped midway for the budget
-}
-
-// An abort carries the error that ends a model.
-type abort struct{ err error }
-
-// A thrown error asks the engine to unwind.
-type thrown struct{ exception Value }
-
-func (thrown) Error() string { return "an exception is in flight" }
-
-// Check ends the call with err, unless it is nil. Errors from memory become refusals.
-func (c *Call) Check(err error) {
-	if err != nil {
-		panic(abort{c.Machine.explain(err, Value{})})
-	}
-}
-
-func (c *Call) checkAt(err error, p Value) {
-	if err != nil {
-		panic(abort{c.Machine.explain(err, p)})
-	}
-}
-
-// Refuse leaves the call for run time. It does not return.
-func (c *Call) Refuse(reason Reason, format string, args ...any) {
-	panic(abort{Refuse(reason, format, args...)})
-}
-
-// Halt stops the machine, which returns err, as exit does. It does not return.
-func (c *Call) Halt(err error) { panic(abort{err}) }
-
-// Throw unwinds to the handler that the personalities' [Model.Catches] choose. It does not return.
-// exception is what the landing pad receives. If nothing catches it, the call is refused.
-func (c *Call) Throw(exception Value) { panic(abort{thrown{exception}}) }
-
-// Hold opens a stretch, ended by [Call.Release], that must fold whole: if any code in it has to
-// stay, this call stays too. It covers state that cannot be handed to run time, such as an
-// exception from its allocation to the end of its catch. Stretches nest.
-func (c *Call) Hold() {
-	m := c.Machine
-	if m.holds++; m.holds == 1 {
-		m.heldAt = m.rootCall
-	}
-	c.dirty = true
-}
-
-// Release ends the innermost stretch.
-func (c *Call) Release() {
-	if c.Machine.holds == 0 {
-		c.Refuse(Exception, "the exception was thrown at run time")
-	}
-	c.Machine.holds--
-	c.dirty = true
-}
-
-// OnRollback registers undo for a change to state that the model keeps outside memory.
-func (c *Call) OnRollback(undo func()) {
-	c.Machine.Memory.OnRollback(undo)
-	c.dirty = true
-}
-
-// NeedUnreadFlags refuses a call that may set floating-point exception flags, if the program may read them.
-func (c *Call) NeedUnreadFlags() {
-	m := c.Machine
-	if m.Target.FlagsRead || !m.Config.Process && slices.ContainsFunc(m.frames, func(f Frame) bool { return f.fn.global.Attrs.StrictFP }) {
-		c.Refuse(Rounding, "@%s may raise a floating-point exception that the program may test", c.Func.Name)
-	}
 }
 
 // NumArgs returns how many arguments the call has.
@@ -174,14 +103,14 @@ func (c *Call) ReturnBool(b bool) { c.ReturnUint(bit(b)) }
 
 // Caller returns the function that makes the call, or nil if there is none.
 func (c *Call) Caller() *ir.Global {
-	if len(c.Machine.frames) == 0 {
+	if len(c.Machine.Calls) == 0 {
 		return nil
 	}
 	return c.Machine.Top().Func()
 }
 
 // Variadic returns the variadic arguments of the function that makes the call, for va_start.
-func (c *Call) Variadic() []Argument { return c.Machine.Top().variadic }
+func (c *Call) Variadic() []Argument { return c.Machine.Top().Variadic }
 
 // Symbol returns the address of a global by name, declaring it if the module does not.
 // content is its type: a function type, or that of a variable.
@@ -243,8 +172,8 @@ func (m *Machine) takeCall(g *ir.Global, in *ir.Inst) *Call {
 		c = &Call{}
 	}
 	*c = Call{
-		Machine: m, Func: g, Inst: in,
-		types: c.types[:0], words: c.words[:0], starts: append(c.starts[:0], 0), results: c.results[:0],
+		callControl: callControl{Machine: m, Func: g, Inst: in},
+		types:       c.types[:0], words: c.words[:0], starts: append(c.starts[:0], 0), results: c.results[:0],
 	}
 	return c
 }
@@ -261,4 +190,22 @@ func (m *Machine) fitResult(c *Call, wanted int) error {
 		c.results[i].Bits &= lowBits(w.Bits)
 	}
 	return nil
+}
+
+func (m *Machine) initializeModel(s *symbol, o *memory.Object) error {
+	if s.model == nil || s.model.Eval == nil {
+		return nil
+	}
+	p, torn := o.Pointer(), m.torn
+	err := m.Memory.Unset(p, o.Size())
+	if err == nil {
+		_, err = m.runModel(s, nil, []*ir.Type{s.global.Typ}, []Value{p}, 0)
+	}
+	m.torn = torn
+	for i := uint64(0); i < o.Size() && err == nil; i++ {
+		if v, _ := m.Memory.Load(p.Add(i), 1); v.Kind() == memory.Undefined {
+			err = m.Memory.Pin(p.Add(i), 1)
+		}
+	}
+	return err
 }

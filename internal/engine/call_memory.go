@@ -17,7 +17,7 @@ func (c *Call) Load(p Value, size uint64) Value {
 	p = c.Machine.pointer(p)
 	v, err := c.Machine.Memory.Load(p, size)
 	c.checkAt(err, p)
-	c.Machine.fuel--
+	c.Machine.Fuel--
 	c.Exert(accessEffort)
 	return v
 }
@@ -41,7 +41,7 @@ func (c *Call) Store(p Value, size uint64, v Value) {
 	p = c.Machine.pointer(p)
 	v.Bits &= lowBits(int(8 * size))
 	c.checkAt(c.Machine.Memory.Store(p, size, v), p)
-	c.Machine.fuel--
+	c.Machine.Fuel--
 	c.Exert(accessEffort)
 }
 
@@ -113,7 +113,7 @@ func (c *Call) Copy(dst, src Value, n uint64) {
 }
 
 func (c *Call) chargeBytes(n uint64) {
-	c.Machine.exert(copyEffort)
+	c.Machine.Exert(copyEffort)
 	c.Charge(n / bytesPerStep)
 }
 

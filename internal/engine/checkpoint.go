@@ -1,35 +1,19 @@
 package engine
 
-import "slices"
+import (
+	"slices"
 
-// An event is a call, or anything else that the machine's driver chooses to count. Evaluation is
-// deterministic, so an event's number names a moment that can be reached again from a checkpoint.
-
-// Event returns the number of the latest event.
-func (m *Machine) Event() uint64 { return m.events }
-
-// CountEvent counts an event of the driver's own and returns its number.
-func (m *Machine) CountEvent() uint64 {
-	m.events++
-	return m.events
-}
-
-// BreakAt makes [Machine.Resume] return [ErrBreak] in place of the call with that number.
-func (m *Machine) BreakAt(event uint64) { m.stopAt = event }
+	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
+)
 
 // Torn reports whether the instruction that was just refused had already changed something.
 // Only a rollback can then continue.
-func (m *Machine) Torn() bool { return m.torn }
-
-// ModelEvent returns the number of the latest call to a model, not counting those within its callbacks.
-func (m *Machine) ModelEvent() uint64 { return m.rootCall }
-
-// Held returns the call that began a stretch which must fold whole, if one is open. See [Call.Hold].
-func (m *Machine) Held() (event uint64, held bool) { return m.heldAt, m.holds > 0 }
+func (m *core) Torn() bool { return m.torn }
 
 // A Checkpoint is the stack at one moment. Memory keeps its own.
 type Checkpoint struct {
-	progress progress
+	progress runstate.Progress
 	frames   []Frame
 	size     uint64 // in bytes
 }
@@ -38,38 +22,38 @@ type Checkpoint struct {
 const frameCost = 128
 
 // Event returns the number of the last event before the checkpoint.
-func (c *Checkpoint) Event() uint64 { return c.progress.events }
+func (c *Checkpoint) Event() uint64 { return c.progress.Events }
 
 // Save copies the stack.
-func (m *Machine) Save() *Checkpoint {
-	c := &Checkpoint{progress: m.progress, frames: slices.Clone(m.frames)}
-	c.progress.allocas, c.size = slices.Clone(m.allocas), uint64(len(m.allocas))*8
+func (m *core) Save() *Checkpoint {
+	c := &Checkpoint{progress: m.Progress, frames: slices.Clone(m.Calls)}
+	c.progress.Allocas, c.size = slices.Clone(m.Allocas), uint64(len(m.Allocas))*8
 	for i := range c.frames {
-		c.frames[i].regs = slices.Clone(c.frames[i].regs)
-		c.size += uint64(len(c.frames[i].regs))*valueSize + frameCost
+		c.frames[i].Regs = slices.Clone(c.frames[i].Regs)
+		c.size += uint64(len(c.frames[i].Regs))*regcode.ValueSize + frameCost
 	}
 	m.Memory.Hold(c.size)
-	m.exert(c.size / bytesPerStep)
+	m.Exert(c.size / bytesPerStep)
 	return c
 }
 
 // Restore returns the stack and the step count to a checkpoint. The caller rolls memory back.
 func (m *Machine) Restore(c *Checkpoint) {
-	for _, f := range m.frames {
-		f.fn.active = 0
+	for _, f := range m.Calls {
+		f.Fn.Active = 0
 	}
-	m.frames = m.frames[:0]
+	m.Calls = m.Calls[:0]
 	for _, f := range c.frames {
-		saved := f.regs
-		f.regs = f.fn.pool[f.fn.active]
-		f.fn.active++
-		copy(f.regs, saved)
-		m.frames = append(m.frames, f)
+		saved := f.Regs
+		f.Regs = f.Fn.Pool[f.Fn.Active]
+		f.Fn.Active++
+		copy(f.Regs, saved)
+		m.Calls = append(m.Calls, f)
 	}
-	effort := m.effortAfterUndoing(c.progress.effort)
-	m.progress, m.floor, m.nesting, m.torn = c.progress, 0, 0, false
-	m.exert(effort - m.effort + c.size/bytesPerStep)
-	m.allocas = slices.Clone(c.progress.allocas)
-	m.lastTick = m.charged()
+	effort := m.effortAfterUndoing(c.progress.Exerted)
+	m.Progress, m.Floor, m.nesting, m.torn = c.progress, 0, 0, false
+	m.Exert(effort - m.Exerted + c.size/bytesPerStep)
+	m.Allocas = slices.Clone(c.progress.Allocas)
+	m.lastTick = m.Charged()
 	m.scheduleSurvey()
 }

@@ -9,7 +9,7 @@ import (
 const nullPage = 4096
 
 // compareSums compares two functions of addresses, if the linker and the allocator cannot change the answer.
-func (m *Machine) compareSums(pred ir.Pred, width int, x, y sum) (Value, bool) {
+func (m *addresses) compareSums(pred ir.Pred, width int, x, y sum) (Value, bool) {
 	if pred == ir.EQ || pred == ir.NE {
 		equal, known := m.equalSums(width, x, y)
 		return memory.Bits(bit(equal == (pred == ir.EQ))), known
@@ -47,7 +47,7 @@ func holds(pred ir.Pred, difference int64) bool {
 }
 
 // exceeds reports whether a sum is certainly greater than n, unsigned.
-func (m *Machine) exceeds(s sum, width int, n uint64) bool {
+func (m *addresses) exceeds(s sum, width int, n uint64) bool {
 	if p := m.value(s, width); p.Kind() == memory.Pointer {
 		return n == 0 || n < nullPage && width == 64
 	}
@@ -62,7 +62,7 @@ func (m *Machine) exceeds(s sum, width int, n uint64) bool {
 }
 
 // difference recognizes the address of one live object less that of another.
-func (m *Machine) difference(s sum, width int) (a, b *memory.Object, ok bool) {
+func (m *addresses) difference(s sum, width int) (a, b *memory.Object, ok bool) {
 	plus, minus := s.terms[0], s.terms[1]
 	if plus.Scale != 1 {
 		plus, minus = minus, plus
@@ -72,7 +72,7 @@ func (m *Machine) difference(s sum, width int) (a, b *memory.Object, ok bool) {
 		width == m.Layout.PointerBits(0)
 }
 
-func (m *Machine) equalSums(width int, x, y sum) (equal, known bool) {
+func (m *addresses) equalSums(width int, x, y sum) (equal, known bool) {
 	d, ok := x.plus(y, lowBits(width), width)
 	switch {
 	case !ok:
@@ -96,7 +96,7 @@ func (m *Machine) equalSums(width int, x, y sum) (equal, known bool) {
 }
 
 // differ reports whether pointers into two objects are certainly unequal.
-func (m *Machine) differ(p, q Value) bool {
+func (m *addresses) differ(p, q Value) bool {
 	a, b := m.Memory.Object(p.Tag), m.Memory.Object(q.Tag)
 	if p.Tag.Region() != q.Tag.Region() && (a == nil || p.Bits <= a.Size()) && (b == nil || q.Bits <= b.Size()) {
 		return true
@@ -115,13 +115,13 @@ func (m *Machine) differ(p, q Value) bool {
 
 // areInside is the common case of [Machine.differ]: the pointers are well within two objects
 // that cannot overlap.
-func (m *Machine) areInside(p, q Value) bool {
+func (m *addresses) areInside(p, q Value) bool {
 	a, b := m.Memory.Object(p.Tag), m.Memory.Object(q.Tag)
 	if a == nil || b == nil || a == b || p.Bits >= a.Size() || q.Bits >= b.Size() || !m.areApart(a, b) {
 		return false
 	}
 	if a.Region() == memory.Static && b.Region() == memory.Static {
-		m.apart = [2]memory.Tag{p.Tag, q.Tag}
+		m.Apart = [2]memory.Tag{p.Tag, q.Tag}
 	}
 	return true
 }
@@ -136,7 +136,7 @@ func extent(o *memory.Object) uint64 {
 }
 
 // areApart reports whether two objects are sure not to overlap.
-func (m *Machine) areApart(a, b *memory.Object) bool {
+func (m *addresses) areApart(a, b *memory.Object) bool {
 	f, _ := a.Owner.(*ir.Global)
 	g, _ := b.Owner.(*ir.Global)
 	if f == nil || g == nil || m.Config.Process {
@@ -150,7 +150,7 @@ func (m *Machine) areApart(a, b *memory.Object) bool {
 }
 
 // contentsDiffer tells apart pointers to constants that might be merged, by the bytes from there on.
-func (m *Machine) contentsDiffer(p, q Value) bool {
+func (m *addresses) contentsDiffer(p, q Value) bool {
 	for i := range uint64(nullPage) {
 		x, errX := m.Memory.Load(p.Add(i), 1)
 		y, errY := m.Memory.Load(q.Add(i), 1)
@@ -165,7 +165,7 @@ func (m *Machine) contentsDiffer(p, q Value) bool {
 }
 
 // order compares pointers into two objects under both of the ways that they can be placed.
-func (m *Machine) order(pred ir.Pred, p, q Value) (Value, bool) {
+func (m *addresses) order(pred ir.Pred, p, q Value) (Value, bool) {
 	a, b := m.Memory.Object(p.Tag), m.Memory.Object(q.Tag)
 	if m.Config.Process || a == nil || b == nil || !m.areApart(a, b) || p.Bits > a.Size() || q.Bits > b.Size() {
 		return Value{}, false
@@ -178,7 +178,7 @@ func (m *Machine) order(pred ir.Pred, p, q Value) (Value, bool) {
 	return m.ordered(p.Tag, q.Tag, ifBelow, ifAbove), true
 }
 
-func (m *Machine) ordered(a, b memory.Tag, ifBelow, ifAbove bool) Value {
+func (m *addresses) ordered(a, b memory.Tag, ifBelow, ifAbove bool) Value {
 	switch {
 	case ifBelow == ifAbove:
 		return memory.Bits(bit(ifBelow))
@@ -189,7 +189,7 @@ func (m *Machine) ordered(a, b memory.Tag, ifBelow, ifAbove bool) Value {
 }
 
 // underOrder returns an i1's value if d's order holds, and if it does not.
-func (m *Machine) underOrder(d Derivation, v Value) (ifSo, ifNot, ok bool) {
+func (m *addresses) underOrder(d Derivation, v Value) (ifSo, ifNot, ok bool) {
 	if v.Kind() != memory.Derived {
 		return v.Bits != 0, v.Bits != 0, v.Tag == 0 && v.Bits <= 1
 	}
@@ -197,7 +197,7 @@ func (m *Machine) underOrder(d Derivation, v Value) (ifSo, ifNot, ok bool) {
 	return same, !same, same || m.Derivation(v) == Derivation{Below: d.Above, Above: d.Below}
 }
 
-func (m *Machine) chooseByOrder(condition, a, b Value) (Value, bool) {
+func (m *addresses) chooseByOrder(condition, a, b Value) (Value, bool) {
 	if condition.Kind() != memory.Derived || m.Derivation(condition).Below == 0 || a.Tag|b.Tag == 0 {
 		return Value{}, false
 	}
@@ -207,7 +207,7 @@ func (m *Machine) chooseByOrder(condition, a, b Value) (Value, bool) {
 	return m.ordered(d.Below, d.Above, ifSo, ifNot), okA && okB
 }
 
-func (m *Machine) combineOrders(op ir.Op, a, b Value) (Value, bool) {
+func (m *addresses) combineOrders(op ir.Op, a, b Value) (Value, bool) {
 	if a.Kind() != memory.Derived {
 		a, b = b, a
 	}

@@ -10,7 +10,7 @@ import (
 
 // Constant appends the words of a constant to dst. One that only the linker can evaluate
 // becomes a [Derivation] that holds it.
-func (m *Machine) Constant(dst []Value, c ir.Value) ([]Value, error) {
+func (m *storage) Constant(dst []Value, c ir.Value) ([]Value, error) {
 	n := m.WordCount(c.Type())
 	switch c := c.(type) {
 	case *ir.Scalar:
@@ -47,7 +47,7 @@ func (m *Machine) Constant(dst []Value, c ir.Value) ([]Value, error) {
 }
 
 // undefined treats a written `poison` as undef, which refines it: optimizers store it into padding.
-func (m *Machine) undefined(c *ir.Undef) Value {
+func (m *storage) undefined(c *ir.Undef) Value {
 	if c.Poison && m.Config.Process {
 		return m.poison(nil)
 	}
@@ -61,7 +61,7 @@ func appendRepeated(dst []Value, v Value, n int) []Value {
 	return dst
 }
 
-func (m *Machine) constants(dst []Value, list []ir.Value) ([]Value, error) {
+func (m *storage) constants(dst []Value, list []ir.Value) ([]Value, error) {
 	var err error
 	for _, c := range list {
 		if dst, err = m.Constant(dst, c); err != nil {
@@ -71,7 +71,7 @@ func (m *Machine) constants(dst []Value, list []ir.Value) ([]Value, error) {
 	return dst, err
 }
 
-func (m *Machine) appendData(dst []Value, c *ir.Data) []Value {
+func (m *storage) appendData(dst []Value, c *ir.Data) []Value {
 	for element := range slices.Chunk(c.Bytes, c.Typ.Elem.Bits/8) {
 		var bits uint64
 		for i, b := range element {
@@ -85,7 +85,7 @@ func (m *Machine) appendData(dst []Value, c *ir.Data) []Value {
 	return dst
 }
 
-func (m *Machine) expression(in *ir.Inst) ([]Value, error) {
+func (m *storage) expression(in *ir.Inst) ([]Value, error) {
 	args := make([][]Value, len(in.Args))
 	for i, arg := range in.Args {
 		var err error
@@ -101,9 +101,9 @@ func (m *Machine) expression(in *ir.Inst) ([]Value, error) {
 }
 
 // initialize stores a variable's first contents.
-func (m *Machine) initialize(s *symbol, o *memory.Object) error {
+func (m *storage) initialize(s *symbol, o *memory.Object) error {
 	if s.definition == nil {
-		return m.initializeModel(s, o)
+		return m.fillFromModel(s, o)
 	}
 	init, err := s.definition.Init()
 	if err != nil {
@@ -115,25 +115,7 @@ func (m *Machine) initialize(s *symbol, o *memory.Object) error {
 	return m.Config.Outside.Loaded(o)
 }
 
-func (m *Machine) initializeModel(s *symbol, o *memory.Object) error {
-	if s.model == nil || s.model.Eval == nil {
-		return nil
-	}
-	p, torn := o.Pointer(), m.torn
-	err := m.Memory.Unset(p, o.Size())
-	if err == nil {
-		_, err = m.runModel(s, nil, []*ir.Type{s.global.Typ}, []Value{p}, 0)
-	}
-	m.torn = torn
-	for i := uint64(0); i < o.Size() && err == nil; i++ {
-		if v, _ := m.Memory.Load(p.Add(i), 1); v.Kind() == memory.Undefined {
-			err = m.Memory.Pin(p.Add(i), 1)
-		}
-	}
-	return err
-}
-
-func (m *Machine) storeConstant(p Value, c ir.Value) error {
+func (m *storage) storeConstant(p Value, c ir.Value) error {
 	switch c := c.(type) {
 	case *ir.Zero, *ir.Undef: // the assembler gives undef zeros too
 		return nil
@@ -160,7 +142,7 @@ func (m *Machine) storeConstant(p Value, c ir.Value) error {
 
 // Export turns words back into a constant of type t. It reports false if one has no such spelling,
 // as a pointer to the heap has not.
-func (m *Machine) Export(t *ir.Type, words []Value) (ir.Value, bool) {
+func (m *storage) Export(t *ir.Type, words []Value) (ir.Value, bool) {
 	switch {
 	case !slices.ContainsFunc(words, func(w Value) bool { return !w.IsNull() }) && t.Kind != ir.IntKind && t.Kind != ir.FloatKind:
 		return &ir.Zero{Typ: t}, true
@@ -179,7 +161,7 @@ func (m *Machine) Export(t *ir.Type, words []Value) (ir.Value, bool) {
 	return aggregate, t.Kind != ir.OpaqueKind
 }
 
-func (m *Machine) exportScalar(t *ir.Type, words []Value) (ir.Value, bool) {
+func (m *storage) exportScalar(t *ir.Type, words []Value) (ir.Value, bool) {
 	width := m.Layout.Bits(t)
 	if g := m.GlobalAt(words[0]); g != nil && len(words) == 1 && t.Kind != ir.FloatKind {
 		return &ir.Address{Typ: t, Base: g, Offset: SignExtend(words[0].Bits, width)}, true

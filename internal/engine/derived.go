@@ -42,7 +42,7 @@ type derivedTable struct {
 	ids  map[Derivation]uint64
 }
 
-func (m *Machine) derive(d Derivation, bits uint64) Value {
+func (m *addresses) derive(d Derivation, bits uint64) Value {
 	table := &m.derived
 	id, ok := table.ids[d]
 	if !ok {
@@ -51,32 +51,14 @@ func (m *Machine) derive(d Derivation, bits uint64) Value {
 		}
 		id = uint64(len(table.list))
 		table.list, table.ids[d] = append(table.list, d), id
-		m.fuel -= 256 // so that the step budget bounds the table
+		m.Fuel -= 256 // so that the step budget bounds the table
 		m.Memory.Charge(derivationCost)
 	}
 	return Value{Bits: bits, Tag: memory.NewTag(memory.Derived, id)}
 }
 
 // Derivation returns the meaning of a derived value.
-func (m *Machine) Derivation(v Value) Derivation { return m.derived.list[v.Tag.Payload()] }
-
-// Objects calls visit with each object whose address went into v.
-func (m *Machine) Objects(v Value, visit func(memory.Tag)) {
-	switch v.Kind() {
-	case memory.Pointer:
-		visit(v.Tag)
-	case memory.Mixed:
-		for _, piece := range m.Memory.Pieces(v, 8) {
-			m.Objects(piece.Of, visit)
-		}
-	case memory.Derived:
-		d := m.Derivation(v)
-		for _, tag := range [...]memory.Tag{d.Terms[0].Object, d.Terms[1].Object, d.Terms[2].Object} {
-			m.Objects(Value{Tag: tag}, visit)
-		}
-		ir.VisitGlobals(d.Constant, func(g *ir.Global) { visit(m.Object(g).Pointer().Tag) })
-	}
-}
+func (m *addresses) Derivation(v Value) Derivation { return m.derived.list[v.Tag.Payload()] }
 
 // A sum is a value as multiples of addresses plus a constant.
 type sum struct {
@@ -84,7 +66,7 @@ type sum struct {
 	constant uint64
 }
 
-func (m *Machine) asSum(v Value, width int) (sum, bool) {
+func (m *addresses) asSum(v Value, width int) (sum, bool) {
 	switch v.Kind() {
 	case memory.Plain:
 		return sum{constant: v.Bits}, true
@@ -126,7 +108,7 @@ func (s sum) plus(other sum, scale uint64, width int) (sum, bool) {
 }
 
 // value gives a sum its simplest form.
-func (m *Machine) value(s sum, width int) Value {
+func (m *addresses) value(s sum, width int) Value {
 	first := s.terms[0]
 	switch {
 	case first.Object == 0:
@@ -139,7 +121,7 @@ func (m *Machine) value(s sum, width int) Value {
 	return m.derive(Derivation{Terms: s.terms, Width: width}, s.constant)
 }
 
-func (m *Machine) pointerBits(object memory.Tag) int {
+func (m *addresses) pointerBits(object memory.Tag) int {
 	if g := m.GlobalAt(Value{Tag: object}); g != nil {
 		return m.Layout.Bits(g.Typ)
 	}
@@ -147,7 +129,7 @@ func (m *Machine) pointerBits(object memory.Tag) int {
 }
 
 // knownBits returns the mask of the low bits of a sum that no address affects.
-func (m *Machine) knownBits(s sum) uint64 {
+func (m *addresses) knownBits(s sum) uint64 {
 	known := ^uint64(0)
 	for _, term := range s.terms {
 		if term.Object == 0 {
@@ -163,7 +145,7 @@ func (m *Machine) knownBits(s sum) uint64 {
 }
 
 // symbolic evaluates an integer instruction on addresses without knowing them, if it can.
-func (m *Machine) symbolic(in *ir.Inst, from, to int, a, b Value) (Value, bool) {
+func (m *addresses) symbolic(in *ir.Inst, from, to int, a, b Value) (Value, bool) {
 	if a.Kind() == memory.Mixed && (b.Tag == 0 || in.Op.IsCast()) {
 		return m.moveBytes(in.Op, from, to, a, b.Bits)
 	}
@@ -189,7 +171,7 @@ func (m *Machine) symbolic(in *ir.Inst, from, to int, a, b Value) (Value, bool) 
 	return m.value(result, to), true
 }
 
-func (m *Machine) operateOnSums(op ir.Op, width int, x, y sum) (sum, bool) {
+func (m *addresses) operateOnSums(op ir.Op, width int, x, y sum) (sum, bool) {
 	mask, known, n := lowBits(width), m.knownBits(x), y.constant
 	switch {
 	case op == ir.OpAdd:
@@ -224,7 +206,7 @@ func (m *Machine) operateOnSums(op ir.Op, width int, x, y sum) (sum, bool) {
 }
 
 // moveBytes takes apart a word that holds several values, as when a small struct travels in a register.
-func (m *Machine) moveBytes(op ir.Op, from, to int, a Value, count uint64) (Value, bool) {
+func (m *addresses) moveBytes(op ir.Op, from, to int, a Value, count uint64) (Value, bool) {
 	shifts := (op == ir.OpLShr || op == ir.OpShl) && count%8 == 0 && count < uint64(from)
 	if from%8 != 0 || to%8 != 0 || !shifts && op != ir.OpTrunc && op != ir.OpZExt {
 		return Value{}, false
@@ -239,4 +221,21 @@ func (m *Machine) moveBytes(op ir.Op, from, to int, a Value, count uint64) (Valu
 		copy(result[:], source[:from/8])
 	}
 	return m.Memory.Join(result[:to/8]), true
+}
+
+// selector is symbolic, because the code generator picks the real number.
+func (m *addresses) selector(descriptor Value) Value {
+	return m.derive(Derivation{Selector: descriptor, IsSelector: true}, 0)
+}
+
+// compareSelectors knows that the selectors of catch clauses are positive and distinct.
+func (m *addresses) compareSelectors(pred ir.Pred, a, b Value) (Value, bool) {
+	isSelector := func(v Value) bool { return v.Kind() == memory.Derived && m.Derivation(v).IsSelector }
+	switch {
+	case pred <= ir.NE && (isSelector(a) || a.IsNull()) && (isSelector(b) || b.IsNull()):
+		return memory.Bits(bit((a == b) == (pred == ir.EQ))), true
+	case pred >= ir.SGT && isSelector(a) && b.Tag == 0 && SignExtend(b.Bits, 32) <= 0:
+		return memory.Bits(bit(holds(pred, 1))), true
+	}
+	return Value{}, false
 }

@@ -3,6 +3,9 @@ package engine
 import (
 	"math"
 	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/memlayout"
 )
 
 // How far [dispatch] goes. They are types so that each gets its own copy of the loop:
@@ -20,358 +23,358 @@ type (
 // if it completes, and otherwise leaves the switch having written nothing.
 func dispatch[Extent allOps | oneOp](m *Machine) bool {
 	var extent Extent
-	o, regs := m.Top().resume()
+	o, regs := resume(m.Top())
 	for done := false; !done; done = len(extent) == 1 {
-		a, b := o.a.in(regs), o.b.in(regs)
-		switch o.code {
-		case opSlow:
-		case opMove:
+		a, b := o.A.In(regs), o.B.In(regs)
+		switch o.Code {
+		case regcode.Slow:
+		case regcode.Move:
 			o = o.set(regs, *a)
 			continue
-		case opAdd:
+		case regcode.Add:
 			if plain(a, b) {
-				o = o.setBits(regs, (a.Bits+b.Bits)&o.x)
+				o = o.setBits(regs, (a.Bits+b.Bits)&o.X)
 				continue
 			}
-		case opAddChecked:
-			if r := (a.Bits + b.Bits) & o.x; plain(a, b) && !o.addWraps(a.Bits, b.Bits, r) {
+		case regcode.AddChecked:
+			if r := (a.Bits + b.Bits) & o.X; plain(a, b) && !o.addWraps(a.Bits, b.Bits, r) {
 				o = o.setBits(regs, r)
 				continue
 			}
-		case opSub:
-			if a.Tag == b.Tag && a.Tag&notAddress == 0 {
-				o = o.setBits(regs, (a.Bits-b.Bits)&o.x)
+		case regcode.Sub:
+			if a.Tag == b.Tag && a.Tag&memlayout.NotAddress == 0 {
+				o = o.setBits(regs, (a.Bits-b.Bits)&o.X)
 				continue
 			}
-		case opSubChecked:
-			if r := (a.Bits - b.Bits) & o.x; plain(a, b) && !o.addWraps(r, b.Bits, a.Bits) {
+		case regcode.SubChecked:
+			if r := (a.Bits - b.Bits) & o.X; plain(a, b) && !o.addWraps(r, b.Bits, a.Bits) {
 				o = o.setBits(regs, r)
 				continue
 			}
-		case opMul:
+		case regcode.Mul:
 			if plain(a, b) {
-				o = o.setBits(regs, a.Bits*b.Bits&o.x)
+				o = o.setBits(regs, a.Bits*b.Bits&o.X)
 				continue
 			}
-		case opMulChecked:
+		case regcode.MulChecked:
 			if r, ok := o.checkedProduct(*a, *b); ok {
 				o = o.setBits(regs, r)
 				continue
 			}
-		case opScale:
-			if s := (*scaling)(unsafe.Pointer(b)); a.Tag == 0 && (a.Bits-s.low)&o.x <= s.span {
-				o = o.setBits(regs, (a.Bits*s.factor+s.offset)&o.x)
+		case regcode.Scale:
+			if s := (*regcode.Scaling)(unsafe.Pointer(b)); a.Tag == 0 && (a.Bits-s.Low)&o.X <= s.Span {
+				o = o.setBits(regs, (a.Bits*s.Factor+s.Offset)&o.X)
 				continue
 			}
-		case opUDiv:
-			if plain(a, b) && b.Bits != 0 && (o.flags == 0 || a.Bits%b.Bits == 0) {
+		case regcode.UDiv:
+			if plain(a, b) && b.Bits != 0 && (o.Flags == 0 || a.Bits%b.Bits == 0) {
 				o = o.setBits(regs, a.Bits/b.Bits)
 				continue
 			}
-		case opURem:
+		case regcode.URem:
 			if plain(a, b) && b.Bits != 0 {
 				o = o.setBits(regs, a.Bits%b.Bits)
 				continue
 			}
-		case opSDiv:
-			if x, y := o.signed(a.Bits), o.signed(b.Bits); plain(a, b) && y != 0 && y != -1 && (o.flags == 0 || x%y == 0) {
-				o = o.setBits(regs, uint64(x/y)&o.x)
+		case regcode.SDiv:
+			if x, y := o.signed(a.Bits), o.signed(b.Bits); plain(a, b) && y != 0 && y != -1 && (o.Flags == 0 || x%y == 0) {
+				o = o.setBits(regs, uint64(x/y)&o.X)
 				continue
 			}
-		case opSRem:
+		case regcode.SRem:
 			if y := o.signed(b.Bits); plain(a, b) && y != 0 && y != -1 {
-				o = o.setBits(regs, uint64(o.signed(a.Bits)%y)&o.x)
+				o = o.setBits(regs, uint64(o.signed(a.Bits)%y)&o.X)
 				continue
 			}
-		case opShl:
-			if r := a.Bits << (b.Bits & 63) & o.x; plain(a, b) && b.Bits < uint64(o.size) && (o.flags == 0 || !o.shlWraps(a.Bits, b.Bits, r)) {
+		case regcode.Shl:
+			if r := a.Bits << (b.Bits & 63) & o.X; plain(a, b) && b.Bits < uint64(o.Size) && (o.Flags == 0 || !o.shlWraps(a.Bits, b.Bits, r)) {
 				o = o.setBits(regs, r)
 				continue
 			}
-		case opLShr:
-			if r := a.Bits >> (b.Bits & 63); plain(a, b) && b.Bits < uint64(o.size) && (o.flags == 0 || r<<(b.Bits&63) == a.Bits) {
+		case regcode.LShr:
+			if r := a.Bits >> (b.Bits & 63); plain(a, b) && b.Bits < uint64(o.Size) && (o.Flags == 0 || r<<(b.Bits&63) == a.Bits) {
 				o = o.setBits(regs, r)
 				continue
 			}
-		case opAShr:
-			r := uint64(o.signed(a.Bits)>>(b.Bits&63)) & o.x
-			if plain(a, b) && b.Bits < uint64(o.size) && (o.flags == 0 || r<<(b.Bits&63)&o.x == a.Bits) {
+		case regcode.AShr:
+			r := uint64(o.signed(a.Bits)>>(b.Bits&63)) & o.X
+			if plain(a, b) && b.Bits < uint64(o.Size) && (o.Flags == 0 || r<<(b.Bits&63)&o.X == a.Bits) {
 				o = o.setBits(regs, r)
 				continue
 			}
-		case opAnd:
+		case regcode.And:
 			if plain(a, b) {
 				o = o.setBits(regs, a.Bits&b.Bits)
 				continue
 			}
-		case opOr:
-			if plain(a, b) && a.Bits&b.Bits&o.x == 0 {
+		case regcode.Or:
+			if plain(a, b) && a.Bits&b.Bits&o.X == 0 {
 				o = o.setBits(regs, a.Bits|b.Bits)
 				continue
 			}
-		case opXor:
+		case regcode.Xor:
 			if plain(a, b) {
 				o = o.setBits(regs, a.Bits^b.Bits)
 				continue
 			}
-		case opTrunc:
+		case regcode.Trunc:
 			if a.Tag == 0 && o.truncates(a.Bits) {
-				o = o.setBits(regs, a.Bits&o.x)
+				o = o.setBits(regs, a.Bits&o.X)
 				continue
 			}
-		case opZExt:
-			if a.Tag == 0 && a.Bits <= o.x {
+		case regcode.ZExt:
+			if a.Tag == 0 && a.Bits <= o.X {
 				o = o.setBits(regs, a.Bits)
 				continue
 			}
-		case opSExt:
+		case regcode.SExt:
 			if a.Tag == 0 {
-				o = o.setBits(regs, uint64(o.signed(a.Bits))&o.x)
+				o = o.setBits(regs, uint64(o.signed(a.Bits))&o.X)
 				continue
 			}
-		case opAddWide, opMulWide:
+		case regcode.AddWide, regcode.MulWide:
 			if o.tryWide(regs) {
-				o = o.plus(opSize)
+				o = o.plus(regcode.OpSize)
 				continue
 			}
 
-		case opEqual:
+		case regcode.Equal:
 			if equatable(a, b) || m.areInside(*a, *b) {
-				o = o.setBits(regs, bit(same(a, b))^uint64(o.size))
+				o = o.setBits(regs, bit(same(a, b))^uint64(o.Size))
 				continue
 			}
-		case opLess:
+		case regcode.Less:
 			if o.comparable(a, b) {
-				o = o.setBits(regs, bit(a.Bits < b.Bits)^uint64(o.size))
+				o = o.setBits(regs, bit(a.Bits < b.Bits)^uint64(o.Size))
 				continue
 			}
-		case opLessSigned:
+		case regcode.LessSigned:
 			if plain(a, b) {
-				o = o.setBits(regs, bit(a.Bits^o.x < b.Bits^o.x)^uint64(o.size))
+				o = o.setBits(regs, bit(a.Bits^o.X < b.Bits^o.X)^uint64(o.Size))
 				continue
 			}
-		case opClear:
+		case regcode.Clear:
 			if plain(a, b) {
-				o = o.setBits(regs, bit(a.Bits&b.Bits == 0)^uint64(o.size))
+				o = o.setBits(regs, bit(a.Bits&b.Bits == 0)^uint64(o.Size))
 				continue
 			}
-		case opSelect:
+		case regcode.Select:
 			if a.Tag == 0 {
 				o = o.choose(regs, a.Bits)
 				continue
 			}
-		case opSelectEqual:
+		case regcode.SelectEqual:
 			if plain(a, b) {
 				o = o.choose(regs, bit(a.Bits == b.Bits))
 				continue
 			}
-		case opSelectLess:
+		case regcode.SelectLess:
 			if plain(a, b) {
-				o = o.choose(regs, bit(a.Bits^o.x < b.Bits^o.x))
+				o = o.choose(regs, bit(a.Bits^o.X < b.Bits^o.X))
 				continue
 			}
-		case opSelectClear:
+		case regcode.SelectClear:
 			if plain(a, b) {
 				o = o.choose(regs, bit(a.Bits&b.Bits == 0))
 				continue
 			}
 
-		case opOffset:
-			if a.Tag&notAddress == 0 {
-				o = o.set(regs, Value{Bits: (a.Bits + uint64(o.t)) & o.x, Tag: a.Tag})
+		case regcode.Offset:
+			if a.Tag&memlayout.NotAddress == 0 {
+				o = o.set(regs, Value{Bits: (a.Bits + uint64(o.T)) & o.X, Tag: a.Tag})
 				continue
 			}
-		case opIndex:
-			if a.Tag&notAddress|b.Tag == 0 {
-				o = o.set(regs, Value{Bits: o.address(a, b) & o.x, Tag: a.Tag})
+		case regcode.Index:
+			if a.Tag&memlayout.NotAddress|b.Tag == 0 {
+				o = o.set(regs, Value{Bits: o.address(a, b) & o.X, Tag: a.Tag})
 				continue
 			}
-		case opAlloca:
-			if p, err := m.alloca(o.x, 1<<o.size); err == nil {
+		case regcode.Alloca:
+			if p, err := m.alloca(o.X, 1<<o.Size); err == nil {
 				o = o.set(regs, p)
 				continue
 			}
-		case opLoad:
-			if v, ok := m.Memory.TryLoad(a.Tag, a.Bits+uint64(o.t), uint64(o.size)); ok {
+		case regcode.Load:
+			if v, ok := m.Memory.TryLoad(a.Tag, a.Bits+uint64(o.T), uint64(o.Size)); ok {
 				o = o.set(regs, v)
 				continue
 			}
-		case opLoadIndex:
+		case regcode.LoadIndex:
 			if b.Tag != 0 {
 				break
 			}
-			if v, ok := m.Memory.TryLoad(a.Tag, o.address(a, b), uint64(o.size)); ok {
+			if v, ok := m.Memory.TryLoad(a.Tag, o.address(a, b), uint64(o.Size)); ok {
 				o = o.set(regs, v)
 				continue
 			}
-		case opStore:
-			if m.Memory.TryStore(a.Tag, a.Bits+uint64(o.t), uint64(o.size), *o.dst.in(regs)) {
-				o = o.plus(opSize)
+		case regcode.Store:
+			if m.Memory.TryStore(a.Tag, a.Bits+uint64(o.T), uint64(o.Size), *o.Dst.In(regs)) {
+				o = o.plus(regcode.OpSize)
 				continue
 			}
-		case opStoreIndex:
-			if b.Tag == 0 && m.Memory.TryStore(a.Tag, o.address(a, b), uint64(o.size), *o.dst.in(regs)) {
-				o = o.plus(opSize)
+		case regcode.StoreIndex:
+			if b.Tag == 0 && m.Memory.TryStore(a.Tag, o.address(a, b), uint64(o.Size), *o.Dst.In(regs)) {
+				o = o.plus(regcode.OpSize)
 				continue
 			}
 
-		case opAdd64:
+		case regcode.Add64:
 			if r := double(a) + double(b); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
-		case opSub64:
+		case regcode.Sub64:
 			if r := double(a) - double(b); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
-		case opMul64:
+		case regcode.Mul64:
 			if r := float64(double(a) * double(b)); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
-		case opDiv64:
+		case regcode.Div64:
 			if r := double(a) / double(b); m.isRoutine(o, a, b, r) && !o.mayFlush64(a, b, r) && o.admits(double(a), double(b)) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
-		case opIntTo64:
-			if a.Tag|m.floatGate == 0 && a.Bits&o.x == 0 {
+		case regcode.IntToDouble:
+			if a.Tag|m.FloatGate == 0 && a.Bits&o.X == 0 {
 				o = o.setBits(regs, math.Float64bits(float64(o.signed(a.Bits))))
 				continue
 			}
-		case opIntTo32:
-			if a.Tag|m.floatGate == 0 && a.Bits&o.x == 0 {
+		case regcode.IntToSingle:
+			if a.Tag|m.FloatGate == 0 && a.Bits&o.X == 0 {
 				o = o.setBits(regs, uint64(math.Float32bits(float32(o.signed(a.Bits)))))
 				continue
 			}
-		case op32To64:
+		case regcode.SingleToDouble:
 			if r := float64(single(a)); m.isRoutine(o, a, b, r) && !o.mayFlush32(a, a, 0) {
 				o = o.setBits(regs, math.Float64bits(r))
 				continue
 			}
-		case op64To32:
+		case regcode.DoubleToSingle:
 			if r := float32(double(a)); m.isRoutine(o, a, b, float64(r)) && !o.mayFlushNarrowed(a, r) {
 				o = o.setBits(regs, uint64(math.Float32bits(r)))
 				continue
 			}
-		case opAdd32, opSub32, opMul32, opDiv32:
+		case regcode.Add32, regcode.Sub32, regcode.Mul32, regcode.Div32:
 			if r := o.singleResult(a, b); m.isRoutine(o, a, b, float64(r)) && !o.mayFlush32(a, b, r) &&
-				(o.code != opDiv32 || o.admits(float64(single(a)), float64(single(b)))) {
+				(o.Code != regcode.Div32 || o.admits(float64(single(a)), float64(single(b)))) {
 				o = o.setBits(regs, uint64(math.Float32bits(r)))
 				continue
 			}
-		case opCompare64:
-			if x, y := double(a), double(b); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) && !o.mayFlush64(a, b, 0) {
-				o = o.setBits(regs, compareFloats(o.size, x, y))
+		case regcode.Compare64:
+			if x, y := double(a), double(b); a.Tag|b.Tag|m.FloatGate == 0 && o.admits(x, y) && !o.mayFlush64(a, b, 0) {
+				o = o.setBits(regs, regcode.CompareFloats(o.Size, x, y))
 				continue
 			}
-		case opCompare32:
-			if x, y := float64(single(a)), float64(single(b)); a.Tag|b.Tag|m.floatGate == 0 && o.admits(x, y) && !o.mayFlush32(a, b, 0) {
-				o = o.setBits(regs, compareFloats(o.size, x, y))
+		case regcode.Compare32:
+			if x, y := float64(single(a)), float64(single(b)); a.Tag|b.Tag|m.FloatGate == 0 && o.admits(x, y) && !o.mayFlush32(a, b, 0) {
+				o = o.setBits(regs, regcode.CompareFloats(o.Size, x, y))
 				continue
 			}
-		case op64ToInt:
+		case regcode.DoubleToInt:
 			if x := double(a); a.Tag == 0 && o.holds(x) {
-				o = o.setBits(regs, uint64(int64(x))&o.x)
+				o = o.setBits(regs, uint64(int64(x))&o.X)
 				continue
 			}
-		case op32ToInt:
+		case regcode.SingleToInt:
 			if x := float64(single(a)); a.Tag == 0 && o.holds(x) {
-				o = o.setBits(regs, uint64(int64(x))&o.x)
+				o = o.setBits(regs, uint64(int64(x))&o.X)
 				continue
 			}
 
-		case opMoveAndJump:
+		case regcode.MoveAndJump:
 			o = o.set(regs, *a)
 			fallthrough
-		case opJump:
-			if m.fuel >= 0 {
-				m.fuel -= int64(o.x)
-				o = o.plus(o.t)
+		case regcode.Jump:
+			if m.Fuel >= 0 {
+				m.Fuel -= int64(o.X)
+				o = o.plus(o.T)
 				continue
 			}
-		case opBranch:
-			if a.Tag == 0 && m.fuel >= 0 {
+		case regcode.Branch:
+			if a.Tag == 0 && m.Fuel >= 0 {
 				o = m.branch(o, a.Bits != 0)
 				continue
 			}
-		case opBranchClear:
-			if plain(a, b) && m.fuel >= 0 {
+		case regcode.BranchClear:
+			if plain(a, b) && m.Fuel >= 0 {
 				o = m.branch(o, a.Bits&b.Bits == 0)
 				continue
 			}
-		case opCountEqual:
+		case regcode.CountEqual:
 			if !o.counts(a, b) {
 				break
 			}
 			o = o.setBits(regs, a.Bits+b.Bits)
 			fallthrough
-		case opBranchEqual:
-			a, b := o.a.in(regs), o.b.in(regs) // again, since o may have moved on
-			if equatable(a, b) && m.fuel >= 0 {
+		case regcode.BranchEqual:
+			a, b := o.A.In(regs), o.B.In(regs) // again, since o may have moved on
+			if equatable(a, b) && m.Fuel >= 0 {
 				o = m.branch(o, same(a, b))
 				continue
 			}
-			if m.fuel >= 0 && m.areInside(*a, *b) {
+			if m.Fuel >= 0 && m.areInside(*a, *b) {
 				o = m.branch(o, false)
 				continue
 			}
-		case opCountLess:
+		case regcode.CountLess:
 			if !o.counts(a, b) {
 				break
 			}
 			o = o.setBits(regs, a.Bits+b.Bits)
 			fallthrough
-		case opBranchLess:
-			a, b := o.a.in(regs), o.b.in(regs) // again, since o may have moved on
-			if o.comparable(a, b) && m.fuel >= 0 {
+		case regcode.BranchLess:
+			a, b := o.A.In(regs), o.B.In(regs) // again, since o may have moved on
+			if o.comparable(a, b) && m.Fuel >= 0 {
 				o = m.branch(o, a.Bits < b.Bits)
 				continue
 			}
-		case opCountLessSigned:
+		case regcode.CountLessSigned:
 			if !o.counts(a, b) {
 				break
 			}
 			o = o.setBits(regs, a.Bits+b.Bits)
 			fallthrough
-		case opBranchLessSigned:
-			a, b := o.a.in(regs), o.b.in(regs) // again, since o may have moved on
-			if plain(a, b) && m.fuel >= 0 {
-				o = m.branch(o, a.Bits^o.x < b.Bits^o.x)
+		case regcode.BranchLessSigned:
+			a, b := o.A.In(regs), o.B.In(regs) // again, since o may have moved on
+			if plain(a, b) && m.Fuel >= 0 {
+				o = m.branch(o, a.Bits^o.X < b.Bits^o.X)
 				continue
 			}
-		case opSwitch:
+		case regcode.Switch:
 			if a.Tag == 0 {
-				fn := m.Top().fn
-				o = &fn.code[fn.switches[o.t].target(a.Bits)]
+				fn := m.Top().Fn
+				o = (*op)(&fn.Code[fn.Switches[o.T].Target(a.Bits)])
 				continue
 			}
-		case opCall:
+		case regcode.Call:
 			if next, calleeRegs := m.tryCall(o, *a); next != nil {
 				o, regs = next, calleeRegs
 				continue
 			}
-		case opShortcut:
+		case regcode.Shortcut:
 			if m.tryShortcut(o, regs) {
-				o = o.plus(opSize)
+				o = o.plus(regcode.OpSize)
 				continue
 			}
-		case opCopy:
-			if m.tryCopy(o, *a, *b, *o.dst.in(regs)) {
-				o = o.plus(opSize)
+		case regcode.Copy:
+			if m.tryCopy(o, *a, *b, *o.Dst.In(regs)) {
+				o = o.plus(regcode.OpSize)
 				continue
 			}
-		case opReturn:
+		case regcode.Return:
 			if next, callerRegs := m.tryReturn(*a); next != nil {
 				o, regs = next, callerRegs
 				continue
 			}
 		}
-		m.Top().stopAt(o)
+		stopAt(m.Top(), o)
 		return false
 	}
-	m.Top().stopAt(o)
+	stopAt(m.Top(), o)
 	return true
 }
 
@@ -380,98 +383,99 @@ func same(a, b *Value) bool  { return a.Bits^b.Bits|uint64(a.Tag^b.Tag) == 0 }
 
 // set writes o's result and returns the next op.
 func (o *op) set(regs unsafe.Pointer, v Value) *op {
-	*o.dst.in(regs) = v
-	return o.plus(opSize)
+	*o.Dst.In(regs) = v
+	return o.plus(regcode.OpSize)
 }
 
 func (o *op) setBits(regs unsafe.Pointer, bits uint64) *op { return o.set(regs, Value{Bits: bits}) }
 
 // choose copies register t if the condition is 1 and f if it is 0, with no branch to mispredict.
 func (o *op) choose(regs unsafe.Pointer, condition uint64) *op {
-	return o.set(regs, *register(o.f ^ (o.t^o.f)&-int32(condition)).in(regs))
+	return o.set(regs, *regcode.Register(o.F ^ (o.T^o.F)&-int32(condition)).In(regs))
 }
 
 func (o *op) address(base, index *Value) uint64 {
-	return base.Bits + uint64(o.signed(index.Bits)*int64(o.f)+int64(o.t))
+	return base.Bits + uint64(o.signed(index.Bits)*int64(o.F)+int64(o.T))
 }
 
-func (m *Machine) branch(o *op, taken bool) *op {
+func (m *core) branch(o *op, taken bool) *op {
 	if taken {
-		m.fuel -= int64(o.dst & 0xffff)
-		return o.plus(o.t)
+		m.Fuel -= int64(o.Dst & 0xffff)
+		return o.plus(o.T)
 	}
-	m.fuel -= int64(o.dst >> 16)
-	return o.plus(o.f)
+	m.Fuel -= int64(o.Dst >> 16)
+	return o.plus(o.F)
 }
 
-func (f *Frame) resume() (*op, unsafe.Pointer) {
-	return &f.fn.code[f.pc], unsafe.Pointer(unsafe.SliceData(f.regs))
+// resume returns the op that a frame is at, and its registers.
+func resume(f *Frame) (*op, unsafe.Pointer) {
+	return (*op)(&f.Fn.Code[f.PC]), unsafe.Pointer(unsafe.SliceData(f.Regs))
 }
 
-func (f *Frame) stopAt(o *op) {
-	f.pc = int32((uintptr(unsafe.Pointer(o)) - uintptr(unsafe.Pointer(unsafe.SliceData(f.fn.code)))) / uintptr(opSize))
+func stopAt(f *Frame, o *op) {
+	f.PC = int32((uintptr(unsafe.Pointer(o)) - uintptr(unsafe.Pointer(unsafe.SliceData(f.Fn.Code)))) / uintptr(regcode.OpSize))
 }
 
 // tryCall enters the function that the site called last time, and returns its first op and its registers.
-func (m *Machine) tryCall(o *op, target Value) (*op, unsafe.Pointer) {
+func (m *core) tryCall(o *op, target Value) (*op, unsafe.Pointer) {
 	caller := m.Top()
-	site := &caller.fn.sites[o.t]
-	fn := site.fn
-	if !site.direct || target != site.target || m.events+1 == m.stopAt || m.fuel < 0 ||
-		fn.active == len(fn.pool) || len(m.frames) >= min(cap(m.frames), m.maxDepth) {
+	site, link := &caller.Fn.Sites[o.T], &caller.Fn.Links[o.T]
+	fn := link.Fn
+	if !link.Direct || target != link.Target || m.Events+1 == m.StopAt || m.Fuel < 0 ||
+		fn.Active == len(fn.Pool) || len(m.Calls) >= min(cap(m.Calls), m.MaxDepth) {
 		return nil, nil
 	}
-	caller.stopAt(o)
-	from, to := unsafe.Pointer(unsafe.SliceData(caller.regs)), unsafe.Pointer(unsafe.SliceData(fn.pool[fn.active]))
-	for i, slot := range site.args {
-		*registerAt(int32(i)).in(to) = *registerAt(slot).in(from)
+	stopAt(caller, o)
+	from, to := unsafe.Pointer(unsafe.SliceData(caller.Regs)), unsafe.Pointer(unsafe.SliceData(fn.Pool[fn.Active]))
+	for i, slot := range site.Args {
+		*regcode.RegisterAt(int32(i)).In(to) = *regcode.RegisterAt(slot).In(from)
 	}
-	m.events++
-	m.activate(fn)
-	return unsafe.SliceData(fn.code), to
+	m.Events++
+	m.Activate(fn)
+	return (*op)(unsafe.SliceData(fn.Code)), to
 }
 
 // tryShortcut computes an intrinsic without calling its model.
-func (m *Machine) tryShortcut(o *op, regs unsafe.Pointer) bool {
-	site := &m.Top().fn.sites[o.t]
+func (m *core) tryShortcut(o *op, regs unsafe.Pointer) bool {
+	site := &m.Top().Fn.Sites[o.T]
 	var args [3]uint64
-	tags := m.floatGate
-	for i, slot := range site.args {
-		arg := registerAt(slot).in(regs)
+	tags := m.FloatGate
+	for i, slot := range site.Args {
+		arg := regcode.RegisterAt(slot).In(regs)
 		args[i], tags = arg.Bits, tags|arg.Tag
 	}
-	first, second, ok := site.shortcut(args[0], args[1], args[2])
-	if !ok || tags != 0 || m.events+1 == m.stopAt {
+	first, second, ok := site.Shortcut(args[0], args[1], args[2])
+	if !ok || tags != 0 || m.Events+1 == m.StopAt {
 		return false
 	}
-	m.events++
-	if o.setBits(regs, first); o.size > 1 {
-		*(o.dst + registerAt(1)).in(regs) = Value{Bits: second}
+	m.Events++
+	if o.setBits(regs, first); o.Size > 1 {
+		*(o.Dst + regcode.RegisterAt(1)).In(regs) = Value{Bits: second}
 	}
 	return true
 }
 
 // tryCopy does llvm.memcpy between two objects without calling its model, once the site has done so.
 // Unoptimized C++ copies every iterator and small struct with it.
-func (m *Machine) tryCopy(o *op, dst, src, n Value) bool {
-	if m.Top().fn.sites[o.t].symbol == nil || n.Tag != 0 || dst.Tag == src.Tag || m.events+1 == m.stopAt ||
+func (m *core) tryCopy(o *op, dst, src, n Value) bool {
+	if m.Top().Fn.Links[o.T].Global == nil || n.Tag != 0 || dst.Tag == src.Tag || m.Events+1 == m.StopAt ||
 		m.Memory.Copy(dst, src, n.Bits) != nil {
 		return false
 	}
-	if m.events++; m.floor == 0 {
-		m.rootCall = m.events
+	if m.Events++; m.Floor == 0 {
+		m.RootCall = m.Events
 	}
-	m.fuel -= int64(n.Bits / bytesPerStep)
-	m.exert(copyEffort + m.Memory.TakeEffort())
+	m.Fuel -= int64(n.Bits / bytesPerStep)
+	m.Exert(copyEffort + m.Memory.TakeEffort())
 	return true
 }
 
 // tryReturn hands a result of at most one word to the caller, and returns its next op and its registers.
-func (m *Machine) tryReturn(result Value) (*op, unsafe.Pointer) {
-	if m.Top().Watch || len(m.frames) == m.floor+1 {
+func (m *core) tryReturn(result Value) (*op, unsafe.Pointer) {
+	if m.Top().Watch || len(m.Calls) == m.Floor+1 {
 		return nil, nil
 	}
-	m.pop()
-	call, regs := m.Top().resume()
+	m.Pop()
+	call, regs := resume(m.Top())
 	return call.set(regs, result), regs
 }

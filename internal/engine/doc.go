@@ -1,12 +1,15 @@
 // Package engine runs IR on a [memory.Memory].
 //
-// A function is compiled on its first call to register code. Each instruction has one general
-// meaning, given by [Machine.step] on tagged words; the opcodes of the dispatch loop only speed up
-// its common cases, and fall back to it for anything else. On x86-64 Linux, the ops of a hot function
-// are in turn translated to machine code, which falls back to the dispatch loop; see jit.go.
+// An instruction can run in three ways, each faster and narrower than the last:
 //
-// A value of any type is a flat list of words: one for each scalar of up to 64 bits, and more,
-// least significant first, for wider ones. See [Shape].
+//   - The general path, [Machine.step], gives every instruction its meaning, on words of any kind.
+//   - The dispatch loop runs the ops that package regcode compiles a function to on its first call.
+//     An op covers only the common cases of its instruction, and leaves the rest to the general path.
+//   - Package jit translates the ops of a hot function to machine code, which leaves what it does
+//     not cover to the dispatch loop.
+//
+// All three work on the state in package runstate, and give the same results and counts of steps.
+// Package shape says how a value is split into words.
 //
 // An instruction either completes or returns a [*Refusal] having changed nothing, with the stack
 // intact, so that a partial evaluator can keep it for run time and go on. The one exception is a

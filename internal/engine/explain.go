@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -16,37 +15,8 @@ func unknown(v Value) *Refusal {
 	return &Refusal{Reason: NeedsAddress, Detail: "the result depends on an address", Value: v}
 }
 
-// poison returns a poison value that remembers the instruction that made it.
-func (m *Machine) poison(in *ir.Inst) Value {
-	id, ok := m.originIDs[in]
-	if !ok {
-		origin := Location{Inst: in}
-		if len(m.frames) > 0 && in != nil && in.Block != nil {
-			origin.Func = m.Top().Func()
-		} else if in != nil {
-			return m.poison(nil)
-		}
-		id = uint64(len(m.origins))
-		m.origins, m.originIDs[in] = append(m.origins, origin), id
-	}
-	return Value{Tag: memory.NewTag(memory.Poison, id)}
-}
-
-// RefusePoison reports the use of a poison value, and where it came from.
-func (m *Machine) RefusePoison(v Value) *Refusal {
-	origin := m.origins[v.Tag.Payload()]
-	if origin.Func == nil {
-		return Refuse(UndefinedBehavior, "use of a poison value")
-	}
-	cause := "an invalid"
-	if origin.Inst.Flags&(ir.NSW|ir.NUW) != 0 {
-		cause = "an overflowing"
-	}
-	return Refuse(UndefinedBehavior, "use of poison from %s %s on line %d", cause, origin.Inst.Op, origin.Pos().Line)
-}
-
 // explain turns an error of an access through p into a refusal. Other errors pass.
-func (m *Machine) explain(err error, p Value) error {
+func (m *storage) explain(err error, p Value) error {
 	switch {
 	case err == nil:
 		return nil
@@ -69,12 +39,12 @@ func (m *Machine) explain(err error, p Value) error {
 	return err
 }
 
-func (m *Machine) refuseAddress(p Value) error {
+func (m *storage) refuseAddress(p Value) error {
 	address, err := m.plain(p)
 	switch {
 	case err != nil:
 		return err
-	case address == 0 && (len(m.frames) == 0 || !m.Top().Func().Attrs.NullIsValid):
+	case address == 0 && (len(m.Calls) == 0 || !m.Top().Func().Attrs.NullIsValid):
 		return Refuse(UndefinedBehavior, "null pointer dereference")
 	case m.Config.Process:
 		return Refuse(UndefinedBehavior, "access at %#x, where no object is", address)
@@ -82,7 +52,7 @@ func (m *Machine) refuseAddress(p Value) error {
 	return Refuse(NeedsAddress, "access at the fixed address %#x", address)
 }
 
-func (m *Machine) refuseShared(p Value) error {
+func (m *storage) refuseShared(p Value) error {
 	r := &Refusal{Reason: SharedState, Detail: m.describe(p), Object: p.Tag}
 	if g := m.GlobalAt(p); g != nil {
 		if access, reason := m.firstAccess(m.symbol(g)); access == memory.Shared || access == memory.Fixed {
@@ -96,7 +66,7 @@ func (m *Machine) refuseShared(p Value) error {
 }
 
 // describe names the object that p points into.
-func (m *Machine) describe(p Value) string {
+func (m *storage) describe(p Value) string {
 	o := m.Memory.Object(p.Tag)
 	switch g := m.GlobalAt(p); {
 	case g != nil:

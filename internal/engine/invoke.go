@@ -4,9 +4,22 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
+
+// A callSite is a call's operands and its most recent callee.
+type callSite struct {
+	*regcode.CallSite
+	*runstate.Link
+}
+
+func siteOf(f *Frame, in *ir.Inst) callSite {
+	i := f.Fn.Values[in.ID].Site
+	return callSite{&f.Fn.Sites[i], &f.Fn.Links[i]}
+}
 
 // callee returns the function that a pointer names.
 func (m *Machine) callee(p Value) (*symbol, error) {
@@ -57,28 +70,28 @@ func (m *Machine) refuseCall(s *symbol) error {
 
 // call is the general path of call and invoke.
 func (m *Machine) call(f *Frame, in *ir.Inst) error {
-	m.events++
-	if m.events == m.stopAt {
+	m.Events++
+	if m.Events == m.StopAt {
 		return ErrBreak
 	}
-	site := &f.fn.sites[f.fn.values[in.ID].site]
-	if site.builtin != notBuiltin {
-		return m.builtin(f, in, site.builtin)
+	site := siteOf(f, in)
+	if site.Builtin != regcode.NotBuiltin {
+		return m.builtin(f, in, site.Builtin)
 	}
-	if target := f.Operand(in, 0)[0]; target != site.target || site.symbol == nil {
+	if target := f.Operand(in, 0)[0]; target != site.Target || site.Global == nil {
 		if err := m.link(site, in, target); err != nil {
 			return err
 		}
 		f = m.Top() // an ifunc's resolver may have moved the stack
 	}
-	if site.fn == nil {
+	if site.Fn == nil {
 		return m.callModel(f, in, site)
 	}
 	return m.callFunction(f, in, site)
 }
 
 // link fills a call site's cache for a callee.
-func (m *Machine) link(site *callSite, in *ir.Inst, target Value) error {
+func (m *Machine) link(site callSite, in *ir.Inst, target Value) error {
 	if _, ok := in.Callee().(*ir.InlineAsm); ok {
 		return Refuse(InlineAsm, "inline assembly")
 	}
@@ -89,7 +102,7 @@ func (m *Machine) link(site *callSite, in *ir.Inst, target Value) error {
 	if m.Config.Keep != nil && m.Config.Keep(s.global) {
 		return Refuse(Requested, "@%s", s.global.Name)
 	}
-	var fn *function
+	var fn *runstate.Function
 	if s.definition != nil {
 		if fn, err = m.compiled(s); err != nil {
 			return err
@@ -97,25 +110,26 @@ func (m *Machine) link(site *callSite, in *ir.Inst, target Value) error {
 		if err := m.checkSignature(in, fn); err != nil {
 			return err
 		}
+		fn.IsLinked = true
 	} else if model := m.ModelOf(s.global, in); model == nil || model.Eval == nil {
 		return m.refuseCall(s)
 	}
-	site.target, site.symbol, site.fn = target, s, fn
-	site.direct = fn != nil && !fn.copiesArgs && !fn.global.Content.Variadic && in.Flags&ir.MustTail == 0 &&
-		len(site.args) == fn.paramWords && m.Config.Trace == nil
+	site.Target, site.Global, site.Fn = target, s.global, fn
+	site.Direct = fn != nil && !fn.CopiesArgs && !fn.Global.Content.Variadic && in.Flags&ir.MustTail == 0 &&
+		len(site.Args) == fn.ParamWords && m.Config.Trace == nil
 	return nil
 }
 
 // checkSignature accepts a mismatched call only if each word arrives where the callee looks for it.
-func (m *Machine) checkSignature(in *ir.Inst, fn *function) error {
-	callee, args := fn.global, in.CallArgs()
+func (m *core) checkSignature(in *ir.Inst, fn *runstate.Function) error {
+	callee, args := fn.Global, in.CallArgs()
 	params := callee.Content.Fields
-	fits := len(args) >= len(params) && (in.Typ.Kind == ir.VoidKind || m.sameWords(in.Typ, callee.Content.Elem)) &&
+	fits := len(args) >= len(params) && (in.Typ.Kind == ir.VoidKind || m.SameWords(in.Typ, callee.Content.Elem)) &&
 		(!callee.Content.Variadic || in.Elem == nil || in.Elem.Variadic)
 	for i := 0; fits && i < len(params); i++ {
 		attrs := in.ArgAttrs(i)
-		fits = m.sameWords(args[i].Type(), params[i]) && !attrs.Special &&
-			(attrs.ByVal == nil || fn.graph.Body.Params[i].Attrs.ByVal != nil)
+		fits = m.SameWords(args[i].Type(), params[i]) && !attrs.Special &&
+			(attrs.ByVal == nil || fn.Graph.Body.Params[i].Attrs.ByVal != nil)
 	}
 	if !fits {
 		return Refuse(Unsupported, "the call does not match the type of @%s", callee.Name)
@@ -123,40 +137,40 @@ func (m *Machine) checkSignature(in *ir.Inst, fn *function) error {
 	return nil
 }
 
-func (m *Machine) gatherArgs(f *Frame, site *callSite) []Value {
+func (m *Machine) gatherArgs(f *Frame, site callSite) []Value {
 	words := m.scratch[:0]
-	for _, slot := range site.args {
-		words = append(words, f.regs[slot])
+	for _, slot := range site.Args {
+		words = append(words, f.Regs[slot])
 	}
 	m.scratch = words
 	return words
 }
 
-func (m *Machine) callFunction(f *Frame, in *ir.Inst, site *callSite) error {
-	fn := site.fn
+func (m *Machine) callFunction(f *Frame, in *ir.Inst, site callSite) error {
+	fn := site.Fn
 	variadic := m.variadicArgs(f, in, fn)
 	words := m.gatherArgs(f, site)
-	if in.Flags&ir.MustTail == 0 || fn.copiesArgs || f.Watch {
+	if in.Flags&ir.MustTail == 0 || fn.CopiesArgs || f.Watch {
 		if in.Flags&ir.MustTail != 0 && variadic == nil {
-			variadic = f.variadic
+			variadic = f.Variadic
 		}
 		return m.enter(fn, words, variadic)
 	}
 	replaced := *f
-	m.abandon(len(m.frames) - 1)
-	if err := m.enter(fn, words, replaced.variadic); err != nil {
+	m.AbandonTo(len(m.Calls) - 1)
+	if err := m.enter(fn, words, replaced.Variadic); err != nil {
 		m.torn = true
 		return err
 	}
-	m.Top().Event, m.Top().entered = replaced.Event, replaced.entered
+	m.Top().Event, m.Top().Entered = replaced.Event, replaced.Entered
 	return nil
 }
 
-func (m *Machine) variadicArgs(f *Frame, in *ir.Inst, fn *function) (variadic []Argument) {
-	if t := fn.global.Content; t.Variadic {
+func (m *Machine) variadicArgs(f *Frame, in *ir.Inst, fn *runstate.Function) (variadic []Argument) {
+	if t := fn.Global.Content; t.Variadic {
 		for i, arg := range in.CallArgs()[len(t.Fields):] {
 			i += len(t.Fields)
-			m.exert(variadicEffort)
+			m.Exert(variadicEffort)
 			variadic = append(variadic, Argument{Type: arg.Type(), Words: slices.Clone(f.Operand(in, i+1)), Attrs: in.ArgAttrs(i)})
 		}
 	}
@@ -164,16 +178,16 @@ func (m *Machine) variadicArgs(f *Frame, in *ir.Inst, fn *function) (variadic []
 }
 
 // enter pushes a frame and gives it its arguments, copying those that are passed by value.
-func (m *Machine) enter(fn *function, words []Value, variadic []Argument) error {
+func (m *Machine) enter(fn *runstate.Function, words []Value, variadic []Argument) error {
 	f, err := m.push(fn)
 	if err != nil {
 		return err
 	}
-	copy(f.regs[:fn.paramWords], words)
-	f.variadic = variadic
-	for _, param := range fn.graph.Body.Params {
+	copy(f.Regs[:fn.ParamWords], words)
+	f.Variadic = variadic
+	for _, param := range fn.Graph.Body.Params {
 		if param.Attrs.ByVal != nil && err == nil {
-			err = m.copyByValue(&fn.values[param.ID].place.in(f.regs)[0], param.Attrs)
+			err = m.copyByValue(&fn.Values[param.ID].Place.In(f.Regs)[0], param.Attrs)
 		}
 	}
 	for _, arg := range variadic {
@@ -182,7 +196,7 @@ func (m *Machine) enter(fn *function, words []Value, variadic []Argument) error 
 		}
 	}
 	if err != nil {
-		m.abandon(len(m.frames) - 1)
+		m.AbandonTo(len(m.Calls) - 1)
 	}
 	return err
 }
@@ -194,7 +208,7 @@ func (m *Machine) copyByValue(arg *Value, attrs ir.ParamAttrs) error {
 		return err
 	}
 	*arg = p
-	m.fuel -= int64(size / bytesPerStep)
+	m.Fuel -= int64(size / bytesPerStep)
 	return m.explain(m.Memory.Copy(p, source, size), source)
 }
 
@@ -203,7 +217,7 @@ func (m *Machine) enterWith(s *symbol, args []Value) error {
 	if err != nil {
 		return err
 	}
-	if len(args) < fn.paramWords {
+	if len(args) < fn.ParamWords {
 		return Refuse(Unsupported, "@%s is called with too few arguments", s.global.Name)
 	}
 	return m.enter(fn, m.cutToParams(fn, args), nil)
@@ -211,9 +225,9 @@ func (m *Machine) enterWith(s *symbol, args []Value) error {
 
 // cutToParams clears the bits past each parameter's width. A callback may take narrower
 // parameters than the library passes.
-func (m *Machine) cutToParams(fn *function, args []Value) []Value {
+func (m *Machine) cutToParams(fn *runstate.Function, args []Value) []Value {
 	words := m.scratch[:0]
-	for _, param := range fn.graph.Body.Params {
+	for _, param := range fn.Graph.Body.Params {
 		for _, w := range m.Shape(param.Typ).Words {
 			v := args[len(words)]
 			if w.Bits > 0 && v.Tag == 0 {
@@ -226,12 +240,12 @@ func (m *Machine) cutToParams(fn *function, args []Value) []Value {
 	return words
 }
 
-func (m *Machine) callModel(f *Frame, in *ir.Inst, site *callSite) error {
-	if m.floor == 0 {
-		m.rootCall = m.events
+func (m *Machine) callModel(f *Frame, in *ir.Inst, site callSite) error {
+	if m.Floor == 0 {
+		m.RootCall = m.Events
 	}
 	result := f.Result(in)
-	words, err := m.runModel(site.symbol, in, site.types, m.gatherArgs(f, site), len(result))
+	words, err := m.runModel(m.symbol(site.Global), in, site.Types, m.gatherArgs(f, site), len(result))
 	if err != nil {
 		var t thrown
 		if errors.As(err, &t) {
@@ -258,8 +272,8 @@ func (m *Machine) invoke(target Value, args []Value) ([]Value, error) {
 	if m.nesting == maxNesting {
 		return nil, Refuse(DepthLimit, "library callbacks nest more than %d deep", maxNesting)
 	}
-	floor := m.floor
-	m.floor = len(m.frames)
+	floor := m.Floor
+	m.Floor = len(m.Calls)
 	m.nesting++
 	if err = m.enterWith(s, args); err == nil {
 		err = m.run()
@@ -267,10 +281,10 @@ func (m *Machine) invoke(target Value, args []Value) ([]Value, error) {
 	if refusal := (*Refusal)(nil); err != nil && errors.As(err, &refusal) {
 		_ = m.Describe(refusal) // in place, while the frames are still there
 	}
-	m.abandon(m.floor)
-	m.floor = floor
+	m.AbandonTo(m.Floor)
+	m.Floor = floor
 	m.nesting--
-	return m.results, err
+	return m.Results, err
 }
 
 func (m *Machine) invokeModel(s *symbol, args []Value) ([]Value, error) {

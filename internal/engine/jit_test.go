@@ -11,19 +11,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit"
 	"github.com/globalopt/globalopt/memory"
 )
 
 // twins returns a machine that only interprets and one that uses machine code.
 func twins(t *testing.T, text string, config engine.Config) [2]*engine.Machine {
 	t.Helper()
-	if !amd64.Supported {
+	if !jit.Supported {
 		t.Skip("this build has no machine code")
 	}
-	pair := [2]*engine.Machine{newMachine(t, text, config), newMachine(t, text, config)}
-	pair[0].Interpret()
-	return pair
+	interpreted := config
+	interpreted.NoMachineCode = true
+	return [2]*engine.Machine{newMachine(t, text, interpreted), newMachine(t, text, config)}
 }
 
 // Machine code must complete just the ops that the dispatch loop does, and leave the same state.

@@ -6,16 +6,21 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine/arith"
-	"github.com/globalopt/globalopt/internal/engine/jit/amd64"
+	"github.com/globalopt/globalopt/internal/engine/jit"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
+	"github.com/globalopt/globalopt/internal/engine/shape"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
-// Value is one word of a value.
-type Value = memory.Value
+// The parts of the running state that a machine's driver and its models see.
+type (
+	Value    = memory.Value // one word of a value
+	Frame    = runstate.Frame
+	Argument = runstate.Argument
+)
 
 // Config sets up a [Machine].
 type Config struct {
@@ -42,80 +47,32 @@ type Config struct {
 	// Keep, if not nil, reports the defined functions whose calls the user wants left alone.
 	Keep func(*ir.Global) bool
 
+	// NoMachineCode leaves all the work to the dispatch loop. No result depends on it.
+	NoMachineCode bool
+
 	Trace io.Writer
 	// Tick is called about every TickSteps steps with how many have run since the last call.
 	Tick      func(m *Machine, steps uint64)
 	TickSteps uint64
 }
 
-// An Environment says what kept code may have done to the process.
-type Environment struct {
-	LocaleUnknown   bool
-	RoundingUnknown bool // and so is whether subnormals are flushed, which the same register says
-	Threads         bool // other threads may be running
-}
-
 // A Machine evaluates one module. It is not safe for concurrent use.
+//
+// It runs instructions and calls. The parts that it embeds, each built on the next, do the rest:
+// storage has the objects, calculator the pure instructions, addresses what can be said of
+// pointers, and core the settings, the budget and the running state.
 type Machine struct {
-	Module *ir.Module
-	Layout *ir.Layout
-	Memory *memory.Memory
-	Target arith.Target
-	Config Config
+	storage
+	tier jit.Tier
 
-	progress
-	frames    []Frame
-	floor     int // frames below this belong to a model's caller
-	nesting   int
-	maxDepth  int
-	floatGate memory.Tag // non-zero sends float opcodes to the general path
-	stopAt    uint64     // the event before which Resume returns ErrBreak
-	budget    budget
-	survey    survey
-	lastTick  uint64
-	torn      bool
-	codeRoom  int // bytes left for machine code; with none, it is not used
-	done      func() error
-	results   []Value
-
-	alwaysFlushes bool // the module itself says that subnormals may be flushed
-	tracksBlocks  bool // a sanitizer is to see each heap block allocated and freed
-
-	env        Environment
-	invariants []*memory.Object
-	symbols    *ir.Table[*symbol]
-	foreign    map[string]*ir.Global
-	labels     map[Label]*memory.Object
-	private    map[string]*memory.Object
-	shapes     map[*ir.Type]*Shape
-	derived    derivedTable
-	intTypes   map[int]*ir.Type
-	addresses  addressSpace
-	errno      *memory.Object
-	origins    []Location    // where each poison value arose
-	apart      [2]memory.Tag // the latest two static objects that areInside found apart, for machine code
-	originIDs  map[*ir.Inst]uint64
-
+	nesting       int // how many runs are in progress, each started by a model in the last
 	registerBytes uint64
+	invariants    []*memory.Object
 	idleCalls     []*Call
 	scratch       []Value
-	words         []uint64
 	operands      [][]Value
 	traced        *ir.Block
-	picks         []pick
-	unflagged     ir.Inst
-}
-
-// progress is the part of the machine, frames apart, that a checkpoint restores.
-type progress struct {
-	granted  uint64 // steps handed to the dispatch loop; the fuel is what it has not used
-	fuel     int64
-	effort   uint64
-	events   uint64
-	holds    int
-	heldAt   uint64
-	allocas  []*memory.Object
-	rootCall uint64 // the outermost model call in progress
+	tracksBlocks  bool // a sanitizer is to see each heap block allocated and freed
 }
 
 // NewMachine returns a machine whose memory holds the module's initializers, with DefaultMaxSteps to spend.
@@ -133,48 +90,24 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 	}
 	target.FusesAnywhere = config.FusesAnywhere
 	target.FlagsRead = target.FlagsRead && !config.Process
-	m := &Machine{
+	m := &Machine{tracksBlocks: !config.Process && tracksBlocks(module)}
+	m.core = core{
+		State: runstate.State{
+			Memory:   memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
+			MaxDepth: int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
+		},
+		Table:  shape.NewTable(l, m.Constant),
 		Module: module, Layout: l, Target: target, Config: config, alwaysFlushes: target.FlushesSubnormals,
-		tracksBlocks: !config.Process && tracksBlocks(module),
-		Memory:       memory.New(memory.Config{PointerSize: l.PointerSize(), BigEndian: l.BigEndian, Limit: config.MaxMemory}),
-		maxDepth:     int(min(max(config.MaxMemory/bytesPerFrame, 256), math.MaxInt32)),
-		symbols:      ir.NewTable[*symbol](module),
-		foreign:      map[string]*ir.Global{},
-		labels:       map[Label]*memory.Object{},
-		private:      map[string]*memory.Object{},
-		shapes:       map[*ir.Type]*Shape{},
-		originIDs:    map[*ir.Inst]uint64{},
-		intTypes:     map[int]*ir.Type{},
 	}
+	m.originIDs, m.intTypes = map[*ir.Inst]uint64{}, map[int]*ir.Type{}
+	m.symbols, m.foreign = ir.NewTable[*symbol](module), map[string]*ir.Global{}
+	m.labels, m.private = map[Label]*memory.Object{}, map[string]*memory.Object{}
+	m.fillFromModel = m.initializeModel
 	m.SetBudget(DefaultMaxSteps)
-	if amd64.Supported && config.Trace == nil {
-		m.codeRoom = maxMachineCode
+	if !config.NoMachineCode && config.Trace == nil {
+		m.tier = jit.NewTier(l, target)
 	}
 	return m
-}
-
-// Environment returns what kept code may have done so far.
-func (m *Machine) Environment() Environment { return m.env }
-
-// SetEnvironment records what kept code may have done. A rollback undoes it.
-func (m *Machine) SetEnvironment(env Environment) {
-	if old := m.env; env != old {
-		m.setEnvironment(env)
-		for key, o := range m.private {
-			if env.LocaleUnknown && strings.HasPrefix(key, LocalePrefix) {
-				m.Memory.SetAccess(o, memory.Shared)
-			}
-		}
-		m.Memory.OnRollback(func() { m.setEnvironment(old) })
-	}
-}
-
-func (m *Machine) setEnvironment(env Environment) {
-	m.env, m.floatGate = env, 0
-	m.Target.FlushesSubnormals = m.alwaysFlushes || env.RoundingUnknown
-	if env.RoundingUnknown {
-		m.floatGate = 1
-	}
 }
 
 // Invariants returns the variables that llvm.invariant.start has covered whole.
@@ -217,13 +150,13 @@ func (m *Machine) Step(ctx context.Context) error {
 }
 
 func (m *Machine) run() error {
-	for len(m.frames) > m.floor {
-		if m.fuel < 0 {
+	for len(m.Calls) > m.Floor {
+		if m.Fuel < 0 {
 			if err := m.refuel(); err != nil {
 				return err
 			}
 		}
-		if m.advance(); m.fuel < 0 {
+		if m.advance(); m.Fuel < 0 {
 			continue
 		}
 		if err := m.step(m.Top()); err != nil {
@@ -231,25 +164,4 @@ func (m *Machine) run() error {
 		}
 	}
 	return nil
-}
-
-// Describe gives r the present call stack, unless it has one.
-func (m *Machine) Describe(r *Refusal) *Refusal {
-	const shown = 64 // an endless recursion must not flood the report
-	if r.Stack == nil {
-		r.Stack = m.Stack(shown)
-	}
-	return r
-}
-
-// Stack returns up to limit running instructions, innermost first. The outermost is always there.
-func (m *Machine) Stack(limit int) []Location {
-	var stack []Location
-	for i := len(m.frames) - 1; i >= 0; i-- {
-		if len(stack) == limit-1 {
-			i = 0
-		}
-		stack = append(stack, Location{Func: m.frames[i].Func(), Inst: m.frames[i].Inst()})
-	}
-	return stack
 }

@@ -24,22 +24,22 @@ type Outside interface {
 	IsShared(memory.Tag) bool
 }
 
-func (m *Machine) mayAssume(s Setting) bool {
+func (m *core) mayAssume(s Setting) bool {
 	return m.Config.Outside == nil || m.Config.Outside.Holds(s)
 }
 
 // mayBeWatched reports whether another thread could tell an atomic access through p from a plain one.
-func (m *Machine) mayBeWatched(p Value) bool {
+func (m *core) mayBeWatched(p Value) bool {
 	return m.Config.Outside != nil && m.Config.Outside.IsShared(p.Tag) && !m.mayAssume(OneThread)
 }
 
 // NeedLocale refuses the call unless the C library's locale is known to be "C".
-func (c *Call) NeedLocale() { c.needLocale(CLocale) }
+func (c *callControl) NeedLocale() { c.needLocale(CLocale) }
 
 // NeedClassicLocale refuses the call unless the C++ library's global locale is known to be the classic one.
-func (c *Call) NeedClassicLocale() { c.needLocale(ClassicLocale) }
+func (c *callControl) NeedClassicLocale() { c.needLocale(ClassicLocale) }
 
-func (c *Call) needLocale(s Setting) {
+func (c *callControl) needLocale(s Setting) {
 	switch {
 	case c.Machine.env.LocaleUnknown:
 		c.Refuse(Locale, "@%s after code that may set the locale", c.Func.Name)
@@ -50,15 +50,15 @@ func (c *Call) needLocale(s Setting) {
 
 // NeedRounding refuses the call unless it may round to nearest. Outside strictfp code, compilers
 // take no account of another module's mode either.
-func (c *Call) NeedRounding() {
+func (c *callControl) NeedRounding() {
 	m := c.Machine
-	if m.env.RoundingUnknown || len(m.frames) > 0 && m.Top().Func().Attrs.StrictFP {
+	if m.env.RoundingUnknown || len(m.Calls) > 0 && m.Top().Func().Attrs.StrictFP {
 		c.NeedRoundingMode()
 	}
 }
 
 // NeedRoundingMode refuses a call that reads or sets the mode itself, unless it is known to be to nearest.
-func (c *Call) NeedRoundingMode() {
+func (c *callControl) NeedRoundingMode() {
 	switch {
 	case c.Machine.env.RoundingUnknown:
 		c.Refuse(Rounding, "@%s after code that may set the rounding mode", c.Func.Name)

@@ -14,7 +14,7 @@ var (
 )
 
 // scalar evaluates one lane of an operator, a comparison or a cast. With one operand, b is a.
-func (m *Machine) scalar(in *ir.Inst, dst, a, b []Value) (err error) {
+func (m *calculator) scalar(in *ir.Inst, dst, a, b []Value) (err error) {
 	from, to := m.numeric(in.Args[0].Type().Lane()), m.numeric(in.Typ.Lane())
 	if in.Op >= ir.OpPtrToInt && in.Op <= ir.OpAddrSpaceCast {
 		switch {
@@ -40,7 +40,7 @@ func (m *Machine) scalar(in *ir.Inst, dst, a, b []Value) (err error) {
 	return m.taggedWide(in, from, to, dst, a, b)
 }
 
-func (m *Machine) numeric(t *ir.Type) *ir.Type {
+func (m *calculator) numeric(t *ir.Type) *ir.Type {
 	if t.Kind == ir.PointerKind {
 		return m.intType(m.Layout.Bits(t))
 	}
@@ -48,7 +48,7 @@ func (m *Machine) numeric(t *ir.Type) *ir.Type {
 }
 
 // plainScalar ignores the operands' tags.
-func (m *Machine) plainScalar(in *ir.Inst, from, to *ir.Type, dst, a, b []Value) error {
+func (m *calculator) plainScalar(in *ir.Inst, from, to *ir.Type, dst, a, b []Value) error {
 	words := m.words[:0]
 	for _, list := range [...][]Value{a, b, dst} {
 		for _, w := range list {
@@ -58,9 +58,9 @@ func (m *Machine) plainScalar(in *ir.Inst, from, to *ir.Type, dst, a, b []Value)
 	m.words = words
 	result := words[len(a)+len(b):]
 	if len(a) > 2 { // wide arithmetic is quadratic
-		m.fuel -= int64(len(a) + len(a)*len(a)/64)
+		m.Fuel -= int64(len(a) + len(a)*len(a)/64)
 	}
-	m.exert(arith.Effort(in.Op, from, words[:len(a)], words[len(a):len(a)+len(b)]))
+	m.Exert(arith.Effort(in.Op, from, words[:len(a)], words[len(a):len(a)+len(b)]))
 	outcome := arith.Lane(m.Target, in, from, to, result, words[:len(a)], words[len(a):len(a)+len(b)])
 	var tag memory.Tag
 	switch {
@@ -91,7 +91,7 @@ func absorbs(op ir.Op, width int, v Value) bool {
 }
 
 // taggedScalar evaluates an integer instruction on one-word operands of any kind.
-func (m *Machine) taggedScalar(in *ir.Inst, from, to int, a, b Value) (Value, error) {
+func (m *calculator) taggedScalar(in *ir.Inst, from, to int, a, b Value) (Value, error) {
 	ka, kb := a.Kind(), b.Kind()
 	switch {
 	case in.Op == ir.OpAdd && ka <= memory.Pointer && kb == memory.Plain && (ka != memory.Plain || in.Flags == 0):
@@ -133,7 +133,7 @@ func (m *Machine) taggedScalar(in *ir.Inst, from, to int, a, b Value) (Value, er
 }
 
 // taggedWide evaluates a float instruction, or a wide integer one, on operands that are not plain.
-func (m *Machine) taggedWide(in *ir.Inst, from, to *ir.Type, dst, a, b []Value) error {
+func (m *calculator) taggedWide(in *ir.Inst, from, to *ir.Type, dst, a, b []Value) error {
 	switch {
 	case in.Op == ir.OpTrunc && len(a) > 1:
 		return m.truncateWide(dst, a, to.Bits)
@@ -159,7 +159,7 @@ func (m *Machine) taggedWide(in *ir.Inst, from, to *ir.Type, dst, a, b []Value) 
 	return m.plainScalar(in, from, to, dst, operands[:len(a)], operands[len(a):])
 }
 
-func (m *Machine) truncateWide(dst, a []Value, width int) (err error) {
+func (m *calculator) truncateWide(dst, a []Value, width int) (err error) {
 	last := copy(dst, a) - 1
 	if dst[last].Kind() == memory.Runtime {
 		return unknown(dst[last])
@@ -171,7 +171,7 @@ func (m *Machine) truncateWide(dst, a []Value, width int) (err error) {
 }
 
 // undefinedScalar follows undefined bits through the operators that bit-fields and padding go through.
-func (m *Machine) undefinedScalar(in *ir.Inst, from, to int, a, b Value) (Value, error) {
+func (m *calculator) undefinedScalar(in *ir.Inst, from, to int, a, b Value) (Value, error) {
 	mask := lowBits(from)
 	ua, ub := a.UndefinedBits()&mask, b.UndefinedBits()&mask
 	if a.Kind() != memory.Plain && a.Kind() != memory.Undefined || b.Kind() != memory.Plain && b.Kind() != memory.Undefined {
@@ -210,4 +210,12 @@ func (m *Machine) undefinedScalar(in *ir.Inst, from, to int, a, b Value) (Value,
 		return memory.Undef(), nil
 	}
 	return memory.PartlyDefined(apply(a.Bits, b.Bits), undefined&lowBits(to)), nil
+}
+
+// CheckRelaxed refuses an instruction that has rounded, if the compiler is free to round it otherwise.
+func (m *calculator) CheckRelaxed(in *ir.Inst) error {
+	if m.Config.KeepRelaxed && len(m.Calls) > 0 && m.Target.MayRoundOtherwise(in, m.Top().Fn.Global.Attrs) {
+		return Refuse(Unsupported, "fast-math flags leave the last bits of this %s to the compiler; --math=rounded folds it", in.Op)
+	}
+	return nil
 }

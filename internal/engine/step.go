@@ -17,7 +17,7 @@ func (m *Machine) step(f *Frame) error {
 		return m.explain(memory.ErrLimit, Value{})
 	}
 	in := f.Inst()
-	m.exert(uint64(f.fn.values[in.ID].effort) + m.Memory.TakeEffort())
+	m.Exert(uint64(f.Fn.Values[in.ID].Effort) + m.Memory.TakeEffort())
 	return m.execute(f, in)
 }
 
@@ -91,7 +91,7 @@ func (m *Machine) ret(f *Frame, in *ir.Inst) error {
 func (m *Machine) takeBranch(f *Frame, in *ir.Inst) error {
 	to, err := m.destination(f, in)
 	if err == nil {
-		m.follow(f, in.Block, to)
+		m.Follow(f, in.Block, to)
 	}
 	return err
 }
@@ -137,11 +137,11 @@ func (m *Machine) indirectDestination(f *Frame, in *ir.Inst) (*ir.Block, error) 
 }
 
 func (m *Machine) vaArg(f *Frame, in *ir.Inst) error {
-	site := &f.fn.sites[f.fn.values[in.ID].site]
-	if site.symbol == nil {
-		site.symbol = m.symbol(&ir.Global{Name: "va_arg", Kind: ir.Function, Content: ir.FuncOf(ir.Void, ir.Ptr), Typ: ir.Ptr})
+	site := siteOf(f, in)
+	if site.Global == nil {
+		site.Global = m.Canonical(&ir.Global{Name: "va_arg", Kind: ir.Function, Content: ir.FuncOf(ir.Void, ir.Ptr), Typ: ir.Ptr})
 	}
-	if model := site.symbol.model; model == nil || model.Eval == nil {
+	if model := m.symbol(site.Global).model; model == nil || model.Eval == nil {
 		return Refuse(Unsupported, "va_arg on this target")
 	}
 	return m.callModel(f, in, site)

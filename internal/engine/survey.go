@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/memlayout"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -29,42 +30,42 @@ type survey struct {
 }
 
 // scheduleSurvey drops the present survey, if any, and sets the start of the next.
-func (m *Machine) scheduleSurvey() {
-	m.survey = survey{start: m.charged() + surveyInterval, recent: m.survey.recent}
+func (m *core) scheduleSurvey() {
+	m.survey = survey{start: m.Charged() + surveyInterval, recent: m.survey.recent}
 }
 
 // stepsToSurvey begins a survey if one is due, and returns how many steps may run before the next.
-func (m *Machine) stepsToSurvey() uint64 {
+func (m *core) stepsToSurvey() uint64 {
 	s := &m.survey
-	if m.charged() > s.start && !s.active {
+	if m.Charged() > s.start && !s.active {
 		if m.Memory.Used() < cachedBytes || m.Config.Process || m.Config.Trace != nil {
 			m.scheduleSurvey()
 		} else {
-			s.start, s.active = m.charged(), true
+			s.start, s.active = m.Charged(), true
 		}
 	}
 	if s.active {
 		return surveyInterval
 	}
-	return s.start - m.charged()
+	return s.start - m.Charged()
 }
 
 // advanceSurveying is [Machine.advance] during a survey.
 func (m *Machine) advanceSurveying() {
-	for s := &m.survey; m.charged() < s.start+surveyLength; {
-		switch o, regs := m.Top().resume(); o.code {
-		case opLoad, opStore:
-			s.visit(o.a.in(regs).Add(uint64(o.t)))
-		case opLoadIndex, opStoreIndex:
-			s.visit(Value{Tag: o.a.in(regs).Tag, Bits: o.address(o.a.in(regs), o.b.in(regs))})
+	for s := &m.survey; m.Charged() < s.start+surveyLength; {
+		switch o, regs := resume(m.Top()); o.Code {
+		case regcode.Load, regcode.Store:
+			s.visit(o.A.In(regs).Add(uint64(o.T)))
+		case regcode.LoadIndex, regcode.StoreIndex:
+			s.visit(Value{Tag: o.A.In(regs).Tag, Bits: o.address(o.A.In(regs), o.B.In(regs))})
 		}
 		if !dispatch[oneOp](m) {
 			return
 		}
 	}
-	m.exert(m.survey.effort * (surveyInterval / surveyLength))
+	m.Exert(m.survey.effort * (surveyInterval / surveyLength))
 	m.scheduleSurvey()
-	m.granted, m.fuel = m.charged()-1, -1 // so that the next share of fuel ends at the next survey
+	m.Granted, m.Fuel = m.Charged()-1, -1 // so that the next share of fuel ends at the next survey
 }
 
 // visit notes an access. A neighbourhood is a page, or a few objects that were made in a row.

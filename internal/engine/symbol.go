@@ -3,6 +3,7 @@ package engine
 import (
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -13,7 +14,7 @@ type symbol struct {
 	definition *ir.Global // whose body or initializer is sure to be the one used, or nil
 	model      *Model
 	object     *memory.Object
-	fn         *function
+	fn         *runstate.Function
 	address    Value
 	resolving  bool
 }
@@ -25,7 +26,7 @@ type Label struct {
 }
 
 // Canonical returns the module's own global for a library's reference to it.
-func (m *Machine) Canonical(g *ir.Global) *ir.Global {
+func (m *storage) Canonical(g *ir.Global) *ir.Global {
 	if g.Module == m.Module || g.Linkage.IsLocal() {
 		return g
 	}
@@ -40,7 +41,7 @@ func (m *Machine) Canonical(g *ir.Global) *ir.Global {
 
 // Declare returns the global of a name, making up a declaration if the module has none.
 // content is its type: a function type, or that of a variable.
-func (m *Machine) Declare(name string, content *ir.Type) *ir.Global {
+func (m *storage) Declare(name string, content *ir.Type) *ir.Global {
 	g := &ir.Global{Name: name, Content: content, Typ: m.Module.PointerTo(content, 0)}
 	if content.Kind == ir.FuncKind {
 		g.Kind, g.Typ = ir.Function, m.Module.PointerTo(content, m.Layout.ProgramSpace)
@@ -48,7 +49,7 @@ func (m *Machine) Declare(name string, content *ir.Type) *ir.Global {
 	return m.Canonical(g)
 }
 
-func (m *Machine) symbol(g *ir.Global) *symbol {
+func (m *storage) symbol(g *ir.Global) *symbol {
 	if s := m.symbols.Get(g); s != nil {
 		return s
 	}
@@ -68,9 +69,7 @@ func (m *Machine) symbol(g *ir.Global) *symbol {
 	return s
 }
 
-func (m *Machine) isClosed() bool { return m.Config.Process || m.Config.WholeProgram }
-
-func (m *Machine) definitionOf(g *ir.Global) *ir.Global {
+func (m *storage) definitionOf(g *ir.Global) *ir.Global {
 	switch {
 	case g.Kind == ir.IFunc || g.IsInterposable() && !m.isClosed():
 		return nil
@@ -87,7 +86,7 @@ func (m *Machine) definitionOf(g *ir.Global) *ir.Global {
 }
 
 // ModelOf returns the model of a declared symbol, or nil. site, if not nil, is a call to it.
-func (m *Machine) ModelOf(g *ir.Global, site *ir.Inst) *Model {
+func (m *storage) ModelOf(g *ir.Global, site *ir.Inst) *Model {
 	s := m.symbol(g)
 	if s.model == nil || !g.Attrs.NoBuiltin && (site == nil || site.Call == nil || !site.Call.Attrs.NoBuiltin) {
 		return s.model
@@ -102,10 +101,10 @@ func (m *Machine) ModelOf(g *ir.Global, site *ir.Inst) *Model {
 }
 
 // HasBody reports whether the code that a call to g runs is known.
-func (m *Machine) HasBody(g *ir.Global) bool { return m.symbol(g).definition != nil }
+func (m *storage) HasBody(g *ir.Global) bool { return m.symbol(g).definition != nil }
 
 // Object returns the object of a global. Its Owner is the global.
-func (m *Machine) Object(g *ir.Global) *memory.Object {
+func (m *storage) Object(g *ir.Global) *memory.Object {
 	s := m.symbol(g)
 	if s.object != nil {
 		return s.object
@@ -132,7 +131,7 @@ func (m *Machine) Object(g *ir.Global) *memory.Object {
 }
 
 // firstAccess decides whether a variable's initializer may be read and rewritten, and if not, why.
-func (m *Machine) firstAccess(s *symbol) (memory.Access, Reason) {
+func (m *storage) firstAccess(s *symbol) (memory.Access, Reason) {
 	g, d := s.global, s.definition
 	switch {
 	case d == nil && s.model != nil && s.model.Eval != nil && m.Config.Process:
@@ -164,7 +163,7 @@ func (m *Machine) firstAccess(s *symbol) (memory.Access, Reason) {
 }
 
 // sectionAccess allows a rewrite only where the contents are sure to be loaded from the file.
-func (m *Machine) sectionAccess(section string) memory.Access {
+func (m *storage) sectionAccess(section string) memory.Access {
 	within := func(stems ...string) bool {
 		for _, stem := range stems {
 			if section == stem || strings.HasPrefix(section, stem+".") {
@@ -186,7 +185,7 @@ func (m *Machine) sectionAccess(section string) memory.Access {
 }
 
 // Address returns a pointer to a global, through any aliases that the linker cannot replace.
-func (m *Machine) Address(g *ir.Global) (Value, error) {
+func (m *storage) Address(g *ir.Global) (Value, error) {
 	s := m.symbol(g)
 	if !s.address.IsNull() {
 		return s.address, nil
@@ -206,7 +205,7 @@ func (m *Machine) Address(g *ir.Global) (Value, error) {
 	return s.address, err
 }
 
-func (m *Machine) resolveAlias(s *symbol) (Value, error) {
+func (m *storage) resolveAlias(s *symbol) (Value, error) {
 	if s.resolving {
 		return Value{}, Refuse(Unsupported, "@%s is an alias of itself", s.global.Name)
 	}
@@ -226,16 +225,7 @@ func (m *Machine) resolveAlias(s *symbol) (Value, error) {
 	return words[0], nil
 }
 
-// GlobalAt returns the global that p points into, or nil.
-func (m *Machine) GlobalAt(p Value) *ir.Global {
-	if o := m.Memory.Object(p.Tag); o != nil {
-		g, _ := o.Owner.(*ir.Global)
-		return g
-	}
-	return nil
-}
-
-func (m *Machine) labelAddress(label Label) Value {
+func (m *storage) labelAddress(label Label) Value {
 	if _, ok := m.labels[label]; !ok {
 		m.labels[label] = m.Memory.Declare(0, 1, memory.Shared, label, nil)
 	}
@@ -267,9 +257,27 @@ func ErrnoFunction(module *ir.Module) string {
 type ErrnoOwner struct{}
 
 // Errno returns the object that holds errno. It starts as zero.
-func (m *Machine) Errno() *memory.Object {
+func (m *storage) Errno() *memory.Object {
 	if m.errno == nil {
 		m.errno = m.Memory.Declare(4, 4, memory.Open, ErrnoOwner{}, nil)
 	}
 	return m.errno
+}
+
+// Objects calls visit with each object whose address went into v.
+func (m *storage) Objects(v Value, visit func(memory.Tag)) {
+	switch v.Kind() {
+	case memory.Pointer:
+		visit(v.Tag)
+	case memory.Mixed:
+		for _, piece := range m.Memory.Pieces(v, 8) {
+			m.Objects(piece.Of, visit)
+		}
+	case memory.Derived:
+		d := m.Derivation(v)
+		for _, tag := range [...]memory.Tag{d.Terms[0].Object, d.Terms[1].Object, d.Terms[2].Object} {
+			m.Objects(Value{Tag: tag}, visit)
+		}
+		ir.VisitGlobals(d.Constant, func(g *ir.Global) { visit(m.Object(g).Pointer().Tag) })
+	}
 }

@@ -7,13 +7,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine/shape"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
 // traceStep runs one instruction and prints it, with its block when that changes, and with its value.
 func (m *Machine) traceStep(f *Frame) error {
-	in, depth := f.Inst(), len(m.frames)
+	in, depth := f.Inst(), len(m.Calls)
 	indent := strings.Repeat("  ", min(depth-1, 32))
 	var line strings.Builder
 	if in.Block != m.traced {
@@ -40,7 +41,7 @@ func (m *Machine) traceStep(f *Frame) error {
 		line.WriteString("  ; stops: left for run time")
 	case err != nil && !errors.Is(err, ErrWatched): // a watched return still happens
 		fmt.Fprintf(&line, "  ; stops: %v", err)
-	case len(shown) > 0 && len(m.frames) <= depth:
+	case len(shown) > 0 && len(m.Calls) <= depth:
 		line.WriteString("  ; = " + m.format(t, shown))
 	}
 	if _, writeErr := fmt.Fprintln(m.Config.Trace, line.String()); writeErr != nil {
@@ -49,7 +50,7 @@ func (m *Machine) traceStep(f *Frame) error {
 	return err
 }
 
-func (m *Machine) format(t *ir.Type, words []Value) string {
+func (m *storage) format(t *ir.Type, words []Value) string {
 	var parts []string
 	for i, w := range m.Shape(t).Words {
 		parts = append(parts, m.formatWord(w, words[i]))
@@ -60,7 +61,7 @@ func (m *Machine) format(t *ir.Type, words []Value) string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-func (m *Machine) formatWord(w Word, v Value) string {
+func (m *storage) formatWord(w shape.Word, v Value) string {
 	switch {
 	case v.Kind() == memory.Pointer && v.Bits == 0:
 		return m.describe(v)

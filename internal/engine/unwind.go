@@ -8,8 +8,8 @@ import (
 
 // throw unwinds in two phases, as the Itanium ABI does: no cleanup runs unless a handler exists.
 func (m *Machine) throw(exception Value) error {
-	for i := len(m.frames) - 1; i >= m.floor; i-- {
-		selector, _, err := m.landing(&m.frames[i], exception)
+	for i := len(m.Calls) - 1; i >= m.Floor; i-- {
+		selector, _, err := m.landing(&m.Calls[i], exception)
 		if err != nil {
 			return err
 		}
@@ -22,7 +22,7 @@ func (m *Machine) throw(exception Value) error {
 
 func (m *Machine) resumeUnwinding(f *Frame, in *ir.Inst) error {
 	words := f.Operand(in, 0)
-	if len(words) != 2 || words[0].Kind() != memory.Pointer || m.holds == 0 && !m.Config.Process {
+	if len(words) != 2 || words[0].Kind() != memory.Pointer || m.Holds == 0 && !m.Config.Process {
 		return Refuse(Exception, "resumes an exception that was thrown at run time")
 	}
 	return m.unwind(words[0])
@@ -31,7 +31,7 @@ func (m *Machine) resumeUnwinding(f *Frame, in *ir.Inst) error {
 // unwind pops frames up to the next landing pad that wants the exception.
 func (m *Machine) unwind(exception Value) error {
 	m.torn = true
-	for watched := false; len(m.frames) > m.floor; m.abandon(len(m.frames) - 1) {
+	for watched := false; len(m.Calls) > m.Floor; m.AbandonTo(len(m.Calls) - 1) {
 		f := m.Top()
 		watched = watched || f.Watch
 		selector, lands, err := m.landing(f, exception)
@@ -40,7 +40,7 @@ func (m *Machine) unwind(exception Value) error {
 		}
 		if f = m.Top(); lands {
 			invoke := f.Inst()
-			m.follow(f, invoke.Block, invoke.Targets[1])
+			m.Follow(f, invoke.Block, invoke.Targets[1])
 			copy(f.Result(cfg.FirstNonPhi(invoke.Targets[1])), []Value{exception, selector})
 			f.Watch, m.torn = watched, false
 			return nil
@@ -52,7 +52,7 @@ func (m *Machine) unwind(exception Value) error {
 // landing reports whether f's present call has a landing pad for an exception.
 // The selector is null if the pad only cleans up.
 func (m *Machine) landing(f *Frame, exception Value) (selector Value, lands bool, err error) {
-	m.exert(accessEffort)
+	m.Exert(accessEffort)
 	invoke := f.Inst()
 	if invoke.Op != ir.OpInvoke {
 		return Value{}, false, nil
@@ -65,7 +65,7 @@ func (m *Machine) landing(f *Frame, exception Value) (selector Value, lands bool
 	for i, clause := range pad.Args {
 		descriptors, accepted := f.Operand(pad, i), false
 		for _, descriptor := range descriptors {
-			m.exert(generalEffort)
+			m.Exert(generalEffort)
 			err = m.withCall(m.takeCall(personality.global, nil), func(c *Call) {
 				accepted = accepted || personality.model.Catches(c, exception, descriptor)
 			})
@@ -94,21 +94,4 @@ func (m *Machine) personality(g *ir.Global) (*symbol, error) {
 		}
 	}
 	return nil, Refuse(Unsupported, "an unknown personality function")
-}
-
-// selector is symbolic, because the code generator picks the real number.
-func (m *Machine) selector(descriptor Value) Value {
-	return m.derive(Derivation{Selector: descriptor, IsSelector: true}, 0)
-}
-
-// compareSelectors knows that the selectors of catch clauses are positive and distinct.
-func (m *Machine) compareSelectors(pred ir.Pred, a, b Value) (Value, bool) {
-	isSelector := func(v Value) bool { return v.Kind() == memory.Derived && m.Derivation(v).IsSelector }
-	switch {
-	case pred <= ir.NE && (isSelector(a) || a.IsNull()) && (isSelector(b) || b.IsNull()):
-		return memory.Bits(bit((a == b) == (pred == ir.EQ))), true
-	case pred >= ir.SGT && isSelector(a) && b.Tag == 0 && SignExtend(b.Bits, 32) <= 0:
-		return memory.Bits(bit(holds(pred, 1))), true
-	}
-	return Value{}, false
 }

@@ -33,3 +33,9 @@ type Offsets struct {
 
 // Fields is set by package memory when it is initialized, and never changes.
 var Fields Offsets
+
+// The low bits of a value's tag, which hold its kind.
+const (
+	PointerKind = 1 // what they are in a pointer
+	NotAddress  = 6 // those that are clear only in pointers and plain values
+)

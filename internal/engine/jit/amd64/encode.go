@@ -1,57 +1,54 @@
+// Package amd64 assembles and runs the instructions of package asm on x86-64.
 package amd64
 
-import "encoding/binary"
+import (
+	"encoding/binary"
 
-// An Assembler collects machine code. The zero value is ready to use.
-type Assembler struct {
-	code   []byte
-	labels []int32
-	uses   []labelUse
-}
+	"github.com/globalopt/globalopt/internal/engine/jit/asm"
+)
 
-// A Label is a place in the code. The zero Label is none.
-type Label int32
-
-type labelUse struct {
-	end   int32 // of the instruction, whose last four bytes are the distance
-	label Label
-}
-
-// NewLabel returns a label that [Assembler.Bind] must place.
-func (a *Assembler) NewLabel() Label {
-	a.labels = append(a.labels, -1)
-	return Label(len(a.labels))
-}
-
-// Bind places a label at the next instruction.
-func (a *Assembler) Bind(l Label) { a.labels[l-1] = int32(len(a.code)) }
-
-// Offset returns where a label was placed.
-func (a *Assembler) Offset(l Label) int32 { return a.labels[l-1] }
-
-// Size returns how many bytes the code has so far. Labels work within the first 2 GiB.
-func (a *Assembler) Size() int { return len(a.code) }
+// An Assembler is an [asm.Assembler]. The zero value is ready to use.
+type Assembler struct{ asm.Buffer }
 
 // Bytes returns the code, with every use of a label resolved.
-func (a *Assembler) Bytes() []byte {
-	for _, use := range a.uses {
-		if a.Offset(use.label) < 0 {
-			panic("amd64: a label was never placed")
-		}
-		binary.LittleEndian.PutUint32(a.code[use.end-4:], uint32(a.Offset(use.label)-use.end))
+func (a *Assembler) Bytes() ([]byte, bool) {
+	for field, distance := range a.Uses() {
+		binary.LittleEndian.PutUint32(field, uint32(distance))
 	}
-	return a.code
+	return a.Text, true
 }
 
-func (a *Assembler) emit(bytes ...byte) { a.code = append(a.code, bytes...) }
+// scratch holds an immediate that its instruction has no room for.
+const scratch = asm.Fuel + 1
 
-func (a *Assembler) immediate(value Imm, size int) {
-	a.code = binary.LittleEndian.AppendUint64(a.code, uint64(value))[:len(a.code)+size]
+// numbers gives each register its encoding. Go keeps the stack and frame pointers, R14 and R15.
+var numbers = [...]byte{
+	0: 4, // how an address says that it has no index
+
+	asm.T0: 0, asm.T1: 1, asm.T2: 2, asm.T3: 8, asm.T4: 9, asm.T5: 10, // RAX, RCX, RDX, R8, R9, R10
+	asm.State: 7, asm.Regs: 3, asm.Frame: 12, asm.Memory: 13, asm.Fuel: 6, // RDI, RBX, R12, R13, RSI
+	scratch: 11,
 }
 
-func (a *Assembler) distanceTo(l Label) {
+var conditions = [...]byte{
+	asm.Equal: 0x4, asm.Negative: 0x8, asm.Below: 0x2, asm.Above: 0x7, asm.Less: 0xc, asm.Greater: 0xf,
+	asm.Carry: 0x2, asm.Overflow: 0x0, asm.TooLarge: 0x0, asm.Unordered: 0xa,
+}
+
+func condition(c asm.Cond) byte { return conditions[c&^1] ^ byte(c&1) }
+
+func fits8(i asm.Imm) bool  { return int64(i) == int64(int8(i)) }
+func fits32(i asm.Imm) bool { return int64(i) == int64(int32(i)) }
+
+func (a *Assembler) emit(bytes ...byte) { a.Text = append(a.Text, bytes...) }
+
+func (a *Assembler) immediate(value asm.Imm, size int) {
+	a.Text = binary.LittleEndian.AppendUint64(a.Text, uint64(value))[:len(a.Text)+size]
+}
+
+func (a *Assembler) distanceTo(l asm.Label) {
 	a.immediate(0, 4)
-	a.uses = append(a.uses, labelUse{int32(len(a.code)), l})
+	a.Use(l)
 }
 
 // A form is what precedes an instruction's operands.
@@ -68,20 +65,24 @@ const (
 	rexWide = 0x48
 )
 
-// encode emits an instruction on a register, or an extension of the opcode, and a second operand.
-func (a *Assembler) encode(f form, reg Reg, operand Operand) {
+// encode emits an instruction on a register's number, or an extension of the opcode, and a second operand.
+func (a *Assembler) encode(f form, reg byte, operand asm.Operand) {
 	const direct, offset8, offset32, hasIndexByte = 0xc0, 0x40, 0x80, 4
-	if r, isFloat := operand.(FloatReg); isFloat {
-		operand = Reg(r)
-	}
-	m, inMemory := operand.(Mem)
-	if !inMemory {
-		m = operand.(Reg).At(0)
+	var base byte
+	m, inMemory := operand.(asm.Mem)
+	switch operand := operand.(type) {
+	case asm.FloatReg:
+		base = byte(operand)
+	case asm.Reg:
+		base = numbers[operand]
+	default:
+		base = numbers[m.Base]
 	}
 	if f.prefix != 0 {
 		a.emit(f.prefix)
 	}
-	extension := rex | byte(reg>>3<<2|m.index>>3<<1|m.base>>3)
+	index := numbers[m.Scaled]
+	extension := rex | reg>>3<<2 | index>>3<<1 | base>>3
 	if f.wide {
 		extension |= rexWide
 	}
@@ -90,24 +91,24 @@ func (a *Assembler) encode(f form, reg Reg, operand Operand) {
 	}
 	a.emit(byte(f.opcode))
 	mode, offsetSize := byte(offset32), 4
-	if Imm(m.offset).fits8() {
+	if fits8(asm.Imm(m.Offset)) {
 		mode, offsetSize = offset8, 1
 	}
-	switch field, base := byte(reg&7<<3), byte(m.base&7); {
+	switch field, base := reg&7<<3, base&7; {
 	case !inMemory:
 		a.emit(direct | field | base)
 		return
-	case m.index == noIndex && base != hasIndexByte:
+	case m.Scaled == 0 && base != hasIndexByte:
 		a.emit(mode | field | base)
 	default:
-		a.emit(mode|field|hasIndexByte, m.shift<<6|byte(m.index&7<<3)|base)
+		a.emit(mode|field|hasIndexByte, m.Shift<<6|index&7<<3|base)
 	}
-	a.immediate(Imm(m.offset), offsetSize)
+	a.immediate(asm.Imm(m.Offset), offsetSize)
 }
 
 // inRegister replaces an immediate with a register that holds it.
-func (a *Assembler) inRegister(operand Operand) Operand {
-	if i, ok := operand.(Imm); ok {
+func (a *Assembler) inRegister(operand asm.Operand) asm.Operand {
+	if i, ok := operand.(asm.Imm); ok {
 		a.Move(scratch, i)
 		return scratch
 	}

@@ -1,0 +1,141 @@
+package jit
+
+import (
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/engine/jit/asm"
+	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
+	"github.com/globalopt/globalopt/internal/memlayout"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// comparisons translates the comparisons of integers and pointers, and selects.
+type comparisons struct{ *emitter }
+
+func (t comparisons) comparison(o *regcode.Op) {
+	c := t.test(o)
+	if o.Size != 0 {
+		c = c.Not()
+	}
+	t.Set(c, t0)
+	t.set(o.Dst, t0, imm(0))
+}
+
+func (t comparisons) selection(o *regcode.Op) {
+	c, chosen, other := t.test(o), regcode.Register(o.T), regcode.Register(o.F)
+	t.Move(t0, t.bits(other))
+	t.Move(t2, t.tag(other))
+	t.MoveIf(c, t0, bitsAt(chosen))
+	if t.tag(chosen) != t.tag(other) {
+		t.MoveIf(c, t2, tagAt(chosen))
+	}
+	t.set(o.Dst, t0, t2)
+}
+
+// test sets the flags for a comparison, select or branch, and returns the condition that means true.
+func (t comparisons) test(o *regcode.Op) asm.Cond {
+	t.Move(t0, t.bits(o.A))
+	switch o.Code {
+	case regcode.Equal, regcode.BranchEqual:
+		t.equate(o)
+		return asm.Equal
+	case regcode.Less, regcode.BranchLess:
+		t.stopUnlessComparable(o)
+		t.Do(asm.Compare, t0, t.bits(o.B))
+		return asm.Below
+	case regcode.Select, regcode.Branch:
+		t.stopUnlessPlain(o.A)
+		t.Test(t0, t0)
+		return asm.NotEqual
+	}
+	t.stopUnlessPlain(o.A, o.B)
+	switch o.Code {
+	case regcode.Clear, regcode.SelectClear, regcode.BranchClear:
+		t.Test(t0, t.bits(o.B))
+		return asm.Equal
+	case regcode.SelectEqual:
+		t.Do(asm.Compare, t0, t.bits(o.B))
+		return asm.Equal
+	}
+	t.Move(t1, t.bits(o.B))
+	if o.X != 0 {
+		t.Do(asm.Xor, t0, imm(o.X))
+		t.Do(asm.Xor, t1, imm(o.X))
+	}
+	t.Do(asm.Compare, t0, t1)
+	return asm.Below
+}
+
+// equate is the dispatch loop's equatable or the dispatch loop's areInside, and then the dispatch loop's same, with a's bits in T0.
+func (t comparisons) equate(o *regcode.Op) {
+	b, isConstant := t.constant(o.B)
+	if isConstant && b.Tag == 0 && b.Bits != 0 {
+		t.stopUnlessPlain(o.A)
+		t.Do(asm.Compare, t0, imm(b.Bits))
+		return
+	}
+	t.Move(t2, t.tag(o.A))
+	t.stopUnlessClear(t2, imm(memlayout.NotAddress))
+	if !isConstant || !b.IsNull() {
+		known := t.NewLabel()
+		t.Do(asm.Xor, t2, t.tag(o.B))
+		t.JumpIf(asm.Equal, known)
+		t.Move(t1, t.tag(o.B))
+		t.Do(asm.Or, t1, t.bits(o.B))
+		t.JumpIf(asm.Equal, known)
+		t.stopUnlessInside(o)
+		t.Bind(known)
+		t.Do(asm.Xor, t0, t.bits(o.B))
+	}
+	t.Do(asm.Or, t0, t2)
+}
+
+// stopUnlessInside checks two pointers with different tags, as when a list is walked to its sentinel.
+// It leaves two static objects to the dispatch loop until that has found them apart.
+func (t comparisons) stopUnlessInside(o *regcode.Op) {
+	apart := t.NewLabel()
+	for _, p := range [...]struct {
+		operand regcode.Register
+		tag     asm.Reg
+	}{{o.A, t4}, {o.B, t5}} {
+		t.Move(p.tag, t.tag(p.operand))
+		t.findObject(p.tag)
+		t.Load(1, t1, field(t3, memlayout.Fields.ObjectLive))
+		t.stopWhen(t1, asm.Equal, imm(0))
+		t.Move(t1, t.bits(p.operand))
+		t.stopWhen(t1, asm.Below.Not(), field(t3, memlayout.Fields.ObjectSize))
+	}
+	t.Move(t1, t4)
+	t.Do(asm.Or, t1, t5)
+	t.Test(t1, imm(3<<memlayout.RegionShift))
+	t.JumpIf(asm.NotEqual, apart)
+	t.stopWhen(t4, asm.NotEqual, field(stateReg, unsafe.Offsetof(runstate.State{}.Apart)))
+	t.stopWhen(t5, asm.NotEqual, field(stateReg, unsafe.Offsetof(runstate.State{}.Apart)+unsafe.Sizeof(memory.Tag(0))))
+	t.Bind(apart)
+}
+
+// stopUnlessComparable is the dispatch loop's comparable, with a's bits in T0.
+func (t comparisons) stopUnlessComparable(o *regcode.Op) {
+	plain, done := t.NewLabel(), t.NewLabel()
+	if t.tag(o.A) == imm(0) || t.tag(o.B) == imm(0) {
+		t.stopUnlessPlain(o.A, o.B)
+	} else {
+		t.Move(t2, t.tag(o.A))
+		t.stopWhen(t2, asm.NotEqual, t.tag(o.B))
+		t.Test(t2, t2)
+		t.JumpIf(asm.Equal, plain)
+		t.Do(asm.And, t2, imm(memlayout.PointerKind|memlayout.NotAddress))
+		t.stopWhen(t2, asm.NotEqual, imm(memlayout.PointerKind))
+		t.Move(t1, t.bits(o.B))
+		t.Do(asm.Or, t1, t0)
+		t.stopUnlessClear(t1, imm(1)<<(63-o.Shift))
+		t.Jump(done)
+	}
+	if t.Bind(plain); o.X != 0 {
+		t.Move(t1, t.bits(o.B))
+		t.Do(asm.Xor, t1, t0)
+		t.stopUnlessClear(t1, imm(o.X))
+	}
+	t.Bind(done)
+}

@@ -1,0 +1,84 @@
+// Package runstate holds the state of a running evaluation: its call stack and its counts.
+//
+// The general path, the dispatch loop and machine code all work on one [State], and between two
+// ops none of them keeps anything elsewhere. So any of them can take over from another.
+package runstate
+
+import (
+	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// Value is what a register holds.
+type Value = memory.Value
+
+// State is all that running an op reads or changes.
+type State struct {
+	Progress
+	Memory *memory.Memory
+
+	Calls    []Frame // outermost first
+	Floor    int     // how many frames belong to the caller of the present run, such as a model of qsort
+	MaxDepth int
+	Results  []Value // of the latest return on the general path
+	StopAt   uint64  // the event before which the machine pauses
+
+	// FloatGate is non-zero while float ops must take the general path. It is a tag so that one
+	// test covers it and the operands' tags.
+	FloatGate memory.Tag
+	// Apart holds the latest two static objects that were found not to overlap, which machine code
+	// cannot find out by itself.
+	Apart [2]memory.Tag
+
+	scratch []Value
+}
+
+// Progress is the part of the state, frames apart, that a checkpoint restores.
+type Progress struct {
+	Granted  uint64 // the count of steps at which Fuel reaches zero
+	Fuel     int64  // steps that may run before the budget is looked at again
+	Exerted  uint64 // effort
+	Events   uint64
+	Holds    int    // how many stretches that must fold whole are open
+	HeldAt   uint64 // the call that began the outermost
+	Allocas  []*memory.Object
+	RootCall uint64 // the outermost model call in progress
+}
+
+// A Function is register code, with what running it has added.
+type Function struct {
+	regcode.Function
+	Links []Link // for each call site
+
+	// Each level of recursion keeps its registers, so a call neither allocates nor copies constants.
+	Pool   [][]Value
+	Active int // how many of them are in use
+
+	// IsLinked says that a call site has this callee, so machine code may put it in a frame.
+	IsLinked bool
+
+	Heat int // how many of its ops have run without machine code
+	MachineCode
+}
+
+// NewFunction returns code that has not run yet.
+func NewFunction(code *regcode.Function) *Function {
+	return &Function{Function: *code, Links: make([]Link, len(code.Sites))}
+}
+
+// A Link is the most recent callee of a call site.
+type Link struct {
+	Target Value
+	Global *ir.Global // nil until the first call
+	Fn     *Function  // nil for a model
+	Direct bool       // the call needs nothing from the general path
+}
+
+// MachineCode is a function's translation, or all zero.
+type MachineCode struct {
+	Entry   uintptr // where a call from machine code goes
+	Start   uintptr // of the code
+	Offsets []int32 // from there, where each op resumes
+	Owner   any     // keeps the code, and what it refers to, from the collector
+}
