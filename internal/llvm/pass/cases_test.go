@@ -1,8 +1,6 @@
 package pass_test
 
 import (
-	"flag"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,7 +10,6 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/pass"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/internal/testutil/oracle"
@@ -87,7 +84,7 @@ func (s *script) run(command, rest string) {
 		needNative(s.T)
 		s.input = string(oracle.Run(s, command, flags...))
 	case "fold":
-		s.fold(s.options(strings.Fields(rest)))
+		s.fold(parseOptions(s, s.folder, strings.Fields(rest)))
 	case "optimized":
 		if got := s.observe(s.output, s.others, "-O2"); got != *s.original {
 			s.Errorf("optimized, it gives %+v, want %+v", got, *s.original)
@@ -99,7 +96,7 @@ func (s *script) run(command, rest string) {
 	case "outcomes":
 		var got []string
 		for _, c := range s.plan.Constructors {
-			got = append(got, [...]string{plan.Kept: "kept", plan.Split: "split", plan.Folded: "folded"}[c.Outcome])
+			got = append(got, outcomeNames[c.Outcome])
 		}
 		if !slices.Equal(got, strings.Fields(rest)) {
 			s.Errorf("the outcomes are %s, want %s", got, rest)
@@ -121,36 +118,6 @@ func (s *script) match(text, pattern string, want bool) {
 	if regexp.MustCompile("(?m)"+pattern).MatchString(text) != want {
 		s.Errorf("a match for `%s` is %t in:\n%s", pattern, !want, text)
 	}
-}
-
-func (s *script) options(words []string) (o pass.Options) {
-	flags := flag.NewFlagSet("fold", flag.ContinueOnError)
-	flags.BoolVar(&o.StaticHeap, "static-heap", false, "")
-	flags.BoolVar(&o.StrictOrder, "strict-order", false, "")
-	flags.BoolVar(&o.RunsFirst, "runs-first", false, "")
-	flags.BoolVar(&o.FromSource, "from-source", false, "")
-	flags.BoolVar(&o.WholeProgram, "whole-program", false, "")
-	flags.BoolVar(&o.NoExit, "no-exit", false, "")
-	flags.Uint64Var(&o.MaxSteps, "max-steps", 0, "")
-	flags.Uint64Var(&o.MaxMemory, "max-memory", 0, "")
-	flags.Int64Var(&o.MaxGrowth, "max-growth", 0, "")
-	flags.Func("entry", "", func(name string) error { o.Entries = append(o.Entries, name); return nil })
-	flags.Func("keep", "", func(pattern string) error { o.Keep = append(o.Keep, pattern); return nil })
-	flags.Func("with", "", func(name string) error {
-		text, err := os.ReadFile(filepath.Join(s.folder, name))
-		if err != nil {
-			return err
-		}
-		f, err := irtext.Parse(name, text)
-		if err == nil {
-			o.Libraries = append(o.Libraries, f.Module)
-		}
-		return err
-	})
-	if err := flags.Parse(words); err != nil {
-		s.Fatal(err)
-	}
-	return o
 }
 
 var definesMain = regexp.MustCompile(`(?m)^define .*@main\(`)

@@ -2,6 +2,9 @@ package pass_test
 
 import (
 	"context"
+	"flag"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -55,4 +58,38 @@ func refusalFor(p *plan.Plan, reason engine.Reason) *engine.Refusal {
 		}
 	}
 	return nil
+}
+
+var outcomeNames = [...]string{plan.Kept: "kept", plan.Split: "split", plan.Folded: "folded"}
+
+// parseOptions reads options spelled as flags. The files that they name lie in a folder.
+func parseOptions(t testing.TB, folder string, words []string) (o pass.Options) {
+	t.Helper()
+	flags := flag.NewFlagSet("fold", flag.ContinueOnError)
+	flags.BoolVar(&o.StaticHeap, "static-heap", false, "")
+	flags.BoolVar(&o.StrictOrder, "strict-order", false, "")
+	flags.BoolVar(&o.RunsFirst, "runs-first", false, "")
+	flags.BoolVar(&o.FromSource, "from-source", false, "")
+	flags.BoolVar(&o.WholeProgram, "whole-program", false, "")
+	flags.BoolVar(&o.NoExit, "no-exit", false, "")
+	flags.Uint64Var(&o.MaxSteps, "max-steps", 0, "")
+	flags.Uint64Var(&o.MaxMemory, "max-memory", 0, "")
+	flags.Int64Var(&o.MaxGrowth, "max-growth", 0, "")
+	flags.Func("entry", "", func(name string) error { o.Entries = append(o.Entries, name); return nil })
+	flags.Func("keep", "", func(pattern string) error { o.Keep = append(o.Keep, pattern); return nil })
+	flags.Func("with", "", func(name string) error {
+		text, err := os.ReadFile(filepath.Join(folder, name))
+		if err != nil {
+			return err
+		}
+		f, err := irtext.Parse(name, text)
+		if err == nil {
+			o.Libraries = append(o.Libraries, f.Module)
+		}
+		return err
+	})
+	if err := flags.Parse(words); err != nil {
+		t.Fatal(err)
+	}
+	return o
 }

@@ -1,0 +1,17 @@
+; A private .init_array variable with no entry left is deleted, from llvm.used too.
+; options: -runs-first
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 1
+@llvm.used = appending global [1 x ptr] [ptr @folded], section "llvm.metadata"
+
+define i32 @main() {
+  %folded = load i32, ptr @folded
+  call void @show(i32 %folded)
+  ret i32 0
+}
+
+declare void @show(i32)
+
+; @a: folded

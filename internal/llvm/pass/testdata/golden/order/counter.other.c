@@ -1,0 +1,3 @@
+extern int count;
+
+__attribute__((constructor)) static void first(void) { count++; }

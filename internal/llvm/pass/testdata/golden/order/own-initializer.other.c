@@ -1,0 +1,3 @@
+extern int other;
+
+__attribute__((constructor)) static void first(void) { other = -1; }

@@ -1,0 +1,4 @@
+extern int exported;
+void show(int);
+
+__attribute__((constructor)) static void first(void) { show(exported); }

@@ -1,0 +1,36 @@
+; The link may turn on flush-to-zero, so run time tests that before it takes a result that needs subnormals.
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@sum = internal global i32 0
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr null }]
+
+define internal i32 @slow(i32 %seed) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ %seed, %entry ], [ %total, %loop ]
+  %total = add i32 %sum, %i
+  %next = add i32 %i, 1
+  %done = icmp eq i32 %next, 300
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i32 %total
+}
+
+define internal void @init() {
+  %tiny = fmul float 0x3810000000000000, 0.5
+  %bits = bitcast float %tiny to i32
+  %sum = call i32 @slow(i32 %bits)
+  store i32 %sum, ptr @sum
+  ret void
+}
+
+define i32 @main() {
+  %sum = load i32, ptr @sum
+  call void @show(i32 %sum)
+  ret i32 0
+}
+
+declare void @show(i32)

@@ -1,0 +1,3 @@
+extern int seed;
+
+__attribute__((constructor)) static void first(void) { seed = 5; }

@@ -1,0 +1,4 @@
+extern int exported;
+void show(int);
+
+__attribute__((destructor)) static void last(void) { show(exported); }

@@ -1,0 +1,25 @@
+; A library function may call the program's own allocator, so what that names is left to run time.
+; options: -runs-first
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 0
+@calls = internal global i32 0
+@text = private constant [2 x i8] c"A\00"
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr null }]
+
+define ptr @malloc(i64 %size) {
+  %old = load i32, ptr @calls
+  %new = add i32 %old, 1
+  store i32 %new, ptr @calls
+  ret ptr null
+}
+
+define internal void @init() {
+  call i32 @puts(ptr @text)
+  store i32 0, ptr @calls
+  store i32 1, ptr @folded
+  ret void
+}
+
+declare i32 @puts(ptr)

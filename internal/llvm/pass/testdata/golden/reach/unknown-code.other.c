@@ -1,0 +1,5 @@
+extern int exported;
+int get(void);
+void show(int);
+
+void unknown(void) { show(exported), show(get()); }

@@ -1,0 +1,25 @@
+; In a whole program, unknown code is a system library, which names none of the variables.
+; options: -whole-program
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@exported = dso_local global i32 2
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
+
+define i32 @main() {
+  %exported = load i32, ptr @exported
+  call void @show(i32 %exported)
+  ret i32 0
+}
+
+declare void @show(i32)
+declare void @unknown()
+
+
+define internal void @globalopt.init() {
+b0:
+  call void @unknown()
+  ret void
+}
+
+; @init: split (external-call)

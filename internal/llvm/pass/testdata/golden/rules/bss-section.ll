@@ -1,0 +1,24 @@
+; A variable in a section like .bss stays zero, so the store to it stays.
+; options: -runs-first
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 0
+@zeroed = internal global i32 0, section ".bss.zeroed"
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr null }]
+
+define internal void @init() {
+  store i32 1, ptr @folded
+  store i32 2, ptr @zeroed
+  ret void
+}
+
+define i32 @main() {
+  %folded = load i32, ptr @folded
+  call void @show(i32 %folded)
+  %zeroed = load i32, ptr @zeroed
+  call void @show(i32 %zeroed)
+  ret i32 0
+}
+
+declare void @show(i32)

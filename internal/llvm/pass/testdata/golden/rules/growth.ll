@@ -1,0 +1,23 @@
+; One store does not move a large array out of .bss.
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 0
+@large = internal global [100000 x i32] zeroinitializer
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr null }]
+
+define internal void @init() {
+  store i32 1, ptr @folded
+  store i32 2, ptr @large
+  ret void
+}
+
+define i32 @main() {
+  %folded = load i32, ptr @folded
+  call void @show(i32 %folded)
+  %large = load i32, ptr @large
+  call void @show(i32 %large)
+  ret i32 0
+}
+
+declare void @show(i32)

@@ -1,0 +1,34 @@
+; After kept code has set the locale, what depends on it stays.
+; options: -runs-first
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 65
+@upper = internal global i32 0
+@name = private constant [2 x i8] c"C\00"
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
+
+define i32 @main() {
+  %folded = load i32, ptr @folded
+  call void @show(i32 %folded)
+  %upper = load i32, ptr @upper
+  call void @show(i32 %upper)
+  ret i32 0
+}
+
+declare void @show(i32)
+declare i32 @toupper(i32)
+declare ptr @setlocale(i32, ptr)
+
+
+define internal void @globalopt.init() {
+b0:
+  %v0 = alloca i8
+  store volatile i8 0, ptr %v0
+  %v2 = call ptr @setlocale(i32 6, ptr @name)
+  %v3 = call i32 @toupper(i32 228)
+  store i32 %v3, ptr @upper, align 4
+  ret void
+}
+
+; @init: split (external-call, locale)

@@ -1,0 +1,26 @@
+; A stack address never reaches an initializer.
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 0
+@dangling = internal global ptr null
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr null }]
+
+define internal void @init() {
+  store i32 1, ptr @folded
+  %local = alloca i32
+  store ptr %local, ptr @dangling
+  ret void
+}
+
+define i32 @main() {
+  %folded = load i32, ptr @folded
+  call void @show(i32 %folded)
+  %p = load ptr, ptr @dangling
+  %isSet = icmp ne ptr %p, null
+  %n = zext i1 %isSet to i32
+  call void @show(i32 %n)
+  ret i32 0
+}
+
+declare void @show(i32)

@@ -1,0 +1,19 @@
+; Apple's linker rejects a pointer that is not aligned, so there it is stored at run time.
+target datalayout = "e-m:o-i64:64-n32:64-S128"
+target triple = "arm64-apple-macosx14.0.0"
+
+@target = internal global i32 1
+@packed = internal global <{ i8, ptr }> zeroinitializer, align 1
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
+
+
+
+define internal void @globalopt.init() {
+b0:
+  %v0 = alloca i8
+  store volatile i8 0, ptr %v0
+  store ptr @target, ptr getelementptr (i8, ptr @packed, i64 1), align 1
+  ret void
+}
+
+; @init: split (needs-address)

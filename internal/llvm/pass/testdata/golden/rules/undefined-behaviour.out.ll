@@ -1,0 +1,30 @@
+; Undefined behaviour is never folded. The outermost call that contains it stays.
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 1
+@quotient = internal global i32 0
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
+
+define internal void @divide(i32 %by) {
+  %q = sdiv i32 1, %by
+  store i32 %q, ptr @quotient
+  ret void
+}
+
+define internal void @outer() {
+  call void @divide(i32 0)
+  ret void
+}
+
+
+
+define internal void @globalopt.init() {
+b0:
+  %v0 = alloca i8
+  store volatile i8 0, ptr %v0
+  call void @outer()
+  ret void
+}
+
+; @init: split (undefined-behaviour)

@@ -1,0 +1,26 @@
+; Once the constructors before it are gone, LLVM would evaluate a kept one. Marking its variables
+; externally_initialized stops that.
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@folded = internal global i32 1
+@count = dso_local externally_initialized global i32 0
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @increment, ptr null }]
+
+define internal void @increment() {
+  %old = load i32, ptr @count
+  %new = add i32 %old, 1
+  store i32 %new, ptr @count
+  ret void
+}
+
+define i32 @main() {
+  %count = load i32, ptr @count
+  call void @show(i32 %count)
+  ret i32 0
+}
+
+declare void @show(i32)
+
+; @set: folded
+; @increment: kept (order)
