@@ -2,20 +2,18 @@ package gopass
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"go/version"
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/load"
 )
 
-// testedVersion is the release of Go whose object files and runtime the pass knows.
-const testedVersion = "go1.26"
-
-// ErrUnsupported is wrapped by the error of [Command] when the build can only be a plain one.
-var ErrUnsupported = errors.New("start-up is not folded")
+// ErrUnsupported is wrapped by the errors of [Command] and [Analyze] when the build can only be a plain one.
+var ErrUnsupported = load.ErrUnsupported
 
 // Command returns the go command for args, such as "build", "-o", "app", with start-up folded in
 // every program that it links. globalopt is the path of that executable, which the go command will
@@ -27,12 +25,12 @@ func Command(ctx context.Context, globalopt string, options Options, args ...str
 	}
 	lead := args[:1+chdirLength(args[1:])] // -C must be the first flag
 	rest := slices.Concat(options.Flags, args[len(lead):])
-	env, err := goEnv(ctx, options.Dir, options.Env, lead[1:]...)
+	env, err := options.config().Settings(ctx, lead[1:]...)
 	if err != nil {
 		return nil, err
 	}
-	if version.Lang(strings.Fields(env.GOVERSION + " unknown")[0]) != testedVersion {
-		return nil, fmt.Errorf("%w: globalopt is tested with %s, and this is %s", ErrUnsupported, testedVersion, env.GOVERSION)
+	if err := gc.CheckRelease(env.GOVERSION); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
 	if slices.ContainsFunc(slices.Concat(strings.Fields(env.GOFLAGS), rest), isToolexec) {
 		return nil, fmt.Errorf("%w: another -toolexec program may change the code", ErrUnsupported)
@@ -62,19 +60,4 @@ func chdirLength(args []string) int {
 		return 1
 	}
 	return min(2, len(args))
-}
-
-type environment struct{ GOVERSION, GOFLAGS, GOARCH, GOAMD64 string }
-
-func goEnv(ctx context.Context, dir string, env []string, flags ...string) (e environment, err error) {
-	cmd := exec.CommandContext(ctx, "go", slices.Concat([]string{"env"}, flags, []string{"-json", "GOVERSION", "GOFLAGS", "GOARCH", "GOAMD64"})...)
-	cmd.Dir, cmd.Env = dir, env
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return e, errors.New(strings.TrimSpace(string(exit.Stderr)))
-	} else if err != nil {
-		return e, err
-	}
-	err = json.Unmarshal(out, &e)
-	return e, err
 }

@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/golang/load"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -23,6 +24,8 @@ type Options struct {
 	// Dependencies makes [Analyze] include the packages that the named ones import, at any depth.
 	Dependencies bool
 }
+
+func (o Options) config() load.Config { return load.Config{Dir: o.Dir, Env: o.Env, Flags: o.Flags} }
 
 // An Initializer is an init function, or the initialization of variables that takes code.
 // A value that the compiler lays out as data by itself, such as a literal, is not one.
@@ -50,7 +53,7 @@ func Analyze(ctx context.Context, options Options, patterns ...string) (list []I
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
-	program, matched, err := load(ctx, options, patterns)
+	program, matched, err := options.config().Program(ctx, patterns)
 	if err != nil {
 		return nil, err
 	}

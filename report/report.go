@@ -1,6 +1,6 @@
 // Package report describes what folding did to a module, and why the rest stays at run time.
 //
-// A [Report] tells the story twice: by [Constructor], as the loader sees start-up, and by
+// A [Report] describes it twice: by [Constructor], as the loader sees start-up, and by
 // [Variable], as the programmer does. It holds no times or host paths of its own, so the same input
 // and options give the same report everywhere.
 //

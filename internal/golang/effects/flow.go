@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -40,7 +41,7 @@ const maxFacts = 2000
 
 // follow returns what may be written as a result of one use of a variable.
 func follow(p *source.Program, v *ssa.Global, use ssa.Instruction) Effect {
-	if home := p.Home(use.Parent()); home != nil && home.Standard && v.Pkg.Pkg.Path() == "unicode" && !source.IsSynthetic(use.Parent()) {
+	if pkg := p.DeclaringPackage(use.Parent()); pkg != nil && pkg.Standard && v.Pkg.Pkg.Path() == "unicode" && !source.IsSynthetic(use.Parent()) {
 		return 0 // the standard library passes these tables around, but neither writes nor returns them
 	}
 	f := flow{
@@ -117,7 +118,7 @@ func (f *flow) store(v ssa.Value, r role, in *ssa.Store) {
 	if in.Val != v {
 		return
 	}
-	base, _ := source.Enclosing(in.Addr)
+	base, _ := gosyntax.Enclosing(in.Addr)
 	if local, ok := base.(*ssa.Alloc); ok && r == content {
 		f.track(local, holder)
 	} else {
@@ -130,7 +131,7 @@ func (f *flow) call(v ssa.Value, r role, in *ssa.Call) {
 	case *ssa.Builtin:
 		f.builtin(v, r, callee.Name(), in.Call.Args)
 	case *ssa.Function:
-		if home := f.program.Home(callee); home != nil && home.Standard && home.Path == "internal/bytealg" {
+		if pkg := f.program.DeclaringPackage(callee); pkg != nil && pkg.Standard && pkg.Path == "internal/bytealg" {
 			return // it only searches and compares
 		}
 		if f.program.Code(callee) != callee || callee.Blocks == nil {

@@ -136,12 +136,12 @@ func (a *Analysis) scan(fn *ssa.Function) {
 		a.Function(code)
 		return
 	}
-	home := a.program.Home(fn)
+	pkg := a.program.DeclaringPackage(fn)
 	switch {
-	case home == nil:
+	case pkg == nil:
 	case fn.Blocks == nil:
-		a.foreign(home)
-	case home.Path == "reflect" && (fn.Name() == "Method" || fn.Name() == "MethodByName") && !a.reflective:
+		a.foreign(pkg)
+	case pkg.Path == "reflect" && (fn.Name() == "Method" || fn.Name() == "MethodByName") && !a.reflective:
 		a.reflective = true
 		for _, id := range slices.Sorted(maps.Keys(a.waiting)) {
 			if token.IsExported(id) {

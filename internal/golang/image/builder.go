@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -76,7 +77,7 @@ type builder struct {
 	skip  map[*memory.Object]bool
 	named map[*memory.Object]string
 	queue []pending
-	home  *source.Package
+	pkg   *source.Package
 	count int
 	cost  Cost
 
@@ -88,12 +89,12 @@ type builder struct {
 
 type pending struct {
 	object *memory.Object
-	home   *source.Package
+	pkg    *source.Package
 }
 
 func (r *Reader) newBuilder(skip map[*memory.Object]bool) *builder {
 	return &builder{
-		Reader: r, skip: skip, named: map[*memory.Object]string{}, home: r.Program.Packages[0],
+		Reader: r, skip: skip, named: map[*memory.Object]string{}, pkg: r.Program.Packages[0],
 		image: &Image{Objects: map[*source.Package][]*Object{}, Maps: map[*source.Package][]string{}, Blocks: map[*source.Package][]string{}},
 	}
 }
@@ -119,7 +120,7 @@ func (b *builder) build(roots []*memory.Object) (err error) {
 		b.enqueue(o)
 	}
 	for i := 0; i < len(b.queue); i++ {
-		b.home = b.queue[i].home
+		b.pkg = b.queue[i].pkg
 		b.emit(b.queue[i].object)
 	}
 	return nil
@@ -127,7 +128,7 @@ func (b *builder) build(roots []*memory.Object) (err error) {
 
 func (b *builder) newName() string {
 	b.count++
-	return source.Symbol(b.home.Path, ".folded_"+strconv.Itoa(b.count))
+	return gc.Symbol(b.pkg.Path, ".folded_"+strconv.Itoa(b.count))
 }
 
 // enqueue returns the name under which an object will be emitted.
@@ -148,7 +149,7 @@ func (b *builder) enqueue(o *memory.Object) string {
 			b.enqueue(owner)
 		}
 	}
-	b.named[o], b.queue = b.newName(), append(b.queue, pending{o, b.home})
+	b.named[o], b.queue = b.newName(), append(b.queue, pending{o, b.pkg})
 	return b.named[o]
 }
 
@@ -183,7 +184,7 @@ func (b *builder) charge(object *Object, isVariable bool) {
 
 func (b *builder) add(object *Object) {
 	object.Data = bytes.TrimRight(object.Data, "\x00")
-	b.image.Objects[b.home] = append(b.image.Objects[b.home], object)
+	b.image.Objects[b.pkg] = append(b.image.Objects[b.pkg], object)
 }
 
 func (b *builder) emitBlock(object *Object, o *memory.Object) {
@@ -205,7 +206,7 @@ func (b *builder) emitBlock(object *Object, o *memory.Object) {
 	case isMap:
 		b.image.Maps[table.Package] = append(b.image.Maps[table.Package], object.Name)
 	case o.Region() != memory.Static:
-		object.Align = min(b.Alignment(object.Size, object.Pointers != nil), machine.MaxDataAlignment)
+		object.Align = min(b.Alignment(object.Size, object.Pointers != nil), gc.MaxDataAlignment)
 	}
 }
 

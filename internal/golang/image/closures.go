@@ -11,8 +11,9 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/lower"
-	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -33,7 +34,7 @@ func (b *builder) emitClosure(object *Object, o *memory.Object, fn *ssa.Function
 	for _, c := range captures {
 		fields = append(fields, c.typeIn(fn))
 	}
-	theirs := lower.Record(fields...)
+	theirs := gosyntax.Record(fields...)
 	b.shape(object, theirs)
 	object.Relocs = []Reloc{{Target: code}}
 	for i, c := range captures {
@@ -55,7 +56,7 @@ func (c capture) typeIn(fn *ssa.Function) types.Type {
 // captures works out a closure's fields. Their order is that of first mention. Which are copies is
 // read from the struct type that the compiled parent allocates, which also confirms the order.
 func (n *names) captures(fn *ssa.Function, symbol string) []capture {
-	pkg := n.program.Home(fn)
+	pkg := n.program.DeclaringPackage(fn)
 	wanted := mentionOrder(pkg.Info, fn)
 	if n.symbols == (assumed{}) {
 		return wanted
@@ -80,7 +81,7 @@ func (n *names) captures(fn *ssa.Function, symbol string) []capture {
 func (n *names) parentUses(fn *ssa.Function, symbol string) []string {
 	for name := symbol; strings.Contains(name, "."); {
 		name = name[:strings.LastIndexByte(name, '.')]
-		if uses := n.symbols.Uses(n.program.Home(fn), name); slices.Contains(uses, symbol) {
+		if uses := n.symbols.Uses(n.program.DeclaringPackage(fn), name); slices.Contains(uses, symbol) {
 			return uses
 		}
 	}
@@ -128,5 +129,5 @@ func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
 // captures. The body of a loop over a function comes first, as a function literal.
 func mayReorder(info *types.Info, node ast.Node) bool {
 	loop, isLoop := node.(*ast.RangeStmt)
-	return isLoop && source.RangesOverFunction(info, loop) || source.HasDeadCode(info, node)
+	return isLoop && gosyntax.RangesOverFunction(info, loop) || gc.HasDeadCode(info, node)
 }

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -46,13 +48,13 @@ func (n *names) methodName(receiver types.Type, method *types.Func) string {
 	if !ok || named.Obj().Pkg() == nil || !method.Exported() && method.Pkg() != named.Obj().Pkg() {
 		refuse(NoSymbol, "the method %s of %s has no name", method.Name(), receiver)
 	}
-	return source.Symbol(named.Obj().Pkg().Path(), open+n.unqualifiedName(named)+closed+method.Name())
+	return gc.Symbol(named.Obj().Pkg().Path(), open+n.unqualifiedName(named)+closed+method.Name())
 }
 
 // literalName finds a function literal by its line, since its number depends on what the compiler
 // has dropped or inlined. Several on one line are told apart by their order.
 func (n *names) literalName(fn *ssa.Function) string {
-	declared := source.Outermost(fn)
+	declared := gosyntax.Outermost(fn)
 	lit, ok := fn.Syntax().(*ast.FuncLit)
 	if !ok || len(declared.TypeArgs()) > 0 {
 		refuse(NoSymbol, "a closure of the generic function %s", declared)
@@ -60,7 +62,7 @@ func (n *names) literalName(fn *ssa.Function) string {
 	if n.symbols == (assumed{}) {
 		return fn.String()
 	}
-	pkg, position := n.program.Home(fn), n.program.Fset.Position(lit.Pos())
+	pkg, position := n.program.DeclaringPackage(fn), n.program.Fset.Position(lit.Pos())
 	onLine, owner := n.literalsOnLine(pkg, lit, position.Line), n.declaredName(pkg, declared)
 	prefix := owner + ".func"
 	// A copy that inlining makes may have the arguments of one call built in. It serves only if it
@@ -103,7 +105,7 @@ func (n *names) hasInlinedCopy(declared *ssa.Function, position token.Position, 
 
 func (n *names) declaredName(pkg *source.Package, fn *ssa.Function) string {
 	if source.IsSynthetic(fn) {
-		return source.Symbol(pkg.Path, "init")
+		return gc.Symbol(pkg.Path, "init")
 	}
 	if i := slices.IndexFunc(pkg.Initializers, func(in *source.Initializer) bool { return in.Func == fn }); i >= 0 {
 		return pkg.Initializers[i].Symbol
@@ -111,7 +113,7 @@ func (n *names) declaredName(pkg *source.Package, fn *ssa.Function) string {
 	if receiver := fn.Signature.Recv(); receiver != nil {
 		return n.methodName(receiver.Type(), fn.Object().(*types.Func))
 	}
-	return source.Symbol(pkg.Path, fn.Name())
+	return gc.Symbol(pkg.Path, fn.Name())
 }
 
 // literalNumbers returns 2, 1 for the name f.func2.1 and the prefix f.func, and otherwise nil.
@@ -130,7 +132,7 @@ func literalNumbers(name, prefix string) (numbers []int) {
 // literalsOnLine returns the function literals that start on the same line as lit, in order.
 // It refuses if they belong to different variables, which the compiler may number otherwise.
 func (n *names) literalsOnLine(pkg *source.Package, lit *ast.FuncLit, line int) []*ast.FuncLit {
-	file := pkg.Syntax[source.FileIndex(pkg.Syntax, lit.Pos())]
+	file := pkg.Syntax[gosyntax.FileIndex(pkg.Syntax, lit.Pos())]
 	if n.literals[file] == nil {
 		n.literals[file] = n.literalsByLine(file)
 	}

@@ -1,23 +1,12 @@
 package image
 
 import (
-	"go/types"
 	"math/bits"
 	"reflect"
 
-	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/memory"
-)
-
-// The words of the runtime's globaloptBlock.
-const (
-	blockAddress = iota
-	blockTemplate
-	blockType
-	blockIsMap
-	blockReferences
-	blockWords
 )
 
 // A blockShape is all that the allocator needs to know of a type.
@@ -30,7 +19,7 @@ type blockShape struct {
 // object point to the record, so that the linker keeps it for as long as it keeps one of them.
 func (b *builder) block(o *memory.Object) *Object {
 	if b.blocks[o] == nil {
-		b.blocks[o] = &Object{Name: b.named[o], Size: blockWords * b.Word, Pointers: []byte{1 << blockAddress}}
+		b.blocks[o] = &Object{Name: b.named[o], Size: gc.BlockWords * b.Word, Pointers: []byte{1 << gc.BlockAddress}}
 	}
 	return b.blocks[o]
 }
@@ -40,7 +29,7 @@ func (b *builder) addReference(block, holder *Object, at, offset int64) {
 	block.Relocs = append(block.Relocs, Reloc{Offset: block.Size, Add: at, Target: Target{Name: holder.Name}})
 	b.putWord(block, block.Size+b.Word, offset)
 	block.Size += 2 * b.Word
-	b.putWord(block, blockReferences*b.Word, (block.Size/b.Word-blockWords)/2)
+	b.putWord(block, gc.BlockReferences*b.Word, (block.Size/b.Word-gc.BlockWords)/2)
 	b.references++
 }
 
@@ -48,10 +37,10 @@ func (b *builder) addReference(block, holder *Object, at, offset int64) {
 func (b *builder) emitRecord(o *memory.Object, template *Object) {
 	block, pkg := b.block(o), b.onHeap[o]
 	block.Relocs = append(block.Relocs,
-		Reloc{Offset: blockTemplate * b.Word, Target: Target{Name: template.Name}},
-		Reloc{Offset: blockType * b.Word, Target: b.allocatorType(template)})
+		Reloc{Offset: gc.BlockTemplate * b.Word, Target: Target{Name: template.Name}},
+		Reloc{Offset: gc.BlockType * b.Word, Target: b.allocatorType(template)})
 	if _, isMap := o.Owner.(*machine.Map); isMap {
-		b.putWord(block, blockIsMap*b.Word, 1)
+		b.putWord(block, gc.BlockIsMap*b.Word, 1)
 	}
 	b.add(block)
 	b.image.Blocks[pkg] = append(b.image.Blocks[pkg], block.Name)
@@ -64,17 +53,14 @@ func (b *builder) allocatorType(object *Object) Target {
 	if name, ok := b.shapes[shape]; ok {
 		return Target{Name: name}
 	}
-	word, small := types.Typ[types.Uintptr], types.Typ[types.Uint32]
-	const size, pointerBytes, kind, mask = 0, 1, 6, 8
-	octet := types.Typ[types.Uint8]
-	fields := lower.Record(word, word, small, octet, octet, octet, octet, word, word, small, small)
+	fields := gc.TypeRecord()
 	// The mask follows the descriptor, and is read a word at a time.
 	descriptor := &Object{Name: b.newName(), Size: b.Size(fields) + int64(len(object.Pointers)) + b.Word}
 	descriptor.Data = append(make([]byte, b.Size(fields)), object.Pointers...)
-	descriptor.Data[b.Offset(fields, kind)] = byte(reflect.Struct)
-	descriptor.Relocs = []Reloc{{Offset: b.Offset(fields, mask), Add: b.Size(fields), Target: Target{Name: descriptor.Name}}}
-	b.putWord(descriptor, b.Offset(fields, size), object.Size)
-	b.putWord(descriptor, b.Offset(fields, pointerBytes), PointerWords(object.Pointers)*b.Word)
+	descriptor.Data[b.Offset(fields, gc.TypeKind)] = byte(reflect.Struct)
+	descriptor.Relocs = []Reloc{{Offset: b.Offset(fields, gc.TypeMask), Add: b.Size(fields), Target: Target{Name: descriptor.Name}}}
+	b.putWord(descriptor, b.Offset(fields, gc.TypeSize), object.Size)
+	b.putWord(descriptor, b.Offset(fields, gc.TypePointerBytes), PointerWords(object.Pointers)*b.Word)
 	b.add(descriptor)
 	b.shapes[shape] = descriptor.Name
 	return Target{Name: descriptor.Name}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -99,7 +100,7 @@ func (n *names) namedName(t *types.Named) string {
 	if t.Obj().Pkg() == nil {
 		return t.Obj().Name()
 	}
-	return source.Symbol(t.Obj().Pkg().Path(), n.unqualifiedName(t))
+	return gc.Symbol(t.Obj().Pkg().Path(), n.unqualifiedName(t))
 }
 
 func (n *names) unqualifiedName(t *types.Named) string {
@@ -191,7 +192,7 @@ func memberName(obj types.Object) string {
 	if obj.Exported() || obj.Pkg() == nil || obj.Name() == "_" {
 		return obj.Name()
 	}
-	return source.Symbol(obj.Pkg().Path(), obj.Name())
+	return gc.Symbol(obj.Pkg().Path(), obj.Name())
 }
 
 func braces(keyword string, members []string) string {

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/golang/goobj"
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -56,7 +57,7 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target) (goobj.Arch
 func (e *editor) rename(edit *Edit) {
 	for _, name := range edit.Added {
 		function := e.defined[name]
-		function.Name, function.Flag = source.Symbol(edit.Path, "init"), function.Flag|goobj.Local
+		function.Name, function.Flag = gc.Symbol(edit.Path, "init"), function.Flag|goobj.Local
 	}
 	for name, twin := range edit.Twins {
 		ours := e.defined[name]
@@ -152,11 +153,11 @@ func (e *editor) mask(pointers []byte) goobj.Ref {
 // schedule rewrites the init task: a state, a count and the functions, then the blocks and the maps.
 // It keeps the relocations of no size that order the task after those of its imports.
 func (e *editor) schedule(edit *Edit) error {
-	task := e.defined[source.TaskOf(edit.Path)]
+	task := e.defined[gc.InitTask(edit.Path)]
 	functions, ordering := []goobj.Ref{}, []goobj.Reloc{}
 	added, buildsHeap := edit.Added, len(edit.Blocks)+len(edit.Maps) > 0
 	if buildsHeap {
-		added = append([]string{source.Symbol(edit.Path, source.BuildHeap)}, added...)
+		added = append([]string{gc.Symbol(edit.Path, source.BuildHeap)}, added...)
 	}
 	for _, name := range added {
 		function, ok := e.Indexed(e.defined[name])

@@ -5,7 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/golang/goobj"
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir/graph"
@@ -111,9 +112,9 @@ func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bo
 		return false, false
 	}
 	if object.mentioned == nil {
-		object.mentioned = object.reach(object.symbols[source.Symbol(pkg.Path, "init")], source.Symbol(pkg.Path, "map.init."))
+		object.mentioned = object.reach(object.symbols[gc.Symbol(pkg.Path, "init")], gc.Symbol(pkg.Path, "map.init."))
 	}
-	for s := range object.reach(object.symbols[variable], source.Symbol(pkg.Path, ".stmp_")) {
+	for s := range object.reach(object.symbols[variable], gc.Symbol(pkg.Path, ".stmp_")) {
 		if object.mentioned[s] && s.Kind != goobj.ReadOnly {
 			return true, false
 		}

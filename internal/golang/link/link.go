@@ -13,7 +13,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/globalopt/globalopt/internal/golang/goobj"
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -116,7 +117,7 @@ func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
 		edit := Edit{ID: pkg.ID, Path: pkg.Path, Objects: p.Objects[pkg], Blocks: p.Blocks[pkg], Maps: p.Maps[pkg]}
 		apart := p.SetsApart(pkg)
 		if apart {
-			edit.Removed = []string{source.Symbol(pkg.Path, "init")}
+			edit.Removed = []string{gc.Symbol(pkg.Path, "init")}
 		}
 		for _, o := range outcomes[pkg] {
 			switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -35,7 +36,7 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 	object := x.packages[pkg.ID]
 	theirs, byOwner := map[likeness][]string{}, map[string][]string{}
 	for _, s := range object.numbered {
-		member, _, _ := strings.Cut(strings.TrimPrefix(s.Name, source.Symbol(pkg.Path, "")), ".")
+		member, _, _ := strings.Cut(strings.TrimPrefix(s.Name, gc.Symbol(pkg.Path, "")), ".")
 		if member, _, _ = strings.Cut(member, "-"); member == "init" {
 			like := likenessOf(s.Name, object.start(s).line)
 			theirs[like] = append(theirs[like], s.Name)
@@ -45,7 +46,7 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 	}
 	ours, owners := map[likeness][]string{}, map[string]*source.Initializer{}
 	for _, in := range pkg.Initializers {
-		member := strings.TrimPrefix(in.Symbol, source.Symbol(pkg.Path, ""))
+		member := strings.TrimPrefix(in.Symbol, gc.Symbol(pkg.Path, ""))
 		for _, name := range slices.SortedFunc(slices.Values(byOwner[member]), byNumbers) {
 			like := likenessOf(strings.ReplaceAll(name, member, "init"), object.start(object.symbols[name]).line)
 			ours[like], owners[name] = append(ours[like], name), in

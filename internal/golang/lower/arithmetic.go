@@ -11,9 +11,12 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
+// operators translates Go's operators and numeric conversions.
+type operators struct{ *builder }
+
 func isSigned(t types.Type) bool { return !is(t, types.IsUnsigned) }
 
-func (b *builder) unOp(v *ssa.UnOp) ir.Value {
+func (b operators) unOp(v *ssa.UnOp) ir.Value {
 	switch v.Op {
 	case token.MUL:
 		return b.load(v.Type(), b.address(v.X))
@@ -34,9 +37,9 @@ func (b *builder) unOp(v *ssa.UnOp) ir.Value {
 	return b.binary(ir.OpSub, like(x, 0), x)
 }
 
-func (b *builder) negate(x ir.Value) ir.Value { return b.number(b.emit(ir.OpFNeg, x.Type(), x)) }
+func (b operators) negate(x ir.Value) ir.Value { return b.number(b.emit(ir.OpFNeg, x.Type(), x)) }
 
-func (b *builder) binOp(v *ssa.BinOp) ir.Value {
+func (b operators) binOp(v *ssa.BinOp) ir.Value {
 	t, x, y := v.X.Type(), b.value(v.X), b.value(v.Y)
 	switch {
 	case v.Op == token.EQL:
@@ -90,7 +93,7 @@ func pick[T any](cond bool, yes, no T) T {
 	return no
 }
 
-func (b *builder) less(t types.Type, x, y ir.Value, orEqual bool) ir.Value {
+func (b operators) less(t types.Type, x, y ir.Value, orEqual bool) ir.Value {
 	switch {
 	case is(t, types.IsString):
 		x, y = b.intrinsic(Intrinsic{Op: Compare}, b.word, x, y), b.int(0)
@@ -107,7 +110,7 @@ func isNil(v ssa.Value) bool {
 	return ok && c.IsNil()
 }
 
-func (b *builder) equal(left, right ssa.Value) ir.Value {
+func (b operators) equal(left, right ssa.Value) ir.Value {
 	if isNil(left) {
 		left, right = right, left
 	}
@@ -124,7 +127,7 @@ func (b *builder) equal(left, right ssa.Value) ir.Value {
 	return b.intrinsic(Intrinsic{Op: Equal, Type: types.Default(t)}, ir.I1, b.spill(t, x), b.spill(t, y))
 }
 
-func (b *builder) shift(v *ssa.BinOp, x, count ir.Value) ir.Value {
+func (b operators) shift(v *ssa.BinOp, x, count ir.Value) ir.Value {
 	op, width := ir.OpShl, int64(x.Type().Bits)
 	if v.Op == token.SHR {
 		op = pick(isSigned(v.Type()), ir.OpAShr, ir.OpLShr)
@@ -143,7 +146,7 @@ func (b *builder) shift(v *ssa.BinOp, x, count ir.Value) ir.Value {
 	return b.choose(fits, shifted, like(x, 0))
 }
 
-func (b *builder) divide(v *ssa.BinOp, x, y ir.Value) ir.Value {
+func (b operators) divide(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	quotient := v.Op == token.QUO
 	b.refuseIf(b.compare(ir.EQ, y, like(y, 0)), Panics, "divides by zero")
 	if !isSigned(v.Type()) {
@@ -155,13 +158,7 @@ func (b *builder) divide(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	return b.binary(pick(quotient, ir.OpSDiv, ir.OpSRem), x, y)
 }
 
-// number refuses a NaN, whose sign and payload are the processor's choice.
-func (b *builder) number(v ir.Value) ir.Value {
-	b.refuseIf(b.compare(ir.FUNO, v, v), FloatingPoint, "computes a NaN")
-	return v
-}
-
-func (b *builder) floatOp(op token.Token, x, y ir.Value) ir.Value {
+func (b operators) floatOp(op token.Token, x, y ir.Value) ir.Value {
 	switch op {
 	case token.ADD:
 		return b.number(b.binary(ir.OpFAdd, x, y))
@@ -175,7 +172,7 @@ func (b *builder) floatOp(op token.Token, x, y ir.Value) ir.Value {
 
 // mayFuse reports whether the result of v might reach an addition unrounded. After inlining,
 // that can be by way of a variable, an argument or a result.
-func (b *builder) mayFuse(v *ssa.BinOp) bool {
+func (b operators) mayFuse(v *ssa.BinOp) bool {
 	if !b.Program.Target.Fuses {
 		return false
 	}
@@ -195,7 +192,7 @@ func (b *builder) mayFuse(v *ssa.BinOp) bool {
 
 // unfusedQuotient refuses a division whose result would differ if it were fused with a sum. gc turns
 // a division by a power of two, which inlining may bring, into a product, and drops one by 1 or -1.
-func (b *builder) unfusedQuotient(v *ssa.BinOp, x, y ir.Value) ir.Value {
+func (b operators) unfusedQuotient(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	const detail = "the compiler may turn this division into a product, and fuse it with a sum"
 	quotient, width := b.floatOp(token.QUO, x, y), y.Type().Bits
 	bits := b.emit(ir.OpBitCast, ir.Int(width), y)
@@ -211,7 +208,7 @@ func (b *builder) unfusedQuotient(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	return quotient
 }
 
-func (b *builder) complexOp(v *ssa.BinOp, x, y ir.Value) ir.Value {
+func (b operators) complexOp(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	re, im := [2]ir.Value{b.part(x, 0), b.part(y, 0)}, [2]ir.Value{b.part(x, 1), b.part(y, 1)}
 	switch v.Op {
 	case token.ADD, token.SUB:
@@ -229,14 +226,14 @@ func (b *builder) complexOp(v *ssa.BinOp, x, y ir.Value) ir.Value {
 		b.refloat(b.floatOp(token.ADD, product(re[0], im[1]), product(im[0], re[1])), half))
 }
 
-func (b *builder) refloat(x ir.Value, to *ir.Type) ir.Value {
+func (b operators) refloat(x ir.Value, to *ir.Type) ir.Value {
 	if x.Type().Bits == to.Bits {
 		return x
 	}
 	return b.number(b.emit(pick(to.Bits == 64, ir.OpFPExt, ir.OpFPTrunc), to, x))
 }
 
-func (b *builder) convert(v *ssa.Convert) ir.Value {
+func (b operators) convert(v *ssa.Convert) ir.Value {
 	from, to := v.X.Type(), v.Type()
 	x, t := b.value(v.X), b.irType(to)
 	switch {
@@ -260,7 +257,7 @@ func (b *builder) convert(v *ssa.Convert) ir.Value {
 	return x
 }
 
-func (b *builder) truncate(x ir.Value, to *ir.Type, signed bool) ir.Value {
+func (b operators) truncate(x ir.Value, to *ir.Type, signed bool) ir.Value {
 	const detail = "converts a number that the integer type cannot hold"
 	limit := constant.Shift(constant.MakeInt64(1), token.SHL, uint(to.Bits-pick(signed, 1, 0)))
 	b.refuseIf(b.compare(ir.FUGE, x, float(x.Type(), limit)), FloatingPoint, detail)
@@ -273,7 +270,7 @@ func (b *builder) truncate(x ir.Value, to *ir.Type, signed bool) ir.Value {
 }
 
 // extreme returns the lesser or the greater of two values.
-func (b *builder) extreme(t types.Type, x, y ir.Value, least bool) ir.Value {
+func (b operators) extreme(t types.Type, x, y ir.Value, least bool) ir.Value {
 	if !is(t, types.IsFloat) {
 		return b.when(b.less(t, pick(least, y, x), pick(least, x, y), false), func() ir.Value { return y }, x)
 	}

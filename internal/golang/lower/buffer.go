@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -28,15 +29,12 @@ const (
 
 // A Doubt says that the capacity of a new array depends on gc's escape analysis or inlining, which
 // are not modelled. The standard library computes the same with any capacity, so an array of its
-// own on the stack is a doubt only in functions that may be inlined, and so hand it to their caller.
+// own on the stack is a doubt only in functions that may be inlined, and so leave it to their caller.
 type Doubt struct {
 	Site      token.Pos
 	MayStay   bool // a small array that does not escape is a whole buffer on the stack
 	MayInline bool // an append may lack its Buffering, and a conversion may be given a constant
 }
-
-// BufferSize is the size of that buffer in bytes.
-const BufferSize = 32
 
 type bufferedAppend struct {
 	how    Buffering
@@ -45,22 +43,23 @@ type bufferedAppend struct {
 }
 
 // findBuffers returns the appends that gc may give a buffer, by their opening parenthesis.
-func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.Pos]bufferedAppend {
-	if home.Unoptimized {
+func (b *builder) findBuffers(fn *ssa.Function, pkg *source.Package) map[token.Pos]bufferedAppend {
+	if pkg.Unoptimized {
 		return nil
 	}
-	found, inlines := map[token.Pos]bufferedAppend{}, home.MayInline(fn)
-	for _, s := range scanSlices(fn, home.Info) {
-		if !s.mayBuffer() || s.unsure && b.hidesCapacity(fn, home) {
+	found, inlines := map[token.Pos]bufferedAppend{}, pkg.MayInline(fn)
+	hidden := pkg.Standard && gc.HidesCapacity(pkg.Path, filepath.Base(b.Program.Fset.Position(fn.Pos()).Filename))
+	for _, s := range gc.LocalSlices(fn, pkg.Info) {
+		if !s.MayBuffer() || s.Unsure && hidden {
 			continue
 		}
 		// Inlining turns a parameter or a named result into a variable that is assigned to and from.
-		site := bufferedAppend{unsure: s.unsure || s.inSignature && inlines, state: b.slot(b.Word)}
+		site := bufferedAppend{unsure: s.Unsure || s.InSignature && inlines, state: b.slot(b.Word)}
 		b.storeRaw(site.state, null)
-		opener := slices.IndexFunc(s.appends, func(call *ast.CallExpr) bool { return !call.Ellipsis.IsValid() })
-		for i, call := range s.appends {
+		opener := slices.IndexFunc(s.Appends, func(call *ast.CallExpr) bool { return !call.Ellipsis.IsValid() })
+		for i, call := range s.Appends {
 			switch {
-			case !s.seesCapacity:
+			case !s.SeesCapacity:
 				site.how = pick(i == opener, OpensBuffer, FollowsBuffer)
 			case call.Ellipsis.IsValid():
 				continue
@@ -71,12 +70,6 @@ func (b *builder) findBuffers(fn *ssa.Function, home *source.Package) map[token.
 		}
 	}
 	return found
-}
-
-// hidesCapacity reports whether no program can get at the slices that a function builds, nor at
-// their capacities: they are the tables of a compiled regular expression.
-func (b *builder) hidesCapacity(fn *ssa.Function, home *source.Package) bool {
-	return home.Standard && home.Path == "regexp" && filepath.Base(b.Program.Fset.Position(fn.Pos()).Filename) == "onepass.go"
 }
 
 func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {

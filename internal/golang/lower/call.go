@@ -22,8 +22,10 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 	}
 	result, args := b.resultType(call.Signature().Results()), b.operands(call.Args)
 	if fn, ok := call.Value.(*ssa.Function); ok {
-		if v, replaced := b.pooled(fn, args); replaced {
-			return v
+		if b.standard {
+			if v, replaced := (library{b.emitter}).pooled(fn, args); replaced {
+				return v
+			}
 		}
 		return b.callFunction(fn, result, args)
 	}
@@ -33,17 +35,6 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 		return b.call(code, result, append([]ir.Value{null, b.part(callee, 1)}, args...)...)
 	}
 	return b.callValue(b.notNil(callee), result, args...)
-}
-
-// callFunction calls a function that has no captures.
-func (b *builder) callFunction(fn *ssa.Function, result *ir.Type, args []ir.Value) *ir.Inst {
-	return b.call(b.Global(Code{fn}), result, append([]ir.Value{null}, args...)...)
-}
-
-func (b *builder) callValue(fn ir.Value, result *ir.Type, args ...ir.Value) ir.Value {
-	// Kept code cannot change which code a closure runs.
-	code := b.intrinsic(Intrinsic{Op: LoadUnchanging}, ir.Ptr, fn)
-	return b.call(code, result, append([]ir.Value{fn}, args...)...)
 }
 
 func (b *builder) closure(fn *ssa.Function, captures []ir.Value) ir.Value {
@@ -63,7 +54,7 @@ func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value 
 	case "append":
 		return b.append(Elem(t), values[0], values[1])
 	case "copy":
-		count := b.extreme(types.Typ[types.Int], b.part(values[0], 1), b.part(values[1], 1), true)
+		count := operators{b}.extreme(types.Typ[types.Int], b.part(values[0], 1), b.part(values[1], 1), true)
 		b.move(b.part(values[0], 0), b.part(values[1], 0), b.bytes(count, Elem(args[0].Type())))
 		return count
 	case "delete":
@@ -77,7 +68,7 @@ func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value 
 	case "min", "max":
 		best := values[0]
 		for _, v := range values[1:] {
-			best = b.extreme(t, best, v, name == "min")
+			best = operators{b}.extreme(t, best, v, name == "min")
 		}
 		return best
 	case "real", "SliceData", "StringData":

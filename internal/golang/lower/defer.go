@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -41,7 +42,7 @@ func deferRecord(d *ssa.Defer) (record *types.Struct, operands []ssa.Value) {
 			fields, operands = append(fields, v.Type()), append(operands, v)
 		}
 	}
-	return Record(fields...), operands
+	return gosyntax.Record(fields...), operands
 }
 
 func (b *builder) pushDeferred(d *ssa.Defer) {

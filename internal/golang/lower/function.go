@@ -3,17 +3,31 @@ package lower
 import (
 	"fmt"
 	"go/constant"
+	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
+// A builder translates the SSA form of one function.
+type builder struct {
+	*emitter
+	standard      bool // the function is the standard library's
+	showsCapacity bool // the program can tell whether its small arrays are on the stack
+	syntax        syntax
+	values        map[ssa.Value]ir.Value
+	buffers       map[token.Pos]bufferedAppend
+	setting       *ssa.Global // the variable that an initializer has begun to set
+	defers        ir.Value    // address of the newest record of a deferred call
+}
+
 func (b *builder) function(fn *ssa.Function) {
-	if result, ok := b.library(fn); ok {
+	if result, ok := (library{b.emitter}).replace(fn); ok {
 		b.ret(result)
 		return
 	}
@@ -41,7 +55,7 @@ func (b *builder) forward(to *ssa.Function, args []ir.Value) {
 
 func (b *builder) blocks(fn *ssa.Function) {
 	b.enter(fn)
-	b.refuseNaNs(fn)
+	library{b.emitter}.refuseNaNs(fn)
 	starts, ends := make([]*ir.Block, len(fn.Blocks)), make([]*ir.Block, len(fn.Blocks))
 	for i, block := range fn.Blocks {
 		if block != fn.Recover {
@@ -73,9 +87,9 @@ func (b *builder) blocks(fn *ssa.Function) {
 }
 
 func (b *builder) enter(fn *ssa.Function) {
-	home := b.Program.Home(fn)
-	b.pos, b.standard = fn.Pos(), home != nil && home.Standard
-	b.showsCapacity = !b.standard || home.MayInline(fn)
+	pkg := b.Program.DeclaringPackage(fn)
+	b.pos, b.standard = fn.Pos(), pkg != nil && pkg.Standard
+	b.showsCapacity = !b.standard || pkg.MayInline(fn)
 	for i, p := range fn.Params {
 		b.values[p] = b.body.Params[1+i]
 	}
@@ -83,8 +97,8 @@ func (b *builder) enter(fn *ssa.Function) {
 	for i, v := range fn.FreeVars {
 		b.values[v] = b.load(v.Type(), b.field(b.body.Params[0], closure, 1+i))
 	}
-	if home != nil && fn.Syntax() != nil {
-		b.syntax, b.buffers = readSyntax(fn, home.Info), b.findBuffers(fn, home)
+	if pkg != nil && fn.Syntax() != nil {
+		b.syntax, b.buffers = readSyntax(fn, pkg.Info), b.findBuffers(fn, pkg)
 	}
 	if usesDefers(fn) {
 		b.defers = b.slot(b.Word)
@@ -131,7 +145,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 }
 
 func (b *builder) assign(in *ssa.Store) {
-	base, blank := source.Enclosing(in.Addr)
+	base, blank := gosyntax.Enclosing(in.Addr)
 	if global, ok := base.(*ssa.Global); ok && global != b.setting && source.IsSynthetic(in.Parent()) {
 		b.setting = global
 		b.intrinsic(Intrinsic{Op: Initialize}, ir.Void, b.value(global))
@@ -148,9 +162,9 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.Alloc:
 		return b.variable(v)
 	case *ssa.BinOp:
-		return b.binOp(v)
+		return operators{b}.binOp(v)
 	case *ssa.UnOp:
-		return b.unOp(v)
+		return operators{b}.unOp(v)
 	case *ssa.Call:
 		return b.invoke(&v.Call, v.Type())
 	case *ssa.ChangeType:
@@ -158,7 +172,7 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.ChangeInterface:
 		return b.changeType(v.X, v.Type())
 	case *ssa.Convert:
-		return b.convert(v)
+		return operators{b}.convert(v)
 	case *ssa.Extract:
 		return b.part(b.value(v.Tuple), v.Index)
 	case *ssa.Field:
@@ -196,12 +210,6 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 		return b.refused(v.Type(), Concurrency, "uses a channel")
 	}
 	return b.refused(v.Type(), engine.Unsupported, fmt.Sprintf("%T", v))
-}
-
-// refused refuses, and returns a value for the code after it, which never runs.
-func (b *builder) refused(t types.Type, reason engine.Reason, detail string) ir.Value {
-	b.refuse(reason, detail)
-	return b.zero(t)
 }
 
 func (b *builder) operands(list []ssa.Value) []ir.Value {
@@ -256,11 +264,6 @@ func (b *builder) address(v ssa.Value) ir.Value {
 		return b.value(v)
 	}
 	return b.notNil(b.value(v))
-}
-
-func (b *builder) notNil(pointer ir.Value) ir.Value {
-	b.refuseIf(b.compare(ir.EQ, pointer, null), Panics, "follows a nil pointer")
-	return pointer
 }
 
 func (b *builder) variable(v *ssa.Alloc) ir.Value {

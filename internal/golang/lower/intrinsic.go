@@ -76,7 +76,7 @@ const (
 )
 
 // intrinsic emits a call of one.
-func (b *builder) intrinsic(op Intrinsic, result *ir.Type, args ...ir.Value) ir.Value {
+func (b *emitter) intrinsic(op Intrinsic, result *ir.Type, args ...ir.Value) ir.Value {
 	op.Type = b.Canonical(op.Type)
 	g := b.Global(op)
 	call := b.call(g, result, args...)
@@ -84,18 +84,18 @@ func (b *builder) intrinsic(op Intrinsic, result *ir.Type, args ...ir.Value) ir.
 	return call
 }
 
-func (b *builder) refuse(reason engine.Reason, detail string) {
+func (b *emitter) refuse(reason engine.Reason, detail string) {
 	b.intrinsic(Intrinsic{Op: Refuse, Reason: reason, Detail: detail}, ir.Void)
 }
 
 // stop refuses, and ends the block.
-func (b *builder) stop(reason engine.Reason, detail string) {
+func (b *emitter) stop(reason engine.Reason, detail string) {
 	b.refuse(reason, detail)
 	b.emit(ir.OpUnreachable, ir.Void)
 }
 
 // refuseIf refuses when cond holds, and goes on otherwise.
-func (b *builder) refuseIf(cond ir.Value, reason engine.Reason, detail string) {
+func (b *emitter) refuseIf(cond ir.Value, reason engine.Reason, detail string) {
 	yes, no := b.body.NewBlock(), b.body.NewBlock()
 	b.branch(cond, yes, no)
 	b.block = yes
@@ -103,14 +103,32 @@ func (b *builder) refuseIf(cond ir.Value, reason engine.Reason, detail string) {
 	b.block = no
 }
 
-func (b *builder) allocate(t types.Type, count ir.Value) ir.Value {
+func (b *emitter) allocate(t types.Type, count ir.Value) ir.Value {
 	return b.intrinsic(Intrinsic{Op: Allocate, Type: t}, ir.Ptr, count)
 }
 
-func (b *builder) move(to, from, size ir.Value) {
+func (b *emitter) move(to, from, size ir.Value) {
 	b.intrinsic(Intrinsic{Op: Move}, ir.Void, to, from, size)
 }
 
-func (b *builder) clear(address, size ir.Value) {
+func (b *emitter) clear(address, size ir.Value) {
 	b.intrinsic(Intrinsic{Op: Clear}, ir.Void, address, size)
+}
+
+// refused refuses, and returns a value for the code after it, which never runs.
+func (b *emitter) refused(t types.Type, reason engine.Reason, detail string) ir.Value {
+	b.refuse(reason, detail)
+	return b.zero(t)
+}
+
+func (b *emitter) notNil(pointer ir.Value) ir.Value {
+	b.refuseIf(b.compare(ir.EQ, pointer, null), Panics, "follows a nil pointer")
+	return pointer
+}
+
+// duplicate returns a new array with count elements from base.
+func (b *emitter) duplicate(elem types.Type, base, count ir.Value) ir.Value {
+	array := b.allocate(elem, count)
+	b.move(array, base, b.bytes(count, elem))
+	return array
 }

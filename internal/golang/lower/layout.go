@@ -1,13 +1,12 @@
 package lower
 
 import (
-	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -99,22 +98,13 @@ func (l Layout) Pointers(t types.Type, at int64, visit func(offset int64)) {
 // IsDirect reports whether an interface holds a t in its data word, not behind it.
 func (l Layout) IsDirect(t types.Type) bool { return l.Size(t) == l.Word && l.HasPointers(t) }
 
-// Record returns a struct with fields of the given types.
-func Record(fields ...types.Type) *types.Struct {
-	vars := make([]*types.Var, len(fields))
-	for i, t := range fields {
-		vars[i] = types.NewField(token.NoPos, nil, "F"+strconv.Itoa(i), types.Default(t), false)
-	}
-	return types.NewStruct(vars, nil)
-}
-
 // ClosureType returns what a value of a function with captures points to.
 func ClosureType(fn *ssa.Function) *types.Struct {
 	fields := []types.Type{types.Typ[types.Uintptr]}
 	for _, v := range fn.FreeVars {
 		fields = append(fields, v.Type())
 	}
-	return Record(fields...)
+	return gosyntax.Record(fields...)
 }
 
 // maxInRegisters is the size of the largest struct or array that is an IR aggregate.

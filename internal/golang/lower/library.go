@@ -10,18 +10,21 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
-// library emits the body of a standard function that is written in assembly, asks the processor
+// A library emits the code that stands in for some functions of the standard library.
+type library struct{ *emitter }
+
+// replace emits the body of a standard function that is written in assembly, asks the processor
 // which way is fastest, or looks at addresses, yet has a result that depends on none of these.
-func (b *builder) library(fn *ssa.Function) (result ir.Value, ok bool) {
-	home := b.Program.Home(fn)
-	if home == nil || !home.Standard || fn.Object() == nil {
+func (b library) replace(fn *ssa.Function) (result ir.Value, ok bool) {
+	pkg := b.Program.DeclaringPackage(fn)
+	if pkg == nil || !pkg.Standard || fn.Object() == nil {
 		return nil, false
 	}
 	name, args := fn.Object().Name(), b.arguments()
 	if fn.Signature.Recv() != nil {
 		name = "." + name
 	}
-	switch home.Path {
+	switch pkg.Path {
 	case "sync/atomic":
 		return b.atomic(name, args)
 	case "internal/race":
@@ -31,13 +34,13 @@ func (b *builder) library(fn *ssa.Function) (result ir.Value, ok bool) {
 	case "internal/reflectlite":
 		return b.sortable(name, args)
 	case "math":
-		return b.exactMath(home.SSA, name, args)
+		return b.exactMath(pkg.SSA, name, args)
 	case "math/big":
-		if portable := home.SSA.Func(name + "_g"); portable != nil {
+		if portable := pkg.SSA.Func(name + "_g"); portable != nil {
 			return b.callFunction(portable, b.result, args), true
 		}
 	}
-	switch home.Path + " " + name {
+	switch pkg.Path + " " + name {
 	case "runtime KeepAlive":
 		return nil, true
 	case "internal/abi NoEscape", "internal/abi Escape":
@@ -60,7 +63,7 @@ func (b *builder) library(fn *ssa.Function) (result ir.Value, ok bool) {
 }
 
 // atomic is package sync/atomic on one thread.
-func (b *builder) atomic(name string, args []ir.Value) (ir.Value, bool) {
+func (b library) atomic(name string, args []ir.Value) (ir.Value, bool) {
 	is := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	switch {
 	case is("runtime_proc"):
@@ -89,7 +92,7 @@ func (b *builder) atomic(name string, args []ir.Value) (ir.Value, bool) {
 	return result, true
 }
 
-func (b *builder) search(name string, args []ir.Value) (ir.Value, bool) {
+func (b library) search(name string, args []ir.Value) (ir.Value, bool) {
 	var op Op
 	switch name {
 	case "Compare", "CompareString":
@@ -119,7 +122,7 @@ func (b *builder) search(name string, args []ir.Value) (ir.Value, bool) {
 }
 
 // exactMath takes the portable code for operations that have one right answer, NaNs apart.
-func (b *builder) exactMath(math *ssa.Package, name string, args []ir.Value) (ir.Value, bool) {
+func (b library) exactMath(math *ssa.Package, name string, args []ir.Value) (ir.Value, bool) {
 	if name == "archLog" && b.Program.Target.Arch == "amd64" {
 		// The assembly takes the portable code's steps, except for these two kinds of argument.
 		const fraction, halfRootTwo = 1<<52 - 1, 0x6a09e667f3bcd
@@ -141,8 +144,8 @@ func (b *builder) exactMath(math *ssa.Package, name string, args []ir.Value) (ir
 
 // refuseNaNs guards the functions of package math that some processors do in one instruction, which
 // quiets a NaN that the portable code passes on.
-func (b *builder) refuseNaNs(fn *ssa.Function) {
-	if !b.standard || fn.Pkg == nil || fn.Pkg.Pkg.Path() != "math" {
+func (b library) refuseNaNs(fn *ssa.Function) {
+	if fn.Pkg == nil || fn.Pkg.Pkg.Path() != "math" {
 		return
 	}
 	switch fn.Name() {
@@ -154,7 +157,7 @@ func (b *builder) refuseNaNs(fn *ssa.Function) {
 }
 
 // sortable is the reflection of sort.Slice. The Value has no flags, so any other use of it panics.
-func (b *builder) sortable(name string, args []ir.Value) (ir.Value, bool) {
+func (b library) sortable(name string, args []ir.Value) (ir.Value, bool) {
 	if name != "ValueOf" && name != ".Len" && name != "Swapper" {
 		return nil, false
 	}
@@ -172,7 +175,7 @@ func (b *builder) sortable(name string, args []ir.Value) (ir.Value, bool) {
 	return closure, true
 }
 
-func (b *builder) swapper() {
+func (b library) swapper() {
 	closure, args := b.loadRaw(ir.StructOf(ir.Ptr, ir.Ptr, b.word), b.body.Params[0]), b.arguments()
 	base, size := b.part(closure, 1), b.part(closure, 2)
 	at := func(i ir.Value) ir.Value { return b.element(base, b.binary(ir.OpMul, i, size), 1) }
@@ -182,8 +185,8 @@ func (b *builder) swapper() {
 
 // pooled replaces the standard library's own uses of a sync.Pool, which are invisible to its
 // callers, by a pool that keeps nothing.
-func (b *builder) pooled(fn *ssa.Function, args []ir.Value) (ir.Value, bool) {
-	if !b.standard || fn.Name() != "Get" && fn.Name() != "Put" || !strings.HasPrefix(fn.String(), "(*sync.Pool).") {
+func (b library) pooled(fn *ssa.Function, args []ir.Value) (ir.Value, bool) {
+	if fn.Name() != "Get" && fn.Name() != "Put" || !strings.HasPrefix(fn.String(), "(*sync.Pool).") {
 		return nil, false
 	}
 	if fn.Name() == "Put" {

@@ -182,7 +182,7 @@ func (m *Module) Invoker(t types.Type, method *types.Func) *ir.Global {
 type loader struct{ *Module }
 
 func (l loader) Body(g *ir.Global) (*ir.Body, error) {
-	b := newBuilder(l.Module, g.Content)
+	b := &builder{emitter: newEmitter(l.Module, g.Content), values: map[ssa.Value]ir.Value{}}
 	switch meaning := l.meanings[g].(type) {
 	case Code:
 		b.function(meaning.Function)
@@ -191,7 +191,7 @@ func (l loader) Body(g *ir.Global) (*ir.Body, error) {
 	case deferred:
 		b.deferredCall(meaning.Defer)
 	case swapper:
-		b.swapper()
+		library{b.emitter}.swapper()
 	}
 	return b.finish(), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -98,7 +99,7 @@ func mayFault(read ssa.Value) bool {
 	if !ok {
 		return false
 	}
-	base, _ := source.Enclosing(load.X)
+	base, _ := gosyntax.Enclosing(load.X)
 	_, isGlobal := base.(*ssa.Global)
 	return !isGlobal
 }

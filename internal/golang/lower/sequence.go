@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -88,17 +89,6 @@ func (b *builder) makeSlice(v *ssa.MakeSlice) ir.Value {
 	return b.join(b.allocate(Elem(v.Type()), capacity), length, capacity)
 }
 
-func (b *builder) bytes(count ir.Value, elem types.Type) ir.Value {
-	return b.binary(ir.OpMul, count, b.int(b.Size(elem)))
-}
-
-// duplicate returns a new array with count elements from base.
-func (b *builder) duplicate(elem types.Type, base, count ir.Value) ir.Value {
-	array := b.allocate(elem, count)
-	b.move(array, base, b.bytes(count, elem))
-	return array
-}
-
 func (b *builder) convertString(v *ssa.Convert) ir.Value {
 	from, to, x := v.X.Type(), v.Type(), b.value(v.X)
 	switch {
@@ -170,7 +160,7 @@ func (b *builder) next(v *ssa.Next) ir.Value {
 	t := over.Type().Underlying().(*types.Map)
 	entry := b.intrinsic(Intrinsic{Op: MapNext}, ir.Ptr, b.value(over), b.loadRaw(ir.Ptr, state))
 	b.storeRaw(state, entry)
-	found, fields := b.compare(ir.NE, entry, null), Record(t.Key(), t.Elem())
+	found, fields := b.compare(ir.NE, entry, null), gosyntax.Record(t.Key(), t.Elem())
 	member := func(i int) ir.Value {
 		t := fields.Field(i).Type()
 		return b.when(found, func() ir.Value { return b.load(t, b.field(entry, fields, i)) }, b.zero(t))

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -78,7 +79,7 @@ func (d *data) put(at int64, t types.Type, e ast.Expr) {
 	case *ast.UnaryExpr:
 		d.putAddress(at, ast.Unparen(e.X))
 	default:
-		d.pointer(at, FuncValue{d.Program.SSA.FuncValue(source.Named(info, e).(*types.Func))})
+		d.pointer(at, FuncValue{d.Program.SSA.FuncValue(gosyntax.Named(info, e).(*types.Func))})
 	}
 }
 
@@ -93,15 +94,15 @@ func (d *data) putInterface(at int64, iface, t types.Type, e ast.Expr) {
 
 func (d *data) putAddress(at int64, e ast.Expr) {
 	if lit, ok := e.(*ast.CompositeLit); ok {
-		d.literal(at, source.LiteralType(d.pkg.Info, lit), func(object *data) { object.putLiteral(0, lit) })
+		d.literal(at, gosyntax.LiteralType(d.pkg.Info, lit), func(object *data) { object.putLiteral(0, lit) })
 	} else {
-		d.pointer(at, Variable{source.Named(d.pkg.Info, e).(*types.Var)})
+		d.pointer(at, Variable{gosyntax.Named(d.pkg.Info, e).(*types.Var)})
 	}
 }
 
 func (d *data) putLiteral(at int64, lit *ast.CompositeLit) {
-	elements := source.Elements(d.pkg.Info, lit)
-	switch t := source.LiteralType(d.pkg.Info, lit).Underlying().(type) {
+	elements := gosyntax.Elements(d.pkg.Info, lit)
+	switch t := gosyntax.LiteralType(d.pkg.Info, lit).Underlying().(type) {
 	case *types.Struct:
 		for _, e := range elements {
 			if t.Field(int(e.Index)).Name() != "_" {
@@ -119,7 +120,7 @@ func (d *data) putLiteral(at int64, lit *ast.CompositeLit) {
 	}
 }
 
-func (d *data) putElements(at int64, elements []source.Element) {
+func (d *data) putElements(at int64, elements []gosyntax.Element) {
 	for _, e := range elements {
 		d.put(at+e.Index*d.Size(e.Type), e.Type, e.Value)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
 // A syntax has the facts about a function that matter to gc and that its SSA form has lost.
@@ -42,7 +42,7 @@ func readSyntax(fn *ssa.Function, info *types.Info) syntax {
 
 func (s syntax) readKeys(lit *ast.CompositeLit) {
 	isVariable := func(entry ast.Expr) bool { return s.Types[entry.(*ast.KeyValueExpr).Key].Value == nil }
-	if source.IsMapLiteral(s.Info, lit) && slices.ContainsFunc(lit.Elts, isVariable) {
+	if gosyntax.IsMapLiteral(s.Info, lit) && slices.ContainsFunc(lit.Elts, isVariable) {
 		for _, entry := range lit.Elts {
 			s.mayRepeatKey[entry.(*ast.KeyValueExpr).Colon] = true
 		}

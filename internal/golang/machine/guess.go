@@ -10,7 +10,7 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-// A Guess settles each [lower.Doubt] about a capacity, for one run. The zero Guess is that every
+// A Guess answers each [lower.Doubt] about a capacity, for one run. The zero Guess is that every
 // array is on the heap. An initializer may fold only if all its [Trials] give the same result.
 type Guess struct {
 	policy  policy

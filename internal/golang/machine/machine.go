@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -30,6 +31,7 @@ type Allocation struct {
 // A Machine holds the memory of one program.
 type Machine struct {
 	*lower.Module
+	gc.Allocator
 	Memory *memory.Memory
 
 	engine  *engine.Machine
@@ -57,6 +59,7 @@ func New(p *source.Program, maxMemory uint64) (*Machine, error) {
 		return nil, err
 	}
 	m := &Machine{Module: module, typeIDs: map[types.Type]uint64{}, bytes: &Allocation{Elem: types.Typ[types.Byte]}}
+	m.Allocator = gc.Allocator{PointerSize: uint64(m.Word)}
 	m.engine = engine.NewMachine(module.Module, engine.Config{Models: m.model, MaxMemory: maxMemory})
 	m.Memory = m.engine.Memory
 	return m, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
@@ -42,7 +43,7 @@ func (m *Machine) mapModel(in lower.Intrinsic) func(*engine.Call) {
 	switch in.Op {
 	case lower.MakeMap:
 		t := in.Type.Underlying().(*types.Map)
-		record := lower.Record(t.Key(), t.Elem())
+		record := gosyntax.Record(t.Key(), t.Elem())
 		model := Map{Type: in.Type, Entry: record, allocation: &Allocation{Elem: record}}
 		return func(c *engine.Call) { c.Return(m.makeMap(c, model).Pointer()) }
 	case lower.MapFind:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -29,7 +30,7 @@ func (m *Machine) append(c *engine.Call, a *Allocation, in lower.Intrinsic) {
 
 // grow returns a new array for the slice that an append is given.
 func (m *Machine) grow(c *engine.Call, a *Allocation, in lower.Intrinsic, needed uint64) (array memory.Value, capacity uint64) {
-	slice, room := c.Words(0), lower.BufferSize/max(uint64(m.Size(a.Elem)), 1)
+	slice, room := c.Words(0), gc.AppendBufferSize/max(uint64(m.Size(a.Elem)), 1)
 	origins, how, stays := m.doubts.origins[slice[0].Tag], in.Buffering, false
 	if in.Doubt.MayInline && needed <= room {
 		at := slices.IndexFunc(origins, func(c choice) bool { return c.inlines && c.site == in.Doubt.Site })
@@ -83,7 +84,6 @@ func buffer(c *engine.Call, how lower.Buffering, room, needed uint64) (stays boo
 // copyText makes the slice for a conversion from a string. If that does not escape, gc gives it a
 // buffer on the stack or, if it is never written either, the bytes of the string itself.
 func (m *Machine) copyText(c *engine.Call, a *Allocation, doubt lower.Doubt) {
-	const room = 32 // elements
 	count, size := c.Uint(1), uint64(m.Size(a.Elem))
 	capacity, origins := m.roundedCap(a.Elem, count), []choice(nil)
 	_, isConstant := m.MeaningOf(m.Memory.Object(c.Arg(0).Tag)).(lower.Text)
@@ -96,8 +96,8 @@ func (m *Machine) copyText(c *engine.Call, a *Allocation, doubt lower.Doubt) {
 	if doubt.MayStay {
 		this := m.doubts.choose(doubt.Site, tight, false)
 		switch origins = append(origins, this); {
-		case m.guess.policyOf(this) == roomy && count <= room:
-			capacity = room
+		case m.guess.policyOf(this) == roomy && count <= gc.ConversionBufferLen:
+			capacity = gc.ConversionBufferLen
 		case m.guess.policyOf(this) == tight:
 			capacity = count
 		}
@@ -112,17 +112,13 @@ func (m *Machine) copyText(c *engine.Call, a *Allocation, doubt lower.Doubt) {
 
 // grownCap returns the capacity that the runtime gives a slice that has outgrown its own.
 func (m *Machine) grownCap(elem types.Type, capacity, needed uint64) uint64 {
-	const doubleBelow = 256
-	switch {
-	case m.Size(elem) == 0 || needed > maxObject:
+	if m.Size(elem) == 0 || needed > maxObject {
 		return needed
-	case needed > 2*capacity:
-		capacity = needed
-	case capacity < doubleBelow:
-		capacity *= 2
 	}
-	for capacity < needed {
-		capacity += (capacity + 3*doubleBelow) / 4
-	}
-	return m.roundedCap(elem, capacity)
+	return m.roundedCap(elem, gc.GrownCap(capacity, needed))
+}
+
+// roundedCap returns how many elements fit in the block that is allocated for count of them.
+func (m *Machine) roundedCap(elem types.Type, count uint64) uint64 {
+	return m.RoundedCap(uint64(m.Size(elem)), m.HasPointers(elem), count)
 }

@@ -42,7 +42,7 @@ func (g *flowGraph) result(c callee, index int) *node {
 }
 
 // connect links a function to the calls that may run it.
-func (g *flowGraph) connect(fn *ssa.Function, home *source.Package) {
+func (g *flowGraph) connect(fn *ssa.Function, pkg *source.Package) {
 	self, indirect, first := named(fn), g.funcValue(fn.Signature), 0
 	if receiver := fn.Signature.Recv(); receiver != nil {
 		indirect, first = g.method(fn.Object(), fn.Signature), 1
@@ -53,8 +53,8 @@ func (g *flowGraph) connect(fn *ssa.Function, home *source.Package) {
 	switch {
 	case code != fn && types.Identical(code.Signature, fn.Signature) && code.Signature.Recv() == nil:
 		g.forward(fn.Signature, self, named(code), 0)
-	case fn.Blocks == nil || isReflection(home):
-		g.connectOpaque(fn, home, first)
+	case fn.Blocks == nil || isReflection(pkg):
+		g.connectOpaque(fn, pkg, first)
 	default:
 		for i, p := range fn.Params {
 			if isFollowed(p.Type()) {
@@ -62,7 +62,7 @@ func (g *flowGraph) connect(fn *ssa.Function, home *source.Package) {
 			}
 		}
 	}
-	if isWatcher(fn, home) {
+	if isWatcher(fn, pkg) {
 		flow(g.parameter(self, 0), g.watched)
 	}
 }
@@ -83,11 +83,11 @@ func (g *flowGraph) forward(sig *types.Signature, from, to callee, first int) {
 
 // connectOpaque accounts for a function whose code is not read. One of the standard library may
 // write where its arguments point, and any other may do anything.
-func (g *flowGraph) connectOpaque(fn *ssa.Function, home *source.Package, first int) {
+func (g *flowGraph) connectOpaque(fn *ssa.Function, pkg *source.Package, first int) {
 	sig := fn.Signature
 	for i := range sig.Params().Len() {
 		switch p, t := g.parameter(named(fn), first+i), sig.Params().At(i).Type(); {
-		case home != nil && home.Standard:
+		case pkg != nil && pkg.Standard:
 			g.modifies(p, t)
 			flow(p, g.box(t))
 		case !types.IsInterface(t): // each call says what that holds

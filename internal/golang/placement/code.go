@@ -11,15 +11,15 @@ import (
 )
 
 func (g *flowGraph) readFunction(fn *ssa.Function) {
-	home := g.module.Program.Home(fn)
-	g.connect(fn, home)
-	if isReflection(home) {
+	pkg := g.module.Program.DeclaringPackage(fn)
+	g.connect(fn, pkg)
+	if isReflection(pkg) {
 		return
 	}
 	for _, block := range fn.Blocks {
 		for _, in := range block.Instrs {
-			g.readOperands(in, home)
-			g.readEffect(in, home)
+			g.readOperands(in, pkg)
+			g.readEffect(in, pkg)
 			if v, ok := in.(ssa.Value); ok && isFollowed(v.Type()) {
 				g.readValue(v)
 			}
@@ -28,7 +28,7 @@ func (g *flowGraph) readFunction(fn *ssa.Function) {
 }
 
 // readOperands notes the variables, fields and functions that can be used other than by name.
-func (g *flowGraph) readOperands(in ssa.Instruction, home *source.Package) {
+func (g *flowGraph) readOperands(in ssa.Instruction, pkg *source.Package) {
 	var direct *ssa.Value
 	switch in := in.(type) {
 	case *ssa.Store:
@@ -44,7 +44,7 @@ func (g *flowGraph) readOperands(in ssa.Instruction, home *source.Package) {
 		case *ssa.Global:
 			g.readExposure(v)
 		case *ssa.Function:
-			g.boxesAreLost = g.boxesAreLost || home != nil && !home.Standard && g.givesAddress(v)
+			g.boxesAreLost = g.boxesAreLost || pkg != nil && !pkg.Standard && g.givesAddress(v)
 		}
 		if operand == direct {
 			continue
@@ -88,7 +88,7 @@ func (g *flowGraph) keep(v ssa.Value) {
 	}
 }
 
-func (g *flowGraph) readEffect(in ssa.Instruction, home *source.Package) {
+func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 	switch in := in.(type) {
 	case *ssa.Store:
 		place := g.placeAt(in.Addr)
@@ -118,7 +118,7 @@ func (g *flowGraph) readEffect(in ssa.Instruction, home *source.Package) {
 			flow(g.value(v), g.value(in.Fn.(*ssa.Function).FreeVars[i]))
 		}
 	case *ssa.Convert:
-		g.readConversion(in, home)
+		g.readConversion(in, pkg)
 	case *ssa.Return:
 		for i, v := range in.Results {
 			flow(g.value(v), g.result(named(in.Parent()), i))
@@ -184,11 +184,11 @@ func (g *flowGraph) origin(v ssa.Value, index int, t types.Type) *node {
 
 // readConversion accounts for unsafe.Pointer. The standard library uses one to write a value in
 // place, or to keep a pointer that it later gives back with the same type.
-func (g *flowGraph) readConversion(in *ssa.Convert, home *source.Package) {
+func (g *flowGraph) readConversion(in *ssa.Convert, pkg *source.Package) {
 	for _, v := range []ssa.Value{in.X, in} {
 		switch _, isPointer := v.Type().Underlying().(*types.Pointer); {
 		case !isPointer:
-		case home == nil || !home.Standard:
+		case pkg == nil || !pkg.Standard:
 			g.lose(g.value(v), v.Type())
 		case v == in:
 			flow(g.box(v.Type()), g.value(v))

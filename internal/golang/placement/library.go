@@ -17,16 +17,16 @@ func isReflection(pkg *source.Package) bool {
 }
 
 // standardName returns a name such as "sort.Slice", without any receiver or type arguments, or "".
-func standardName(fn *ssa.Function, home *source.Package) string {
-	if home == nil || !home.Standard || fn.Object() == nil {
+func standardName(fn *ssa.Function, pkg *source.Package) string {
+	if pkg == nil || !pkg.Standard || fn.Object() == nil {
 		return ""
 	}
-	return home.Path + "." + fn.Object().Name()
+	return pkg.Path + "." + fn.Object().Name()
 }
 
 // isWatcher reports whether a function waits for the end of what its first argument points to.
-func isWatcher(fn *ssa.Function, home *source.Package) bool {
-	name := standardName(fn, home)
+func isWatcher(fn *ssa.Function, pkg *source.Package) bool {
+	name := standardName(fn, pkg)
 	return name == "weak.Make" || name == "runtime.AddCleanup"
 }
 
@@ -34,10 +34,10 @@ func isWatcher(fn *ssa.Function, home *source.Package) bool {
 // args is nil if the function is used as a value.
 func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 	program := g.module.Program
-	home := program.Home(fn)
-	switch name := standardName(fn, home); name {
+	pkg := program.DeclaringPackage(fn)
+	switch name := standardName(fn, pkg); name {
 	case "":
-		if home != nil && !home.Standard && program.Code(fn).Blocks == nil {
+		if pkg != nil && !pkg.Standard && program.Code(fn).Blocks == nil {
 			g.readForeignCall(fn, args)
 		}
 	case "runtime.SetFinalizer":
@@ -60,7 +60,7 @@ func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 
 // givesAddress reports whether a function lets its caller go on from reflection to unsafe code.
 func (g *flowGraph) givesAddress(fn *ssa.Function) bool {
-	switch standardName(fn, g.module.Program.Home(fn)) {
+	switch standardName(fn, g.module.Program.DeclaringPackage(fn)) {
 	case "reflect.UnsafePointer", "reflect.UnsafeAddr", "reflect.NewAt", "reflect.SliceAt":
 		return true
 	case "reflect.Pointer": // only a number

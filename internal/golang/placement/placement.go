@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir/graph"
@@ -110,7 +111,7 @@ func (p *placer) needsHeap(o *object) bool {
 		return false
 	case p.checksCgoPointers && t != nil && p.HasPointers(t) && p.reaches(o, p.lost):
 		return true // cgo cannot tell where data ends, and so refuses any that has room for a pointer
-	case t != nil && p.Alignment(p.Size(t), p.HasPointers(t)) > machine.MaxDataAlignment && p.reaches(o, p.lost):
+	case t != nil && p.Alignment(p.Size(t), p.HasPointers(t)) > gc.MaxDataAlignment && p.reaches(o, p.lost):
 		return true // the code can see its address
 	case o.held:
 		return false

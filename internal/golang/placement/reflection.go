@@ -18,7 +18,7 @@ func (g *flowGraph) finish() {
 	}
 }
 
-// parts returns the places that a t has or refers to. Reflection hands out no unexported field.
+// parts returns the places that a t has or refers to. Reflection gives access to no unexported field.
 func (g *flowGraph) parts(t types.Type, unexported bool) (list []slot) {
 	switch t := t.Underlying().(type) {
 	case *types.Struct:

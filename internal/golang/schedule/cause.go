@@ -44,13 +44,13 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 		if !ok || frame.Inst == nil {
 			continue
 		}
-		if pos, _ := frame.Inst.Origin.(token.Pos); p.Program.Home(code.Function) == in.Package && pos.IsValid() {
+		if pos, _ := frame.Inst.Origin.(token.Pos); p.Program.DeclaringPackage(code.Function) == in.Package && pos.IsValid() {
 			cause.Pos = pos
 			break
 		}
 		callee = code.String()
 		// Which of its variables the way to the operating system stumbles on is of no interest.
-		if home := p.Program.Home(code.Function); home != nil && home.Standard && (home.Path == "os" || home.Path == "syscall") {
+		if pkg := p.Program.DeclaringPackage(code.Function); pkg != nil && pkg.Standard && (pkg.Path == "os" || pkg.Path == "syscall") {
 			cause.Reason, cause.Detail = engine.ExternalCall, callee
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -25,7 +26,7 @@ func initOrder(roots []*source.Package, symbols image.Symbols) (order []*source.
 			importers[dep], hasTask[pkg] = append(importers[dep], pkg), hasTask[pkg] || hasTask[dep]
 		}
 		if symbols != nil {
-			_, hasTask[pkg] = symbols.Find(source.TaskOf(pkg.Path))
+			_, hasTask[pkg] = symbols.Find(gc.InitTask(pkg.Path))
 		}
 		if len(pkg.Imports) == 0 {
 			ready = append(ready, pkg)
@@ -36,7 +37,7 @@ func initOrder(roots []*source.Package, symbols image.Symbols) (order []*source.
 	}
 	rank := func(pkg *source.Package) string {
 		if hasTask[pkg] {
-			return source.TaskOf(pkg.Path)
+			return gc.InitTask(pkg.Path)
 		}
 		return " " + pkg.Path
 	}

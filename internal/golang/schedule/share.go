@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/effects"
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -19,7 +20,7 @@ type mark struct {
 	through      *types.Var
 }
 
-// restrictVariables hands to run time every variable whose value is not known yet.
+// restrictVariables closes to evaluation every variable whose value is not known yet.
 func (p *planner) restrictVariables() {
 	for _, pkg := range p.Program.Packages {
 		scope := pkg.Types.Scope()
@@ -43,8 +44,7 @@ func (p *planner) restrictVariables() {
 
 // isTable reports whether v is constant data of a package that the runtime only computes with.
 func (p *planner) isTable(pkg *source.Package, v *types.Var) bool {
-	return pkg.Standard && (pkg.Path == "internal/strconv" || pkg.Path == "math/bits") &&
-		pkg.Static[v] != nil && p.Program.Exposure(v) == source.Hidden
+	return pkg.Standard && gc.OnlyComputes(pkg.Path) && pkg.Static[v] != nil && p.Program.Exposure(v) == source.Hidden
 }
 
 func (p *planner) touch(v *types.Var, effect effects.Effect) {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
 )
 
 // declare creates the SSA package. The one function that would set every variable is replaced by a
@@ -23,7 +25,7 @@ func (p *Package) declare(prog *ssa.Program) {
 			continue
 		}
 		p.Initializers = append(p.Initializers, &Initializer{
-			Package: p, Vars: s.Lhs, Pos: s.Lhs[0].Pos(), Symbol: Symbol(p.Path, s.function),
+			Package: p, Vars: s.Lhs, Pos: s.Lhs[0].Pos(), Symbol: gc.Symbol(p.Path, s.function),
 			CallOfConstants: isCallOfConstants(p.Info, s.Rhs),
 			object:          p.addFunction(s.file, s.function, s.Lhs[0].Pos(), p.assignment(s.Initializer)),
 		})
@@ -52,7 +54,7 @@ func (p *Package) initFunctions() []*Initializer {
 		for _, decl := range file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && fn.Name.Name == "init" {
 				list = append(list, &Initializer{
-					Package: p, Pos: fn.Name.Pos(), Symbol: Symbol(p.Path, "init."+strconv.Itoa(len(list))),
+					Package: p, Pos: fn.Name.Pos(), Symbol: gc.Symbol(p.Path, "init."+strconv.Itoa(len(list))),
 					object: p.Info.Defs[fn.Name].(*types.Func),
 				})
 			}

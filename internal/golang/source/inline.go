@@ -2,50 +2,16 @@ package source
 
 import (
 	"go/ast"
-	"go/token"
-	"go/types"
 	"iter"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
 )
 
 // MayInline reports whether gc may inline one of the package's functions.
-func (p *Package) MayInline(fn *ssa.Function) bool {
-	info, budget := p.Info, 80 // nodes, of which those counted here are only some
-	if p.Profiled {
-		budget = 2000
-	}
-	decl, ok := fn.Syntax().(*ast.FuncDecl)
-	if !ok {
-		return true
-	}
-	if decl.Doc != nil && slices.ContainsFunc(decl.Doc.List, func(c *ast.Comment) bool { return c.Text == "//go:noinline" }) {
-		return false
-	}
-	cost := 0
-	ast.Inspect(decl.Body, func(node ast.Node) bool {
-		if e, ok := node.(ast.Expr); ok && info.Types[e].Value != nil || HasDeadCode(info, node) {
-			return false
-		}
-		switch node := node.(type) {
-		case *ast.Ident:
-			if v, ok := info.Uses[node].(*types.Var); ok && !v.IsField() {
-				cost++
-			}
-		case *ast.CallExpr:
-			if !info.Types[node.Fun].IsType() {
-				cost++
-			}
-		case *ast.BinaryExpr, *ast.AssignStmt, *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt:
-			cost++
-		case *ast.FuncLit:
-			return false
-		}
-		return true
-	})
-	return cost <= budget
-}
+func (p *Package) MayInline(fn *ssa.Function) bool { return gc.MayInline(p.Info, fn, p.Profiled) }
 
 // IsOneExpression reports whether all that gc compiles of fn may be the return of one value. Where a
 // variable's initializer calls such a function, gc may put the expression in place of the call.
@@ -55,40 +21,11 @@ func (p *Program) IsOneExpression(fn *ssa.Function) bool {
 	}
 	switch syntax := fn.Syntax().(type) {
 	case *ast.FuncDecl:
-		return syntax.Body != nil && onlyReturns(p.Home(fn).Info, syntax.Body)
+		return syntax.Body != nil && gc.OnlyReturns(p.DeclaringPackage(fn).Info, syntax.Body)
 	case *ast.FuncLit:
-		return onlyReturns(p.Home(fn).Info, syntax.Body)
+		return gc.OnlyReturns(p.DeclaringPackage(fn).Info, syntax.Body)
 	}
 	return fn.Syntax() == nil && fn.Blocks != nil // a wrapper of a method
-}
-
-func onlyReturns(info *types.Info, s ast.Stmt) bool {
-	switch s := s.(type) {
-	case *ast.ReturnStmt, *ast.EmptyStmt:
-		return true
-	case *ast.DeclStmt:
-		return s.Decl.(*ast.GenDecl).Tok != token.VAR
-	case *ast.BlockStmt:
-		for _, inner := range s.List {
-			if !onlyReturns(info, inner) {
-				return false
-			}
-			if mayAlwaysReturn(inner) {
-				break // and the rest is dropped
-			}
-		}
-		return true
-	}
-	return HasDeadCode(info, s)
-}
-
-func mayAlwaysReturn(s ast.Stmt) bool {
-	for node := range ast.Preorder(s) {
-		if _, ok := node.(*ast.ReturnStmt); ok {
-			return true
-		}
-	}
-	return false
 }
 
 // expansion returns the functions whose expressions may take the place of a call, at any depth.

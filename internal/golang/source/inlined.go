@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
 // Inlined describes the code that gc may put in place of an initializer's calls of literals.
@@ -53,7 +55,7 @@ func (code *Inlined) add(v ssa.Value, seen map[ssa.Value]bool) {
 			}
 		}
 	case *ssa.UnOp:
-		base, _ := Enclosing(v.X)
+		base, _ := gosyntax.Enclosing(v.X)
 		if global, ok := base.(*ssa.Global); ok {
 			code.Read = append(code.Read, global.Object().(*types.Var))
 		} else if _, isLocal := base.(*ssa.Alloc); !isLocal && v.Op == token.MUL {

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
 )
 
 // An Exposure says how a variable can change, or be seen, other than through Go code.
@@ -40,7 +42,7 @@ func (p *Program) SymbolOf(obj types.Object) string {
 	if name, ok := p.renamed[obj]; ok {
 		return name
 	}
-	return Symbol(obj.Pkg().Path(), obj.Name())
+	return gc.Symbol(obj.Pkg().Path(), obj.Name())
 }
 
 // Exposed returns the variables and functions of a package that code other than Go may use.
@@ -68,11 +70,11 @@ func (p *Program) findLinks() {
 		bodies: map[string]*types.Func{}, aliases: map[string][]*types.Var{}, byPath: map[string]*Package{},
 	}
 	for _, pkg := range p.Packages {
-		p.byPath[Symbol(pkg.Path, "")] = pkg
+		p.byPath[gc.Symbol(pkg.Path, "")] = pkg
 	}
 	for _, name := range p.Target.LinkerSet {
 		if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
-			p.expose(p.lookup(Symbol(name[:dot], name[dot+1:])), LinkerSet)
+			p.expose(p.lookup(gc.Symbol(name[:dot], name[dot+1:])), LinkerSet)
 		}
 	}
 	for _, pkg := range p.Packages {

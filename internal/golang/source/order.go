@@ -4,6 +4,9 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
 // expressionText copies an initializer. At package level gc sets the elements of a literal one by
@@ -14,7 +17,7 @@ func expressionText(info *types.Info, file *ast.File, text []byte, e ast.Expr) (
 	copyTo := func(end token.Pos) {
 		out, done = append(out, text[done-file.FileStart:end-file.FileStart]...), end
 	}
-	parts := dynamicParts(info, e)
+	parts := gc.DynamicParts(info, e)
 	for len(parts) > 0 && !hasEffects(info, parts[len(parts)-1]) {
 		parts = parts[:len(parts)-1]
 	}
@@ -28,32 +31,6 @@ func expressionText(info *types.Info, file *ast.File, text []byte, e ast.Expr) (
 	}
 	copyTo(e.End())
 	return out
-}
-
-// dynamicParts returns the pieces of a value for each of which gc makes an assignment.
-func dynamicParts(info *types.Info, e ast.Expr) (parts []ast.Expr) {
-	switch inner := ast.Unparen(e).(type) {
-	case *ast.UnaryExpr:
-		if lit, ok := ast.Unparen(inner.X).(*ast.CompositeLit); ok && inner.Op == token.AND && !IsMapLiteral(info, lit) {
-			return dynamicParts(info, lit)
-		}
-	case *ast.CallExpr:
-		if info.Types[inner.Fun].IsType() && keepsValue(info, info.TypeOf(inner), inner.Args[0]) {
-			return dynamicParts(info, inner.Args[0])
-		}
-	case *ast.CompositeLit:
-		if IsMapLiteral(info, inner) {
-			break
-		}
-		for _, element := range Elements(info, inner) {
-			parts = append(parts, dynamicParts(info, element.Value)...)
-		}
-		return parts
-	}
-	if isStatic(info, e) {
-		return nil
-	}
-	return []ast.Expr{e}
 }
 
 func hasEffects(info *types.Info, e ast.Expr) (found bool) {
@@ -101,6 +78,6 @@ func takesTypeFromContext(info *types.Info, e ast.Expr) bool {
 		return isComparison && !types.Identical(info.TypeOf(e), types.Typ[types.Bool]) ||
 			!isComparison && takesTypeFromContext(info, e.X) && takesTypeFromContext(info, e.Y)
 	}
-	_, isFunction := Named(info, e).(*types.Func) // a generic one is inferred
+	_, isFunction := gosyntax.Named(info, e).(*types.Func) // a generic one is inferred
 	return isFunction || info.Types[e].Value != nil || info.Types[e].IsNil()
 }

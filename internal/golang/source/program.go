@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir/graph"
 )
 
@@ -169,9 +170,9 @@ func (p *Package) asksForNames() bool {
 // PackageOf returns the package of an object, or nil if it is predeclared.
 func (p *Program) PackageOf(obj types.Object) *Package { return p.byTypes[obj.Pkg()] }
 
-// Home returns the package whose source has fn, or nil for a wrapper that has none.
-func (p *Program) Home(fn *ssa.Function) *Package {
-	fn = Outermost(fn)
+// DeclaringPackage returns the package whose source has fn, or nil for a wrapper that has none.
+func (p *Program) DeclaringPackage(fn *ssa.Function) *Package {
+	fn = gosyntax.Outermost(fn)
 	if origin := fn.Origin(); origin != nil {
 		fn = origin
 	}

@@ -10,6 +10,9 @@ import (
 	"go/version"
 	"strconv"
 	"strings"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
 // A step is the initialization of one variable, or of several from one call.
@@ -23,8 +26,8 @@ type step struct {
 func steps(info *types.Info, files []*ast.File) []step {
 	list := make([]step, len(info.InitOrder))
 	for i, in := range info.InitOrder {
-		list[i] = step{Initializer: in, file: FileIndex(files, in.Rhs.Pos())}
-		if len(in.Lhs) > 1 || !isStaticAs(info, in.Lhs[0].Type(), in.Rhs) {
+		list[i] = step{Initializer: in, file: gosyntax.FileIndex(files, in.Rhs.Pos())}
+		if len(in.Lhs) > 1 || !gc.IsStaticAs(info, in.Lhs[0].Type(), in.Rhs) {
 			list[i].function = functionName(list[i].file, files, in)
 		}
 	}

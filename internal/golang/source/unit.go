@@ -8,7 +8,8 @@ package source
 
 import (
 	"os"
-	"strings"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
 )
 
 // A Unit is the input of one run of the compiler.
@@ -51,27 +52,5 @@ func (u *Unit) Embed(pattern, path string) error {
 	return err
 }
 
-// CanSplit reports whether the compiler accepts extra functions in the package. It restricts what
-// the runtime may contain, and the FIPS module is checked against a hash of its code and data.
-func (u *Unit) CanSplit() bool {
-	return !u.Standard || u.Path != "runtime" && !strings.HasPrefix(u.Path, "internal/runtime/") &&
-		!strings.HasPrefix(u.Path, "crypto/internal/fips140")
-}
-
-// TaskOf returns the symbol of a package's init task: the list of functions that start-up runs.
-func TaskOf(path string) string { return Symbol(path, ".inittask") }
-
-// Symbol returns the linker's name for a member of the package at path.
-func Symbol(path, member string) string {
-	const hex = "0123456789abcdef"
-	var name []byte
-	lastSlash := strings.LastIndexByte(path, '/')
-	for i, c := range []byte(path) {
-		if c <= ' ' || c >= 0x7f || c == '%' || c == '"' || c == '.' && i > lastSlash {
-			name = append(name, '%', hex[c>>4], hex[c&15])
-		} else {
-			name = append(name, c)
-		}
-	}
-	return string(name) + "." + member
-}
+// CanSplit reports whether the compiler accepts the functions that [Split] adds.
+func (u *Unit) CanSplit() bool { return !u.Standard || gc.AcceptsExtraCode(u.Path) }

@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/golang/goobj"
-	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/link"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/relay"
@@ -103,7 +103,7 @@ func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (n
 	var texts [][]byte
 	switch {
 	case unit.Standard && unit.Path == "runtime":
-		texts = [][]byte{[]byte(image.RuntimeFile)}
+		texts = [][]byte{[]byte(gc.RuntimeFile)}
 	case !unit.Whole:
 		fset := token.NewFileSet()
 		if texts, err = source.Split(unit, fset, types.SizesFor("gc", target().Arch), config.importer(fset)); err != nil {

@@ -20,7 +20,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/relay"
 )
@@ -74,7 +74,7 @@ func (t Tool) version(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	id := sha256.Sum256([]byte(compileFormat + image.RuntimeFile))
+	id := sha256.Sum256([]byte(compileFormat + gc.RuntimeFile))
 	if name == "link" {
 		if id, err = executableID(); err != nil {
 			return err

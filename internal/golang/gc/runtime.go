@@ -1,4 +1,4 @@
-package image
+package gc
 
 // RuntimeFile is compiled into package runtime, to make what cannot be data. The first function of
 // a package's init task calls it, and after the task's functions come two lists: the blocks to put

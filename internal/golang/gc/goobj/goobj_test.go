@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/globalopt/globalopt/internal/golang/goobj"
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 

@@ -1,10 +1,12 @@
-package source
+package gc
 
 import (
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
 // HasDeadCode reports whether gc may drop a child of node as it first reads the function.
@@ -42,7 +44,7 @@ func leaves(info *types.Info, s ast.Stmt) bool {
 		return true
 	case *ast.ExprStmt:
 		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
-		return ok && BuiltinName(info, call) == "panic"
+		return ok && gosyntax.BuiltinName(info, call) == "panic"
 	case *ast.IfStmt:
 		return leaves(info, s.Body) && leaves(info, s.Else)
 	case *ast.BlockStmt:

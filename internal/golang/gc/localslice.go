@@ -1,4 +1,4 @@
-package lower
+package gc
 
 import (
 	"cmp"
@@ -9,26 +9,35 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
-// A localSlice is what gc finds out about a variable when it chooses a [Buffering].
-type localSlice struct {
-	appends      []*ast.CallExpr
-	depth        int // of loops, at its declaration
-	weight       int // of the appends; those in loops count more
-	exits        int // places where it is returned or assigned to something else
-	inSignature  bool
-	seesCapacity bool
-	barred       bool // it has a use that gc does not allow
-	unsure       bool // it has a use that gc may allow, after inlining or once it has dropped dead code
+// The room that the compiler may give a small slice on the stack.
+const (
+	AppendBufferSize    = 32 // bytes, for the appends to an empty slice
+	ConversionBufferLen = 32 // elements, for a conversion from a string
+)
+
+// A LocalSlice is what the compiler finds out about a variable when it decides whether the appends
+// to it start in a buffer on the stack.
+type LocalSlice struct {
+	Appends      []*ast.CallExpr
+	InSignature  bool // it is a parameter or a named result
+	SeesCapacity bool // the function can tell its capacity
+	Unsure       bool // it has a use that gc may allow, after inlining or once it has dropped dead code
+
+	depth  int  // of loops, at its declaration
+	weight int  // of the appends; those in loops count more
+	exits  int  // places where it is returned or assigned to something else
+	barred bool // it has a use that gc does not allow
 }
 
-func (s *localSlice) mayBuffer() bool {
-	return !s.barred && s.weight >= 2 && (s.exits == 1 || s.exits == 0 && s.unsure)
+// MayBuffer reports whether the slice may get the buffer.
+func (s *LocalSlice) MayBuffer() bool {
+	return !s.barred && s.weight >= 2 && (s.exits == 1 || s.exits == 0 && s.Unsure)
 }
 
-func (s *localSlice) exit(depth int) {
+func (s *LocalSlice) exit(depth int) {
 	s.exits++
 	s.barred = s.barred || depth > s.depth
 }
@@ -36,21 +45,21 @@ func (s *localSlice) exit(depth int) {
 type sliceScan struct {
 	*types.Info
 	results     *types.Tuple
-	slices      map[types.Object]*localSlice
-	order       []*localSlice
+	slices      map[types.Object]*LocalSlice
+	order       []*LocalSlice
 	hasDeadCode bool
 }
 
-// scanSlices returns the variables of slice type that a function mentions, other than a package's.
-func scanSlices(fn *ssa.Function, info *types.Info) []*localSlice {
-	c := sliceScan{Info: info, slices: map[types.Object]*localSlice{}}
+// LocalSlices returns the variables of slice type that a function mentions, other than a package's.
+func LocalSlices(fn *ssa.Function, info *types.Info) []*LocalSlice {
+	c := sliceScan{Info: info, slices: map[types.Object]*LocalSlice{}}
 	c.declareSignature(cmp.Or(fn.Origin(), fn).Signature)
 	ast.PreorderStack(fn.Syntax(), nil, c.visit)
 	for _, s := range c.order {
-		if c.hasDeadCode && !s.mayBuffer() {
-			s.barred, s.unsure, s.exits = false, true, min(s.exits, 1)
+		if c.hasDeadCode && !s.MayBuffer() {
+			s.barred, s.Unsure, s.exits = false, true, min(s.exits, 1)
 		}
-		s.unsure = s.unsure || c.hasDeadCode
+		s.Unsure = s.Unsure || c.hasDeadCode
 	}
 	return c.order
 }
@@ -66,13 +75,13 @@ func (c *sliceScan) declareSignature(sig *types.Signature) {
 		}
 	}
 	for _, s := range c.order {
-		s.inSignature = true
+		s.InSignature = true
 	}
 }
 
 func (c *sliceScan) declare(v types.Object, depth int) {
 	if _, isSlice := v.Type().Underlying().(*types.Slice); isSlice && c.slices[v] == nil {
-		c.slices[v] = &localSlice{depth: depth}
+		c.slices[v] = &LocalSlice{depth: depth}
 		c.order = append(c.order, c.slices[v])
 	}
 }
@@ -84,7 +93,7 @@ func (c *sliceScan) nesting(stack []ast.Node) (depth int, inner bool) {
 		case *ast.ForStmt:
 			depth++
 		case *ast.RangeStmt:
-			depth, inner = depth+1, inner || source.RangesOverFunction(c.Info, outer)
+			depth, inner = depth+1, inner || gosyntax.RangesOverFunction(c.Info, outer)
 		case *ast.FuncLit:
 			inner = true
 		}
@@ -93,7 +102,7 @@ func (c *sliceScan) nesting(stack []ast.Node) (depth int, inner bool) {
 }
 
 func (c *sliceScan) visit(node ast.Node, stack []ast.Node) bool {
-	c.hasDeadCode = c.hasDeadCode || source.HasDeadCode(c.Info, node)
+	c.hasDeadCode = c.hasDeadCode || HasDeadCode(c.Info, node)
 	switch node := node.(type) {
 	case *ast.FieldList:
 		return false
@@ -118,16 +127,16 @@ func (c *sliceScan) mention(v *types.Var, name *ast.Ident, stack []ast.Node) {
 		c.declare(v, depth)
 		if s := c.slices[v]; s != nil && c.Defs[name] == nil {
 			// It is captured. If this function is inlined, all its calls count as a loop of its owner's.
-			s.unsure, s.seesCapacity, s.weight = true, true, 1
+			s.Unsure, s.SeesCapacity, s.weight = true, true, 1
 		}
 	}
 	if s := c.slices[v]; s != nil && (inner || !c.use(s, name, stack, depth)) {
-		s.unsure = true
+		s.Unsure = true
 	}
 }
 
 // use records one mention of a slice, and reports whether it is known what gc makes of it.
-func (c *sliceScan) use(s *localSlice, name *ast.Ident, stack []ast.Node, depth int) bool {
+func (c *sliceScan) use(s *LocalSlice, name *ast.Ident, stack []ast.Node, depth int) bool {
 	outer := stack[max(len(stack)-2, 0)]
 	switch parent := stack[len(stack)-1].(type) {
 	case *ast.RangeStmt:
@@ -160,14 +169,14 @@ func (c *sliceScan) use(s *localSlice, name *ast.Ident, stack []ast.Node, depth 
 	return true
 }
 
-func (c *sliceScan) argument(s *localSlice, name *ast.Ident, call *ast.CallExpr, statement ast.Node) bool {
-	switch source.BuiltinName(c.Info, call) {
+func (c *sliceScan) argument(s *LocalSlice, name *ast.Ident, call *ast.CallExpr, statement ast.Node) bool {
+	switch gosyntax.BuiltinName(c.Info, call) {
 	case "":
-		s.seesCapacity = true // gc allows it unless the function keeps it
+		s.SeesCapacity = true // gc allows it unless the function keeps it
 		return false
 	case "len":
 	case "cap":
-		s.seesCapacity = true
+		s.SeesCapacity = true
 	case "append":
 		s.barred = s.barred || call.Args[0] != name || !c.assignsTo(statement, call, name)
 	default:
@@ -176,7 +185,7 @@ func (c *sliceScan) argument(s *localSlice, name *ast.Ident, call *ast.CallExpr,
 	return true
 }
 
-func (c *sliceScan) assignment(s *localSlice, name *ast.Ident, statement *ast.AssignStmt, depth int) bool {
+func (c *sliceScan) assignment(s *LocalSlice, name *ast.Ident, statement *ast.AssignStmt, depth int) bool {
 	if len(statement.Lhs) != len(statement.Rhs) {
 		return false
 	}
@@ -189,7 +198,7 @@ func (c *sliceScan) assignment(s *localSlice, name *ast.Ident, statement *ast.As
 }
 
 func (c *sliceScan) same(e ast.Expr, name *ast.Ident) bool {
-	return source.Named(c.Info, e) == c.ObjectOf(name)
+	return gosyntax.Named(c.Info, e) == c.ObjectOf(name)
 }
 
 // assignsTo reports whether a statement gives value to the variable.
@@ -198,16 +207,16 @@ func (c *sliceScan) assignsTo(statement ast.Node, value ast.Expr, name *ast.Iden
 	return ok && slices.Contains(assign.Rhs, value) && c.same(assign.Lhs[slices.Index(assign.Rhs, value)], name)
 }
 
-func (c *sliceScan) assign(s *localSlice, name *ast.Ident, value ast.Expr, depth int) bool {
+func (c *sliceScan) assign(s *LocalSlice, name *ast.Ident, value ast.Expr, depth int) bool {
 	switch value := value.(type) {
 	case *ast.CompositeLit:
-		s.seesCapacity = true
+		s.SeesCapacity = true
 		return types.Identical(c.TypeOf(value), c.TypeOf(name))
 	case *ast.SliceExpr:
-		s.seesCapacity, s.barred = true, s.barred || value.Slice3 || !c.same(value.X, name)
+		s.SeesCapacity, s.barred = true, s.barred || value.Slice3 || !c.same(value.X, name)
 	case *ast.CallExpr:
-		s.appends, s.weight = append(s.appends, value), s.weight+1+depth-s.depth
-		s.barred = s.barred || source.BuiltinName(c.Info, value) != "append" || !c.same(value.Args[0], name)
+		s.Appends, s.weight = append(s.Appends, value), s.weight+1+depth-s.depth
+		s.barred = s.barred || gosyntax.BuiltinName(c.Info, value) != "append" || !c.same(value.Args[0], name)
 	default:
 		return c.Types[value].IsNil()
 	}

@@ -1,4 +1,5 @@
-package gopass
+// Package load finds the source of a program through the go command, without compiling it.
+package load
 
 import (
 	"cmp"
@@ -14,24 +15,31 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
-// load returns the program of the packages that match the patterns, and those packages.
-func load(ctx context.Context, options Options, patterns []string) (*source.Program, []*source.Package, error) {
-	env, err := goEnv(ctx, options.Dir, options.Env)
+// ErrUnsupported is wrapped by the error for a build that can only be a plain one.
+var ErrUnsupported = errors.New("start-up is not folded")
+
+// Program returns the program of the packages that match the patterns, and those packages.
+func (c Config) Program(ctx context.Context, patterns []string) (*source.Program, []*source.Package, error) {
+	env, err := c.Settings(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := gc.CheckRelease(env.GOVERSION); err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+	}
 	roots, err := packages.Load(&packages.Config{
-		Context: ctx, Dir: options.Dir, Env: options.Env, BuildFlags: options.Flags,
+		Context: ctx, Dir: c.Dir, Env: c.Env, BuildFlags: c.Flags,
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedCompiledGoFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule |
 			packages.NeedEmbedFiles | packages.NeedEmbedPatterns,
 	}, patterns...)
 	if err != nil {
 		return nil, nil, err
 	}
-	target, set := source.NewTarget(env.GOARCH, env.GOAMD64), linkerSet(slices.Concat(strings.Fields(env.GOFLAGS), options.Flags))
+	target, set := source.NewTarget(env.GOARCH, env.GOAMD64), linkerSet(slices.Concat(strings.Fields(env.GOFLAGS), c.Flags))
 	var units []*source.Unit
 	for pkg := range packages.Postorder(roots) {
 		if pkg.PkgPath == "unsafe" {
@@ -98,7 +106,7 @@ func assemblySymbols(self, text string) (symbols []string) {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_·∕", r)
 	}) {
 		if path, name, ok := strings.Cut(word, "·"); ok {
-			symbols = append(symbols, source.Symbol(cmp.Or(strings.ReplaceAll(path, "∕", "/"), self), name))
+			symbols = append(symbols, gc.Symbol(cmp.Or(strings.ReplaceAll(path, "∕", "/"), self), name))
 		}
 	}
 	return symbols

@@ -1,9 +1,6 @@
-package machine
+package gc
 
-import (
-	"go/types"
-	"slices"
-)
+import "slices"
 
 const heapPage = 8192
 
@@ -18,30 +15,49 @@ var sizeClasses = [...]uint64{
 	13568, 14336, 16384, 18432, 19072, 20480, 21760, 24576, 27264, 28672, 32768,
 }
 
+// An Allocator predicts the runtime's allocator on a target with pointers of some size.
+type Allocator struct{ PointerSize uint64 }
+
 // block returns the size of the block that the runtime allocates for some bytes, and that of the
 // header in it which comes before them.
-func (m *Machine) block(bytes uint64, hasPointers bool) (size, header uint64) {
+func (a Allocator) block(bytes uint64, hasPointers bool) (size, header uint64) {
 	const headerSize = 8
 	if bytes > sizeClasses[len(sizeClasses)-1]-headerSize {
 		return (bytes + heapPage - 1) / heapPage * heapPage, 0
 	}
-	if hasPointers && bytes > uint64(8*m.Word*m.Word) {
+	if hasPointers && bytes > 8*a.PointerSize*a.PointerSize {
 		header = headerSize // it holds the type, once one word of pointer bits is too few
 	}
 	class, _ := slices.BinarySearch(sizeClasses[:], bytes+header)
 	return sizeClasses[class], header
 }
 
-// roundedCap returns how many elements fit in the block that is allocated for count of them.
-func (m *Machine) roundedCap(elem types.Type, count uint64) uint64 {
-	size, header := m.block(count*uint64(m.Size(elem)), m.HasPointers(elem))
-	return (size - header) / uint64(m.Size(elem))
+// RoundedCap returns how many elements fit in the block that is allocated for count of them.
+func (a Allocator) RoundedCap(elemSize uint64, hasPointers bool, count uint64) uint64 {
+	size, header := a.block(count*elemSize, hasPointers)
+	return (size - header) / elemSize
+}
+
+// GrownCap returns the capacity that append asks for when a slice has outgrown its own. The
+// allocator then rounds it up.
+func GrownCap(capacity, needed uint64) uint64 {
+	const doubleBelow = 256
+	switch {
+	case needed > 2*capacity:
+		return needed
+	case capacity < doubleBelow:
+		return 2 * capacity
+	}
+	for capacity < needed {
+		capacity += (capacity + 3*doubleBelow) / 4
+	}
+	return capacity
 }
 
 // Alignment returns the power of two that divides the address of every allocation of a size.
 // Blocks of one size lie side by side from the start of a page.
-func (m *Machine) Alignment(bytes int64, hasPointers bool) int64 {
-	size, header := m.block(uint64(bytes), hasPointers)
+func (a Allocator) Alignment(bytes int64, hasPointers bool) int64 {
+	size, header := a.block(uint64(bytes), hasPointers)
 	all := size | header | heapPage
 	return int64(all & -all)
 }

@@ -1,4 +1,5 @@
-package source
+// Package gosyntax answers small questions about type-checked Go syntax and its SSA form.
+package gosyntax
 
 import (
 	"go/ast"
@@ -6,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -110,4 +112,19 @@ func keyIndex(info *types.Info, fields *types.Struct, key ast.Expr) int64 {
 		index++
 	}
 	return int64(index)
+}
+
+// IsMapLiteral reports whether a literal makes a map.
+func IsMapLiteral(info *types.Info, lit *ast.CompositeLit) bool {
+	_, isMap := LiteralType(info, lit).Underlying().(*types.Map)
+	return isMap
+}
+
+// Record returns a struct with fields of the given types.
+func Record(fields ...types.Type) *types.Struct {
+	vars := make([]*types.Var, len(fields))
+	for i, t := range fields {
+		vars[i] = types.NewField(token.NoPos, nil, "F"+strconv.Itoa(i), types.Default(t), false)
+	}
+	return types.NewStruct(vars, nil)
 }
