@@ -1,19 +1,24 @@
 // Package gopass runs the package initializers of a Go program when it is built.
 //
 // [Command] is the go command with that pass added. [Analyze] tells what it would fold, and why
-// the rest must run at start-up; [Analyzer] offers the same to linters and editors.
+// the rest must run at start-up. [Report] gives the same as a report, and [Analyzer] to linters and editors.
 package gopass
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"go/token"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/globalopt/globalopt/internal/diag/explain"
 	"github.com/globalopt/globalopt/internal/golang/load"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/report"
 )
 
 // Options says where packages are found and how they are built.
@@ -47,32 +52,55 @@ func (c *Cause) String() string { return c.Reason + ": " + c.Detail }
 
 // Analyze returns the initializers of the packages that match the patterns, in the order in which
 // they run. Each command is planned as a program of its own, and the other packages as one more.
-func Analyze(ctx context.Context, options Options, patterns ...string) (list []Initializer, err error) {
+func Analyze(ctx context.Context, options Options, patterns ...string) ([]Initializer, error) {
+	program, outcomes, err := plan(ctx, options, patterns)
+	var list []Initializer
+	for _, o := range outcomes {
+		list = append(list, describe(program.Fset, o))
+	}
+	return list, err
+}
+
+// Report is [Analyze] in the form that every language shares, with the steps that are saved and a
+// remedy for each cause. Files below the options' directory have names that are relative to it.
+func Report(ctx context.Context, options Options, patterns ...string) (*report.Report, error) {
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	program, outcomes, err := plan(ctx, options, patterns)
+	if err != nil {
+		return nil, err
+	}
+	return explain.Go(cmp.Or(strings.Join(patterns, " "), "."), dir, program, outcomes), nil
+}
+
+func plan(ctx context.Context, options Options, patterns []string) (program *source.Program, outcomes []schedule.Outcome, err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			err = fmt.Errorf("internal error: %v", r)
+			outcomes, err = nil, fmt.Errorf("internal error: %v", r)
 		}
 	}()
 	program, matched, err := options.config().Program(ctx, patterns)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(matched) == 0 {
-		return nil, errors.New("no packages match")
+		return nil, nil, errors.New("no packages match")
 	}
 	planned := map[*source.Initializer]bool{}
 	for _, roots := range programs(matched) {
 		p, err := schedule.Make(ctx, program, roots, nil)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, o := range p.Outcomes {
 			if !planned[o.Initializer] && (options.Dependencies || slices.Contains(matched, o.Package)) {
-				planned[o.Initializer], list = true, append(list, describe(program.Fset, o))
+				planned[o.Initializer], outcomes = true, append(outcomes, o)
 			}
 		}
 	}
-	return list, nil
+	return program, outcomes, nil
 }
 
 // programs groups packages into the roots of plans.

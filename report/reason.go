@@ -34,5 +34,18 @@ const (
 	InternalError     Reason = "internal-error"      // a bug in globalopt
 )
 
+// The reasons that only Go programs have.
+const (
+	Panic           Reason = "panic"            // the code would panic
+	Concurrency     Reason = "concurrency"      // it uses a goroutine or a channel
+	MapOrder        Reason = "map-order"        // each process ranges over a map in its own order
+	Reflection      Reason = "reflection"       // it asks of a type what only the executable knows
+	FloatingPoint   Reason = "floating-point"   // the result differs between processors
+	EvaluationOrder Reason = "evaluation-order" // the language leaves the result to the compiler
+	SliceCapacity   Reason = "slice-capacity"   // the result depends on escape analysis or inlining
+	NoSymbol        Reason = "no-symbol"        // the linker could not be told about the result
+	SealedPackage   Reason = "sealed-package"   // nothing in its package may change
+)
+
 // IsBug reports whether the reason is a fault, in the program or in globalopt, and so a warning.
 func (r Reason) IsBug() bool { return r == UndefinedBehavior || r == InternalError }

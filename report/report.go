@@ -14,14 +14,21 @@ import "fmt"
 type Report struct {
 	Format       int           `json:"format"`
 	Input        string        `json:"input"`
-	Target       string        `json:"target,omitempty"` // the module's triple
-	Changed      bool          `json:"changed"`          // the output differs from the input
-	Steps        uint64        `json:"steps"`            // instructions that no longer run at start-up
-	BytesAdded   int64         `json:"bytesAdded"`       // growth of the program's initialized data
-	Constructors []Constructor `json:"constructors"`     // in the order in which they run
-	Variables    []Variable    `json:"variables"`        // those that start-up code sets, in the module's order
-	Warnings     []Cause       `json:"warnings"`         // the causes that point to a bug
+	Language     Language      `json:"language,omitempty"` // empty for LLVM IR
+	Target       string        `json:"target,omitempty"`   // the module's triple; for Go, GOARCH
+	Changed      bool          `json:"changed"`            // the output differs from the input
+	Steps        uint64        `json:"steps"`              // instructions that no longer run at start-up
+	BytesAdded   int64         `json:"bytesAdded"`         // growth of the program's initialized data
+	Constructors []Constructor `json:"constructors"`       // in the order in which they run
+	Variables    []Variable    `json:"variables"`          // those that start-up code sets, in the module's order
+	Warnings     []Cause       `json:"warnings"`           // the causes that point to a bug
 }
+
+// A Language is that of a report's input.
+type Language string
+
+// Go marks the report of some Go packages. Its constructors are their initializers.
+const Go Language = "go"
 
 // Complete reports whether no start-up work at all is left in the module.
 func (r *Report) Complete() bool {
@@ -55,6 +62,7 @@ type Symbol struct {
 // A Constructor is one function that runs at start-up.
 type Constructor struct {
 	Symbol
+	Package       string   `json:"package,omitempty"` // its import path, in a Go program
 	Priority      int      `json:"priority"`
 	State         State    `json:"state"`
 	Steps         uint64   `json:"steps"`                   // instructions evaluated ahead of time

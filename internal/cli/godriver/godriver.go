@@ -17,14 +17,15 @@ import (
 
 const usage = `Usage:
   globalopt go build|run|test|install [the go command's arguments]
-  globalopt go report [-deps] [-json] [build flags] [packages]
+  globalopt go report [-deps] [-json] [--report FILE] [build flags] [packages]
 
 build, run, test and install are the go command's own, except that package
 initializers run at build time and leave their results as data.
 
 report lists each initializer as folded, or as kept and why.
-  -deps   also list those of imported packages, the standard library included
-  -json   print the list as JSON
+  -deps           also list those of imported packages, the standard library included
+  -json           print the list as JSON
+  --report FILE   write the full report as JSON, or as a page if FILE ends in .html
 `
 
 // Main runs the command with the arguments that follow "go", and returns its exit code.
@@ -38,7 +39,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	case verb == "build" || verb == "run" || verb == "test" || verb == "install":
 		err = runGo(ctx, args, stdin, stdout, stderr)
 	case verb == "report":
-		err = report(ctx, args[1:], stdout)
+		err = runReport(ctx, args[1:], stdout)
 	case verb == "toolexec" && len(args) > 1:
 		err = toolexec.Tool{Path: args[1], Args: args[2:], Stdin: stdin, Stdout: stdout, Stderr: stderr}.Run(ctx)
 	case isHelp(verb) || verb == "help":

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,13 @@ func TestMain(m *testing.M) {
 		os.Exit(godriver.Main(context.Background(), os.Args[2:], os.Stdin, os.Stdout, os.Stderr))
 	}})
 }
+
+// everyBuild says whether to run the tests that cost the most. Each link plans the standard library
+// too, and each set of compiler flags compiles it again.
+var everyBuild = os.Getenv("CI") != ""
+
+// quickPrograms are built in every run. Between them they need each kind of edit to an archive.
+var quickPrograms = []string{"collector", "kept", "values"}
 
 // run returns the standard output and error of a command that must succeed.
 func run(t *testing.T, env []string, name string, args ...string) (stdout, stderr string) {
@@ -50,10 +58,13 @@ func TestPrograms(t *testing.T) {
 		t.Fatalf("no programs: %v", err)
 	}
 	// On a cold cache, builds in parallel would each compile the standard library.
-	run(t, []string{portable}, "globalopt", "go", "build", "./testdata/programs/library", "./testdata/programs/kept")
-	run(t, []string{portable}, "go", "build", "./testdata/programs/library", "./testdata/programs/kept")
+	run(t, []string{portable}, "globalopt", "go", "build", "fmt", "regexp")
+	run(t, []string{portable}, "go", "build", "fmt", "regexp")
 	for _, dir := range dirs {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
+			if !everyBuild && !slices.Contains(quickPrograms, filepath.Base(dir)) {
+				t.Skip("set CI to build every program")
+			}
 			t.Parallel()
 			pattern, plain, folded := "./"+filepath.ToSlash(dir), filepath.Join(t.TempDir(), "plain.exe"), filepath.Join(t.TempDir(), "folded.exe")
 			run(t, []string{portable}, "go", "build", stamp, "-o", plain, pattern)
@@ -101,8 +112,10 @@ func checkReport(t *testing.T, text, pattern, flag string) {
 func TestScripts(t *testing.T) {
 	cache, _ := run(t, nil, "go", "env", "GOCACHE")
 	cgo, _ := run(t, nil, "go", "env", "CGO_ENABLED")
-	hasCgo := func(condition string) (bool, error) { return condition == "cgo" && strings.TrimSpace(cgo) == "1", nil }
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", RequireExplicitExec: true, Condition: hasCgo, Setup: func(e *testscript.Env) error {
+	holds := func(condition string) (bool, error) {
+		return condition == "cgo" && strings.TrimSpace(cgo) == "1" || condition == "ci" && everyBuild, nil
+	}
+	testscript.Run(t, testscript.Params{Dir: "testdata/script", RequireExplicitExec: true, Condition: holds, Setup: func(e *testscript.Env) error {
 		e.Setenv("GOCACHE", strings.TrimSpace(cache))
 		e.Setenv("HOME", e.WorkDir)
 		e.Setenv("GOFLAGS", "-buildvcs=false")

@@ -3,28 +3,32 @@ package godriver
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"go/token"
+	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/gopass"
+	"github.com/globalopt/globalopt/internal/cli/atomicfile"
+	"github.com/globalopt/globalopt/internal/diag/render"
 )
 
-// takesValue reports whether a build flag is followed by its value, unless joined to it by =.
+// takesValue reports whether a flag is followed by its value, unless joined to it by =.
 func takesValue(flag string) bool {
 	return slices.Contains([]string{
-		"C", "asmflags", "buildmode", "compiler", "gcflags", "installsuffix", "ldflags", "mod", "modfile", "overlay", "p", "pgo", "pkgdir", "tags",
+		"C", "asmflags", "buildmode", "compiler", "gcflags", "installsuffix", "ldflags", "mod", "modfile", "overlay", "p", "pgo", "pkgdir", "report", "tags",
 	}, flag)
 }
 
-func report(ctx context.Context, args []string, stdout io.Writer) error {
-	var options gopass.Options
-	var patterns []string
-	asJSON := false
+// A reportRequest is the command line of `go report`.
+type reportRequest struct {
+	options      gopass.Options
+	patterns     []string
+	file         string // for the full report; "-" is standard output
+	asJSON, help bool
+}
+
+func parseReportArgs(args []string) (r reportRequest, err error) {
 	for ; len(args) > 0; args = args[1:] {
 		arg := args[0]
 		flag, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
@@ -34,61 +38,61 @@ func report(ctx context.Context, args []string, stdout io.Writer) error {
 		}
 		switch {
 		case !strings.HasPrefix(arg, "-"):
-			patterns = append(patterns, arg)
+			r.patterns = append(r.patterns, arg)
 		case isHelp(arg):
-			_, err := io.WriteString(stdout, usage)
-			return err
+			r.help = true
 		case flag == "deps":
-			options.Dependencies = value != "false"
+			r.options.Dependencies = value != "false"
 		case flag == "json":
-			asJSON = value != "false"
+			r.asJSON = value != "false"
 		case flag == "C":
-			options.Dir = value
+			r.options.Dir = value
+		case flag == "report":
+			if r.file = value; value == "" {
+				return r, errors.New("--report needs the name of a file")
+			}
 		default:
-			options.Flags = append(options.Flags, arg)
+			r.options.Flags = append(r.options.Flags, arg)
 		}
 	}
-	list, err := gopass.Analyze(ctx, options, patterns...)
+	if r.asJSON && r.file != "" {
+		return r, errors.New("give -json or --report, not both")
+	}
+	return r, nil
+}
+
+func runReport(ctx context.Context, args []string, stdout io.Writer) error {
+	request, err := parseReportArgs(args)
+	switch {
+	case err != nil:
+		return err
+	case request.help:
+		_, err := io.WriteString(stdout, usage)
+		return err
+	case request.asJSON:
+		return request.printInitializers(ctx, stdout)
+	}
+	r, err := gopass.Report(ctx, request.options, request.patterns...)
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		encoder := json.NewEncoder(stdout)
-		encoder.SetIndent("", "\t")
-		return encoder.Encode(append([]gopass.Initializer{}, list...))
+	if request.file == "-" {
+		return r.WriteJSON(stdout)
 	}
-	_, err = io.WriteString(stdout, listing(list))
-	return err
+	if _, err := io.WriteString(stdout, render.Listing(r)); err != nil || request.file == "" {
+		return err
+	}
+	return atomicfile.Write(ctx, request.file, func(w io.Writer) error {
+		return render.File(w, request.file, r, render.SourceLines(request.options.Dir, nil))
+	})
 }
 
-func listing(list []gopass.Initializer) string {
-	var b strings.Builder
-	folded := 0
-	for i, in := range list {
-		if i == 0 || in.Package != list[i-1].Package {
-			fmt.Fprintf(&b, "# %s\n", in.Package)
-		}
-		fmt.Fprintf(&b, "%s: %s: ", shorten(in.Position), in.Name)
-		switch {
-		case in.Kept == nil:
-			folded++
-			b.WriteString("folded\n")
-		case in.Kept.Position.IsValid() && (in.Kept.Position.Line != in.Position.Line || in.Kept.Position.Filename != in.Position.Filename):
-			fmt.Fprintf(&b, "kept: %s (%s)\n", in.Kept, shorten(in.Kept.Position))
-		default:
-			fmt.Fprintf(&b, "kept: %s\n", in.Kept)
-		}
+func (r reportRequest) printInitializers(ctx context.Context, stdout io.Writer) error {
+	list, err := gopass.Analyze(ctx, r.options, r.patterns...)
+	if err != nil {
+		return err
 	}
-	fmt.Fprintf(&b, "%d of %d initializers fold\n", folded, len(list))
-	return b.String()
-}
-
-// shorten spells a position relative to the current directory, if it is below that.
-func shorten(p token.Position) token.Position {
-	if dir, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(dir, p.Filename); err == nil && filepath.IsLocal(relative) {
-			p.Filename = relative
-		}
-	}
-	return p
+	encoder := json.NewEncoder(stdout)
+	encoder.SetIndent("", "\t")
+	return encoder.Encode(append([]gopass.Initializer{}, list...))
 }

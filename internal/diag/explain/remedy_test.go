@@ -30,7 +30,7 @@ func TestEveryReasonIsDocumentedAndHasARemedy(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, reason := range reasonsIn(t, "../../../report/reason.go") {
-		if remedy(&engine.Refusal{Reason: engine.Reason(reason)}) == "" {
+		if remedy(&engine.Refusal{Reason: engine.Reason(reason)}) == "" && goRemedy(engine.Reason(reason)) == "" {
 			t.Errorf("%s has no remedy", reason)
 		}
 		if !strings.Contains(string(page), "| `"+reason+"` |") {

@@ -97,7 +97,7 @@ func (s Style) hint(remedy string) string {
 // headline sums up a report in one line.
 func headline(r *report.Report) string {
 	if len(r.Constructors) == 0 {
-		return "no constructors"
+		return "no " + constructorNoun(r) + "s"
 	}
 	constructors, variables := map[report.State]int{}, map[report.State]int{}
 	for _, c := range r.Constructors {
@@ -106,7 +106,7 @@ func headline(r *report.Report) string {
 	for _, v := range r.Variables {
 		variables[v.State]++
 	}
-	parts := []string{tally("constructor", len(r.Constructors), constructors)}
+	parts := []string{tally(constructorNoun(r), len(r.Constructors), constructors)}
 	if len(r.Variables) > 0 {
 		parts = append(parts, tally("variable", len(r.Variables), variables))
 	}
@@ -114,6 +114,14 @@ func headline(r *report.Report) string {
 		parts = append(parts, plural(r.Steps, "step")+" saved, "+byteSize(r.BytesAdded)+" of data added")
 	}
 	return strings.Join(parts, "; ")
+}
+
+// constructorNoun returns the language's own word for a piece of start-up code.
+func constructorNoun(r *report.Report) string {
+	if r.Language == report.Go {
+		return "initializer"
+	}
+	return "constructor"
 }
 
 // tally returns "3 variables folded" or "3 variables (2 folded, 1 kept)".

@@ -14,10 +14,8 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
-
-// NoSymbol is the reason for keeping code whose result the linker could not be told about.
-const NoSymbol engine.Reason = "no-symbol"
 
 // A Reader reads one machine's memory.
 type Reader struct {
@@ -102,7 +100,7 @@ func (r *Reader) newBuilder(skip map[*memory.Object]bool) *builder {
 // An abort carries the error that ends a build.
 type abort struct{ error }
 
-func refuse(reason engine.Reason, format string, args ...any) {
+func refuse(reason report.Reason, format string, args ...any) {
 	panic(abort{engine.Refuse(reason, format, args...)})
 }
 
@@ -139,7 +137,7 @@ func (b *builder) enqueue(o *memory.Object) string {
 	switch meaning := b.MeaningOf(o).(type) {
 	case lower.Variable:
 		if !b.replaceable(meaning.Var) {
-			refuse(NoSymbol, "the data of %s cannot be replaced", b.Program.SymbolOf(meaning.Var))
+			refuse(report.NoSymbol, "the data of %s cannot be replaced", b.Program.SymbolOf(meaning.Var))
 		}
 		b.named[o], b.queue = b.Program.SymbolOf(meaning.Var), append(b.queue, pending{o, b.Program.PackageOf(meaning)})
 		return b.named[o]
@@ -240,7 +238,7 @@ func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size in
 		}
 		target := b.Memory.Object(cell.Value.Tag)
 		if target == nil || int64(cell.Size) != b.Word || offset%b.Word != 0 || cell.Value.Bits > target.Size() {
-			refuse(engine.NeedsAddress, "stores a number that is made from an address")
+			refuse(report.NeedsAddress, "stores a number that is made from an address")
 		}
 		reloc := Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target)}
 		if b.onHeap[target] != nil {
@@ -254,7 +252,7 @@ func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size in
 func (b *builder) snapshot(o *memory.Object) *memory.Snapshot {
 	snapshot, err := b.Memory.Snapshot(o)
 	if err != nil {
-		refuse(engine.MemoryLimit, "%v", err)
+		refuse(report.MemoryLimit, "%v", err)
 	}
 	return snapshot
 }
@@ -276,7 +274,7 @@ func (b *builder) target(o *memory.Object) Target {
 		}
 		return Target{Name: b.enqueue(o)}
 	}
-	refuse(engine.NeedsAddress, "stores the address of code or of a temporary")
+	refuse(report.NeedsAddress, "stores the address of code or of a temporary")
 	return Target{}
 }
 

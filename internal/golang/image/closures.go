@@ -15,6 +15,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 // A capture is a field of a closure as gc lays it out.
@@ -65,13 +66,13 @@ func (n *names) captures(fn *ssa.Function, symbol string) []capture {
 	for _, name := range n.parentUses(fn, symbol) {
 		if fit := n.fit(fn, wanted, name); fit != nil {
 			if found != nil && !slices.Equal(found, fit) {
-				refuse(NoSymbol, "the closure %s could have either of two layouts", symbol)
+				refuse(report.NoSymbol, "the closure %s could have either of two layouts", symbol)
 			}
 			found = fit
 		}
 	}
 	if found == nil {
-		refuse(NoSymbol, "the layout of the closure %s is not known", symbol)
+		refuse(report.NoSymbol, "the layout of the closure %s is not known", symbol)
 	}
 	return found
 }
@@ -107,7 +108,7 @@ func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
 	first := map[token.Pos]token.Pos{} // by the variable's declaration
 	ast.Inspect(fn.Syntax(), func(node ast.Node) bool {
 		if len(fn.FreeVars) > 1 && mayReorder(info, node) {
-			refuse(NoSymbol, "a closure with dead code or a loop over a function, whose captures the compiler may reorder")
+			refuse(report.NoSymbol, "a closure with dead code or a loop over a function, whose captures the compiler may reorder")
 		}
 		if name, ok := node.(*ast.Ident); ok && info.Uses[name] != nil && !first[info.Uses[name].Pos()].IsValid() {
 			first[info.Uses[name].Pos()] = name.Pos()

@@ -14,6 +14,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/report"
 )
 
 // function returns the code that a function value runs.
@@ -23,7 +24,7 @@ func (n *names) function(fn *ssa.Function) Target {
 	case fn.Parent() != nil:
 		return n.find(n.literalName(fn))
 	case object == nil:
-		refuse(NoSymbol, "the function %s has no name", fn)
+		refuse(report.NoSymbol, "the function %s has no name", fn)
 	case len(fn.FreeVars) > 0:
 		return n.find(n.boundName(fn.FreeVars[0].Type(), object))
 	case object.Signature().Recv() != nil:
@@ -34,7 +35,7 @@ func (n *names) function(fn *ssa.Function) Target {
 
 func (n *names) boundName(receiver types.Type, method *types.Func) string {
 	if types.IsInterface(receiver) {
-		refuse(NoSymbol, "a method value of the interface %s", receiver)
+		refuse(report.NoSymbol, "a method value of the interface %s", receiver)
 	}
 	return n.methodName(receiver, method) + "-fm"
 }
@@ -46,7 +47,7 @@ func (n *names) methodName(receiver types.Type, method *types.Func) string {
 	}
 	named, ok := types.Unalias(receiver).(*types.Named)
 	if !ok || named.Obj().Pkg() == nil || !method.Exported() && method.Pkg() != named.Obj().Pkg() {
-		refuse(NoSymbol, "the method %s of %s has no name", method.Name(), receiver)
+		refuse(report.NoSymbol, "the method %s of %s has no name", method.Name(), receiver)
 	}
 	return gc.Symbol(named.Obj().Pkg().Path(), open+n.unqualifiedName(named)+closed+method.Name())
 }
@@ -57,7 +58,7 @@ func (n *names) literalName(fn *ssa.Function) string {
 	declared := gosyntax.Outermost(fn)
 	lit, ok := fn.Syntax().(*ast.FuncLit)
 	if !ok || len(declared.TypeArgs()) > 0 {
-		refuse(NoSymbol, "a closure of the generic function %s", declared)
+		refuse(report.NoSymbol, "a closure of the generic function %s", declared)
 	}
 	if n.symbols == (assumed{}) {
 		return fn.String()
@@ -79,7 +80,7 @@ func (n *names) literalName(fn *ssa.Function) string {
 		return slices.Compare(literalNumbers(a, prefix), literalNumbers(b, prefix))
 	})
 	if n.program.AsksForNames && n.hasInlinedCopy(declared, position, originals) {
-		refuse(NoSymbol, "the name of the closure at %s:%d depends on inlining, and the program may ask for it", filepath.Base(position.Filename), position.Line)
+		refuse(report.NoSymbol, "the name of the closure at %s:%d depends on inlining, and the program may ask for it", filepath.Base(position.Filename), position.Line)
 	}
 	switch {
 	case len(originals) == len(onLine):
@@ -87,7 +88,7 @@ func (n *names) literalName(fn *ssa.Function) string {
 	case len(onLine) == 1 && len(inlined) == 1 && len(originals) == 0:
 		return inlined[0]
 	}
-	refuse(NoSymbol, "the function literal at %s:%d cannot be told from others", filepath.Base(position.Filename), position.Line)
+	refuse(report.NoSymbol, "the function literal at %s:%d cannot be told from others", filepath.Base(position.Filename), position.Line)
 	return ""
 }
 
@@ -138,7 +139,7 @@ func (n *names) literalsOnLine(pkg *source.Package, lit *ast.FuncLit, line int) 
 	}
 	onLine := n.literals[file][line]
 	if !slices.Contains(onLine, lit) {
-		refuse(NoSymbol, "function literals of several variables share a line")
+		refuse(report.NoSymbol, "function literals of several variables share a line")
 	}
 	return onLine
 }

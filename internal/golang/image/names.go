@@ -12,6 +12,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/report"
 )
 
 // names spells types and functions as gc does in symbols.
@@ -33,7 +34,9 @@ func newNames(p *source.Program, symbols Symbols) *names {
 	}
 }
 
-// assumed stands for a compiler that has emitted everything.
+// AssumedSymbols stands for a compiler that has emitted everything.
+func AssumedSymbols() Symbols { return assumed{} }
+
 type assumed struct{}
 
 func (assumed) Find(name string) (Target, bool)                       { return Target{Name: name}, true }
@@ -50,7 +53,7 @@ func (assumed) Twins(*source.Package) (map[string]string, map[*source.Initialize
 func (n *names) find(name string) Target {
 	target, ok := n.symbols.Find(name)
 	if !ok {
-		refuse(NoSymbol, "the compiler has not emitted %s", name)
+		refuse(report.NoSymbol, "the compiler has not emitted %s", name)
 	}
 	return target
 }
@@ -92,7 +95,7 @@ func (n *names) typeName(t types.Type) string {
 	case *types.Interface:
 		return n.interfaceName(t)
 	}
-	refuse(NoSymbol, "the type %s has no name", t)
+	refuse(report.NoSymbol, "the type %s has no name", t)
 	return ""
 }
 
@@ -111,7 +114,7 @@ func (n *names) unqualifiedName(t *types.Named) string {
 	}
 	number := n.localTypes(n.program.PackageOf(obj))[obj]
 	if number == 0 {
-		refuse(NoSymbol, "the type %s is declared in a generic function or in an initializer", obj.Name())
+		refuse(report.NoSymbol, "the type %s is declared in a generic function or in an initializer", obj.Name())
 	}
 	return name + "·" + strconv.Itoa(number)
 }

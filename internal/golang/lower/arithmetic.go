@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 // operators translates Go's operators and numeric conversions.
@@ -21,7 +21,7 @@ func (b operators) unOp(v *ssa.UnOp) ir.Value {
 	case token.MUL:
 		return b.load(v.Type(), b.address(v.X))
 	case token.ARROW:
-		return b.refused(v.Type(), Concurrency, "uses a channel")
+		return b.refused(v.Type(), report.Concurrency, "uses a channel")
 	}
 	x := b.value(v.X)
 	switch {
@@ -53,7 +53,7 @@ func (b operators) binOp(v *ssa.BinOp) ir.Value {
 	case is(t, types.IsString):
 		return b.intrinsic(Intrinsic{Op: Concat}, b.text, x, y)
 	case v.Op == token.MUL && is(t, types.IsFloat|types.IsComplex) && b.mayFuse(v):
-		return b.refused(t, FloatingPoint, "the compiler may fuse this product with a sum")
+		return b.refused(t, report.FloatingPoint, "the compiler may fuse this product with a sum")
 	case v.Op == token.QUO && is(t, types.IsFloat) && b.mayFuse(v):
 		return b.unfusedQuotient(v, x, y)
 	case is(t, types.IsFloat):
@@ -136,7 +136,7 @@ func (b operators) shift(v *ssa.BinOp, x, count ir.Value) ir.Value {
 		return b.binary(op, x, like(x, int64(c.Words[0])))
 	}
 	if isSigned(v.Y.Type()) {
-		b.refuseIf(b.compare(ir.SLT, count, like(count, 0)), Panics, "shifts by a negative count")
+		b.refuseIf(b.compare(ir.SLT, count, like(count, 0)), report.Panic, "shifts by a negative count")
 	}
 	fits := b.compare(ir.ULT, count, like(count, width))
 	shifted := b.binary(op, x, b.choose(fits, b.resize(count, x.Type(), false), like(x, width-1)))
@@ -148,7 +148,7 @@ func (b operators) shift(v *ssa.BinOp, x, count ir.Value) ir.Value {
 
 func (b operators) divide(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	quotient := v.Op == token.QUO
-	b.refuseIf(b.compare(ir.EQ, y, like(y, 0)), Panics, "divides by zero")
+	b.refuseIf(b.compare(ir.EQ, y, like(y, 0)), report.Panic, "divides by zero")
 	if !isSigned(v.Type()) {
 		return b.binary(pick(quotient, ir.OpUDiv, ir.OpURem), x, y)
 	}
@@ -200,9 +200,9 @@ func (b operators) unfusedQuotient(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	one := float(y.Type(), constant.MakeInt64(1))
 	b.onlyIf(b.compare(ir.EQ, fraction, like(bits, 0)), func() {
 		// Scaling by a power of two is exact, short of an overflow or an underflow.
-		b.refuseIf(b.compare(ir.FUNE, b.binary(ir.OpFMul, quotient, y), x), FloatingPoint, detail)
+		b.refuseIf(b.compare(ir.FUNE, b.binary(ir.OpFMul, quotient, y), x), report.FloatingPoint, detail)
 		if inner, ok := v.X.(*ssa.BinOp); ok && (inner.Op == token.MUL || inner.Op == token.QUO) {
-			b.refuseIf(b.compare(ir.FOEQ, b.binary(ir.OpFMul, y, y), one), FloatingPoint, detail)
+			b.refuseIf(b.compare(ir.FOEQ, b.binary(ir.OpFMul, y, y), one), report.FloatingPoint, detail)
 		}
 	})
 	return quotient
@@ -214,7 +214,7 @@ func (b operators) complexOp(v *ssa.BinOp, x, y ir.Value) ir.Value {
 	case token.ADD, token.SUB:
 		return b.join(b.floatOp(v.Op, re[0], re[1]), b.floatOp(v.Op, im[0], im[1]))
 	case token.QUO:
-		return b.refused(v.Type(), engine.Unsupported, "division of complex numbers")
+		return b.refused(v.Type(), report.Unsupported, "division of complex numbers")
 	}
 	// gc multiplies in double precision whatever the type.
 	product := func(p, q ir.Value) ir.Value {
@@ -260,12 +260,12 @@ func (b operators) convert(v *ssa.Convert) ir.Value {
 func (b operators) truncate(x ir.Value, to *ir.Type, signed bool) ir.Value {
 	const detail = "converts a number that the integer type cannot hold"
 	limit := constant.Shift(constant.MakeInt64(1), token.SHL, uint(to.Bits-pick(signed, 1, 0)))
-	b.refuseIf(b.compare(ir.FUGE, x, float(x.Type(), limit)), FloatingPoint, detail)
+	b.refuseIf(b.compare(ir.FUGE, x, float(x.Type(), limit)), report.FloatingPoint, detail)
 	if signed {
-		b.refuseIf(b.compare(ir.FOLT, x, float(x.Type(), constant.UnaryOp(token.SUB, limit, 0))), FloatingPoint, detail)
+		b.refuseIf(b.compare(ir.FOLT, x, float(x.Type(), constant.UnaryOp(token.SUB, limit, 0))), report.FloatingPoint, detail)
 		return b.emit(ir.OpFPToSI, to, x)
 	}
-	b.refuseIf(b.compare(ir.FOLE, x, float(x.Type(), constant.MakeInt64(-1))), FloatingPoint, detail)
+	b.refuseIf(b.compare(ir.FOLE, x, float(x.Type(), constant.MakeInt64(-1))), report.FloatingPoint, detail)
 	return b.emit(ir.OpFPToUI, to, x)
 }
 

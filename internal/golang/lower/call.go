@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 func builtinName(call *ssa.CallCommon) string {
@@ -92,11 +92,11 @@ func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value 
 	case "ssa:deferstack":
 		return b.defers
 	case "panic":
-		return b.refused(t, Panics, "calls panic")
+		return b.refused(t, report.Panic, "calls panic")
 	case "close":
-		return b.refused(t, Concurrency, "uses a channel")
+		return b.refused(t, report.Concurrency, "uses a channel")
 	}
-	return b.refused(t, engine.ExternalCall, name)
+	return b.refused(t, report.ExternalCall, name)
 }
 
 func (b *builder) measure(v ssa.Value, wantLength bool) ir.Value {
@@ -104,7 +104,7 @@ func (b *builder) measure(v ssa.Value, wantLength bool) ir.Value {
 	case *types.Map:
 		return b.intrinsic(Intrinsic{Op: MapLen}, b.word, b.value(v))
 	case *types.Chan:
-		return b.refused(types.Typ[types.Int], Concurrency, "uses a channel")
+		return b.refused(types.Typ[types.Int], report.Concurrency, "uses a channel")
 	case *types.Pointer:
 		return b.int(t.Elem().Underlying().(*types.Array).Len())
 	}
@@ -117,8 +117,8 @@ func (b *builder) measure(v ssa.Value, wantLength bool) ir.Value {
 
 // view is unsafe.String or unsafe.Slice.
 func (b *builder) view(base, length ir.Value, isString bool) ir.Value {
-	b.refuseIf(b.compare(ir.SLT, length, b.int(0)), Panics, outOfRange)
-	b.refuseIf(b.binary(ir.OpAnd, b.compare(ir.EQ, base, null), b.compare(ir.NE, length, b.int(0))), Panics, outOfRange)
+	b.refuseIf(b.compare(ir.SLT, length, b.int(0)), report.Panic, outOfRange)
+	b.refuseIf(b.binary(ir.OpAnd, b.compare(ir.EQ, base, null), b.compare(ir.NE, length, b.int(0))), report.Panic, outOfRange)
 	if isString {
 		return b.join(base, length)
 	}

@@ -5,9 +5,9 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 func usesDefers(fn *ssa.Function) bool {
@@ -81,7 +81,7 @@ func (b *builder) beforeReturn(fn *ssa.Function) {
 	case results.Len() == 0 || results.At(0).Name() == "":
 		b.runDeferred()
 	default:
-		b.refuseIf(b.compare(ir.NE, b.loadRaw(ir.Ptr, b.defers), null), engine.Unsupported, "defers a call only in a loop over a function")
+		b.refuseIf(b.compare(ir.NE, b.loadRaw(ir.Ptr, b.defers), null), report.Unsupported, "defers a call only in a loop over a function")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 // An emitter appends IR instructions to the body of one function. It knows Go's types, but nothing
@@ -244,6 +245,6 @@ func (b *emitter) bytes(count ir.Value, elem types.Type) ir.Value {
 
 // number refuses a NaN, whose sign and payload are the processor's choice.
 func (b *emitter) number(v ir.Value) ir.Value {
-	b.refuseIf(b.compare(ir.FUNO, v, v), FloatingPoint, "computes a NaN")
+	b.refuseIf(b.compare(ir.FUNO, v, v), report.FloatingPoint, "computes a NaN")
 	return v
 }

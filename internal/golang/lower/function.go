@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 // A builder translates the SSA form of one function.
@@ -34,7 +34,7 @@ func (b *builder) function(fn *ssa.Function) {
 	code := b.Program.Code(fn)
 	switch {
 	case code.Blocks == nil:
-		b.stop(engine.ExternalCall, fn.String())
+		b.stop(report.ExternalCall, fn.String())
 	case code != fn:
 		b.forward(code, b.arguments())
 	default:
@@ -47,7 +47,7 @@ func (b *builder) forward(to *ssa.Function, args []ir.Value) {
 	call := b.callFunction(to, b.result, args)
 	if !call.Elem.Equal(b.Global(Code{to}).Content) {
 		b.block.Insts = b.block.Insts[:len(b.block.Insts)-1]
-		b.stop(engine.ExternalCall, to.String())
+		b.stop(report.ExternalCall, to.String())
 		return
 	}
 	b.ret(call)
@@ -130,17 +130,17 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 			b.ret(b.join(results...))
 		}
 	case *ssa.Panic:
-		b.stop(Panics, "calls panic")
+		b.stop(report.Panic, "calls panic")
 	case *ssa.Defer:
 		b.pushDeferred(in)
 	case *ssa.RunDefers:
 		b.runDeferred()
 	case *ssa.Go:
-		b.refuse(Concurrency, "starts a goroutine")
+		b.refuse(report.Concurrency, "starts a goroutine")
 	case *ssa.Send:
-		b.refuse(Concurrency, "uses a channel")
+		b.refuse(report.Concurrency, "uses a channel")
 	default:
-		b.refuse(engine.Unsupported, fmt.Sprintf("%T", in))
+		b.refuse(report.Unsupported, fmt.Sprintf("%T", in))
 	}
 }
 
@@ -207,9 +207,9 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.TypeAssert:
 		return b.assert(v)
 	case *ssa.MakeChan, *ssa.Select:
-		return b.refused(v.Type(), Concurrency, "uses a channel")
+		return b.refused(v.Type(), report.Concurrency, "uses a channel")
 	}
-	return b.refused(v.Type(), engine.Unsupported, fmt.Sprintf("%T", v))
+	return b.refused(v.Type(), report.Unsupported, fmt.Sprintf("%T", v))
 }
 
 func (b *builder) operands(list []ssa.Value) []ir.Value {

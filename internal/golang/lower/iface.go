@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 // dataWord returns the second word of an interface that holds v.
@@ -50,7 +51,7 @@ func (b *builder) assert(v *ssa.TypeAssert) ir.Value {
 		return b.fromDataWord(t, b.part(x, 1))
 	}
 	if !v.CommaOk {
-		b.refuseIf(b.compare(ir.EQ, descriptor, null), Panics, "a type assertion fails")
+		b.refuseIf(b.compare(ir.EQ, descriptor, null), report.Panic, "a type assertion fails")
 		return value()
 	}
 	ok := b.compare(ir.NE, descriptor, null)

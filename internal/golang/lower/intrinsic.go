@@ -5,18 +5,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
-)
-
-// Reasons for which Go code stays at run time, beyond the engine's own.
-const (
-	Panics          engine.Reason = "panic"            // the code would panic
-	Concurrency     engine.Reason = "concurrency"      // goroutines and channels
-	MapOrder        engine.Reason = "map-order"        // each process iterates in its own order
-	Reflection      engine.Reason = "reflection"       // reads a type's descriptor
-	FloatingPoint   engine.Reason = "floating-point"   // the result differs between processors
-	EvaluationOrder engine.Reason = "evaluation-order" // the language leaves the result to the compiler
+	"github.com/globalopt/globalopt/report"
 )
 
 // An Intrinsic is an operation that gc leaves to its runtime. The Op says which fields count.
@@ -27,7 +17,7 @@ type Intrinsic struct {
 	Closure   *ssa.Function
 	Buffering Buffering
 	Doubt     Doubt
-	Reason    engine.Reason
+	Reason    report.Reason
 	Detail    string
 }
 
@@ -84,18 +74,18 @@ func (b *emitter) intrinsic(op Intrinsic, result *ir.Type, args ...ir.Value) ir.
 	return call
 }
 
-func (b *emitter) refuse(reason engine.Reason, detail string) {
+func (b *emitter) refuse(reason report.Reason, detail string) {
 	b.intrinsic(Intrinsic{Op: Refuse, Reason: reason, Detail: detail}, ir.Void)
 }
 
 // stop refuses, and ends the block.
-func (b *emitter) stop(reason engine.Reason, detail string) {
+func (b *emitter) stop(reason report.Reason, detail string) {
 	b.refuse(reason, detail)
 	b.emit(ir.OpUnreachable, ir.Void)
 }
 
 // refuseIf refuses when cond holds, and goes on otherwise.
-func (b *emitter) refuseIf(cond ir.Value, reason engine.Reason, detail string) {
+func (b *emitter) refuseIf(cond ir.Value, reason report.Reason, detail string) {
 	yes, no := b.body.NewBlock(), b.body.NewBlock()
 	b.branch(cond, yes, no)
 	b.block = yes
@@ -116,13 +106,13 @@ func (b *emitter) clear(address, size ir.Value) {
 }
 
 // refused refuses, and returns a value for the code after it, which never runs.
-func (b *emitter) refused(t types.Type, reason engine.Reason, detail string) ir.Value {
+func (b *emitter) refused(t types.Type, reason report.Reason, detail string) ir.Value {
 	b.refuse(reason, detail)
 	return b.zero(t)
 }
 
 func (b *emitter) notNil(pointer ir.Value) ir.Value {
-	b.refuseIf(b.compare(ir.EQ, pointer, null), Panics, "follows a nil pointer")
+	b.refuseIf(b.compare(ir.EQ, pointer, null), report.Panic, "follows a nil pointer")
 	return pointer
 }
 

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 // A library emits the code that stands in for some functions of the standard library.
@@ -107,7 +107,7 @@ func (b library) search(name string, args []ir.Value) (ir.Value, bool) {
 		}
 	case "MakeNoZero":
 		elem := types.Typ[types.Byte]
-		b.refuseIf(b.compare(ir.SLT, args[0], b.int(0)), Panics, outOfRange)
+		b.refuseIf(b.compare(ir.SLT, args[0], b.int(0)), report.Panic, outOfRange)
 		capacity := b.intrinsic(Intrinsic{Op: RoundedCap, Type: elem}, b.word, args[0])
 		return b.join(b.allocate(elem, capacity), args[0], capacity), true
 	default:
@@ -129,7 +129,7 @@ func (b library) exactMath(math *ssa.Package, name string, args []ir.Value) (ir.
 		bits := b.emit(ir.OpBitCast, ir.I64, args[0])
 		subnormal := b.compare(ir.ULT, b.binary(ir.OpSub, bits, like(bits, 1)), like(bits, fraction))
 		borderline := b.compare(ir.EQ, b.binary(ir.OpAnd, bits, like(bits, fraction)), like(bits, halfRootTwo))
-		b.refuseIf(b.binary(ir.OpOr, subnormal, borderline), engine.ExternalCall, "math.archLog")
+		b.refuseIf(b.binary(ir.OpOr, subnormal, borderline), report.ExternalCall, "math.archLog")
 	} else if name == "archLog" {
 		return nil, false
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 // ChangedByCall is the detail of a refusal by an orderCheck.
@@ -107,11 +108,11 @@ func mayFault(read ssa.Value) bool {
 func (c orderCheck) repeat(read ssa.Value) {
 	t, before, now := read.Type(), c.value(read), c.compute(read)
 	if _, isString := read.(*ssa.Convert); isString {
-		c.refuseIf(c.compare(ir.NE, c.intrinsic(Intrinsic{Op: Compare}, c.word, before, now), c.int(0)), EvaluationOrder, ChangedByCall)
+		c.refuseIf(c.compare(ir.NE, c.intrinsic(Intrinsic{Op: Compare}, c.word, before, now), c.int(0)), report.EvaluationOrder, ChangedByCall)
 		return
 	}
 	if tuple, ok := t.(*types.Tuple); ok {
-		c.refuseIf(c.compare(ir.NE, c.part(before, 1), c.part(now, 1)), EvaluationOrder, ChangedByCall)
+		c.refuseIf(c.compare(ir.NE, c.part(before, 1), c.part(now, 1)), report.EvaluationOrder, ChangedByCall)
 		t, before, now = tuple.At(0).Type(), c.part(before, 0), c.part(now, 0)
 	}
 	c.intrinsic(Intrinsic{Op: Unchanged}, ir.Void, c.spill(t, before), c.spill(t, now), c.int(c.Size(t)))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 const outOfRange = "an index or a length is out of range"
@@ -16,7 +17,7 @@ const outOfRange = "an index or a length is out of range"
 func (b *builder) count(v ssa.Value) ir.Value {
 	x := b.value(v)
 	if x.Type().Bits > b.word.Bits {
-		b.refuseIf(b.compare(ir.UGE, x, like(x, 1<<(b.word.Bits-1))), Panics, outOfRange)
+		b.refuseIf(b.compare(ir.UGE, x, like(x, 1<<(b.word.Bits-1))), report.Panic, outOfRange)
 	}
 	return b.resize(x, b.word, isSigned(v.Type()))
 }
@@ -40,7 +41,7 @@ func (b *builder) sequence(v ssa.Value) (base, length, capacity ir.Value) {
 func (b *builder) index(v, index ssa.Value, elem types.Type) ir.Value {
 	base, length, _ := b.sequence(v)
 	i := b.count(index)
-	b.refuseIf(b.compare(ir.UGE, i, length), Panics, outOfRange)
+	b.refuseIf(b.compare(ir.UGE, i, length), report.Panic, outOfRange)
 	return b.element(base, i, b.Size(elem))
 }
 
@@ -54,7 +55,7 @@ func (b *builder) reslice(v *ssa.Slice) ir.Value {
 	}
 	bounded := func(operand ssa.Value, bound ir.Value) ir.Value {
 		n := b.count(operand)
-		b.refuseIf(b.compare(ir.UGT, n, bound), Panics, outOfRange)
+		b.refuseIf(b.compare(ir.UGT, n, bound), report.Panic, outOfRange)
 		return n
 	}
 	if v.Max != nil {
@@ -78,14 +79,14 @@ func (b *builder) reslice(v *ssa.Slice) ir.Value {
 
 func (b *builder) arrayPointer(v *ssa.SliceToArrayPointer) ir.Value {
 	base, length, _ := b.sequence(v.X)
-	b.refuseIf(b.compare(ir.ULT, length, b.int(Elem(v.Type()).Underlying().(*types.Array).Len())), Panics, outOfRange)
+	b.refuseIf(b.compare(ir.ULT, length, b.int(Elem(v.Type()).Underlying().(*types.Array).Len())), report.Panic, outOfRange)
 	return base
 }
 
 func (b *builder) makeSlice(v *ssa.MakeSlice) ir.Value {
 	length, capacity := b.count(v.Len), b.count(v.Cap)
-	b.refuseIf(b.compare(ir.SLT, capacity, b.int(0)), Panics, outOfRange)
-	b.refuseIf(b.compare(ir.UGT, length, capacity), Panics, outOfRange)
+	b.refuseIf(b.compare(ir.SLT, capacity, b.int(0)), report.Panic, outOfRange)
+	b.refuseIf(b.compare(ir.UGT, length, capacity), report.Panic, outOfRange)
 	return b.join(b.allocate(Elem(v.Type()), capacity), length, capacity)
 }
 
@@ -123,7 +124,7 @@ func (b *builder) mapAccess(op Op, result *ir.Type, m, key ssa.Value) ir.Value {
 func (b *builder) mapUpdate(in *ssa.MapUpdate) {
 	if b.syntax.mayRepeatKey[in.Pos()] { // gc adds the constant entries of a literal first
 		found := b.compare(ir.NE, b.mapAccess(MapFind, ir.Ptr, in.Map, in.Key), null)
-		b.refuseIf(found, EvaluationOrder, "a map literal has the same key twice")
+		b.refuseIf(found, report.EvaluationOrder, "a map literal has the same key twice")
 	}
 	b.store(Elem(in.Map.Type()), b.mapAccess(MapAssign, ir.Ptr, in.Map, in.Key), b.value(in.Value))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 // A key is an encoding of values under which equal values, and only those, have the same bytes.
@@ -97,7 +98,7 @@ func (k *key) addAddress(p memory.Value) {
 	if !p.IsNull() {
 		o := k.Memory.Object(p.Tag)
 		if o == nil || p.Bits >= o.Size() || k.MeaningOf(o) == (lower.ZeroBase{}) {
-			k.call.Refuse(engine.NeedsAddress, "compares a pointer to a value of no size")
+			k.call.Refuse(report.NeedsAddress, "compares a pointer to a value of no size")
 		}
 	}
 	k.number(uint64(p.Tag))
@@ -113,7 +114,7 @@ func (k *key) addInterface(p memory.Value) {
 	t := k.dynamicType(k.call, descriptor)
 	if k.typeIDs[t] == 0 {
 		if !types.Comparable(t) {
-			k.call.Refuse(lower.Panics, "compares or hashes a %s", t)
+			k.call.Refuse(report.Panic, "compares or hashes a %s", t)
 		}
 		k.typeIDs[t] = uint64(len(k.typeIDs) + 1)
 	}

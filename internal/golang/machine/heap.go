@@ -7,6 +7,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 // maxObject is the size of the largest allocation that is evaluated.
@@ -54,7 +55,7 @@ func (m *Machine) allocate(c *engine.Call, a *Allocation, count uint64) memory.V
 	high, size := bits.Mul64(count, uint64(m.Size(a.Elem)))
 	switch {
 	case high != 0 || size > maxObject:
-		c.Refuse(engine.MemoryLimit, "allocates more than %d MiB at once", maxObject>>20)
+		c.Refuse(report.MemoryLimit, "allocates more than %d MiB at once", maxObject>>20)
 	case size == 0:
 		return m.address(lower.ZeroBase{})
 	}
@@ -89,7 +90,7 @@ func (m *Machine) swap(c *engine.Call) {
 func (m *Machine) unchanged(c *engine.Call) {
 	for at, width := range m.pieces(c.Uint(2)) {
 		if c.Load(c.Arg(0).Add(at), width) != c.Load(c.Arg(1).Add(at), width) {
-			c.Refuse(lower.EvaluationOrder, lower.ChangedByCall)
+			c.Refuse(report.EvaluationOrder, lower.ChangedByCall)
 		}
 	}
 }

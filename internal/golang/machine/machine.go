@@ -20,6 +20,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 // An Allocation is the Owner of a heap object other than a map.
@@ -76,7 +77,7 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 	_, err := m.engine.Call(ctx, m.Global(lower.Code{Function: in.Func}), memory.Value{})
 	m.reopen(err)
 	if invalid, ok := errors.AsType[*ir.Error](err); ok {
-		err = engine.Refuse(engine.InternalError, "%v", invalid)
+		err = engine.Refuse(report.InternalError, "%v", invalid)
 	}
 	return m.engine.Steps() - before, err
 }

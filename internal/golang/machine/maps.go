@@ -11,6 +11,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 // A Map is the Owner of the object that a map value points to.
@@ -88,7 +89,7 @@ func (m *Machine) table(c *engine.Call, writing bool) *Map {
 	}
 	t, ok := c.Object(p).Owner.(*Map)
 	if !ok {
-		c.Refuse(engine.UndefinedBehavior, "uses something else as a map")
+		c.Refuse(report.UndefinedBehavior, "uses something else as a map")
 	}
 	if c.Load(p, 1); writing {
 		c.StoreUint(p, 1, 0)
@@ -99,7 +100,7 @@ func (m *Machine) table(c *engine.Call, writing bool) *Map {
 func (m *Machine) key(c *engine.Call, mapType types.Type) string {
 	k := key{Machine: m, call: c}
 	if k.add(mapType.Underlying().(*types.Map).Key(), c.Arg(1)); k.nan {
-		c.Refuse(lower.FloatingPoint, "uses a NaN as a key")
+		c.Refuse(report.FloatingPoint, "uses a NaN as a key")
 	}
 	return string(k.bytes)
 }
@@ -135,7 +136,7 @@ func (m *Machine) insert(c *engine.Call, t *Map, key string) entry {
 func (m *Machine) assign(c *engine.Call, mapType types.Type) {
 	t, key := m.table(c, true), m.key(c, mapType)
 	if t.entries == nil {
-		c.Refuse(lower.Panics, "assigns to an entry of a nil map")
+		c.Refuse(report.Panic, "assigns to an entry of a nil map")
 	}
 	e, ok := t.entries[key]
 	if !ok {
@@ -163,7 +164,7 @@ func (m *Machine) nextEntry(c *engine.Call) {
 	for _, e := range t.entries {
 		switch p := e.object.Pointer(); {
 		case len(t.entries) > 1 || !previous.IsNull() && previous != p:
-			c.Refuse(lower.MapOrder, "ranges over a map")
+			c.Refuse(report.MapOrder, "ranges over a map")
 		case previous.IsNull():
 			c.Return(p)
 		}

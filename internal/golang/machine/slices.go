@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 func (m *Machine) append(c *engine.Call, a *Allocation, in lower.Intrinsic) {
@@ -15,7 +16,7 @@ func (m *Machine) append(c *engine.Call, a *Allocation, in lower.Intrinsic) {
 	base, length, capacity := slice[0], c.Plain(slice[1]), c.Plain(slice[2])
 	needed := length + c.Uint(2)
 	if needed >= 1<<(8*m.Word-1) {
-		c.Refuse(lower.Panics, "a slice grows too long")
+		c.Refuse(report.Panic, "a slice grows too long")
 	}
 	if needed > capacity {
 		base, capacity = m.grow(c, a, in, needed)

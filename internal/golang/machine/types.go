@@ -7,6 +7,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 func (m *Machine) typeModel(in lower.Intrinsic) func(*engine.Call) {
@@ -19,7 +20,7 @@ func (m *Machine) typeModel(in lower.Intrinsic) func(*engine.Call) {
 		return m.byType(func(c *engine.Call, t types.Type) memory.Value {
 			code := m.Invoker(t, in.Method)
 			if code == nil {
-				c.Refuse(engine.UndefinedBehavior, "%s has no method %s", t, in.Method.Name())
+				c.Refuse(report.UndefinedBehavior, "%s has no method %s", t, in.Method.Name())
 			}
 			return m.engine.Object(code).Pointer()
 		})
@@ -35,7 +36,7 @@ func (m *Machine) typeModel(in lower.Intrinsic) func(*engine.Call) {
 	case lower.SliceElemSize:
 		return m.byType(func(c *engine.Call, t types.Type) memory.Value {
 			if kindOf(t) != reflect.Slice {
-				c.Refuse(lower.Reflection, "looks into a %s", t)
+				c.Refuse(report.Reflection, "looks into a %s", t)
 			}
 			return memory.Bits(uint64(m.Size(lower.Elem(t))))
 		})
@@ -59,7 +60,7 @@ func (m *Machine) byType(answer func(*engine.Call, types.Type) memory.Value) fun
 func (m *Machine) dynamicType(c *engine.Call, descriptor memory.Value) types.Type {
 	d, ok := m.MeaningOf(m.Memory.Object(descriptor.Tag)).(lower.Descriptor)
 	if !ok || descriptor.Bits != 0 {
-		c.Refuse(lower.Reflection, "makes an interface value by hand")
+		c.Refuse(report.Reflection, "makes an interface value by hand")
 	}
 	return d.Type
 }

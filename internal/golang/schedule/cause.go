@@ -6,25 +6,25 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
-)
-
-// The planner's own reasons for keeping an initializer.
-const (
-	Sealed   engine.Reason = "sealed-package" // nothing in its package may change
-	Capacity engine.Reason = "slice-capacity" // its result depends on escape analysis or inlining
+	"github.com/globalopt/globalopt/report"
 )
 
 // A Cause says why an initializer is kept.
 type Cause struct {
-	Reason engine.Reason
+	Reason report.Reason
 	Detail string
 	// Pos is where the initializer's own package met the obstacle, or called what did.
 	Pos token.Pos
+	// Function is the name of the function that has Pos.
+	Function string
 
 	usesOwn bool // the obstacle is a variable that the initializer has yet to set
 }
@@ -35,8 +35,8 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 		cause.Reason, cause.Detail = p.explainObject(o)
 		cause.usesOwn = slices.ContainsFunc(in.Vars, func(v *types.Var) bool { return p.Variable(v) == o })
 	}
-	if len(r.Stack) > 0 && r.Stack[0].Inst != nil && r.Stack[0].Inst.Typ.Kind == ir.FloatKind && r.Reason == engine.Unsupported {
-		cause.Reason, cause.Detail = lower.FloatingPoint, "computes a NaN"
+	if len(r.Stack) > 0 && r.Stack[0].Inst != nil && r.Stack[0].Inst.Typ.Kind == ir.FloatKind && r.Reason == report.Unsupported {
+		cause.Reason, cause.Detail = report.FloatingPoint, "computes a NaN"
 	}
 	callee := ""
 	for _, frame := range r.Stack {
@@ -45,13 +45,13 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 			continue
 		}
 		if pos, _ := frame.Inst.Origin.(token.Pos); p.Program.DeclaringPackage(code.Function) == in.Package && pos.IsValid() {
-			cause.Pos = pos
+			cause.Pos, cause.Function = pos, functionName(in, code.Function)
 			break
 		}
 		callee = code.String()
 		// Which of its variables the way to the operating system stumbles on is of no interest.
 		if pkg := p.Program.DeclaringPackage(code.Function); pkg != nil && pkg.Standard && (pkg.Path == "os" || pkg.Path == "syscall") {
-			cause.Reason, cause.Detail = engine.ExternalCall, callee
+			cause.Reason, cause.Detail = report.ExternalCall, callee
 		}
 	}
 	if callee != "" && callee != cause.Detail {
@@ -60,10 +60,17 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 	return cause
 }
 
-func (p *planner) explainObject(o *memory.Object) (engine.Reason, string) {
+func functionName(in *source.Initializer, fn *ssa.Function) string {
+	if source.IsSynthetic(gosyntax.Outermost(fn)) {
+		return describe(in)
+	}
+	return fn.RelString(in.Package.Types)
+}
+
+func (p *planner) explainObject(o *memory.Object) (report.Reason, string) {
 	meaning := p.MeaningOf(o)
 	if d, ok := meaning.(lower.Descriptor); ok {
-		return lower.Reflection, fmt.Sprintf("inspects the type %s", d.Type)
+		return report.Reflection, fmt.Sprintf("inspects the type %s", d.Type)
 	}
 	v, isVariable := meaning.(lower.Variable)
 	m, marked := p.marks[o]
@@ -75,21 +82,21 @@ func (p *planner) explainObject(o *memory.Object) (engine.Reason, string) {
 	}
 	switch {
 	case isVariable && v.Pkg().Path() == "internal/cpu":
-		return engine.ExternalVariable, what + " depends on the processor"
+		return report.ExternalVariable, what + " depends on the processor"
 	case isVariable && p.Program.Exposure(v.Var) != source.Hidden:
-		return engine.ExternalVariable, what + " " + string(p.Program.Exposure(v.Var))
+		return report.ExternalVariable, what + " " + string(p.Program.Exposure(v.Var))
 	case isVariable && !p.replaceable(v.Var):
-		return engine.ExternalVariable, what + " is in a package that " + p.sealed[p.Program.PackageOf(v)]
+		return report.ExternalVariable, what + " is in a package that " + p.sealed[p.Program.PackageOf(v)]
 	case !marked || m.by == nil:
-		return engine.SharedState, what + " is not initialized yet"
+		return report.SharedState, what + " is not initialized yet"
 	case slices.Contains(m.by.Vars, v.Var):
-		return engine.SharedState, what + " is set at run time"
+		return report.SharedState, what + " is set at run time"
 	}
 	verb := "read"
 	if o.Access() == memory.Shared {
 		verb = "written"
 	}
-	return engine.SharedState, fmt.Sprintf("%s may be %s at run time by %s", what, verb, describe(m.by))
+	return report.SharedState, fmt.Sprintf("%s may be %s at run time by %s", what, verb, describe(m.by))
 }
 
 func describe(in *source.Initializer) string {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/effects"
 	"github.com/globalopt/globalopt/internal/golang/image"
-	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 )
 
 // A Plan is the fate of each initializer, and the data that those which fold leave.
@@ -29,6 +29,7 @@ type Plan struct {
 type Outcome struct {
 	*source.Initializer
 	Kept *Cause // nil if it folds
+	Saving
 	// LaidOut says that the compiler has made it data by inlining, so that if kept it must not run.
 	LaidOut bool
 
@@ -36,6 +37,12 @@ type Outcome struct {
 	reached bool // earlier kept code, or code that is not Go, may use the variable
 	inlined bool // its value may depend on whether the compiler inlines a call; see [source.Program.InlinesLiteral]
 	renamed bool // set apart, it would give a closure another name, for which the program may ask
+}
+
+// A Saving is what folding has traded.
+type Saving struct {
+	Steps uint64 // that no longer run at start-up
+	Bytes int64  // of data that the executable gains
 }
 
 type planner struct {
@@ -139,7 +146,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		for _, in := range pkg.Initializers {
 			outcome := p.compiledAs(in, symbols)
 			outcome.renamed = unpaired[in]
-			if outcome.Kept, err = p.decide(ctx, in); err != nil {
+			if outcome.Saving, outcome.Kept, err = p.decide(ctx, in); err != nil {
 				return nil, nil, err
 			}
 			if outcome.Kept == nil && symbols != nil {
@@ -174,7 +181,7 @@ func (p *planner) dependsOnInlining(in *source.Initializer, cause *Cause) bool {
 	leadsToChange := func(v *types.Var) bool {
 		return changes(v) || !p.Program.PackageOf(v).Standard && p.marks[p.Variable(v)].beyond == memory.Shared
 	}
-	return code.Calls && (cause.Reason == lower.EvaluationOrder || slices.ContainsFunc(code.Read, changes) ||
+	return code.Calls && (cause.Reason == report.EvaluationOrder || slices.ContainsFunc(code.Read, changes) ||
 		code.Indirect && slices.ContainsFunc(code.Mentioned, leadsToChange))
 }
 
@@ -183,13 +190,13 @@ func (p *planner) replaceable(v *types.Var) bool {
 }
 
 // decide folds an initializer, or keeps it and returns why.
-func (p *planner) decide(ctx context.Context, in *source.Initializer) (cause *Cause, err error) {
+func (p *planner) decide(ctx context.Context, in *source.Initializer) (saving Saving, cause *Cause, err error) {
 	if why := p.sealed[in.Package]; why != "" {
-		cause = &Cause{Reason: Sealed, Detail: "the package " + why}
-	} else if cause, err = p.try(ctx, in); cause == nil {
-		return nil, err
+		cause = &Cause{Reason: report.SealedPackage, Detail: "the package " + why}
+	} else if saving, cause, err = p.try(ctx, in); cause == nil {
+		return saving, nil, err
 	}
 	p.keeping = in
 	p.analysis.Run(in.Func)
-	return cause, p.failure
+	return Saving{}, cause, p.failure
 }

@@ -1,0 +1,93 @@
+package explain
+
+import (
+	"go/token"
+	"path/filepath"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/schedule"
+	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/report"
+)
+
+// Go describes the outcomes of a Go program's initializers. Files below dir get relative names.
+func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome) *report.Report {
+	r := &report.Report{
+		Format: report.Format, Language: report.Go, Input: input, Target: program.Target.Arch,
+		Constructors: []report.Constructor{}, Variables: []report.Variable{}, Warnings: []report.Cause{},
+	}
+	position := func(pos token.Pos) report.Position { return relativePosition(dir, program.Fset.Position(pos)) }
+	for _, o := range outcomes {
+		c := report.Constructor{
+			Symbol:  report.Symbol{Name: o.Name(), LinkageName: o.Symbol, Declared: position(o.Pos)},
+			Package: o.Package.Path, State: report.Folded, Steps: o.Steps,
+		}
+		var cause *report.Cause
+		if o.Kept != nil {
+			cause = goCause(o.Kept, position(o.Kept.Pos))
+			if c.State, c.Causes = report.Kept, []report.Cause{*cause}; cause.Reason.IsBug() {
+				r.Warnings = append(r.Warnings, *cause)
+			}
+		}
+		share := o.Saving // it all goes to the first variable
+		for _, v := range o.Vars {
+			if v.Name() == "_" {
+				continue
+			}
+			symbol := report.Symbol{Name: v.Pkg().Name() + "." + v.Name(), LinkageName: program.SymbolOf(v), Declared: position(v.Pos())}
+			r.Variables = append(r.Variables, report.Variable{
+				Symbol: symbol, State: c.State, Constructor: o.Symbol, Steps: share.Steps, BytesAdded: share.Bytes, Cause: cause,
+			})
+			share = schedule.Saving{}
+		}
+		r.Constructors = append(r.Constructors, c)
+		r.Changed, r.Steps, r.BytesAdded = r.Changed || c.State != report.Kept, r.Steps+o.Steps, r.BytesAdded+o.Bytes
+	}
+	return r
+}
+
+func relativePosition(dir string, p token.Position) report.Position {
+	if relative, err := filepath.Rel(dir, p.Filename); err == nil && filepath.IsLocal(relative) {
+		p.Filename = relative
+	}
+	return report.Position{File: p.Filename, Line: p.Line, Column: p.Column}
+}
+
+func goCause(kept *schedule.Cause, at report.Position) *report.Cause {
+	cause := &report.Cause{Reason: kept.Reason, Detail: kept.Detail, Remedy: goRemedy(kept.Reason)}
+	if at.Line > 0 {
+		cause.Stack = []report.Frame{{Function: kept.Function, Source: at}}
+	}
+	return cause
+}
+
+// goRemedy says what would let a Go initializer fold.
+func goRemedy(reason report.Reason) string {
+	switch reason {
+	case report.ExternalCall, report.ExternalVariable:
+		return "only the running program knows this; use it in an initializer of its own, or after start-up"
+	case report.SharedState:
+		return "code that is kept can reach this memory; let that code fold, or initialize this before it"
+	case report.Panic:
+		return "test for the condition instead of letting it panic"
+	case report.Concurrency:
+		return "start goroutines and use channels in an initializer of their own, or after start-up"
+	case report.MapOrder:
+		return "range over a slice of the keys instead"
+	case report.Reflection:
+		return "write out what reflection would find, or ask for it on first use"
+	case report.FloatingPoint:
+		return "avoid NaNs, and round each product by a conversion such as float64(x*y)"
+	case report.EvaluationOrder:
+		return "make the call in a statement of its own"
+	case report.SliceCapacity:
+		return "give the slice its capacity with make"
+	case report.NoSymbol:
+		return "keep a declared function or a plain value in its place"
+	case report.SealedPackage:
+		return "build without -cover, and set the variable that is named in an init function"
+	case report.NeedsAddress, report.UndefinedBehavior, report.Unsupported, report.InternalError:
+		return remedy(&engine.Refusal{Reason: reason})
+	}
+	return ""
+}
