@@ -97,10 +97,7 @@ func (j *job) require(r *report.Report) error {
 // writeRecords writes the report and the profile, if they are asked for, for the given output.
 func (j *job) writeRecords(ctx context.Context, output string) error {
 	if name := j.options.report; name != "" {
-		write := j.report().WriteJSON
-		if extension := strings.ToLower(filepath.Ext(name)); extension == ".html" || extension == ".htm" {
-			write = func(w io.Writer) error { return render.HTML(w, j.report(), j.lines()) }
-		}
+		write := func(w io.Writer) error { return render.File(w, name, j.report(), j.lines()) }
 		if err := writeFile(ctx, strings.ReplaceAll(name, placeholder, output), write); err != nil {
 			return err
 		}
@@ -174,34 +171,5 @@ func writeFile(ctx context.Context, path string, write func(io.Writer) error) er
 	return atomicfile.Write(ctx, path, write)
 }
 
-// maxSourceSize bounds the files that lines are quoted from.
-const maxSourceSize = 64 << 20
-
 // lines quotes from the module's text and from the source files that its debug information names.
-func (j *job) lines() render.Lines {
-	files := map[string][][]byte{}
-	return func(pos report.Position) string {
-		lines, ok := files[pos.File]
-		if !ok {
-			text := j.text
-			if pos.File != j.name {
-				text = readSource(pos.File)
-			}
-			lines = bytes.Split(bytes.TrimPrefix(text, []byte("\xef\xbb\xbf")), []byte("\n"))
-			files[pos.File] = lines
-		}
-		if pos.Line < 1 || pos.Line > len(lines) {
-			return ""
-		}
-		return strings.TrimRight(string(lines[pos.Line-1]), "\r")
-	}
-}
-
-// readSource returns nil for what cannot be a source file: a diagnostic does without its line.
-func readSource(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
-		return nil
-	}
-	text, _ := os.ReadFile(path)
-	return text
-}
+func (j *job) lines() render.Lines { return render.SourceLines("", map[string][]byte{j.name: j.text}) }

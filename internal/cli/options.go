@@ -2,17 +2,14 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"path"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/globalopt/globalopt"
+	"github.com/globalopt/globalopt/internal/cli/quantity"
 )
 
 // options are the flags of every command that folds.
@@ -39,7 +36,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&o.Keep, "keep", nil, "leave alone the variables and functions that match `PATTERN` (repeatable)")
 	flags.StringArrayVar(&o.libraries, "with", nil, "take the bodies of declared functions from `FILE` (repeatable)")
 	addBudgets(flags, &o.MaxSteps, &o.MaxMemory, globalopt.DefaultMaxSteps, globalopt.DefaultMaxMemory)
-	flags.Var(&quantity{&o.maxGrowth, 1024}, "max-growth", "bytes of data that one constructor may add (default in proportion to its steps)")
+	flags.Var(quantity.Bytes(&o.maxGrowth), "max-growth", "bytes of data that one constructor may add (default in proportion to its steps)")
 	flags.BoolVar(&o.requireAll, "require-all", false, "exit 1 if any start-up work is left")
 	flags.StringVar(&o.report, "report", "", "write the report to `FILE`: JSON, or a page if it ends in .html")
 	flags.StringVar(&o.profile, "profile", "", "write a pprof profile of the evaluated steps to `FILE`")
@@ -59,7 +56,7 @@ func (o *options) check() error {
 // forLibrary completes the options, with the files of --with.
 func (o *options) forLibrary(ctx context.Context) (globalopt.Options, error) {
 	settings := o.Options
-	if settings.MaxGrowth = int64(o.maxGrowth); o.maxGrowth == unlimited {
+	if settings.MaxGrowth = int64(o.maxGrowth); o.maxGrowth == quantity.Unlimited {
 		settings.MaxGrowth = -1
 	}
 	for _, path := range o.libraries {
@@ -83,8 +80,8 @@ func addTrace(flags *pflag.FlagSet, trace *bool) {
 // addBudgets registers the budgets. A default of 0 leaves the choice to the evaluator.
 func addBudgets(flags *pflag.FlagSet, steps, memory *uint64, defaultSteps, defaultMemory uint64) {
 	*steps, *memory = defaultSteps, defaultMemory
-	flags.Var(&quantity{steps, 1000}, "max-steps", "instructions to evaluate; takes k, M and G, or unlimited")
-	flags.Var(&quantity{memory, 1024}, "max-memory", "bytes of memory to evaluate with; takes k, M and G, or unlimited")
+	flags.Var(quantity.Count(steps), "max-steps", "instructions to evaluate; takes k, M and G, or unlimited")
+	flags.Var(quantity.Bytes(memory), "max-memory", "bytes of memory to evaluate with; takes k, M and G, or unlimited")
 }
 
 // A choice is a flag with two values, of which the default is its type's zero.
@@ -119,54 +116,5 @@ func (c *choice[T]) Set(text string) error {
 	default:
 		return fmt.Errorf("choose %s or %s", c.off, c.on)
 	}
-	return nil
-}
-
-// unlimited is a budget that cannot run out, with room left for the sums made from it.
-const unlimited = math.MaxInt64 / 2
-
-// A quantity is a flag that holds a positive number, such as 500000, 2G, 64MiB or unlimited.
-type quantity struct {
-	value *uint64
-	base  uint64 // of the suffixes
-}
-
-const suffixes = "kMGT"
-
-func (q *quantity) Type() string { return "N" }
-
-func (q *quantity) String() string {
-	n, suffix := *q.value, ""
-	if n == unlimited {
-		return "unlimited"
-	}
-	for i := 0; i < len(suffixes) && n > 0 && n%q.base == 0; i++ {
-		n, suffix = n/q.base, suffixes[i:i+1]
-	}
-	return strconv.FormatUint(n, 10) + suffix
-}
-
-func (q *quantity) Set(text string) error {
-	if text == "unlimited" {
-		*q.value = unlimited
-		return nil
-	}
-	digits := strings.TrimRight(text, "kKmMgGtTiB")
-	n, err := strconv.ParseUint(strings.ReplaceAll(digits, "_", ""), 10, 64)
-	suffix := strings.ToUpper(text[len(digits):])
-	if q.base == 1024 {
-		suffix = strings.TrimSuffix(strings.TrimSuffix(suffix, "IB"), "B")
-	}
-	power := 0
-	if suffix != "" {
-		power = strings.Index(strings.ToUpper(suffixes), suffix) + 1
-	}
-	if err != nil || n == 0 || len(suffix) > 1 || suffix != "" && power == 0 {
-		return errors.New("give a positive whole number, such as 500000 or 2G, or unlimited")
-	}
-	for range power {
-		n = min(n, unlimited/q.base+1) * q.base
-	}
-	*q.value = min(n, unlimited)
 	return nil
 }

@@ -1,4 +1,4 @@
-package cli
+package quantity
 
 import "testing"
 
@@ -14,8 +14,8 @@ func TestQuantity(t *testing.T) {
 		{"64MiB", 1024, 64 << 20},
 		{"3GB", 1024, 3 << 30},
 		{"12B", 1024, 12},
-		{"unlimited", 1000, unlimited},
-		{"18446744073709551615T", 1024, unlimited},
+		{"unlimited", 1000, Unlimited},
+		{"18446744073709551615T", 1024, Unlimited},
 		{"12B", 1000, 0},
 		{"1kM", 1000, 0},
 		{"1i", 1024, 0},
@@ -25,11 +25,11 @@ func TestQuantity(t *testing.T) {
 		{"", 1000, 0},
 	} {
 		var got, again uint64
-		q := quantity{&got, tt.base}
+		q := Flag{&got, tt.base}
 		if err := q.Set(tt.text); got != tt.want || (err != nil) != (tt.want == 0) {
 			t.Errorf("%q in base %d = %d, %v; want %d", tt.text, tt.base, got, err, tt.want)
 		}
-		if err := (&quantity{&again, tt.base}).Set(q.String()); got != 0 && (err != nil || again != got) {
+		if err := (&Flag{&again, tt.base}).Set(q.String()); got != 0 && (err != nil || again != got) {
 			t.Errorf("%d prints as %s, which reads as %d, %v", got, q.String(), again, err)
 		}
 	}
