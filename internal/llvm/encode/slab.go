@@ -1,6 +1,6 @@
 package encode
 
-// A slab hands out parts of larger allocations. A table's constants all live until it is written.
+// A slab carves small slices from larger allocations. A table's constants all live until it is written.
 type slab[T any] struct {
 	free []T
 	next int // the length of the next allocation; it grows, so that a small constant stays small

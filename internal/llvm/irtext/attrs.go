@@ -143,7 +143,7 @@ func (p *parser) memoryEffect() ir.MemoryEffect {
 	return effect
 }
 
-func (p *parser) attributeGroup() {
+func (p *fileScanner) attributeGroup() {
 	name := p.takeKind(groupName, "an attribute group such as #0")
 	p.expect('=')
 	p.expect('{')

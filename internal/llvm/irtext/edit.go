@@ -112,7 +112,7 @@ func (f *File) HasAddressedBlocks(g *ir.Global) bool {
 // isFollowedBy reports whether the tokens after a use start with these bytes. It accepts any text,
 // since the use may lie in a body that was never parsed.
 func (f *File) isFollowedBy(u use, starts string) bool {
-	p, at := parser{file: f, text: f.text}, int(u.end)
+	p, at := lexer{file: f, text: f.text}, int(u.end)
 	for _, start := range []byte(starts) {
 		if at = p.skipSpace(at); p.byteAt(at) != start {
 			return false

@@ -3,7 +3,7 @@ package irtext
 import "github.com/globalopt/globalopt/internal/ir"
 
 // declare names g after the current token and adds it to the module.
-func (p *parser) declare(g *ir.Global, e *entity) {
+func (p *fileScanner) declare(g *ir.Global, e *entity) {
 	f := p.file
 	e.name = p.start
 	token := p.takeKind(globalName, "a name such as @f")
@@ -18,7 +18,7 @@ func (p *parser) declare(g *ir.Global, e *entity) {
 }
 
 // qualifier reads one keyword before a global's type. It reports whether that makes g a declaration.
-func (p *parser) qualifier(g *ir.Global) (external bool) {
+func (p *fileScanner) qualifier(g *ir.Global) (external bool) {
 	switch linkage := ir.Linkage(p.token()); linkage {
 	case "external":
 		external = true
@@ -44,7 +44,7 @@ func (p *parser) qualifier(g *ir.Global) (external bool) {
 	return external
 }
 
-func (p *parser) variableOrAlias() {
+func (p *fileScanner) variableOrAlias() {
 	g, e := &ir.Global{Defined: true}, &entity{Span: ir.Span{Start: p.start}}
 	p.declare(g, e)
 	p.expect('=')
@@ -81,7 +81,7 @@ func (p *parser) variableOrAlias() {
 	p.file.entities = append(p.file.entities, e)
 }
 
-func (p *parser) variableDefinition(g *ir.Global, e *entity) {
+func (p *fileScanner) variableDefinition(g *ir.Global, e *entity) {
 	e.typ.Start = p.start
 	g.Content = p.valueType()
 	e.typ.End = p.last
@@ -93,7 +93,7 @@ func (p *parser) variableDefinition(g *ir.Global, e *entity) {
 }
 
 // aliasDefinition returns the address space of the target.
-func (p *parser) aliasDefinition(g *ir.Global, e *entity) (space int) {
+func (p *fileScanner) aliasDefinition(g *ir.Global, e *entity) (space int) {
 	g.Content = p.typ()
 	p.expect(',')
 	e.value.Start = p.start
@@ -107,7 +107,7 @@ func (p *parser) aliasDefinition(g *ir.Global, e *entity) (space int) {
 	return space
 }
 
-func (p *parser) variableProperties(g *ir.Global, e *entity) {
+func (p *fileScanner) variableProperties(g *ir.Global, e *entity) {
 	for p.accept(',') {
 		switch {
 		case p.property(g, e):
@@ -124,7 +124,7 @@ func (p *parser) variableProperties(g *ir.Global, e *entity) {
 }
 
 // property reads one of the properties that variables and functions share, if there is one.
-func (p *parser) property(g *ir.Global, e *entity) bool {
+func (p *fileScanner) property(g *ir.Global, e *entity) bool {
 	switch {
 	case p.kind == metadataName && p.peek() != '=':
 		if kind, operand := p.attachment(); kind == "!dbg" && e.debug.End == 0 {
@@ -149,7 +149,7 @@ func (p *parser) property(g *ir.Global, e *entity) bool {
 	return true
 }
 
-func (p *parser) headerAttribute(g *ir.Global, e *entity) {
+func (p *fileScanner) headerAttribute(g *ir.Global, e *entity) {
 	if p.kind == groupName {
 		e.groups = append(e.groups, p.take())
 	} else {
@@ -157,7 +157,7 @@ func (p *parser) headerAttribute(g *ir.Global, e *entity) {
 	}
 }
 
-func (p *parser) function() {
+func (p *fileScanner) function() {
 	g, e := &ir.Global{Kind: ir.Function}, &entity{Span: ir.Span{Start: p.start}}
 	g.Defined = p.take() == "define"
 	for p.kind == metadataName && p.property(g, e) {
@@ -194,7 +194,7 @@ func (p *parser) parameters(t *ir.Type, named func(ir.ParamAttrs)) {
 	})
 }
 
-func (p *parser) functionProperties(g *ir.Global, e *entity) {
+func (p *fileScanner) functionProperties(g *ir.Global, e *entity) {
 	space := p.file.Module.Layout.ProgramSpace
 	for attached := false; ; {
 		if !attached {

@@ -27,8 +27,8 @@ const (
 	recordName   // #dbg_value
 )
 
-// A parser reads tokens from one place in a file. It reports bad input by panicking with an *ir.Error.
-type parser struct {
+// A lexer reads tokens from one place in a file. It reports bad input by panicking with an *ir.Error.
+type lexer struct {
 	file       *File
 	text       string
 	kind       tokenKind
@@ -36,18 +36,24 @@ type parser struct {
 	last       int // where the previous token ended
 	depth      int
 	scanning   bool // the first pass, which records uses and may meet types before their definitions
-	inBody     bool
+}
+
+// A parser reads the types, constants and attributes that may occur anywhere in a file. A
+// [fileScanner] adds what stands at the top level, and a [bodyParser] adds instructions.
+type parser struct {
+	lexer
+	inBody bool
 }
 
 func (f *File) parserAt(offset int) *parser {
-	p := &parser{file: f, text: f.text}
+	p := &parser{lexer: lexer{file: f, text: f.text}}
 	p.seek(offset)
 	return p
 }
 
-func (p *parser) seek(offset int) {
-	p.end = offset
-	p.next()
+func (l *lexer) seek(offset int) {
+	l.end = offset
+	l.next()
 }
 
 const (
@@ -74,62 +80,62 @@ var byteClass = func() (class [256]uint8) {
 func isDigit(c byte) bool { return c-'0' < 10 }
 
 // span returns the end of the run of bytes of a class that starts at i.
-func (p *parser) span(i int, class uint8) int {
-	text := p.text
+func (l *lexer) span(i int, class uint8) int {
+	text := l.text
 	for i < len(text) && byteClass[text[i]]&class != 0 {
 		i++
 	}
 	return i
 }
 
-func (p *parser) byteAt(i int) byte {
-	if i < len(p.text) {
-		return p.text[i]
+func (l *lexer) byteAt(i int) byte {
+	if i < len(l.text) {
+		return l.text[i]
 	}
 	return 0
 }
 
-func (p *parser) token() string { return p.text[p.start:p.end] }
+func (l *lexer) token() string { return l.text[l.start:l.end] }
 
-func (p *parser) next() {
-	p.last = p.end
-	i := p.skipSpace(p.end)
-	p.start = i
-	if i == len(p.text) {
-		p.kind, p.end = endOfFile, i
+func (l *lexer) next() {
+	l.last = l.end
+	i := l.skipSpace(l.end)
+	l.start = i
+	if i == len(l.text) {
+		l.kind, l.end = endOfFile, i
 		return
 	}
-	switch c := p.text[i]; c {
+	switch c := l.text[i]; c {
 	case '%':
-		p.kind, p.end = localName, p.nameEnd(i)
+		l.kind, l.end = localName, l.nameEnd(i)
 	case '@':
-		p.kind, p.end = globalName, p.globalEnd(i)
+		l.kind, l.end = globalName, l.globalEnd(i)
 	case '!':
-		p.lexMetadata(i)
+		l.lexMetadata(i)
 	case '#':
-		p.kind, p.end = recordName, p.span(i+1, nameByte)
-		if isDigit(p.byteAt(i + 1)) {
-			p.kind = groupName
+		l.kind, l.end = recordName, l.span(i+1, nameByte)
+		if isDigit(l.byteAt(i + 1)) {
+			l.kind = groupName
 		}
 	case '"':
-		p.kind, p.end = quoted, p.stringEnd(i)
-		if p.byteAt(p.end) == ':' {
-			p.kind, p.end = label, p.end+1
+		l.kind, l.end = quoted, l.stringEnd(i)
+		if l.byteAt(l.end) == ':' {
+			l.kind, l.end = label, l.end+1
 		}
 	case '(', ')', '[', ']', '{', '}', '<', '>', ',', '=', '*', '^', '|', ':':
-		p.kind, p.end = tokenKind(c), i+1
+		l.kind, l.end = tokenKind(c), i+1
 	default:
-		p.lexBare(i)
+		l.lexBare(i)
 	}
 }
 
-func (p *parser) skipSpace(i int) int {
+func (l *lexer) skipSpace(i int) int {
 	for {
-		i = p.span(i, spaceByte)
-		if c := p.byteAt(i); c != ';' && c != '/' {
+		i = l.span(i, spaceByte)
+		if c := l.byteAt(i); c != ';' && c != '/' {
 			return i
 		}
-		end := p.commentEnd(i)
+		end := l.commentEnd(i)
 		if end == i {
 			return i
 		}
@@ -138,8 +144,8 @@ func (p *parser) skipSpace(i int) int {
 }
 
 // commentEnd returns the end of the comment at i, or i if there is none.
-func (p *parser) commentEnd(i int) int {
-	rest := p.text[i:]
+func (l *lexer) commentEnd(i int) int {
+	rest := l.text[i:]
 	switch {
 	case rest[0] == ';':
 		n := strings.IndexByte(rest, '\n')
@@ -153,85 +159,85 @@ func (p *parser) commentEnd(i int) int {
 	case strings.HasPrefix(rest, "/*"):
 		n := strings.Index(rest[2:], "*/")
 		if n < 0 {
-			p.failAt(i, "the comment is not closed")
+			l.failAt(i, "the comment is not closed")
 		}
 		return i + n + 4
 	}
 	return i
 }
 
-func (p *parser) stringEnd(open int) int {
-	n := strings.IndexByte(p.text[open+1:], '"')
+func (l *lexer) stringEnd(open int) int {
+	n := strings.IndexByte(l.text[open+1:], '"')
 	if n < 0 {
-		p.failAt(open, "the string is not closed")
+		l.failAt(open, "the string is not closed")
 	}
 	return open + n + 2
 }
 
-func (p *parser) nameEnd(sigil int) int {
-	if p.byteAt(sigil+1) == '"' {
-		return p.stringEnd(sigil + 1)
+func (l *lexer) nameEnd(sigil int) int {
+	if l.byteAt(sigil+1) == '"' {
+		return l.stringEnd(sigil + 1)
 	}
-	end := p.span(sigil+1, nameByte)
+	end := l.span(sigil+1, nameByte)
 	if end == sigil+1 {
-		p.failAt(sigil, "expected a name after %c", p.text[sigil])
+		l.failAt(sigil, "expected a name after %c", l.text[sigil])
 	}
 	return end
 }
 
-func (p *parser) globalEnd(sigil int) int {
-	end := p.nameEnd(sigil)
-	if f := p.file; p.scanning && (len(f.uses) == 0 || int(f.uses[len(f.uses)-1].start) < sigil) {
+func (l *lexer) globalEnd(sigil int) int {
+	end := l.nameEnd(sigil)
+	if f := l.file; l.scanning && (len(f.uses) == 0 || int(f.uses[len(f.uses)-1].start) < sigil) {
 		f.uses = append(f.uses, use{start: int32(sigil), end: int32(end)})
 	}
 	return end
 }
 
-func (p *parser) lexMetadata(i int) {
-	end := p.span(i+1, nameByte)
-	for p.byteAt(end) == '\\' {
-		end = p.span(end+1, nameByte)
+func (l *lexer) lexMetadata(i int) {
+	end := l.span(i+1, nameByte)
+	for l.byteAt(end) == '\\' {
+		end = l.span(end+1, nameByte)
 	}
-	p.kind, p.end = metadataName, end
+	l.kind, l.end = metadataName, end
 	if end == i+1 {
-		p.kind = '!'
-	} else if p.scanning {
-		p.noteMetadata(i)
+		l.kind = '!'
+	} else if l.scanning {
+		l.noteMetadata(i)
 	}
 }
 
 // lexBare reads a word, number, label, comdat name or byte string.
-func (p *parser) lexBare(i int) {
-	c, end := p.text[i], p.span(i, nameByte)
+func (l *lexer) lexBare(i int) {
+	c, end := l.text[i], l.span(i, nameByte)
 	switch {
-	case end > i && p.byteAt(end) == ':':
-		p.kind, p.end = label, end+1
+	case end > i && l.byteAt(end) == ':':
+		l.kind, l.end = label, end+1
 	case c == '$':
-		p.kind, p.end = comdatName, p.nameEnd(i)
-	case c == 'c' && end == i+1 && p.byteAt(end) == '"':
-		p.kind, p.end = byteString, p.stringEnd(end)
+		l.kind, l.end = comdatName, l.nameEnd(i)
+	case c == 'c' && end == i+1 && l.byteAt(end) == '"':
+		l.kind, l.end = byteString, l.stringEnd(end)
 	case isDigit(c) || c == '-' || c == '+':
-		end = p.span(i+1, nameByte)
-		if p.byteAt(end) == '+' && p.text[end-1]|0x20 == 'e' {
-			end = p.span(end+1, digitByte)
-		} else if p.text[end-1] == 'x' && allDigits(p.text[i:end-1]) {
+		end = l.span(i+1, nameByte)
+		if l.byteAt(end) == '+' && l.text[end-1]|0x20 == 'e' {
+			end = l.span(end+1, digitByte)
+		} else if l.text[end-1] == 'x' && allDigits(l.text[i:end-1]) {
 			end-- // as in [4x i8]
 		}
-		p.kind, p.end = number, end
+		l.kind, l.end = number, end
 	case end > i:
-		p.kind, p.end = word, end
+		l.kind, l.end = word, end
 	default:
-		if r, size := utf8.DecodeRuneInString(p.text[i:]); size > 1 {
-			p.failAt(i, "unexpected character %#U", r)
+		if r, size := utf8.DecodeRuneInString(l.text[i:]); size > 1 {
+			l.failAt(i, "unexpected character %#U", r)
 		}
-		p.failAt(i, "unexpected character %q", p.text[i:i+1])
+		l.failAt(i, "unexpected character %q", l.text[i:i+1])
 	}
 }
 
 // skipGroup moves past the bracket that closes the current one, without making tokens.
-func (p *parser) skipGroup() {
-	text, depth := p.text, 0
-	for i := p.start; i < len(text); i++ {
+func (l *lexer) skipGroup() {
+	text, depth := l.text, 0
+	for i := l.start; i < len(text); i++ {
 		if i = nextNotable(text, i); i == len(text) {
 			break
 		}
@@ -240,20 +246,20 @@ func (p *parser) skipGroup() {
 			depth++
 		case ')', ']', '}':
 			if depth--; depth == 0 {
-				p.closeGroup(i)
+				l.closeGroup(i)
 				return
 			}
 		case '"':
-			i = p.noteString(i) - 1
+			i = l.noteString(i) - 1
 		case '@':
-			i = p.globalEnd(i) - 1
+			i = l.globalEnd(i) - 1
 		case '!':
-			i = p.noteMetadata(i) - 1
+			i = l.noteMetadata(i) - 1
 		default:
-			i = max(i, p.commentEnd(i)-1)
+			i = max(i, l.commentEnd(i)-1)
 		}
 	}
-	p.fail("the file ends before this %q is closed", p.token())
+	l.fail("the file ends before this %q is closed", l.token())
 }
 
 // nextNotable looks at four bytes a turn, which takes the scan of a 14 MB module from 53 to 37 ms.
@@ -271,120 +277,120 @@ func nextNotable(text string, i int) int {
 }
 
 // noteString returns the end of a string. If a comma and a string follow, it is inline assembly and they are its constraints.
-func (p *parser) noteString(open int) int {
-	end := p.stringEnd(open)
-	if next := p.skipSpace(end); p.scanning && p.byteAt(next) == ',' && p.byteAt(p.skipSpace(next+1)) == '"' {
-		p.file.inlineAsm = append(p.file.inlineAsm, p.text[open+1:end-1])
+func (l *lexer) noteString(open int) int {
+	end := l.stringEnd(open)
+	if next := l.skipSpace(end); l.scanning && l.byteAt(next) == ',' && l.byteAt(l.skipSpace(next+1)) == '"' {
+		l.file.inlineAsm = append(l.file.inlineAsm, l.text[open+1:end-1])
 	}
 	return end
 }
 
-func (p *parser) closeGroup(at int) {
-	if want := ")]}"[strings.IndexByte("([{", p.text[p.start])]; p.text[at] != want {
-		p.failAt(at, "expected %q, found %q", string(want), p.text[at:at+1])
+func (l *lexer) closeGroup(at int) {
+	if want := ")]}"[strings.IndexByte("([{", l.text[l.start])]; l.text[at] != want {
+		l.failAt(at, "expected %q, found %q", string(want), l.text[at:at+1])
 	}
-	p.seek(at + 1)
+	l.seek(at + 1)
 }
 
 // skipParens skips the arguments of a keyword, if it has any.
-func (p *parser) skipParens() {
-	if p.kind == '(' {
-		p.skipGroup()
+func (l *lexer) skipParens() {
+	if l.kind == '(' {
+		l.skipGroup()
 	}
 }
 
 // onNewLine reports whether the current token is the first of its line.
-func (p *parser) onNewLine() bool { return strings.ContainsAny(p.text[p.last:p.start], "\r\n") }
+func (l *lexer) onNewLine() bool { return strings.ContainsAny(l.text[l.last:l.start], "\r\n") }
 
 // peek returns the first byte of the next token.
-func (p *parser) peek() byte { return p.byteAt(p.skipSpace(p.end)) }
+func (l *lexer) peek() byte { return l.byteAt(l.skipSpace(l.end)) }
 
-func (p *parser) take() string {
-	text := p.token()
-	p.next()
+func (l *lexer) take() string {
+	text := l.token()
+	l.next()
 	return text
 }
 
-func (p *parser) accept(kind tokenKind) bool {
-	if p.kind != kind {
+func (l *lexer) accept(kind tokenKind) bool {
+	if l.kind != kind {
 		return false
 	}
-	p.next()
+	l.next()
 	return true
 }
 
-func (p *parser) expect(kind tokenKind) {
-	if !p.accept(kind) {
-		p.unexpected(strconv.Quote(string(rune(kind))))
+func (l *lexer) expect(kind tokenKind) {
+	if !l.accept(kind) {
+		l.unexpected(strconv.Quote(string(rune(kind))))
 	}
 }
 
-func (p *parser) isWord(text string) bool { return p.kind == word && p.token() == text }
+func (l *lexer) isWord(text string) bool { return l.kind == word && l.token() == text }
 
-func (p *parser) acceptWord(text string) bool {
-	if !p.isWord(text) {
+func (l *lexer) acceptWord(text string) bool {
+	if !l.isWord(text) {
 		return false
 	}
-	p.next()
+	l.next()
 	return true
 }
 
-func (p *parser) expectWord(text string) {
-	if !p.acceptWord(text) {
-		p.unexpected(strconv.Quote(text))
+func (l *lexer) expectWord(text string) {
+	if !l.acceptWord(text) {
+		l.unexpected(strconv.Quote(text))
 	}
 }
 
 // takeKind returns the current token, which must be of the kind that what describes.
-func (p *parser) takeKind(kind tokenKind, what string) string {
-	if p.kind != kind {
-		p.unexpected(what)
+func (l *lexer) takeKind(kind tokenKind, what string) string {
+	if l.kind != kind {
+		l.unexpected(what)
 	}
-	return p.take()
+	return l.take()
 }
 
-func (p *parser) unsigned(bits int) uint64 {
-	n, err := strconv.ParseUint(p.token(), 10, bits)
-	if p.kind != number || err != nil {
-		p.unexpected(fmt.Sprintf("an unsigned number of at most %d bits", bits))
+func (l *lexer) unsigned(bits int) uint64 {
+	n, err := strconv.ParseUint(l.token(), 10, bits)
+	if l.kind != number || err != nil {
+		l.unexpected(fmt.Sprintf("an unsigned number of at most %d bits", bits))
 	}
-	p.next()
+	l.next()
 	return n
 }
 
-func (p *parser) stringLiteral() string {
-	text := p.takeKind(quoted, "a string")
+func (l *lexer) stringLiteral() string {
+	text := l.takeKind(quoted, "a string")
 	return unescape(text[1 : len(text)-1])
 }
 
 // list calls item for each comma-separated item, and moves past the closing bracket.
-func (p *parser) list(closer tokenKind, item func()) {
-	if p.accept(closer) {
+func (l *lexer) list(closer tokenKind, item func()) {
+	if l.accept(closer) {
 		return
 	}
-	for item(); p.accept(','); {
+	for item(); l.accept(','); {
 		item()
 	}
-	p.expect(closer)
+	l.expect(closer)
 }
 
-func (p *parser) enter() {
-	if p.depth++; p.depth > MaxNesting {
-		p.fail("nesting is deeper than the limit of %d levels", MaxNesting)
+func (l *lexer) enter() {
+	if l.depth++; l.depth > MaxNesting {
+		l.fail("nesting is deeper than the limit of %d levels", MaxNesting)
 	}
 }
 
-func (p *parser) leave() { p.depth-- }
+func (l *lexer) leave() { l.depth-- }
 
-func (p *parser) unexpected(want string) {
-	if p.kind == endOfFile {
-		p.fail("expected %s, found the end of the file", want)
+func (l *lexer) unexpected(want string) {
+	if l.kind == endOfFile {
+		l.fail("expected %s, found the end of the file", want)
 	}
-	p.fail("expected %s, found %.40q", want, p.token())
+	l.fail("expected %s, found %.40q", want, l.token())
 }
 
-func (p *parser) fail(format string, args ...any) { p.failAt(p.start, format, args...) }
+func (l *lexer) fail(format string, args ...any) { l.failAt(l.start, format, args...) }
 
-func (p *parser) failAt(offset int, format string, args ...any) {
-	panic(&ir.Error{Pos: p.file.position(offset), Message: fmt.Sprintf(format, args...)})
+func (l *lexer) failAt(offset int, format string, args ...any) {
+	panic(&ir.Error{Pos: l.file.position(offset), Message: fmt.Sprintf(format, args...)})
 }

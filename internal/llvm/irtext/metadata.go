@@ -19,26 +19,26 @@ type metadataIndex struct {
 type metadataNode struct{ number, offset int32 }
 
 // noteMetadata records the mention of a numbered node at offset, and returns where its digits end.
-func (p *parser) noteMetadata(offset int) int {
-	text, n, i := p.text, 0, offset+1
+func (l *lexer) noteMetadata(offset int) int {
+	text, n, i := l.text, 0, offset+1
 	for ; i < len(text) && isDigit(text[i]); i++ {
 		n = min(n, 1<<27)*10 + int(text[i]-'0')
 	}
-	if index := &p.file.metadata; n >= index.highestUse && i > offset+1 && p.scanning {
+	if index := &l.file.metadata; n >= index.highestUse && i > offset+1 && l.scanning {
 		index.highestUse, index.highestUser = n+1, offset
 	}
 	return i
 }
 
 // checkMetadata catches a file that was cut off between two nodes.
-func (p *parser) checkMetadata() {
+func (p *fileScanner) checkMetadata() {
 	if index := &p.file.metadata; index.highestUse > index.limit {
 		p.seek(index.highestUser)
 		p.fail("the metadata %s is not defined", p.token())
 	}
 }
 
-func (p *parser) metadataDefinition() {
+func (p *fileScanner) metadataDefinition() {
 	start := p.start
 	name := p.take()[1:]
 	p.expect('=')

@@ -6,6 +6,10 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
+// A fileScanner reads what stands at the top level of a file. It skips bodies and initializers,
+// which are parsed only when something asks for them.
+type fileScanner struct{ parser }
+
 // scanFile makes the one pass over the whole text.
 func scanFile(name, text string, forceOpaque bool) (_ *File, err error) {
 	defer catch(&err)
@@ -24,7 +28,7 @@ func scanFile(name, text string, forceOpaque bool) (_ *File, err error) {
 		},
 	}
 	f.Module = &ir.Module{Loader: f}
-	p := &parser{file: f, text: text, scanning: true}
+	p := &fileScanner{parser{lexer: lexer{file: f, text: text, scanning: true}}}
 	p.setLayout("")
 	for p.seek(f.start()); p.kind != endOfFile; {
 		p.topLevel()
@@ -39,7 +43,7 @@ func scanFile(name, text string, forceOpaque bool) (_ *File, err error) {
 	return f, nil
 }
 
-func (p *parser) topLevel() {
+func (p *fileScanner) topLevel() {
 	switch start := p.start; {
 	case p.kind == metadataName:
 		p.metadataDefinition()
@@ -83,7 +87,7 @@ func isTopLevelWord(name string) bool {
 	return false
 }
 
-func (p *parser) target() {
+func (p *fileScanner) target() {
 	isTriple := p.acceptWord("triple")
 	if !isTriple {
 		p.expectWord("datalayout")
@@ -96,7 +100,7 @@ func (p *parser) target() {
 	}
 }
 
-func (p *parser) setLayout(spec string) {
+func (p *fileScanner) setLayout(spec string) {
 	layout, err := ir.ParseLayout(spec)
 	if err != nil {
 		p.failAt(p.last-1, "%v", err)
@@ -105,7 +109,7 @@ func (p *parser) setLayout(spec string) {
 }
 
 // moduleAsm reads a run of module asm lines.
-func (p *parser) moduleAsm() {
+func (p *fileScanner) moduleAsm() {
 	var code strings.Builder
 	for more := true; more; more = p.acceptWord("module") {
 		p.expectWord("asm")
@@ -123,7 +127,7 @@ func (p *parser) skipUseListOrder() {
 	p.skipGroup()
 }
 
-func (p *parser) skipSummaryEntry() {
+func (p *fileScanner) skipSummaryEntry() {
 	p.unsigned(32)
 	p.expect('=')
 	p.takeKind(label, "a kind of summary entry")
@@ -140,7 +144,7 @@ func (p *parser) requireGroup(opener tokenKind) {
 }
 
 // resolveUses binds every @name to its global.
-func (p *parser) resolveUses() {
+func (p *fileScanner) resolveUses() {
 	f := p.file
 	for i := range f.uses {
 		u := &f.uses[i]
@@ -179,7 +183,7 @@ func (f *File) divideUses() {
 var undeclaredType = &ir.Type{Kind: ir.FuncKind, Elem: ir.Void, Variadic: true}
 
 // hasTypedPointers decides the dialect by the headers, or else by the first pointer in the text.
-func (p *parser) hasTypedPointers() bool {
+func (p *fileScanner) hasTypedPointers() bool {
 	types := &p.file.types
 	if types.sawOpaque || types.sawTyped || !strings.Contains(p.text, "*") {
 		types.forceOpaque = types.sawOpaque || !types.sawTyped
@@ -193,7 +197,7 @@ func (p *parser) hasTypedPointers() bool {
 }
 
 // finishGlobals fills in what may be defined later in the file than the global itself.
-func (p *parser) finishGlobals() {
+func (p *fileScanner) finishGlobals() {
 	f := p.file
 	for i, g := range f.Module.Globals {
 		e := f.entities[i]

@@ -297,7 +297,7 @@ func (p *parser) namedType() *namedType {
 	return named
 }
 
-func (p *parser) typeDefinition() {
+func (p *fileScanner) typeDefinition() {
 	start, known := p.start, len(p.file.types.order)
 	named := p.namedType()
 	usedBefore := len(p.file.types.order) == known
@@ -322,7 +322,7 @@ func (p *parser) typeDefinition() {
 }
 
 // checkTypes refuses named types that are undefined, contain themselves or nest too deeply.
-func (p *parser) checkTypes() {
+func (p *fileScanner) checkTypes() {
 	depths := map[*ir.Type]int{}
 	for _, named := range p.file.types.order {
 		if !named.defined {
@@ -332,7 +332,7 @@ func (p *parser) checkTypes() {
 	}
 }
 
-func (p *parser) typeDepth(t *ir.Type, depths map[*ir.Type]int, offset int) int {
+func (p *fileScanner) typeDepth(t *ir.Type, depths map[*ir.Type]int, offset int) int {
 	const inProgress = -1
 	if t.Kind != ir.StructKind && t.Kind != ir.ArrayKind {
 		return 0

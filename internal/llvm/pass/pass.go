@@ -68,7 +68,7 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, shares, err := settle(ctx, f.Module, o, options)
+	p, shares, err := evaluateAndWeigh(ctx, f.Module, o, options)
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +84,8 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 	return &Result{Plan: p, Output: output, BytesAdded: shares.bytesAdded}, nil
 }
 
-// settle evaluates until no part of the plan is a bad bargain. Each round sets more aside.
-func settle(ctx context.Context, module *ir.Module, o Options, options partial.Options) (*plan.Plan, *shares, error) {
+// evaluateAndWeigh evaluates until no part of the plan costs more than it saves. Each round sets more aside.
+func evaluateAndWeigh(ctx context.Context, module *ir.Module, o Options, options partial.Options) (*plan.Plan, *shares, error) {
 	const patience = 8
 	staticHeap := o.StaticHeap && rewrite.AllowsStaticHeap(module)
 	if staticHeap {

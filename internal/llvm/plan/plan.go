@@ -132,7 +132,7 @@ const (
 	VariableFolded
 )
 
-// A Variable is the story of one variable that start-up code sets.
+// A Variable says what became of one variable that start-up code sets.
 type Variable struct {
 	Global      *ir.Global
 	Constructor *Constructor // the first that sets it

@@ -97,7 +97,7 @@ func (s *startup) addressOf(g *ir.Global) ir.Value {
 		return s.start(g)
 	case b.Static:
 		return &ir.Address{Typ: s.bytePointer, Base: b.base, Offset: int64(b.offset)}
-	case b.address != nil && b.home.stage.Constructor == s.stage.Constructor:
+	case b.address != nil && b.rebuiltBy.stage.Constructor == s.stage.Constructor:
 		return b.address
 	default:
 		if s.loaded == nil {

@@ -56,7 +56,7 @@ func (r *rewriter) bindBlocks(c *plan.Constructor) {
 				if !ok || r.blocks[a.Base] == nil {
 					continue
 				}
-				s := r.blocks[a.Base].home // its code comes before every use within its constructor
+				s := r.blocks[a.Base].rebuiltBy // its code comes before every use within its constructor
 				if s == nil || s.stage.Constructor != c {
 					s = r.startups[c.Stages[0]]
 				}

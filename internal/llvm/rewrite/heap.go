@@ -14,15 +14,15 @@ import (
 // MaxSeparateBlocks is how many blocks may each have a variable, or code, of their own.
 const MaxSeparateBlocks = 2000
 
-// A block is a heap block and where it goes: into data, or into its home's start-up code.
+// A block is a heap block and where it goes: into data, or into the start-up code that rebuilds it.
 type block struct {
 	*plan.Block
 
 	base   *ir.Global // the variable that holds a static block
 	offset uint64
 
-	home    *startup
-	address ir.Value // in home's code; nil if a loop allocates the block
+	rebuiltBy *startup // nil for a static block
+	address   ir.Value // in that code; nil if a loop allocates the block
 }
 
 func (r *rewriter) placeBlocks(o Options) error {
@@ -48,10 +48,10 @@ func (r *rewriter) placeBlocks(o Options) error {
 		fill, freed = append(fill, arena), nil
 	}
 	for _, b := range freed {
-		if b.home = r.startups[b.Stage]; b.home == nil {
+		if b.rebuiltBy = r.startups[b.Stage]; b.rebuiltBy == nil {
 			return fmt.Errorf("a heap block of %d bytes has no constructor to build it", b.Image.Size)
 		}
-		b.home.blocks = append(b.home.blocks, b)
+		b.rebuiltBy.blocks = append(b.rebuiltBy.blocks, b)
 	}
 	for _, a := range fill {
 		r.setImage(a.global, a.image)
@@ -133,7 +133,7 @@ func (r *rewriter) link(image *plan.Image) (linked *plan.Image, late []plan.Relo
 	return linked, late
 }
 
-// A slotTable is an array of addresses, for loops and for constructors other than a block's home.
+// A slotTable is an array of addresses, for loops and for constructors other than the one that rebuilds a block.
 type slotTable struct {
 	global *ir.Global
 	image  plan.Image
@@ -155,13 +155,13 @@ func (r *rewriter) newSlot(g *ir.Global) int {
 	return t.index[g]
 }
 
-// slot returns the index of the slot that holds g's address once g's home has built it.
+// slot returns the index of the slot that holds g's address once g has been built.
 func (r *rewriter) slot(g *ir.Global) int {
 	i, ok := r.slots.index[g]
 	if !ok {
 		i = r.newSlot(g)
 		if b := r.blocks[g]; b != nil {
-			b.home.store(b.address, r.slotAddress(i), 0)
+			b.rebuiltBy.store(b.address, r.slotAddress(i), 0)
 		}
 	}
 	return i

@@ -54,7 +54,7 @@ func (s *startup) rebuild() {
 func (s *startup) contents(b *block) (image *plan.Image, late []plan.Reloc) {
 	image, late = s.link(b.Image)
 	for _, reloc := range late {
-		last := s.rewriter.blocks[reloc.Target].home
+		last := s.rewriter.blocks[reloc.Target].rebuiltBy
 		if last.order < s.order {
 			last = s
 		}

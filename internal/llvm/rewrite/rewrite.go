@@ -107,8 +107,8 @@ func (r *rewriter) setImage(g *ir.Global, image *plan.Image) bool {
 	image, late := r.link(image)
 	r.edit.SetInit(g, encode.Constant(r.module, g.Content, image))
 	for _, reloc := range late {
-		home := r.blocks[reloc.Target].home
-		home.fixups = append(home.fixups, fixup{holder: g, Reloc: reloc})
+		s := r.blocks[reloc.Target].rebuiltBy
+		s.fixups = append(s.fixups, fixup{holder: g, Reloc: reloc})
 	}
 	return len(late) == 0
 }

@@ -27,7 +27,7 @@ func complexModel(multiply bool) *engine.Model {
 			z = e.quotient(a, b, c, d)
 		}
 		if l.NeedNearest(); e.status != 0 || !z[0].Is(fold.Finite) || !z[1].Is(fold.Finite) {
-			l.Settle(e.status | fold.Unknown)
+			l.CheckStatus(e.status | fold.Unknown)
 		}
 		putComplex(l, z, first > 0)
 	})

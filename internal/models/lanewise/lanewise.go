@@ -186,7 +186,7 @@ func (l *Lane) Put(z fold.Int, status fold.Status) {
 			status |= arith.FastMathStatus(l.Inst.Flags, x)
 		}
 	}
-	l.Settle(status)
+	l.CheckStatus(status)
 	var buf [2]engine.Value
 	words := l.AppendWords(buf[:0], z)
 	if status&fold.Poison != 0 {

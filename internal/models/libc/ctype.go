@@ -29,8 +29,8 @@ func ctypeFunctions() table {
 	t := table{
 		"isascii": {takes(ignores), func(c call) { c.ReturnBool(c.Uint(0) < 0x80) }},
 		"toascii": {takes(ignores), func(c call) { c.ReturnUint(c.Uint(0) & 0x7f) }},
-		"tolower": {takes(ignores), func(c call) { c.ReturnInt(toLower(c.classifiable())) }},
-		"toupper": {takes(ignores), func(c call) { c.ReturnInt(toUpper(c.classifiable())) }},
+		"tolower": {takes(ignores), func(c call) { c.ReturnInt(toLower(classifiable(c))) }},
+		"toupper": {takes(ignores), func(c call) { c.ReturnInt(toUpper(classifiable(c))) }},
 
 		"__ctype_b_loc":       {takes(), ctypeTable(2, func(c call, char int64) int64 { return c.mask(classesOf(char)) })},
 		"__ctype_tolower_loc": {takes(), ctypeTable(4, func(_ call, char int64) int64 { return toLower(char) })},
@@ -41,7 +41,7 @@ func ctypeFunctions() table {
 		"isupper": upper, "islower": lower, "isalpha": alpha, "isdigit": digit, "isxdigit": xdigit, "isspace": space,
 		"isprint": printable, "isgraph": graph, "isblank": blank, "iscntrl": control, "ispunct": punct, "isalnum": alnum,
 	} {
-		t[name] = function{takes(ignores), func(c call) { c.returnClass(classesOf(c.classifiable()) & wanted) }}
+		t[name] = function{takes(ignores), func(c call) { c.returnClass(classesOf(classifiable(c)) & wanted) }}
 	}
 	return t
 }
@@ -75,7 +75,7 @@ func classesOf(char int64) (set class) {
 }
 
 // classifiable returns the argument of a ctype function.
-func (c call) classifiable() int64 {
+func classifiable(c call) int64 {
 	c.NeedLocale()
 	char := c.Int(0)
 	switch {

@@ -17,19 +17,19 @@ type input struct {
 const sawEnd = 0x10
 
 func inputFunctions() table {
-	getc := function{takes(escapes), func(c call) { c.returnChar(c.stream(0)) }}
-	getdelim := function{takes(escapes, escapes, ignores, escapes), func(c call) { c.readDelimited(byte(c.Uint(2)), c.stream(3)) }}
+	getc := function{takes(escapes), func(c call) { returnChar(c, c.stream(0)) }}
+	getdelim := function{takes(escapes, escapes, ignores, escapes), func(c call) { readDelimited(c, byte(c.Uint(2)), c.stream(3)) }}
 	return withUnlocked(table{
-		"getchar": {takes(), func(c call) { c.returnChar(stdin) }},
+		"getchar": {takes(), func(c call) { returnChar(c, stdin) }},
 		"getc":    getc, "fgetc": getc, "__uflow": getc,
 		"ungetc":      {takes(ignores, escapes), ungetc},
-		"fgets":       {takes(escapes, ignores, escapes), func(c call) { c.readLine(c.Int(1), c.stream(2)) }},
-		"__fgets_chk": {takes(escapes, ignores, ignores, escapes), checked(1, func(c call) { c.readLine(c.Int(2), c.stream(3)) })},
-		"fread":       {takes(escapes, ignores, ignores, escapes), func(c call) { c.readItems(c.Uint(1), c.Uint(2), c.stream(3)) }},
+		"fgets":       {takes(escapes, ignores, escapes), func(c call) { readLine(c, c.Int(1), c.stream(2)) }},
+		"__fgets_chk": {takes(escapes, ignores, ignores, escapes), checked(1, func(c call) { readLine(c, c.Int(2), c.stream(3)) })},
+		"fread":       {takes(escapes, ignores, ignores, escapes), func(c call) { readItems(c, c.Uint(1), c.Uint(2), c.stream(3)) }},
 		"__fread_chk": {takes(escapes, ignores, ignores, ignores, escapes), checked(1, func(c call) {
-			c.readItems(c.Uint(2), c.Uint(3), c.stream(4))
+			readItems(c, c.Uint(2), c.Uint(3), c.stream(4))
 		})},
-		"getline":  {takes(escapes, escapes, escapes), func(c call) { c.readDelimited('\n', c.stream(2)) }},
+		"getline":  {takes(escapes, escapes, escapes), func(c call) { readDelimited(c, '\n', c.stream(2)) }},
 		"getdelim": getdelim, "__getdelim": getdelim,
 		"read":     {takes(ignores, writes, ignores), read},
 		"feof":     {takes(escapes), func(c call) { c.ReturnBool(c.LoadUint(c.file(c.stream(0)), 4) == sawEnd) }},
@@ -84,12 +84,12 @@ func (r reader) each(take func(i uint64, b byte) (more bool)) (n uint64) {
 	return n
 }
 
-func (c call) storeChar(p value, i uint64, b byte) {
+func storeChar(c call, p value, i uint64, b byte) {
 	c.reserve(i + 1)
 	c.StoreUint(p.Add(i), 1, uint64(b))
 }
 
-func (c call) returnChar(s stream) {
+func returnChar(c call, s stream) {
 	c.ReturnInt(endOfFile)
 	c.reader(s).each(func(_ uint64, b byte) bool {
 		c.ReturnUint(uint64(b))
@@ -107,11 +107,11 @@ func ungetc(c call) {
 	}
 }
 
-func (c call) readLine(size int64, s stream) {
+func readLine(c call, size int64, s stream) {
 	var n uint64
 	if size > 1 {
 		n = c.reader(s).each(func(i uint64, b byte) bool {
-			c.storeChar(c.Arg(0), i, b)
+			storeChar(c, c.Arg(0), i, b)
 			return b != '\n' && i+2 < uint64(size)
 		})
 	}
@@ -121,10 +121,10 @@ func (c call) readLine(size int64, s stream) {
 	}
 }
 
-func (c call) readItems(size, count uint64, s stream) {
+func readItems(c call, size, count uint64, s stream) {
 	if c.ReturnUint(0); size != 0 && count != 0 {
 		c.ReturnUint(c.reader(s).each(func(i uint64, b byte) bool {
-			c.storeChar(c.Arg(0), i, b)
+			storeChar(c, c.Arg(0), i, b)
 			return i+1 < product(size, count)
 		}) / size)
 	}
@@ -135,13 +135,13 @@ func read(c call) {
 	r := c.reader(stream(c.Uint(0)))
 	if c.ReturnUint(0); c.Uint(2) != 0 {
 		c.ReturnUint(r.each(func(i uint64, b byte) bool {
-			c.storeChar(c.Arg(1), i, b)
+			storeChar(c, c.Arg(1), i, b)
 			return i+1 < c.Uint(2) && r.reader.Buffered() > 0
 		}))
 	}
 }
 
-func (c call) readDelimited(delimiter byte, s stream) {
+func readDelimited(c call, delimiter byte, s stream) {
 	const firstSize = 120
 	line, size := c.LoadPointer(c.Arg(0)), uint64(0)
 	resize := func(to uint64) {
@@ -159,7 +159,7 @@ func (c call) readDelimited(delimiter byte, s stream) {
 		if i+2 > size {
 			resize(2 * size)
 		}
-		c.storeChar(line, i, b)
+		storeChar(c, line, i, b)
 		return b != delimiter
 	})
 	if c.ReturnInt(endOfFile); n > 0 {

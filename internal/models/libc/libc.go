@@ -56,8 +56,6 @@ type call struct {
 	*library
 	unit uint64 // the size of a character: more than 1 in the wide functions
 	room uint64 // how many characters the destination holds, as a _chk function is told
-	// sources collects the strings that printf reads, which its destination must not overlap.
-	sources *[]span
 }
 
 func newLibrary(m *ir.Module) *library {

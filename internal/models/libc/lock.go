@@ -11,30 +11,35 @@ import (
 
 func lockFunctions() table {
 	return table{
-		"pthread_mutex_init":        {takes(writes, reads), mutexInit},
-		"pthread_mutex_destroy":     {takes(writes), mutexDestroy},
-		"pthread_mutex_lock":        {takes(writes), blocking(call.lockMutex)},
-		"pthread_mutex_trylock":     {takes(writes), trying(call.lockMutex)},
-		"pthread_mutex_unlock":      {takes(writes), mutexUnlock},
-		"pthread_mutexattr_init":    {takes(writes), func(c call) { c.setMutexAttribute(normalMutex) }},
-		"pthread_mutexattr_settype": {takes(writes, ignores), mutexattrSettype},
-		"pthread_mutexattr_destroy": {takes(reads), func(c call) { c.needLockLayout(glibc); c.ReturnUint(0) }},
+		"pthread_mutex_init":        {takes(writes, reads), onLock(mutexInit)},
+		"pthread_mutex_destroy":     {takes(writes), onLock(mutexDestroy)},
+		"pthread_mutex_lock":        {takes(writes), onLock(blocking(lockCall.lockMutex))},
+		"pthread_mutex_trylock":     {takes(writes), onLock(trying(lockCall.lockMutex))},
+		"pthread_mutex_unlock":      {takes(writes), onLock(mutexUnlock)},
+		"pthread_mutexattr_init":    {takes(writes), onLock(func(c lockCall) { c.setMutexAttribute(normalMutex) })},
+		"pthread_mutexattr_settype": {takes(writes, ignores), onLock(mutexattrSettype)},
+		"pthread_mutexattr_destroy": {takes(reads), onLock(mutexattrDestroy)},
 
-		"pthread_rwlock_init":      {takes(writes, reads), func(c call) { c.initLock(rwlockSize) }},
-		"pthread_rwlock_destroy":   {takes(writes), func(c call) { c.rwlockState(); c.ReturnUint(0) }},
-		"pthread_rwlock_rdlock":    {takes(writes), blocking(call.lockForReading)},
-		"pthread_rwlock_tryrdlock": {takes(writes), trying(call.lockForReading)},
-		"pthread_rwlock_wrlock":    {takes(writes), blocking(call.lockForWriting)},
-		"pthread_rwlock_trywrlock": {takes(writes), trying(call.lockForWriting)},
-		"pthread_rwlock_unlock":    {takes(writes), rwlockUnlock},
+		"pthread_rwlock_init":      {takes(writes, reads), onLock(func(c lockCall) { c.initLock(rwlockSize) })},
+		"pthread_rwlock_destroy":   {takes(writes), onLock(func(c lockCall) { c.rwlockState(); c.ReturnUint(0) })},
+		"pthread_rwlock_rdlock":    {takes(writes), onLock(blocking(lockCall.lockForReading))},
+		"pthread_rwlock_tryrdlock": {takes(writes), onLock(trying(lockCall.lockForReading))},
+		"pthread_rwlock_wrlock":    {takes(writes), onLock(blocking(lockCall.lockForWriting))},
+		"pthread_rwlock_trywrlock": {takes(writes), onLock(trying(lockCall.lockForWriting))},
+		"pthread_rwlock_unlock":    {takes(writes), onLock(rwlockUnlock)},
 
-		"pthread_cond_init":      {takes(escapes, reads), func(c call) { c.initLock(conditionSize) }},
-		"pthread_cond_signal":    {takes(escapes), wakeNobody},
-		"pthread_cond_broadcast": {takes(escapes), wakeNobody},
-		"pthread_once":           {takes(escapes, escapes), once},
-		"call_once":              {takes(escapes, escapes), once},
+		"pthread_cond_init":      {takes(escapes, reads), onLock(func(c lockCall) { c.initLock(conditionSize) })},
+		"pthread_cond_signal":    {takes(escapes), onLock(wakeNobody)},
+		"pthread_cond_broadcast": {takes(escapes), onLock(wakeNobody)},
+		"pthread_once":           {takes(escapes, escapes), onLock(once)},
+		"call_once":              {takes(escapes, escapes), onLock(once)},
 	}
 }
+
+// A lockCall is a call whose first argument is a lock, or its attributes.
+type lockCall struct{ call }
+
+func onLock(eval func(lockCall)) func(call) { return func(c call) { eval(lockCall{c}) } }
 
 // glibc's layout on 64-bit targets. musl's mutex has its kind first, then its lock word.
 const (
@@ -47,7 +52,7 @@ const (
 	rwlockSize, conditionSize = 56, 48
 )
 
-func (c call) needLockLayout(known flavor) {
+func (c lockCall) needLockLayout(known flavor) {
 	if c.pointerSize != 8 || !arith.IsX8664(c.arch) && !arith.IsAArch64(c.arch) {
 		known = 0
 	}
@@ -57,25 +62,25 @@ func (c call) needLockLayout(known flavor) {
 	}
 }
 
-func (c call) word(offset uint64) uint64 { return c.LoadUint(c.Arg(0).Add(offset), 4) }
-func (c call) setWord(offset, n uint64)  { c.StoreUint(c.Arg(0).Add(offset), 4, n) }
+func (c lockCall) word(offset uint64) uint64 { return c.LoadUint(c.Arg(0).Add(offset), 4) }
+func (c lockCall) setWord(offset, n uint64)  { c.StoreUint(c.Arg(0).Add(offset), 4, n) }
 
 // hold and unhold bracket a stretch in which a lock is held.
-func (c call) hold() {
+func (c lockCall) hold() {
 	if c.process == nil {
 		c.Hold()
 	}
 }
 
-func (c call) unhold() {
+func (c lockCall) unhold() {
 	if c.process == nil {
 		c.Release()
 	}
 	c.ReturnUint(0)
 }
 
-func blocking(acquire func(call) bool) func(call) {
-	return func(c call) {
+func blocking(acquire func(lockCall) bool) func(lockCall) {
+	return func(c lockCall) {
 		if !acquire(c) {
 			c.Refuse(engine.ExternalCall, "@%s waits for a lock that is held", c.Func.Name)
 		}
@@ -84,8 +89,8 @@ func blocking(acquire func(call) bool) func(call) {
 	}
 }
 
-func trying(acquire func(call) bool) func(call) {
-	return func(c call) {
+func trying(acquire func(lockCall) bool) func(lockCall) {
+	return func(c lockCall) {
 		if c.ReturnUint(busy); acquire(c) {
 			c.hold()
 			c.ReturnUint(0)
@@ -93,7 +98,7 @@ func trying(acquire func(call) bool) func(call) {
 	}
 }
 
-func (c call) initLock(size uint64) {
+func (c lockCall) initLock(size uint64) {
 	c.needLockLayout(glibc | musl)
 	if !c.IsNull(c.Arg(1)) {
 		c.Refuse(engine.ExternalCall, "@%s with attributes", c.Func.Name)
@@ -102,13 +107,18 @@ func (c call) initLock(size uint64) {
 	c.ReturnUint(0)
 }
 
-func (c call) setMutexAttribute(kind uint64) {
+func (c lockCall) setMutexAttribute(kind uint64) {
 	c.needLockLayout(glibc)
 	c.setWord(0, kind)
 	c.ReturnUint(0)
 }
 
-func mutexattrSettype(c call) {
+func mutexattrDestroy(c lockCall) {
+	c.needLockLayout(glibc)
+	c.ReturnUint(0)
+}
+
+func mutexattrSettype(c lockCall) {
 	kind := c.Uint(1)
 	if kind == normalMutex {
 		kind = noElision
@@ -118,14 +128,14 @@ func mutexattrSettype(c call) {
 }
 
 // checkKind refuses robust, shared and priority mutexes, which involve the kernel, and destroyed ones.
-func (c call) checkKind(kind uint64) uint64 {
+func (c lockCall) checkKind(kind uint64) uint64 {
 	if kind&^noElision > adaptiveMutex || c.flavor == musl && kind != normalMutex && c.process == nil {
 		c.Refuse(engine.ExternalCall, "@%s on a mutex of the kind %#x", c.Func.Name, kind)
 	}
 	return kind
 }
 
-func mutexInit(c call) {
+func mutexInit(c lockCall) {
 	size := uint64(40)
 	if c.flavor == glibc && arith.IsAArch64(c.arch) {
 		size = 48
@@ -142,7 +152,7 @@ func mutexInit(c call) {
 }
 
 // mutex returns a mutex's kind, and where the word is that counts how often it is locked.
-func (c call) mutex() (kind, counter uint64) {
+func (c lockCall) mutex() (kind, counter uint64) {
 	c.needLockLayout(glibc | musl)
 	if c.flavor == musl && c.process == nil {
 		return c.checkKind(c.word(muslMutexKind)), muslMutexLock
@@ -153,7 +163,7 @@ func (c call) mutex() (kind, counter uint64) {
 	return kind, mutexLock
 }
 
-func (c call) lockMutex() bool {
+func (c lockCall) lockMutex() bool {
 	kind, counter := c.mutex()
 	depth := c.word(counter)
 	if depth != 0 && kind != recursiveMutex {
@@ -163,7 +173,7 @@ func (c call) lockMutex() bool {
 	return true
 }
 
-func mutexUnlock(c call) {
+func mutexUnlock(c lockCall) {
 	_, counter := c.mutex()
 	depth := c.word(counter)
 	if depth == 0 {
@@ -173,7 +183,7 @@ func mutexUnlock(c call) {
 	c.unhold()
 }
 
-func mutexDestroy(c call) {
+func mutexDestroy(c lockCall) {
 	if _, counter := c.mutex(); c.word(counter) != 0 {
 		c.Refuse(engine.ExternalCall, "@%s on a mutex that is locked", c.Func.Name)
 	}
@@ -190,7 +200,7 @@ const (
 	rwlockPhase, rwlockKind            = 8, 48
 )
 
-func (c call) rwlockState() uint64 {
+func (c lockCall) rwlockState() uint64 {
 	c.needLockLayout(glibc)
 	if c.word(rwlockKind) != 0 {
 		c.Refuse(engine.ExternalCall, "@%s on a lock that prefers writers", c.Func.Name)
@@ -198,12 +208,12 @@ func (c call) rwlockState() uint64 {
 	return c.word(0)
 }
 
-func (c call) setRWLock(state uint64) {
+func (c lockCall) setRWLock(state uint64) {
 	c.setWord(0, state)
 	c.setWord(rwlockPhase, state&writePhase)
 }
 
-func (c call) lockForReading() bool {
+func (c lockCall) lockForReading() bool {
 	state := c.rwlockState()
 	if state&writeLocked == 0 {
 		c.setRWLock(state&^writePhase + oneReader)
@@ -211,7 +221,7 @@ func (c call) lockForReading() bool {
 	return state&writeLocked == 0
 }
 
-func (c call) lockForWriting() bool {
+func (c lockCall) lockForWriting() bool {
 	free := c.rwlockState()&^writePhase == 0
 	if free {
 		c.setRWLock(writePhase | writeLocked)
@@ -219,7 +229,7 @@ func (c call) lockForWriting() bool {
 	return free
 }
 
-func rwlockUnlock(c call) {
+func rwlockUnlock(c lockCall) {
 	switch state := c.rwlockState(); {
 	case state&writeLocked != 0:
 		c.setRWLock(writePhase)
@@ -232,13 +242,13 @@ func rwlockUnlock(c call) {
 }
 
 // wakeNobody signals a condition. No thread can wait on one that kept code has not seen.
-func wakeNobody(c call) {
+func wakeNobody(c lockCall) {
 	c.needLockLayout(glibc | musl)
 	c.setWord(0, c.word(0))
 	c.ReturnUint(0)
 }
 
-func once(c call) {
+func once(c lockCall) {
 	const fresh, running, done = 0, 1, 2
 	c.need(glibc|musl, "the layout of its locks")
 	switch c.word(0) {

@@ -37,8 +37,8 @@ func (c call) stream(i int) stream {
 }
 
 func streamFormatFunctions() table {
-	printing := func(target func(call) stream) func(call, []byte) {
-		return func(c call, text []byte) { c.print(target(c), text, int64(len(text))) }
+	printing := func(target func(call) stream) func(printCall, []byte) {
+		return func(c printCall, text []byte) { c.print(target(c.call), text, int64(len(text))) }
 	}
 	return merge(
 		printers("printf", takes(), takes(ignores), printing(func(call) stream { return stdout })),

@@ -11,8 +11,8 @@ import (
 
 func printFunctions() table {
 	return merge(
-		printers("sprintf", takes(writes), takes(ignores, ignores), func(c call, text []byte) { c.fortified(2).storeText(text) }),
-		printers("snprintf", takes(writes, ignores), takes(ignores, ignores), func(c call, text []byte) {
+		printers("sprintf", takes(writes), takes(ignores, ignores), func(c printCall, text []byte) { c.fortified(2).storeText(text) }),
+		printers("snprintf", takes(writes, ignores), takes(ignores, ignores), func(c printCall, text []byte) {
 			c.fortified(3).storeBounded(text, c.Uint(1))
 		}),
 		printers("asprintf", takes(escapes), takes(ignores), storeAllocated),
@@ -21,12 +21,12 @@ func printFunctions() table {
 
 // printers returns a function of the printf family in its four forms: with and without a va_list,
 // and with and without the parameters that _FORTIFY_SOURCE puts before the format.
-func printers(name string, leading, fortified signature, emit func(c call, text []byte)) table {
+func printers(name string, leading, fortified signature, emit func(c printCall, text []byte)) table {
 	t := table{}
 	add := func(prefix, suffix string, params signature) {
 		at := len(params.fixed)
-		finish := func(c call, args arguments) {
-			c.sources = new([]span)
+		finish := func(plain call, args arguments) {
+			c := printCall{plain, new([]span)}
 			text := c.format(c.Arg(at), args)
 			c.ReturnInt(int64(len(text)))
 			emit(c, text)
@@ -39,15 +39,21 @@ func printers(name string, leading, fortified signature, emit func(c call, text 
 	return t
 }
 
+// A printCall is a call to a function of the printf family.
+type printCall struct {
+	call
+	sources *[]span // the strings that it reads, which its destination must not overlap
+}
+
 // fortified takes the destination's size from argument i if the function is a _chk form.
-func (c call) fortified(i int) call {
+func (c printCall) fortified(i int) printCall {
 	if c.Func.Name[0] == '_' {
 		c.room = c.Uint(i)
 	}
 	return c
 }
 
-func (c call) storeBounded(text []byte, size uint64) {
+func (c printCall) storeBounded(text []byte, size uint64) {
 	c.reserve(size)
 	if size > math.MaxInt32 {
 		c.need(glibc, "whether so large a size is an error")
@@ -57,7 +63,7 @@ func (c call) storeBounded(text []byte, size uint64) {
 	}
 }
 
-func (c call) storeText(text []byte) {
+func (c printCall) storeText(text []byte) {
 	for _, source := range *c.sources {
 		c.needApart(source, span{c.Arg(0), uint64(len(text)) + 1})
 	}
@@ -65,7 +71,7 @@ func (c call) storeText(text []byte) {
 	c.terminate(c.Arg(0), uint64(len(text)))
 }
 
-func storeAllocated(c call, text []byte) {
+func storeAllocated(c printCall, text []byte) {
 	p := c.allocate(uint64(len(text)) + 1)
 	c.Write(p, text)
 	c.terminate(p, uint64(len(text)))
@@ -79,7 +85,7 @@ const maxFormatted = 1 << 24
 const directiveEffort = 60
 
 // format returns what printf would print.
-func (c call) format(format value, args arguments) (text []byte) {
+func (c printCall) format(format value, args arguments) (text []byte) {
 	f, err := cformat.ParseFormat(c.source(format, unlimited))
 	if err != nil {
 		c.Refuse(engine.Unsupported, "@%s: %v", c.Func.Name, err)
@@ -101,20 +107,20 @@ func (c call) format(format value, args arguments) (text []byte) {
 }
 
 // source reads at most limit characters of a string that is printed.
-func (c call) source(p value, limit uint64) []byte {
+func (c printCall) source(p value, limit uint64) []byte {
 	text := c.ReadUntil(p, 0, limit)
 	*c.sources = append(*c.sources, span{p, min(uint64(len(text))+1, limit)})
 	return text
 }
 
-func (c call) limitText(n int) {
+func (c printCall) limitText(n int) {
 	if n > maxFormatted || n>>(8*c.intSize-1) != 0 {
 		c.Refuse(engine.Unsupported, "@%s formats more than %d bytes at once", c.Func.Name, min(maxFormatted, 1<<(8*c.intSize-1)-1))
 	}
 }
 
 // fetch reads the arguments in their order, which need not be that of the conversions.
-func (c call) fetch(f cformat.Format, next arguments) [][]value {
+func (c printCall) fetch(f cformat.Format, next arguments) [][]value {
 	types := make([]*ir.Type, f.Args)
 	want := func(i int, t *ir.Type) {
 		if i == cformat.NoArg {
@@ -141,7 +147,7 @@ func (c call) fetch(f cformat.Format, next arguments) [][]value {
 }
 
 // promoted returns the type in which an integer is passed.
-func (c call) promoted(length cformat.Length) *ir.Type {
+func (c printCall) promoted(length cformat.Length) *ir.Type {
 	switch max(c.integerSize(length), c.intSize) {
 	case 8:
 		return ir.I64
@@ -151,7 +157,7 @@ func (c call) promoted(length cformat.Length) *ir.Type {
 	return ir.I16
 }
 
-func (c call) typeOf(d *cformat.Directive) *ir.Type {
+func (c printCall) typeOf(d *cformat.Directive) *ir.Type {
 	switch {
 	case d.IsFloat() && d.Length == cformat.LongDouble:
 		c.formatOf(c.longDouble)
@@ -167,7 +173,7 @@ func (c call) typeOf(d *cformat.Directive) *ir.Type {
 }
 
 // resolveField fills in a width or a precision that an argument gives.
-func (c call) resolveField(d *cformat.Directive, values [][]value) {
+func (c printCall) resolveField(d *cformat.Directive, values [][]value) {
 	count := func(i int) int {
 		c.need(hosted, "whether * is supported")
 		return int(max(int32(c.Plain(values[i][0])), -math.MaxInt32))
@@ -184,7 +190,7 @@ func (c call) resolveField(d *cformat.Directive, values [][]value) {
 	}
 }
 
-func (c call) convert(text []byte, d *cformat.Directive, words []value) []byte {
+func (c printCall) convert(text []byte, d *cformat.Directive, words []value) []byte {
 	if d.Grouped {
 		c.need(unix, "whether digits can be grouped")
 		c.NeedLocale()
@@ -211,7 +217,7 @@ func (c call) convert(text []byte, d *cformat.Directive, words []value) []byte {
 	return d.AppendText(text, c.textOf(d, words[0]))
 }
 
-func (c call) printable(d *cformat.Directive, words []value) fold.Float {
+func (c printCall) printable(d *cformat.Directive, words []value) fold.Float {
 	c.need(unix, "whether and how floats are printed")
 	c.NeedLocale()
 	c.NeedRounding()
@@ -236,7 +242,7 @@ func (c call) printable(d *cformat.Directive, words []value) fold.Float {
 	return x
 }
 
-func (c call) textOf(d *cformat.Directive, arg value) []byte {
+func (c printCall) textOf(d *cformat.Directive, arg value) []byte {
 	limit := uint64(unlimited)
 	if d.Precision >= 0 {
 		limit = uint64(d.Precision)
@@ -256,16 +262,16 @@ func (c call) textOf(d *cformat.Directive, arg value) []byte {
 		return c.source(arg, limit)
 	}
 	var text []byte
-	wide(func(c call) {
-		for i := range c.length(arg, limit) {
-			text = append(text, c.narrow(c.at(arg, i)))
+	wide(func(w call) {
+		for i := range w.length(arg, limit) {
+			text = append(text, c.narrow(w.at(arg, i)))
 		}
-	})(c)
+	})(c.call)
 	return text
 }
 
 // narrow converts a wide character, which the "C" locale can do only within ASCII.
-func (c call) narrow(char uint64) byte {
+func (c printCall) narrow(char uint64) byte {
 	c.need(unix, "how wide characters are printed")
 	c.NeedLocale()
 	if char == 0 || char > 0x7f {

@@ -16,8 +16,12 @@ func scanFunctions() table {
 func scanners(name string, leading signature, open func(call) cformat.Input) table {
 	t, at := table{}, len(leading.fixed)
 	for _, prefix := range []string{"", "__isoc99_", "__isoc23_"} {
-		t[prefix+name] = function{leading.then(reads).andMore(), func(c call) { c.scan(open(c), c.Arg(at), c.argumentsFrom(at+1)) }}
-		t[prefix+"v"+name] = function{leading.then(reads, escapes), func(c call) { c.scan(open(c), c.Arg(at), c.argumentList(at+1)) }}
+		t[prefix+name] = function{leading.then(reads).andMore(), func(c call) {
+			scanCall{c}.scan(open(c), c.Arg(at), c.argumentsFrom(at+1))
+		}}
+		t[prefix+"v"+name] = function{leading.then(reads, escapes), func(c call) {
+			scanCall{c}.scan(open(c), c.Arg(at), c.argumentList(at+1))
+		}}
 	}
 	return t
 }
@@ -34,7 +38,10 @@ func (in *stringInput) Peek() (byte, bool) {
 
 func (in *stringInput) Skip() { in.next = in.next.Add(1) }
 
-func (c call) scan(in cformat.Input, format value, next arguments) {
+// A scanCall is a call to a function of the scanf family.
+type scanCall struct{ call }
+
+func (c scanCall) scan(in cformat.Input, format value, next arguments) {
 	c.need(unix, "which conversions there are")
 	c.NeedLocale()
 	text := c.CString(format)
@@ -59,7 +66,7 @@ func (c call) scan(in cformat.Input, format value, next arguments) {
 }
 
 // convertField returns what stores a field's value.
-func (c call) convertField(f cformat.Field) func(p value) {
+func (c scanCall) convertField(f cformat.Field) func(p value) {
 	switch {
 	case f.IsInteger():
 		n := c.scannedInteger(f)
@@ -78,7 +85,7 @@ func (c call) convertField(f cformat.Field) func(p value) {
 // errnoAfterScan is open because glibc takes ERANGE back if it goes on to read past the end.
 const errnoAfterScan = "whether a number out of range leaves errno set"
 
-func (c call) scannedInteger(f cformat.Field) uint64 {
+func (c scanCall) scannedInteger(f cformat.Field) uint64 {
 	n, size := cformat.ParseInt(f.Text, f.Base(), false), c.integerSize(f.Length)
 	sign, read := fold.Signedness(f.Verb == 'd' || f.Verb == 'i'), 8*int(max(size, c.longSize))
 	if _, fits := n.Value(read, sign); !fits {
@@ -90,7 +97,7 @@ func (c call) scannedInteger(f cformat.Field) uint64 {
 	return c.clamp(n, read, sign)
 }
 
-func (c call) scannedFloat(f cformat.Field) (*ir.Type, fold.Float) {
+func (c scanCall) scannedFloat(f cformat.Field) (*ir.Type, fold.Float) {
 	t := ir.Float
 	switch f.Length {
 	case cformat.Long:

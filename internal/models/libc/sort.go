@@ -79,7 +79,7 @@ func (c call) sort(context ...value) {
 		s.place[i] = i
 	}
 	s.sortRange(0, n)
-	s.settle(0, n)
+	s.permute(0, n)
 	if c.flavor != glibc && c.process == nil {
 		s.needUniqueOrder()
 	}
@@ -109,12 +109,12 @@ func (s *sorter) sortRange(low, high uint64) {
 	}
 	s.merged = append(merged, s.place[left:middle]...)
 	if copy(s.place[low:], s.merged); s.size <= largestMoved {
-		s.settle(low, right)
+		s.permute(low, right)
 	}
 }
 
-// settle moves a range of elements to the places that the order gives them.
-func (s *sorter) settle(low, high uint64) {
+// permute moves a range of elements to the places that the order gives them.
+func (s *sorter) permute(low, high uint64) {
 	for i := low; i < high; i++ {
 		s.Copy(s.scratch.Add(i*s.size), s.element(i), s.size)
 		s.place[i] = i

@@ -28,21 +28,21 @@ func classifier(name string) (lanewise.Signature, lanewise.Kernel) {
 
 // answer gives 0 or 1. C promises only that a yes is not zero, so the caller says if 1 is sure.
 func answer(l *lanewise.Lane, yes, sure bool) {
-	l.Settle(unknownIf(yes && !sure))
+	l.CheckStatus(unknownIf(yes && !sure))
 	l.PutBool(yes)
 }
 
 func predicate(test func(fold.Float) bool) lanewise.Kernel {
 	return func(l *lanewise.Lane) {
 		x := l.Float(0)
-		l.Settle(unknownIf(!x.Canonical()))
+		l.CheckStatus(unknownIf(!x.Canonical()))
 		answer(l, test(x), x.Format() != fold.X87)
 	}
 }
 
 func isinf(l *lanewise.Lane) {
 	if x := l.Float(0); x.Is(fold.NegInf) {
-		l.Settle(unknownIf(!strings.Contains(l.Machine.Module.Triple, "linux-gnu")))
+		l.CheckStatus(unknownIf(!strings.Contains(l.Machine.Module.Triple, "linux-gnu")))
 		l.PutInt(-1)
 	} else {
 		answer(l, x.Is(fold.PosInf), true)
@@ -51,7 +51,7 @@ func isinf(l *lanewise.Lane) {
 
 func fpclassify(l *lanewise.Lane) {
 	x := l.Float(0)
-	l.Settle(unknownIf(!onLinux(l) || !x.Canonical()))
+	l.CheckStatus(unknownIf(!onLinux(l) || !x.Canonical()))
 	for number, class := range [...]fold.Class{fold.NaN, fold.Inf, fold.Zero, fold.Subnormal, fold.Normal} {
 		if x.Is(class) {
 			l.PutInt(number)

@@ -85,7 +85,7 @@ func (o Options) sincos(l *lanewise.Lane) {
 	cos, cosStatus := o.evaluate(l, rounded.Cos, x, x)
 	status |= cosStatus
 	reportErrors(l, sin, status)
-	l.Settle(l.Target.Doubt(status, sin, x))
+	l.CheckStatus(l.Target.Doubt(status, sin, x))
 	outFloat(l, 1, sin)
 	outFloat(l, 2, cos)
 }

@@ -293,7 +293,7 @@ func moveConstruct(s *cxxstring.String, source engine.Value) {
 	s.Construct(s.Call, source, cxxstring.Text{})
 }
 
-// moveAssign hands the target's old heap buffer to the source.
+// moveAssign gives the target's old heap buffer to the source.
 func moveAssign(s *cxxstring.String, from engine.Value) {
 	source := s.Open(s.Call, from)
 	switch {

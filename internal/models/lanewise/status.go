@@ -9,9 +9,9 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
-// Settle refuses the call unless a result with this status may be used.
+// CheckStatus refuses the call unless a result with this status may be used.
 // When the machine is the whole process, it is also the target, and any plausible result will do.
-func (l *Lane) Settle(status fold.Status) {
+func (l *Lane) CheckStatus(status fold.Status) {
 	if status == 0 {
 		return
 	}
