@@ -42,6 +42,9 @@ type Options struct {
 	// MaxGrowth bounds the bytes of data that one constructor may add. At 0 the bound is in
 	// proportion to the steps saved; below 0 there is none.
 	MaxGrowth int64
+	// NoMachineCode evaluates without generating machine code, for a host that should not run any.
+	// Heavy code takes about three times as long. No result depends on it.
+	NoMachineCode bool
 
 	// Trace, if not nil, receives each block and instruction with its value, for people to read.
 	Trace io.Writer
@@ -108,6 +111,7 @@ func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 		MaxSteps:      o.MaxSteps,
 		MaxMemory:     o.MaxMemory,
 		MaxGrowth:     o.MaxGrowth,
+		NoMachineCode: o.NoMachineCode,
 		Trace:         o.Trace,
 	}
 	if o.Progress != nil {

@@ -59,6 +59,7 @@ func (p *Program) Call(ctx context.Context, name string, o Options, args ...fmt.
 		m := engine.NewMachine(f.Module, engine.Config{
 			Models:       models.ForFolding(f.Module, models.Options{RoundedMath: o.RoundedMath}),
 			WholeProgram: true, MaxMemory: o.MaxMemory, Trace: o.Trace,
+			NoMachineCode: o.NoMachineCode,
 		})
 		m.SetBudget(cmp.Or(o.MaxSteps, engine.DefaultMaxSteps))
 		words, err := p.arguments(f, m, fn, args)

@@ -32,6 +32,9 @@ type Options struct {
 	// RoundedMath lets [Program.Call] evaluate sin, exp, pow and their kin. They are correctly
 	// rounded, which the target's library need not be. [Program.Run] always evaluates them.
 	RoundedMath bool
+	// NoMachineCode evaluates without generating machine code, for a host that should not run any.
+	// Heavy code takes about three times as long. No result depends on it.
+	NoMachineCode bool
 	// Trace, unless nil, receives each block and instruction with its value.
 	Trace io.Writer
 }

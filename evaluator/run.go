@@ -48,6 +48,7 @@ func (p *Program) Run(ctx context.Context, process Process, o Options) (status i
 			cmp.Or(process.Stdout, io.Discard), cmp.Or(process.Stderr, io.Discard))
 		m := engine.NewMachine(f.Module, engine.Config{
 			Models: models.ForRun(f.Module, world), Process: true, MaxMemory: cmp.Or(o.MaxMemory, runMemory), Trace: o.Trace,
+			NoMachineCode: o.NoMachineCode,
 			// A long computation shows its progress. The next write reports any failure.
 			Tick: func(*engine.Machine, uint64) { _ = world.Flush() },
 		})

@@ -37,6 +37,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&o.libraries, "with", nil, "take the bodies of declared functions from `FILE` (repeatable)")
 	addBudgets(flags, &o.MaxSteps, &o.MaxMemory, globalopt.DefaultMaxSteps, globalopt.DefaultMaxMemory)
 	flags.Var(quantity.Bytes(&o.maxGrowth), "max-growth", "bytes of data that one constructor may add (default in proportion to its steps)")
+	addNoMachineCode(flags, &o.NoMachineCode)
 	flags.BoolVar(&o.requireAll, "require-all", false, "exit 1 if any start-up work is left")
 	flags.StringVar(&o.report, "report", "", "write the report to `FILE`: JSON, or a page if it ends in .html")
 	flags.StringVar(&o.profile, "profile", "", "write a pprof profile of the evaluated steps to `FILE`")
@@ -75,6 +76,10 @@ func addMath[T comparable](cmd *cobra.Command, math *T, rounded T) {
 
 func addTrace(flags *pflag.FlagSet, trace *bool) {
 	flags.BoolVar(trace, "trace", false, "print each block and instruction with its value to standard error")
+}
+
+func addNoMachineCode(flags *pflag.FlagSet, off *bool) {
+	flags.BoolVar(off, "no-machine-code", false, "evaluate without generating machine code: slower, with the same result")
 }
 
 // addBudgets registers the budgets. A default of 0 leaves the choice to the evaluator.

@@ -23,6 +23,7 @@ type evaluating struct {
 func (e *evaluating) register(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
 	addBudgets(cmd.Flags(), &e.MaxSteps, &e.MaxMemory, 0, 0)
+	addNoMachineCode(cmd.Flags(), &e.NoMachineCode)
 	addTrace(cmd.Flags(), &e.trace)
 }
 

@@ -47,6 +47,8 @@ type Options struct {
 	MaxMemory uint64
 	MaxGrowth int64 // bytes for each constructor; 0 is in proportion to its work, negative is no limit
 
+	NoMachineCode bool
+
 	Trace    io.Writer
 	Progress func(constructor *ir.Global, steps uint64)
 	Sample   func(stack []engine.Location, steps uint64)
@@ -129,6 +131,7 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 			AnyLink:       !o.RunsFirst || arith.UsesFastMath(module),
 			FusesAnywhere: o.FusesAnywhere,
 			KeepRelaxed:   !o.RoundedMath,
+			NoMachineCode: o.NoMachineCode,
 			Trace:         o.Trace,
 		},
 		MaxSteps: o.MaxSteps, FromSource: o.FromSource, NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
