@@ -1,6 +1,8 @@
 package startup
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/ir"
@@ -16,45 +18,54 @@ func IsInitializer(g *ir.Global) bool {
 
 // Initialized returns the variable of each initializer for which that can be told.
 //
-// The IR does not say. But a variable gets its value last, after the side effects of the expression
-// that computes it, so it is the target of the initializer's last store or constructor call.
+// The IR does not say. But an object is constructed last, after the side effects of its arguments.
+// Any other variable is plain if it is the only one that the initializer stores to.
 func Initialized(m *ir.Module) map[*ir.Global]*ir.Global {
-	variables, constructed := map[*ir.Global]*ir.Global{}, map[*ir.Global]bool{}
+	variables, isConstructed, isTarget := map[*ir.Global]*ir.Global{}, map[*ir.Global]bool{}, map[*ir.Global]bool{}
 	for _, g := range m.Globals {
 		if !IsInitializer(g) {
 			continue
 		}
-		if target, isConstructed := lastTarget(g); target != nil {
-			variables[g], constructed[target] = target, constructed[target] || isConstructed
+		targets, constructsLast := targetsOf(g)
+		for _, target := range targets {
+			isTarget[target] = true
+		}
+		if len(targets) == 1 || constructsLast {
+			variables[g], isConstructed[g] = targets[len(targets)-1], constructsLast
 		}
 	}
-	// An object of an empty class needs no store, so its initializer's last one is a side effect.
-	for _, g := range m.Globals {
-		if mayBeEmptyObject(g) && !constructed[g] {
-			for initializer, variable := range variables {
-				if !constructed[variable] {
-					delete(variables, initializer)
-				}
-			}
-			break
-		}
+	// An object of an empty class needs no store, so the one store of its initializer is a side effect.
+	if slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return mayBeEmptyObject(m.Layout, g) && !isTarget[g] }) {
+		maps.DeleteFunc(variables, func(initializer, _ *ir.Global) bool { return !isConstructed[initializer] })
 	}
 	return variables
 }
 
-func lastTarget(initializer *ir.Global) (target *ir.Global, isConstructed bool) {
+// targetsOf returns the variables that an initializer's own code sets, in the order of their last setting.
+func targetsOf(initializer *ir.Global) (targets []*ir.Global, constructsLast bool) {
 	body, err := initializer.Body()
 	if err != nil {
 		return nil, false // evaluation reports it
 	}
+	var receiver *ir.Global // of the latest call since the last target was set
 	for _, b := range body.Blocks {
 		for _, in := range b.Insts {
+			if in.Op.IsCall() && len(in.CallArgs()) > 0 {
+				if g := BaseOf(in.Args[1]); g != nil && g.Kind == ir.Variable && !IsGuard(g) {
+					receiver = g
+				}
+			}
 			if g := BaseOf(destination(in)); g != nil && g.Kind == ir.Variable && !IsGuard(g) {
-				target, isConstructed = g, in.Op.IsCall() && Stored(in) == nil
+				receiver = g
+				targets = append(slices.DeleteFunc(targets, func(other *ir.Global) bool { return other == g }), g)
+				constructsLast = Stored(in) == nil
 			}
 		}
 	}
-	return target, isConstructed
+	if len(targets) > 0 && receiver != targets[len(targets)-1] {
+		return nil, false // that call may be to a constructor that does not look like one
+	}
+	return targets, constructsLast
 }
 
 // destination returns the address at which an instruction stores or builds a value, or nil.
@@ -104,8 +115,10 @@ func BaseOf(address ir.Value) *ir.Global {
 // IsGuard reports whether g is the variable that makes a C++ initializer run once.
 func IsGuard(g *ir.Global) bool { return strings.HasPrefix(g.Name, "_ZGV") }
 
-// mayBeEmptyObject reports whether g has the type that clang gives an empty class, and lies outside any function.
-func mayBeEmptyObject(g *ir.Global) bool {
+// mayBeEmptyObject reports whether g lies outside any function and has a type that clang gives empty
+// classes and aggregates of them: a few bytes.
+func mayBeEmptyObject(l *ir.Layout, g *ir.Global) bool {
+	const largest = 64
 	if g.Kind != ir.Variable || !g.Defined || g.Constant || g.Comdat != "" || strings.HasPrefix(g.Name, "_ZZ") {
 		return false
 	}
@@ -113,5 +126,12 @@ func mayBeEmptyObject(g *ir.Global) bool {
 	for t.Kind == ir.ArrayKind {
 		t = t.Elem
 	}
-	return t.Kind == ir.StructKind && (len(t.Fields) == 0 || len(t.Fields) == 1 && t.Fields[0].Equal(ir.I8))
+	return t.Kind == ir.StructKind && l.Size(t) <= largest && isOnlyBytes(t)
+}
+
+func isOnlyBytes(t *ir.Type) bool {
+	if t.Kind == ir.ArrayKind {
+		return isOnlyBytes(t.Elem)
+	}
+	return t.Equal(ir.I8) || t.Kind == ir.StructKind && !slices.ContainsFunc(t.Fields, func(field *ir.Type) bool { return !isOnlyBytes(field) })
 }

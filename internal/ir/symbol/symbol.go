@@ -68,6 +68,8 @@ func IsConstructor(linkageName string) bool {
 			name = part.Name
 		case *demangle.Template:
 			name = part.Name
+		case *demangle.Constraint:
+			name = part.Name
 		case *demangle.TaggedName:
 			name = part.Name
 		case *demangle.Constructor:

@@ -361,7 +361,7 @@ func (e *evaluator) conclude() {
 
 // gain estimates the steps that the constructor's folding saves at run time.
 func (e *evaluator) gain() int64 {
-	const bytesPerStep = 32
+	const bytesPerStep = 16
 	return int64(e.m.Steps()-e.startSteps) - int64(e.size()) - int64(e.bytesMoved/bytesPerStep)
 }
 

@@ -30,6 +30,7 @@ func (e *evaluator) deferWords(words []engine.Value) {
 			e.storeEscapes([]engine.Value{w})
 		} else {
 			push(e, &e.deferred, w)
+			push(e, &e.unsent, w.Tag)
 		}
 	}
 }

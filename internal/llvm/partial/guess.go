@@ -26,7 +26,6 @@ type guess struct {
 
 	test, proceed *ir.Block
 	fallback      []*ir.Inst // the original code
-	blocks        []*object  // the heap blocks that either path finds
 }
 
 // A guessPoint is where the test goes: before a call in the constructor, or at its start if call is nil.
@@ -91,36 +90,39 @@ func (e *evaluator) beginGuess() {
 		}
 	}
 	e.payDebts()
-	roots := e.visible()
-	for _, call := range g.fallback {
-		roots = append(roots, e.m.Object(directCallee(call)).Pointer())
-	}
-	e.traverse(slices.Concat(roots, e.deferred), func(tag memory.Tag, add func(memory.Tag)) {
-		e.eachRef(tag, add)
-		if o := e.objects[tag]; tag.Region() == memory.Heap && e.mem.Object(tag) != nil {
-			g.blocks = append(g.blocks, e.object(tag))
-		} else if o == nil || o.original == nil {
-			return
-		}
-		if e.isOpen(tag) {
-			e.publish(tag)
-			for cell := range e.snapshot(tag).Tagged() {
-				e.eachObject([]engine.Value{cell.Value}, add)
-			}
-		}
-	})
+	e.publishAll()
 	e.emitJump(g.test)
 	e.emitLabel(g.proceed)
 	set(e, &e.guess, g)
 	e.beginStage()
 }
 
+// publishAll publishes all that folded code has written, and the heap blocks that this leads to.
+func (e *evaluator) publishAll() {
+	var roots []engine.Value
+	for _, tag := range e.unsent {
+		roots = append(roots, engine.Value{Tag: tag})
+	}
+	set(e, &e.unsent, nil)
+	e.traverse(roots, func(tag memory.Tag, add func(memory.Tag)) {
+		if !e.isOpen(tag) {
+			return
+		}
+		e.publish(tag)
+		e.raise(&e.object(tag).predatesGuess, true)
+		for cell := range e.snapshot(tag).Tagged() {
+			e.eachObject([]engine.Value{cell.Value}, func(next memory.Tag) {
+				if o := e.objects[next]; next.Region() == memory.Heap && (o == nil || !o.predatesGuess) {
+					add(next)
+				}
+			})
+		}
+	})
+}
+
 // endGuess hands run time all that either path may have changed, and emits the test and the other path.
 func (e *evaluator) endGuess() {
 	g := e.guess
-	if slices.ContainsFunc(g.blocks, func(o *object) bool { return e.mem.Object(o.tag) == nil }) {
-		giveUp(engine.Order, "only one path would free a heap block")
-	}
 	e.cause = e.guessCause()
 	e.report(e.cause)
 	set(e, &e.isUntold, true) // the report describes the path on which the guess holds

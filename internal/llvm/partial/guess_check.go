@@ -171,7 +171,7 @@ func (t test) holdsInitializer(o *object) {
 	size := ir.ConstInt(ir.Int(t.m.Layout.PointerBits(0)), int64(image.Size))
 	order := t.call("memcmp", ir.I32, t.addressFor(o, 0, ir.I8), &ir.Address{Typ: t.pointer, Base: model}, size)
 	t.require(order, ir.EQ, ir.ConstInt(ir.I32, 0))
-	set(t.evaluator, &t.bytesMoved, t.bytesMoved+image.Size)
+	set(t.evaluator, &t.bytesMoved, t.bytesMoved+4*image.Size) // the original may never touch these pages
 }
 
 func (t test) holdsWords(o *object, want *memory.Snapshot, size uint64) {

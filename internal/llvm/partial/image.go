@@ -54,8 +54,8 @@ func (e *evaluator) finishBlock(o *object) {
 	if contents := e.firstContents(o); contents != nil {
 		b.Image = e.imageOf(o, contents)
 	}
-	b.Exposed = o.escaped
-	b.Static = e.mem.Object(o.tag) == nil || b.Allocator.Family == engine.Collected // its free, if any, has been folded
+	b.Exposed = o.escaped || o.predatesGuess && e.mem.Object(o.tag) == nil
+	b.Static = e.mem.Object(o.tag) == nil && !o.predatesGuess || b.Allocator.Family == engine.Collected // its free, if any, has been folded
 	e.plan.Blocks = append(e.plan.Blocks, b)
 }
 

@@ -8,7 +8,8 @@ import (
 )
 
 // memberAt returns the type of the scalar in which a byte of a value of type t lies, or nil if the
-// byte is padding. A union's type shows only one member, so none of it counts as padding.
+// byte is padding. A union's type shows only one member, and so may a type without a name, which is
+// made to fit an initializer. None of those counts as padding.
 func memberAt(l *ir.Layout, t *ir.Type, offset uint64) *ir.Type {
 	switch {
 	case t.Kind == ir.ArrayKind:
@@ -24,7 +25,7 @@ func memberAt(l *ir.Layout, t *ir.Type, offset uint64) *ir.Type {
 			member = memberAt(l, field, offset-start)
 		}
 	}
-	if member == nil && strings.HasPrefix(strings.TrimLeft(t.Name, `%"`), "union.") {
+	if member == nil && (t.Name == "" || strings.HasPrefix(strings.TrimLeft(t.Name, `%"`), "union.")) {
 		return ir.I8
 	}
 	return member

@@ -25,11 +25,12 @@ type object struct {
 	escaped  bool
 	patched  bool // residual code stores to it
 
-	isCopied    bool     // residual code stores what folded code made of it, since that may not be early
-	isAdopted   bool     // other modules can reach it through an early pointer
-	feedsFloats bool     // code that is kept for its floats reads it
-	writtenBy   *attempt // the latest to write to it
-	guessedBy   *attempt // the first, if that did so on a guess
+	isCopied      bool     // residual code stores what folded code made of it, since that may not be early
+	isAdopted     bool     // other modules can reach it through an early pointer
+	predatesGuess bool     // the original code that a guess falls back on may free it
+	feedsFloats   bool     // code that is kept for its floats reads it
+	writtenBy     *attempt // the latest to write to it
+	guessedBy     *attempt // the first, if that did so on a guess
 }
 
 // object returns the record of an object, starting one if need be.

@@ -18,6 +18,7 @@ type outside struct {
 	reach   *reach                          // nil if that code is known not to come first
 	initial map[memory.Tag]*memory.Snapshot // the initializer of each forgotten variable
 	touched []*object                       // what that code can see and folded code has written, since it last could run
+	unsent  []memory.Tag                    // what has been written or handed to an exit handler since the last guess
 	isLate  bool                            // a store that it can see has stayed for run time, so all later ones must
 }
 
@@ -32,6 +33,9 @@ func (e *evaluator) isObservable(o *object) bool {
 
 // noteKeptStore records that kept code may write to a variable.
 func (e *evaluator) noteKeptStore(g *ir.Global) {
+	if g != nil && !e.keptStores[g] {
+		put(e, e.keptStores, g, true)
+	}
 	if e.isLate || g == nil || g.Kind != ir.Variable || g.Constant || !e.othersComeFirst() || e.ctor.Func == nil || e.isLibraryVariable(g) {
 		return
 	}
@@ -114,7 +118,7 @@ func (e *evaluator) clearPadding(o *object, offset, size uint64) bool {
 		if _, err := e.mem.Load(p, 1); err == nil {
 			continue
 		}
-		if !isPadding(e.m.Layout, o.global.Content, at) {
+		if at == offset || !isPadding(e.m.Layout, o.global.Content, at) {
 			return false
 		}
 		padding = append(padding, p)
@@ -123,7 +127,6 @@ func (e *evaluator) clearPadding(o *object, offset, size uint64) bool {
 }
 
 // letOthersRun brings run time up to date for other modules' code, and gives up what that can change.
-// A variable stays out of its reach while its own initializer runs.
 func (e *evaluator) letOthersRun() {
 	if !e.othersComeFirst() {
 		return
@@ -137,8 +140,6 @@ func (e *evaluator) letOthersRun() {
 	set(e, &e.touched, nil)
 	for _, o := range touched {
 		switch {
-		case o.global != nil && o.global == e.unit.variable:
-			push(e, &e.touched, o)
 		case o.global == nil || o.isAdopted || e.reach.mayChange(o.global):
 			e.escapeWords([]engine.Value{{Tag: o.tag}})
 			e.raise(&e.wildMemory, o.global == nil || holdsPointers(e.m.Layout, o.global.Content))

@@ -35,7 +35,8 @@ type Options struct {
 	// Started, if not nil, is told of each constructor as its evaluation begins.
 	Started func(*ir.Global)
 
-	halt halt
+	halt          halt
+	adoptsNothing bool // see [adoption]
 }
 
 // An Order says what other modules' constructors may do before this module's.
@@ -78,6 +79,7 @@ type evaluator struct {
 	initializers map[*ir.Global]*ir.Global // the variable of each C++ initializer, once looked for
 	isRunning    bool                      // the engine is, and not the evaluator
 	summaries    map[*ir.Global]*summary
+	keptStores   map[*ir.Global]bool // the variables that kept code may write to
 	tied         map[*ir.Global]bool // whether a function must run whole or not at all
 	empty        map[*ir.Global]bool // whether a function does nothing
 	parameters   map[*ir.Param]use
@@ -152,6 +154,7 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 		initialized: map[*ir.Global]bool{},
 		parameters:  map[*ir.Param]use{},
 		fenced:      map[*ir.Global]bool{},
+		keptStores:  map[*ir.Global]bool{},
 		tied:        map[*ir.Global]bool{},
 		stories:     ir.NewTable[*plan.Variable](module),
 	}

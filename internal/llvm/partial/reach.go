@@ -19,12 +19,18 @@ type reach struct {
 	assigned  *ir.Table[bool] // a user plainly stores to it
 }
 
+// isRoot reports whether another module may name g. It leaves out inline functions and their virtual
+// tables: another module that has one of those cannot mean this module's private variables by it.
+func (r *reach) isRoot(g *ir.Global) bool {
+	return r.isVisible(g) && (g.Linkage != ir.LinkOnceODR || g.Kind == ir.Variable && !g.Constant)
+}
+
 // isReachable reports whether another module's constructor can come to read g, or to call it.
 func (r *reach) isReachable(g *ir.Global) bool {
 	if g.Module != r.module {
 		return false
 	}
-	if r.isVisible(g) {
+	if r.isRoot(g) {
 		return true
 	}
 	r.explore()
@@ -66,7 +72,7 @@ func (r *reach) explore() {
 		r.changed.Set(g, true)
 	}
 	for _, g := range r.module.Globals {
-		if r.isVisible(g) {
+		if r.isRoot(g) {
 			roots = append(roots, g)
 		}
 	}

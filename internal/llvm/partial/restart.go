@@ -16,6 +16,8 @@ func (restart) Error() string { return "evaluation must start over" }
 
 var withoutLibraries restart = func(o *Options) { o.Engine.Libraries = nil }
 
+var withoutAdoption restart = func(o *Options) { o.adoptsNothing = true }
+
 // withoutModel leaves calls to g for run time, since kept code cannot be given its model's state.
 func withoutModel(g *ir.Global) restart {
 	return func(o *Options) {

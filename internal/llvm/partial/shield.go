@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,26 +49,27 @@ func (e *evaluator) hide(v ir.Value) ir.Value {
 	return e.emit(&ir.Inst{Op: ir.OpLoad, Flags: ir.Volatile, Typ: t, Args: []ir.Value{slot}, Align: slot.Align})
 }
 
-// shielded returns the variables on whose initializers the optimizer must not build: those whose
-// folded numbers kept code computes with, and those that would let it evaluate a constructor that
-// is kept whole, now that the ones before it have changed.
+// shielded returns the variables on whose initializers the optimizer must not build. It evaluates a
+// constructor even if it has had to skip an earlier one, as it must residual code. So these are:
+//
+//   - those whose folded numbers kept code computes with;
+//   - those that an untouched constructor uses, if one before it has changed;
+//   - those that residual code uses, in case a link-time optimizer finds such a constructor in another module.
 func (e *evaluator) shielded() (variables []*ir.Global) {
 	isShielded := map[*ir.Global]bool{}
-	for _, d := range e.plan.Data {
-		isShielded[d.Global] = !d.Constant && e.objects[e.m.Object(d.Global).Pointer().Tag].feedsFloats
+	untouched, split := e.exposedToOptimizer()
+	for g := range namedFrom(untouched) {
+		isShielded[g] = !g.Linkage.IsLocal() || g.Section != "" || e.keptStores[g] || e.stories.Get(g) != nil
 	}
-	seen := map[*ir.Global]bool{}
-	for work := e.exposedToOptimizer(); len(work) > 0; work = work[1:] {
-		for _, g := range work[0].Refs() {
-			if !seen[g] {
-				seen[g], work = true, append(work, g)
-				// It has a story if start-up code may write to it.
-				isShielded[g] = isShielded[g] || !g.Linkage.IsLocal() || g.Section != "" || e.stories.Get(g) != nil
-			}
+	for g := range namedFrom(split) {
+		o := e.objects[e.m.Object(g).Pointer().Tag]
+		isWritten := e.keptStores[g] || o != nil && o.patched
+		if isWritten || o != nil && (o.escaped || o.synced != nil) {
+			isShielded[g] = isShielded[g] || e.isVisible(g) || e.reach != nil && (e.reach.mayChange(g) || isWritten && e.reach.isReachable(g))
 		}
 	}
 	for _, d := range e.plan.Data {
-		isShielded[d.Global] = isShielded[d.Global] && !d.Constant
+		isShielded[d.Global] = !d.Constant && (isShielded[d.Global] || e.objects[e.m.Object(d.Global).Pointer().Tag].feedsFloats)
 	}
 	for _, g := range e.module.Globals {
 		// The optimizer leaves the others alone as it is.
@@ -79,25 +81,48 @@ func (e *evaluator) shielded() (variables []*ir.Global) {
 	return variables
 }
 
-// exposedToOptimizer returns the untouched constructors that follow a changed one, but for those
-// that LLVM's evaluator cannot get through either.
-func (e *evaluator) exposedToOptimizer() (functions []*ir.Global) {
-	var followsChange, followsResidual bool
-	for _, c := range e.plan.Constructors {
-		if c.Outcome != plan.Kept {
-			followsChange, followsResidual = true, followsResidual || c.Outcome == plan.Split
-			continue
-		}
-		if !followsChange || c.Func == nil || c.Origin != plan.CtorList || strings.HasPrefix(c.Func.Name, plan.GeneratedPrefix) {
-			continue
-		}
-		switch c.Refusals[0].Reason {
-		case engine.ExternalCall, engine.ExternalVariable, engine.InlineAsm, engine.Volatile, engine.ExitHandler, engine.StepLimit:
-			if !followsResidual { // otherwise it misses stores, and may take another path
-				continue
+// namedFrom returns the variables that some definitions lead to.
+func namedFrom(work []*ir.Global) map[*ir.Global]bool {
+	seen := map[*ir.Global]bool{}
+	for ; len(work) > 0; work = work[1:] {
+		for _, g := range work[0].Refs() {
+			if !seen[g] {
+				seen[g], work = true, append(work, g)
 			}
 		}
-		functions = append(functions, c.Func)
 	}
-	return functions
+	maps.DeleteFunc(seen, func(g *ir.Global, _ bool) bool { return g.Kind != ir.Variable || g.Constant })
+	return seen
+}
+
+// exposedToOptimizer returns the untouched constructors that follow a changed one, and the split
+// ones. It leaves out those that LLVM's evaluator could not have got through either.
+func (e *evaluator) exposedToOptimizer() (untouched, split []*ir.Global) {
+	var followsChange, followsResidual bool
+	for _, c := range e.plan.Constructors {
+		if c.Func == nil || c.Origin != plan.CtorList || strings.HasPrefix(c.Func.Name, plan.GeneratedPrefix) {
+			continue
+		}
+		switch c.Outcome {
+		case plan.Kept: // after residual code it misses stores, and may take another path
+			if followsResidual || followsChange && !stopsEvaluator(c.Refusals[0]) {
+				untouched = append(untouched, c.Func)
+			}
+			continue
+		case plan.Split:
+			if followsResidual = true; !e.options.Engine.WholeProgram && !slices.ContainsFunc(c.Refusals, stopsEvaluator) {
+				split = append(split, c.Func)
+			}
+		}
+		followsChange = true
+	}
+	return untouched, split
+}
+
+func stopsEvaluator(r *engine.Refusal) bool {
+	switch r.Reason {
+	case engine.ExternalCall, engine.InlineAsm, engine.Volatile, engine.ExitHandler, engine.StepLimit, engine.NeedsAddress:
+		return true
+	}
+	return false
 }

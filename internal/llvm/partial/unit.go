@@ -53,7 +53,13 @@ func (e *evaluator) beginInitializer() {
 
 // noteWrite adds an object to the unit if it must not simply end up in its initializer.
 func (e *evaluator) noteWrite(o *object) {
+	if e.reach != nil {
+		push(e, &e.unsent, o.tag)
+	}
 	isObservable := e.isObservable(o)
+	if isObservable && o.isAdopted && e.options.FromSource {
+		check(withoutAdoption) // the store must undo what others have done through the early pointer
+	}
 	if !isObservable && !e.guess.isActive && !slices.Contains(e.sandbox, o.global) {
 		return
 	}
@@ -200,6 +206,9 @@ func (a *adoption) admit(o *object) bool {
 	for a.seen[o.tag] = true; len(work) > 0; work = work[1:] {
 		next := work[0]
 		if next.block != nil && !blocksAreData && next.block.Allocator.Family != engine.Collected || !a.isWhole(next, add) {
+			return false
+		}
+		if next != o && a.options.adoptsNothing && a.sandbox == nil && (next.global == nil || next.global.Kind == ir.Variable && !next.global.Constant) {
 			return false
 		}
 		a.members = append(a.members, next)

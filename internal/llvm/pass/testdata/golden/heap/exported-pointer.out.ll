@@ -3,8 +3,8 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@p = dso_local global ptr null
-@ready = dso_local global i32 0
+@p = dso_local externally_initialized global ptr null
+@ready = dso_local externally_initialized global i32 0
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 
 define i32 @main() {

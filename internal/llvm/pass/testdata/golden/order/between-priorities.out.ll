@@ -2,7 +2,7 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@shared = dso_local global i32 1
+@shared = dso_local externally_initialized global i32 1
 @copy = internal global i32 0
 @folded = internal global i32 1
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 400, ptr @globalopt.late, ptr null }]

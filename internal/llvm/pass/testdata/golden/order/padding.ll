@@ -2,8 +2,9 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@from = dso_local global { i8, i32 } zeroinitializer
-@to = internal global { i8, i32 } zeroinitializer
+%struct.pair = type { i8, i32 }
+@from = dso_local global %struct.pair zeroinitializer
+@to = internal global %struct.pair zeroinitializer
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @init, ptr null }]
 
 define internal void @init() {

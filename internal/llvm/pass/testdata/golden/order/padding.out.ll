@@ -2,8 +2,9 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@from = dso_local global { i8, i32 } { i8 1, i32 2 }
-@to = internal global { i8, i32 } { i8 1, i32 2 }
+%struct.pair = type { i8, i32 }
+@from = dso_local global %struct.pair { i8 1, i32 2 }
+@to = internal global %struct.pair { i8 1, i32 2 }
 
 define i32 @main() {
   %to.4 = load i32, ptr getelementptr (i8, ptr @to, i64 4)

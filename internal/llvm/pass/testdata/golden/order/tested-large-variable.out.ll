@@ -2,7 +2,7 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@seeds = dso_local global [32 x i32] zeroinitializer
+@seeds = dso_local externally_initialized global [32 x i32] zeroinitializer
 @sum = internal global i32 0
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 

@@ -5,7 +5,7 @@ target triple = "x86_64-unknown-linux-gnu"
 
 @private = internal global i32 2
 @copy = internal global i32 0
-@exported = dso_local global i32 1
+@exported = dso_local externally_initialized global i32 1
 @theirs = external global ptr
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 

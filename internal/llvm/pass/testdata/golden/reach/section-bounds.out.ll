@@ -5,7 +5,7 @@ target triple = "x86_64-unknown-linux-gnu"
 
 @folded = internal global i32 1
 @copy = internal global i32 0
-@entry = internal global i32 2, section "entries"
+@entry = internal externally_initialized global i32 2, section "entries"
 @__start_entries = external global i32
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 
