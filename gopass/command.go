@@ -10,6 +10,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/load"
+	"github.com/globalopt/globalopt/internal/golang/toolexec"
 )
 
 // ErrUnsupported is wrapped by the errors of [Command] and [Analyze] when the build can only be a plain one.
@@ -22,6 +23,9 @@ var ErrUnsupported = load.ErrUnsupported
 func Command(ctx context.Context, globalopt string, options Options, args ...string) (*exec.Cmd, error) {
 	if len(args) == 0 {
 		return nil, errors.New("no go subcommand is given")
+	}
+	if err := options.schedule().Check(); err != nil {
+		return nil, err
 	}
 	lead := args[:1+chdirLength(args[1:])] // -C must be the first flag
 	rest := slices.Concat(options.Flags, args[len(lead):])
@@ -39,7 +43,8 @@ func Command(ctx context.Context, globalopt string, options Options, args ...str
 	if strings.Contains(globalopt, quote) {
 		quote = `"`
 	}
-	cmd := exec.CommandContext(ctx, "go", slices.Concat(lead, []string{"-toolexec=" + quote + globalopt + quote + " go toolexec"}, rest)...)
+	tool := append([]string{quote + globalopt + quote, "go", "toolexec"}, toolexec.Options{Options: options.schedule(), RequireAll: options.RequireAll}.Args()...)
+	cmd := exec.CommandContext(ctx, "go", slices.Concat(lead, []string{"-toolexec=" + strings.Join(tool, " ")}, rest)...)
 	cmd.Dir, cmd.Env = options.Dir, options.Env
 	return cmd, nil
 }

@@ -28,9 +28,21 @@ type Options struct {
 	Flags []string // its build flags, such as -tags and -ldflags
 	// Dependencies makes [Analyze] include the packages that the named ones import, at any depth.
 	Dependencies bool
+
+	MaxSteps  uint64 // to evaluate for each initializer; 0 for about a second of native work
+	MaxMemory uint64 // bytes to evaluate with; 0 for 2 GiB
+	// Keep has patterns, as for [path.Match], of the variables and functions to leave for run time.
+	// A name is matched alone, and after the name or the path of its package and a dot.
+	Keep []string
+	// RequireAll makes a [Command] fail to link a program if an initializer of the main module is left.
+	RequireAll bool
 }
 
 func (o Options) config() load.Config { return load.Config{Dir: o.Dir, Env: o.Env, Flags: o.Flags} }
+
+func (o Options) schedule() schedule.Options {
+	return schedule.Options{MaxSteps: o.MaxSteps, MaxMemory: o.MaxMemory, Keep: o.Keep}
+}
 
 // An Initializer is an init function, or the initialization of variables that takes code.
 // A value that the compiler lays out as data by itself, such as a literal, is not one.
@@ -39,6 +51,8 @@ type Initializer struct {
 	Name     string // the variables, or "init"
 	Position token.Position
 	Kept     *Cause // nil if it folds
+	// Split says that some statements of an init function fold. Kept is about the first that does not.
+	Split bool `json:",omitempty"`
 }
 
 // A Cause says why an initializer runs at start-up.
@@ -90,7 +104,7 @@ func plan(ctx context.Context, options Options, patterns []string) (program *sou
 	}
 	planned := map[*source.Initializer]bool{}
 	for _, roots := range programs(matched) {
-		p, err := schedule.Make(ctx, program, roots, nil)
+		p, err := schedule.Make(ctx, program, roots, nil, options.schedule())
 		if err != nil {
 			return nil, nil, err
 		}
@@ -120,7 +134,7 @@ func programs(packages []*source.Package) (groups [][]*source.Package) {
 }
 
 func describe(fset *token.FileSet, o schedule.Outcome) Initializer {
-	in := Initializer{Package: o.Package.Path, Name: o.Name(), Position: fset.Position(o.Pos)}
+	in := Initializer{Package: o.Package.Path, Name: o.Name(), Position: fset.Position(o.Pos), Split: o.Pieces != nil}
 	if o.Kept != nil {
 		in.Kept = &Cause{Reason: string(o.Kept.Reason), Detail: o.Kept.Detail, Position: fset.Position(o.Kept.Pos)}
 	}

@@ -58,10 +58,10 @@ func TestReasons(t *testing.T) {
 		{"read after read", "amd64", keep + `var s = []int{1}; var _ = keep(s[0]); var v = s[0] + 1`, ""},
 		{"write after read", "amd64", keep + `var s = []int{1}; var _ = keep(s[0]); func init() { s[0]++ }`, "shared-state"},
 		{"write by a callee", "amd64", keep + `var s = []int{1}; func at(s []int) *int { return &s[0] }
-			func init() { keep(0); *at(s) = 2 }; func init() { _ = s[0] }`, "shared-state"},
+			func init() { if keep(0) { *at(s) = 2 } }; func init() { _ = s[0] }`, "shared-state"},
 		{"write through a local", "amd64", keep + `var s = []int{1}
-			func init() { keep(0); var l [2][]int; l[1] = s; l[1][0] = 2 }; func init() { _ = s[0] }`, "shared-state"},
-		{"write to a map", "amd64", keep + `var m = map[int]int{}; func init() { keep(0); m[1] = 1 }; func init() { _ = len(m) }`, "shared-state"},
+			func init() { if keep(0) { var l [2][]int; l[1] = s; l[1][0] = 2 } }; func init() { _ = s[0] }`, "shared-state"},
+		{"write to a map", "amd64", keep + `var m = map[int]int{}; func init() { if keep(0) { m[1] = 1 } }; func init() { _ = len(m) }`, "shared-state"},
 		{"uncalled method", "amd64", keep + `type T int; var n int; func (T) Bump() { n++ }; var _ = keep(T(0)); func init() { n = 1 }`, ""},
 		{"method by reflection", "amd64", `import "reflect"; type T int; var n int; func (T) Bump() { n++ }
 			var _ = reflect.ValueOf(T(0)).Method(0).Call(nil); func init() { n = 1 }`, "shared-state"},
@@ -71,7 +71,7 @@ func TestReasons(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			t.Parallel()
-			options := gopass.Options{Dir: module(t, "\ufeffpackage p\n"+tt.text), Env: append(os.Environ(), "GOOS=linux", "GOARCH="+tt.arch, "GOAMD64=v1")}
+			options := gopass.Options{MaxSteps: 50_000_000, Dir: module(t, "\ufeffpackage p\n"+tt.text), Env: append(os.Environ(), "GOOS=linux", "GOARCH="+tt.arch, "GOAMD64=v1")}
 			list, err := gopass.Analyze(t.Context(), options, ".")
 			if err != nil {
 				t.Fatal(err)

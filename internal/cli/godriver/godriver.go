@@ -16,11 +16,17 @@ import (
 )
 
 const usage = `Usage:
-  globalopt go build|run|test|install [the go command's arguments]
-  globalopt go report [-deps] [-json] [--report FILE] [build flags] [packages]
+  globalopt go build|run|test|install [FLAG...] [the go command's arguments]
+  globalopt go report [FLAG...] [-deps] [-json] [--report FILE] [build flags] [packages]
 
 build, run, test and install are the go command's own, except that package
 initializers run at build time and leave their results as data.
+
+  --max-steps N    instructions to evaluate for each initializer (default 3G)
+  --max-memory N   bytes of memory to evaluate with (default 2G)
+  --keep PATTERN   leave alone the variables and functions that match (repeatable)
+  --require-all    exit 1 if an initializer of the main module is left; for report,
+                   one that it lists
 
 report lists each initializer as folded, or as kept and why.
   -deps           also list those of imported packages, the standard library included
@@ -40,8 +46,8 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		err = runGo(ctx, args, stdin, stdout, stderr)
 	case verb == "report":
 		err = runReport(ctx, args[1:], stdout)
-	case verb == "toolexec" && len(args) > 1:
-		err = toolexec.Tool{Path: args[1], Args: args[2:], Stdin: stdin, Stdout: stdout, Stderr: stderr}.Run(ctx)
+	case verb == "toolexec":
+		err = runTool(ctx, args[1:], stdin, stdout, stderr)
 	case isHelp(verb) || verb == "help":
 		_, err = io.WriteString(stdout, usage)
 	default:
@@ -51,9 +57,21 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		return relay.ExitCode(exit)
 	} else if err != nil {
 		_, _ = fmt.Fprintln(stderr, "globalopt go:", strings.TrimSpace(err.Error()))
+		if errors.Is(err, toolexec.ErrUnmet) {
+			return 1
+		}
 		return 2
 	}
 	return 0
+}
+
+func runTool(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	tool, err := toolexec.Parse(args)
+	if err != nil {
+		return err
+	}
+	tool.Stdin, tool.Stdout, tool.Stderr = stdin, stdout, stderr
+	return tool.Run(ctx)
 }
 
 func isHelp(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }
@@ -63,8 +81,17 @@ func runGo(ctx context.Context, args []string, stdin io.Reader, stdout, stderr i
 	if err != nil {
 		return err
 	}
-	cmd, err := gopass.Command(ctx, self, gopass.Options{}, args...)
+	var options gopass.Options
+	rest, err := takeFlags(args[1:], &options)
+	if err != nil {
+		return err
+	}
+	args = append(args[:1:1], rest...)
+	cmd, err := gopass.Command(ctx, self, options, args...)
 	if errors.Is(err, gopass.ErrUnsupported) {
+		if options.RequireAll {
+			return fmt.Errorf("%w: %w", toolexec.ErrUnmet, err)
+		}
 		_, _ = fmt.Fprintln(stderr, "globalopt:", err)
 		cmd = exec.CommandContext(ctx, "go", args...)
 	} else if err != nil {

@@ -1,6 +1,7 @@
 package godriver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"github.com/globalopt/globalopt/gopass"
 	"github.com/globalopt/globalopt/internal/cli/atomicfile"
 	"github.com/globalopt/globalopt/internal/diag/render"
+	"github.com/globalopt/globalopt/internal/golang/toolexec"
+	"github.com/globalopt/globalopt/report"
 )
 
 // takesValue reports whether a flag is followed by its value, unless joined to it by =.
@@ -29,7 +32,12 @@ type reportRequest struct {
 }
 
 func parseReportArgs(args []string) (r reportRequest, err error) {
-	for ; len(args) > 0; args = args[1:] {
+	for ; ; args = args[1:] {
+		if args, err = takeFlags(args, &r.options); err != nil {
+			return r, err
+		} else if len(args) == 0 {
+			break
+		}
 		arg := args[0]
 		flag, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		if arg != flag && !joined && takesValue(flag) && len(args) > 1 {
@@ -76,6 +84,18 @@ func runReport(ctx context.Context, args []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
+	return cmp.Or(request.write(ctx, r, stdout), request.require(r.Complete()))
+}
+
+// require applies --require-all.
+func (request reportRequest) require(complete bool) error {
+	if request.options.RequireAll && !complete {
+		return toolexec.ErrUnmet
+	}
+	return nil
+}
+
+func (request reportRequest) write(ctx context.Context, r *report.Report, stdout io.Writer) error {
 	if request.file == "-" {
 		return r.WriteJSON(stdout)
 	}
@@ -87,12 +107,13 @@ func runReport(ctx context.Context, args []string, stdout io.Writer) error {
 	})
 }
 
-func (r reportRequest) printInitializers(ctx context.Context, stdout io.Writer) error {
-	list, err := gopass.Analyze(ctx, r.options, r.patterns...)
+func (request reportRequest) printInitializers(ctx context.Context, stdout io.Writer) error {
+	list, err := gopass.Analyze(ctx, request.options, request.patterns...)
 	if err != nil {
 		return err
 	}
 	encoder := json.NewEncoder(stdout)
 	encoder.SetIndent("", "\t")
-	return encoder.Encode(append([]gopass.Initializer{}, list...))
+	complete := !slices.ContainsFunc(list, func(in gopass.Initializer) bool { return in.Kept != nil })
+	return cmp.Or(encoder.Encode(append([]gopass.Initializer{}, list...)), request.require(complete))
 }

@@ -24,9 +24,20 @@ func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome)
 		}
 		var cause *report.Cause
 		if o.Kept != nil {
-			cause = goCause(o.Kept, position(o.Kept.Pos))
-			if c.State, c.Causes = report.Kept, []report.Cause{*cause}; cause.Reason.IsBug() {
-				r.Warnings = append(r.Warnings, *cause)
+			c.State, cause = report.Kept, goCause(o.Kept, position(o.Kept.Pos))
+			c.Causes = []report.Cause{*cause}
+		}
+		if o.Pieces != nil {
+			c.State, c.Causes = report.Split, nil
+		}
+		for _, piece := range o.Pieces {
+			if piece.Kept != nil {
+				c.Causes = append(c.Causes, *goCause(piece.Kept, position(piece.Kept.Pos)))
+			}
+		}
+		for _, cause := range c.Causes {
+			if cause.Reason.IsBug() {
+				r.Warnings = append(r.Warnings, cause)
 			}
 		}
 		share := o.Saving // it all goes to the first variable
@@ -86,7 +97,11 @@ func goRemedy(reason report.Reason) string {
 		return "keep a declared function or a plain value in its place"
 	case report.SealedPackage:
 		return "build without -cover, and set the variable that is named in an init function"
-	case report.NeedsAddress, report.UndefinedBehavior, report.Unsupported, report.InternalError:
+	case report.StepLimit:
+		return "raise --max-steps, unless the loop is endless"
+	case report.Requested:
+		return "remove the --keep pattern"
+	case report.MemoryLimit, report.DepthLimit, report.NeedsAddress, report.UndefinedBehavior, report.Unsupported, report.InternalError:
 		return remedy(&engine.Refusal{Reason: reason})
 	}
 	return ""

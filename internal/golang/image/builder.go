@@ -261,6 +261,8 @@ func (b *builder) target(o *memory.Object) Target {
 	switch meaning := b.MeaningOf(o).(type) {
 	case lower.Variable:
 		return Target{Name: b.Program.SymbolOf(meaning.Var)}
+	case lower.FileTable:
+		return Target{Name: gc.Symbol(meaning.Owner.Pkg().Path(), meaning.Owner.Name()+gc.FileTableSuffix)}
 	case lower.ZeroBase:
 		return Target{Name: "runtime.zerobase"}
 	case lower.Descriptor:

@@ -55,7 +55,8 @@ func (n *names) methodName(receiver types.Type, method *types.Func) string {
 // literalName finds a function literal by its line, since its number depends on what the compiler
 // has dropped or inlined. Several on one line are told apart by their order.
 func (n *names) literalName(fn *ssa.Function) string {
-	declared := gosyntax.Outermost(fn)
+	pkg := n.program.DeclaringPackage(fn)
+	declared := pkg.Original(gosyntax.Outermost(fn))
 	lit, ok := fn.Syntax().(*ast.FuncLit)
 	if !ok || len(declared.TypeArgs()) > 0 {
 		refuse(report.NoSymbol, "a closure of the generic function %s", declared)
@@ -63,7 +64,7 @@ func (n *names) literalName(fn *ssa.Function) string {
 	if n.symbols == (assumed{}) {
 		return fn.String()
 	}
-	pkg, position := n.program.DeclaringPackage(fn), n.program.Fset.Position(lit.Pos())
+	position := n.program.Fset.Position(lit.Pos())
 	onLine, owner := n.literalsOnLine(pkg, lit, position.Line), n.declaredName(pkg, declared)
 	prefix := owner + ".func"
 	// A copy that inlining makes may have the arguments of one call built in. It serves only if it

@@ -59,6 +59,11 @@ func (e *editor) rename(edit *Edit) {
 		function := e.defined[name]
 		function.Name, function.Flag = gc.Symbol(edit.Path, "init"), function.Flag|goobj.Local
 	}
+	for name, original := range edit.Renamed {
+		if function := e.defined[name]; function != nil {
+			function.Name, function.Flag = original, function.Flag|goobj.Local
+		}
+	}
 	for name, twin := range edit.Twins {
 		ours := e.defined[name]
 		_, byIndex := e.Indexed(ours)
@@ -150,21 +155,28 @@ func (e *editor) mask(pointers []byte) goobj.Ref {
 	return e.masks[string(pointers)]
 }
 
+func (e *editor) functions(names []string) (refs []goobj.Ref, err error) {
+	for _, name := range names {
+		ref, ok := e.Indexed(e.defined[name])
+		if !ok {
+			return nil, fmt.Errorf("the compiler has not emitted %s", name)
+		}
+		refs = append(refs, ref)
+	}
+	return refs, nil
+}
+
 // schedule rewrites the init task: a state, a count and the functions, then the blocks and the maps.
 // It keeps the relocations of no size that order the task after those of its imports.
 func (e *editor) schedule(edit *Edit) error {
 	task := e.defined[gc.InitTask(edit.Path)]
-	functions, ordering := []goobj.Ref{}, []goobj.Reloc{}
 	added, buildsHeap := edit.Added, len(edit.Blocks)+len(edit.Maps) > 0
 	if buildsHeap {
 		added = append([]string{gc.Symbol(edit.Path, source.BuildHeap)}, added...)
 	}
-	for _, name := range added {
-		function, ok := e.Indexed(e.defined[name])
-		if !ok {
-			return fmt.Errorf("the compiler has not emitted %s", name)
-		}
-		functions = append(functions, function)
+	functions, err := e.functions(added)
+	if err != nil {
+		return err
 	}
 	if task == nil {
 		if buildsHeap || len(edit.Added) > 0 && len(edit.Objects) > 0 {
@@ -172,10 +184,22 @@ func (e *editor) schedule(edit *Edit) error {
 		}
 		return nil
 	}
+	var ordering []goobj.Reloc
+	removed := map[string]bool{}
+	for _, name := range edit.Removed {
+		removed[name] = true
+	}
 	for _, r := range task.Relocs {
-		if r.Type != goobj.Address {
+		switch s := e.Resolve(r.Target); {
+		case r.Type != goobj.Address:
 			ordering = append(ordering, r)
-		} else if s := e.Resolve(r.Target); s == nil || !slices.Contains(edit.Removed, s.Name) {
+		case s != nil && edit.Replaced[s.Name] != nil:
+			parts, err := e.functions(edit.Replaced[s.Name])
+			if err != nil {
+				return err
+			}
+			functions = append(functions, parts...)
+		case s == nil || !removed[s.Name]:
 			functions = append(functions, r.Target)
 		}
 	}

@@ -48,12 +48,23 @@ type Edit struct {
 	Maps    []string // and the maps to fill
 	// Removed lists the functions that leave the init task. Added come before those that stay.
 	Removed, Added []string
+	// Replaced has the parts that run in place of an init function.
+	Replaced map[string][]string
+	// Renamed has, for each function of those parts, the name of the one that it stands for.
+	Renamed map[string]string
 	// Twins has, for closures in the added functions, the names that they have in a plain build.
 	Twins map[string]string
 }
 
+// A Result is what folding changes in a program, and what it leaves.
+type Result struct {
+	Edits []Edit
+	// Kept describes the initializers that still run outside the standard library, by package ID.
+	Kept map[string][]string
+}
+
 // Plan decides what folds in the program whose main package comes first.
-func Plan(ctx context.Context, packages []Package, target source.Target) ([]Edit, error) {
+func Plan(ctx context.Context, packages []Package, target source.Target, options schedule.Options) (*Result, error) {
 	symbols := newIndex()
 	units := make([]*source.Unit, len(packages))
 	for i, pkg := range packages {
@@ -69,11 +80,18 @@ func Plan(ctx context.Context, packages []Package, target source.Target) ([]Edit
 	if err != nil {
 		return nil, err
 	}
-	p, err := schedule.Make(ctx, program, program.Packages[:1], symbols)
+	p, err := schedule.Make(ctx, program, program.Packages[:1], symbols, options)
 	if err != nil {
 		return nil, err
 	}
-	return edits(program, p, symbols), nil
+	result := &Result{Edits: edits(program, p, symbols), Kept: map[string][]string{}}
+	for _, o := range p.Outcomes {
+		if o.Kept != nil && !o.LaidOut && !o.Package.Standard {
+			line := fmt.Sprintf("%s: %s: %s: %s", program.Fset.Position(o.Pos), o.Name(), o.Kept.Reason, o.Kept.Detail)
+			result.Kept[o.Package.ID] = append(result.Kept[o.Package.ID], line)
+		}
+	}
+	return result, nil
 }
 
 func load(pkg Package, symbols *index) (*source.Unit, error) {
@@ -121,6 +139,8 @@ func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
 		}
 		for _, o := range outcomes[pkg] {
 			switch {
+			case o.Pieces != nil:
+				edit.replace(o)
 			case o.Vars == nil && o.Kept == nil:
 				edit.Removed = append(edit.Removed, o.Symbol)
 			case o.Vars != nil && o.Kept != nil && apart && !o.LaidOut:
@@ -130,9 +150,25 @@ func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
 		if len(edit.Added) > 0 {
 			edit.Twins, _ = symbols.Twins(pkg)
 		}
-		if len(edit.Removed) > 0 {
+		if len(edit.Removed)+len(edit.Replaced) > 0 {
 			list = append(list, edit)
 		}
 	}
 	return list
+}
+
+// replace has the kept parts of an init function run in its place.
+func (edit *Edit) replace(o schedule.Outcome) {
+	if edit.Replaced == nil {
+		edit.Replaced, edit.Renamed = map[string][]string{}, map[string]string{}
+	}
+	for _, part := range o.Pieces {
+		if part.Kept == nil {
+			continue
+		}
+		edit.Replaced[o.Symbol] = append(edit.Replaced[o.Symbol], part.Symbol)
+		for _, frame := range part.Frames {
+			edit.Renamed[frame.Symbol] = frame.Original
+		}
+	}
 }

@@ -53,6 +53,13 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 		}
 	}
 	twins, unpaired = map[string]string{}, map[*source.Initializer]bool{}
+	for _, in := range pkg.Initializers {
+		for _, part := range in.Parts { // their closures are never paired
+			if byOwner[part.Func.Name()] != nil {
+				unpaired[in] = true
+			}
+		}
+	}
 	for like, names := range ours {
 		slices.SortFunc(theirs[like], byNumbers)
 		for i, name := range names {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -78,12 +77,8 @@ func unitOf(pkg *packages.Package) (*source.Unit, error) {
 	for _, path := range slices.Sorted(maps.Keys(pkg.Imports)) {
 		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: pkg.Imports[path].ID})
 	}
-	for _, path := range pkg.EmbedPatterns {
-		if pattern, err := filepath.Rel(pkg.Dir, path); err == nil && slices.Contains(pkg.EmbedFiles, path) {
-			if err := unit.Embed(filepath.ToSlash(pattern), path); err != nil {
-				return nil, err
-			}
-		}
+	if err := embed(unit, pkg); err != nil {
+		return nil, err
 	}
 	assembly := slices.DeleteFunc(slices.Clone(pkg.OtherFiles), func(name string) bool { return !strings.HasSuffix(name, ".s") })
 	for i, name := range slices.Concat(pkg.CompiledGoFiles, assembly) {

@@ -33,6 +33,8 @@ type (
 	}
 	// Text is the bytes of a string constant.
 	Text string
+	// A FileTable is what a variable of type embed.FS points to.
+	FileTable struct{ Owner *types.Var }
 	// A Descriptor is the first word of an interface value. Interface is nil if it has no methods.
 	Descriptor struct{ Type, Interface types.Type }
 	// Code is a function.
@@ -54,6 +56,7 @@ type (
 
 func (Variable) meaning()   {}
 func (Literal) meaning()    {}
+func (FileTable) meaning()  {}
 func (Text) meaning()       {}
 func (Descriptor) meaning() {}
 func (Code) meaning()       {}
@@ -137,6 +140,9 @@ func (m *Module) Global(meaning Meaning) *ir.Global {
 		m.shape(g, m.Size(meaning.Type), false)
 	case Text:
 		m.shape(g, int64(len(meaning)), true)
+	case FileTable:
+		_, names := m.files(meaning)
+		m.shape(g, 3*m.Word+int64(len(names))*m.fileEntrySize(), true)
 	case zeroValue:
 		m.shape(g, int64(meaning), true)
 	case FuncValue, ZeroBase:
@@ -200,10 +206,14 @@ func (l loader) Init(g *ir.Global) (ir.Value, error) {
 	d := &data{Module: l.Module, size: int64(g.Content.Len)}
 	switch meaning := l.meanings[g].(type) {
 	case Variable:
-		if value := l.Program.PackageOf(meaning).Static[meaning.Var]; value != nil {
-			d.start(meaning.Var)
+		d.start(meaning.Var)
+		if value := d.pkg.Static[meaning.Var]; value != nil {
 			d.put(0, meaning.Type(), value)
+		} else if d.pkg.FileSystems[meaning.Var] != nil {
+			d.pointer(0, FileTable{meaning.Var})
 		}
+	case FileTable:
+		d.putFileTable(meaning)
 	case Literal:
 		d.start(meaning.Owner)
 		l.literals[g](d)

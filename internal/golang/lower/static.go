@@ -25,7 +25,7 @@ type data struct {
 
 type pointerAt struct {
 	offset int64
-	target *ir.Global
+	target ir.Value
 }
 
 func (d *data) start(owner *types.Var) { d.owner, d.pkg = owner, d.Program.PackageOf(owner) }
@@ -136,10 +136,7 @@ func (d *data) putConstant(at int64, t types.Type, value constant.Value) {
 	size := d.Size(t)
 	switch {
 	case is(t, types.IsString):
-		if text := constant.StringVal(value); text != "" {
-			d.pointer(at, Text(text))
-			d.integer(at+d.Word, d.Word, uint64(len(text)))
-		}
+		d.putText(at, constant.StringVal(value))
 	case value.Kind() == constant.String:
 		text := constant.StringVal(value)
 		d.putSlice(at, Elem(t), int64(len(text)), func(array *data) { array.bytes = []byte(text) })
@@ -148,6 +145,13 @@ func (d *data) putConstant(at int64, t types.Type, value constant.Value) {
 		d.integer(at+size/2, size/2, floatBits(constant.Imag(value), size/2))
 	default:
 		d.integer(at, size, scalarBits(t, value, size))
+	}
+}
+
+func (d *data) putText(at int64, text string) {
+	if text != "" {
+		d.pointer(at, Text(text))
+		d.integer(at+d.Word, d.Word, uint64(len(text)))
 	}
 }
 

@@ -54,14 +54,18 @@ type Task struct {
 }
 
 // New returns a machine in which only static values are set. maxMemory is its budget in bytes.
-func New(p *source.Program, maxMemory uint64) (*Machine, error) {
+// It refuses to call the functions for which keep holds.
+func New(p *source.Program, maxMemory uint64, keep func(types.Object) bool) (*Machine, error) {
 	module, err := lower.New(p)
 	if err != nil {
 		return nil, err
 	}
 	m := &Machine{Module: module, typeIDs: map[types.Type]uint64{}, bytes: &Allocation{Elem: types.Typ[types.Byte]}}
 	m.Allocator = gc.Allocator{PointerSize: uint64(m.Word)}
-	m.engine = engine.NewMachine(module.Module, engine.Config{Models: m.model, MaxMemory: maxMemory})
+	m.engine = engine.NewMachine(module.Module, engine.Config{Models: m.model, MaxMemory: maxMemory, Keep: func(g *ir.Global) bool {
+		code, ok := m.Meaning(g).(lower.Code)
+		return ok && keep(code.Object())
+	}})
 	m.Memory = m.engine.Memory
 	return m, nil
 }

@@ -54,6 +54,9 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 			cause.Reason, cause.Detail = report.ExternalCall, callee
 		}
 	}
+	if r.Reason == report.Requested {
+		cause.Detail = "calls a function that" + keptByPattern
+	}
 	if callee != "" && callee != cause.Detail {
 		cause.Detail = fmt.Sprintf("in %s: %s", callee, cause.Detail)
 	}
@@ -64,7 +67,7 @@ func functionName(in *source.Initializer, fn *ssa.Function) string {
 	if source.IsSynthetic(gosyntax.Outermost(fn)) {
 		return describe(in)
 	}
-	return fn.RelString(in.Package.Types)
+	return in.Package.Original(gosyntax.Outermost(fn)).RelString(in.Package.Types)
 }
 
 func (p *planner) explainObject(o *memory.Object) (report.Reason, string) {
@@ -81,6 +84,8 @@ func (p *planner) explainObject(o *memory.Object) (report.Reason, string) {
 		what = "the data of " + m.through.Pkg().Name() + "." + m.through.Name()
 	}
 	switch {
+	case isVariable && p.options.keeps(v.Var):
+		return report.Requested, what + keptByPattern
 	case isVariable && v.Pkg().Path() == "internal/cpu":
 		return report.ExternalVariable, what + " depends on the processor"
 	case isVariable && p.Program.Exposure(v.Var) != source.Hidden:

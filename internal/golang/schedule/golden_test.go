@@ -22,7 +22,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected schedules in testdata")
 
 // TestSchedules plans the module in each archive of testdata, and compares the plan with the
-// archive's file "want". A line "arch: NAME" in the archive's comment chooses the target.
+// archive's file "want". A line "arch: NAME" in the archive's comment chooses the target,
+// and "keep: PATTERN..." what to keep.
 func TestSchedules(t *testing.T) {
 	names, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(names) == 0 {
@@ -76,7 +77,8 @@ func plan(t *testing.T, archive *txtar.Archive) (*source.Program, *schedule.Plan
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := schedule.Make(t.Context(), program, roots, image.AssumedSymbols())
+	options := schedule.Options{MaxSteps: 20_000_000, Keep: strings.Fields(setting(archive, "keep", ""))}
+	p, err := schedule.Make(t.Context(), program, roots, image.AssumedSymbols(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,14 +95,24 @@ func describe(program *source.Program, p *schedule.Plan) string {
 		at := program.Fset.Position(pos)
 		return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 	}
-	for _, o := range p.Outcomes {
+	var list func(o schedule.Outcome)
+	list = func(o schedule.Outcome) {
 		switch {
 		case o.Package.Standard:
+		case o.Pieces != nil:
+			fmt.Fprintf(&out, "%s %s: split\n", place(o.Pos), o.Name())
+			for _, piece := range o.Pieces {
+				out.WriteString("  ")
+				list(piece)
+			}
 		case o.Kept == nil:
 			fmt.Fprintf(&out, "%s %s: folded\n", place(o.Pos), o.Name())
 		default:
 			fmt.Fprintf(&out, "%s %s: %s: %s\n", place(o.Pos), o.Name(), o.Kept.Reason, stepCount.ReplaceAllString(o.Kept.Detail, "N steps"))
 		}
+	}
+	for _, o := range p.Outcomes {
+		list(o)
 	}
 	for _, pkg := range program.Packages {
 		if pkg.Standard || len(p.Objects[pkg]) == 0 {

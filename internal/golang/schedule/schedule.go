@@ -30,6 +30,9 @@ type Outcome struct {
 	*source.Initializer
 	Kept *Cause // nil if it folds
 	Saving
+	// Pieces are the outcomes of the parts of an init function, if some fold and some are kept.
+	// Kept is then the cause of the first that is kept.
+	Pieces []Outcome
 	// LaidOut says that the compiler has made it data by inlining, so that if kept it must not run.
 	LaidOut bool
 
@@ -47,6 +50,7 @@ type Saving struct {
 
 type planner struct {
 	*machine.Machine
+	options   Options
 	reader    *image.Reader
 	analysis  *effects.Analysis
 	sealed    map[*source.Package]string // why nothing in the package may change
@@ -61,14 +65,17 @@ type planner struct {
 
 // Make plans the start-up of the roots and all that they import. symbols may be nil, for a plan
 // that is only reported.
-func Make(ctx context.Context, program *source.Program, roots []*source.Package, symbols image.Symbols) (*Plan, error) {
+func Make(ctx context.Context, program *source.Program, roots []*source.Package, symbols image.Symbols, options Options) (*Plan, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
 	order, hasTask := initOrder(roots, symbols)
 	sealed := map[*source.Package]string{}
 	for _, pkg := range program.Packages {
 		sealed[pkg] = sealReason(pkg)
 	}
 	for {
-		p, plan, err := attempt(ctx, program, order, sealed, symbols)
+		p, plan, err := attempt(ctx, program, order, sealed, symbols, options.withDefaults())
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +106,7 @@ func (o Outcome) inseparable(hasTask bool) string {
 		return "may use " + o.Name() + " before it is initialized"
 	case o.inlined:
 		return "sets " + o.Name() + " in an order that depends on inlining"
-	case o.renamed:
+	case o.renamed && o.Vars != nil:
 		return "gives a closure of " + o.Name() + " a name that depends on inlining"
 	}
 	return ""
@@ -123,13 +130,13 @@ func sealReason(pkg *source.Package) string {
 	return ""
 }
 
-func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, symbols image.Symbols) (*planner, *Plan, error) {
-	m, err := machine.New(program, maxMemory)
+func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, symbols image.Symbols, options Options) (*planner, *Plan, error) {
+	m, err := machine.New(program, options.MaxMemory, options.keeps)
 	if err != nil {
 		return nil, nil, err
 	}
 	p := &planner{
-		Machine: m, sealed: sealed, marks: map[*memory.Object]mark{},
+		Machine: m, options: options, sealed: sealed, marks: map[*memory.Object]mark{},
 		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
@@ -146,7 +153,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		for _, in := range pkg.Initializers {
 			outcome := p.compiledAs(in, symbols)
 			outcome.renamed = unpaired[in]
-			if outcome.Saving, outcome.Kept, err = p.decide(ctx, in); err != nil {
+			if err := p.decide(ctx, &outcome); err != nil {
 				return nil, nil, err
 			}
 			if outcome.Kept == nil && symbols != nil {
@@ -186,17 +193,46 @@ func (p *planner) dependsOnInlining(in *source.Initializer, cause *Cause) bool {
 }
 
 func (p *planner) replaceable(v *types.Var) bool {
-	return p.sealed[p.Program.PackageOf(v)] == "" && p.Program.Exposure(v) == source.Hidden
+	return p.sealed[p.Program.PackageOf(v)] == "" && p.Program.Exposure(v) == source.Hidden && !p.options.keeps(v)
 }
 
-// decide folds an initializer, or keeps it and returns why.
-func (p *planner) decide(ctx context.Context, in *source.Initializer) (saving Saving, cause *Cause, err error) {
-	if why := p.sealed[in.Package]; why != "" {
-		cause = &Cause{Reason: report.SealedPackage, Detail: "the package " + why}
-	} else if saving, cause, err = p.try(ctx, in); cause == nil {
-		return saving, nil, err
+// decide folds an initializer, or as many of its parts as it can, and keeps the rest.
+func (p *planner) decide(ctx context.Context, o *Outcome) (err error) {
+	if why := p.sealed[o.Package]; why != "" {
+		o.Kept = &Cause{Reason: report.SealedPackage, Detail: "the package " + why}
+	} else if o.Kept = p.options.requested(o.Initializer); o.Kept == nil {
+		if o.Saving, o.Kept, err = p.try(ctx, o.Initializer); o.Kept == nil {
+			return err
+		}
+		if !o.renamed && p.Program.CanRunInParts(o.Initializer) {
+			return p.decideParts(ctx, o)
+		}
 	}
-	p.keeping = in
-	p.analysis.Run(in.Func)
-	return Saving{}, cause, p.failure
+	p.keeping = o.Initializer
+	p.analysis.Run(o.Func)
+	return p.failure
+}
+
+// decideParts takes the parts of an init function that does not fold whole as initializers of their own.
+func (p *planner) decideParts(ctx context.Context, o *Outcome) error {
+	pieces := make([]Outcome, len(o.Parts))
+	var kept []*Cause
+	for i, part := range o.Parts {
+		piece := &pieces[i]
+		piece.Initializer = part
+		if err := p.decide(ctx, piece); err != nil {
+			return err
+		}
+		if piece.Kept != nil {
+			kept = append(kept, piece.Kept)
+		}
+		o.Steps, o.Bytes = o.Steps+piece.Steps, o.Bytes+piece.Bytes
+	}
+	switch {
+	case len(kept) == 0:
+		o.Kept = nil
+	case len(kept) < len(pieces):
+		o.Kept, o.Pieces = kept[0], pieces
+	}
+	return nil
 }

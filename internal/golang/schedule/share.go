@@ -69,7 +69,7 @@ func (p *planner) share(o *memory.Object, want mark) {
 	case lower.Descriptor:
 		p.analysis.Type(meaning.Type)
 		return
-	case lower.Text, lower.ZeroBase:
+	case lower.FileTable, lower.Text, lower.ZeroBase:
 		return
 	case lower.Variable:
 		if p.Program.PackageOf(meaning).IsRuntime() {

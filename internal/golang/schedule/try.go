@@ -12,14 +12,15 @@ import (
 	"github.com/globalopt/globalopt/report"
 )
 
-// The budgets. All but the memory's are for each initializer.
+// The bounds on the results of one initializer.
 const (
-	maxSteps     = 200_000_000
-	maxMemory    = 2 << 30
-	maxData      = 64 << 20  // bytes that its results may take
-	freeData     = 256 << 10 // bytes of the file that it may take however little work it saves
-	bytesPerStep = 16        // and this many more for each step that it saves
+	maxData      = 64 << 20  // bytes that they may take
+	freeData     = 256 << 10 // bytes of the file that they may take however little work is saved
+	bytesPerStep = 16        // and this many more for each step that is saved
 )
+
+// trialBudgets is how many times its budget of steps an initializer may take to be run each way.
+const trialBudgets = 4
 
 // A run is an initializer that has been evaluated to its end.
 type run struct {
@@ -64,7 +65,7 @@ func (p *planner) runEachWay(ctx context.Context, in *source.Initializer) (*run,
 	if trials == nil {
 		return first, nil
 	}
-	for guesses := trials.Guesses(); len(guesses) > 0; {
+	for guesses := trials.Guesses(); len(guesses) > 0 && first.steps*uint64(len(guesses))/trialBudgets <= p.options.MaxSteps; {
 		p.Memory.Rollback()
 		p.Memory.Begin()
 		r, err := p.runOnce(ctx, in, guesses[0])
@@ -85,7 +86,7 @@ func (p *planner) runEachWay(ctx context.Context, in *source.Initializer) (*run,
 
 func (p *planner) runOnce(ctx context.Context, in *source.Initializer, guess machine.Guess) (r *run, err error) {
 	r = &run{}
-	task := machine.Task{Initializer: in, MaxSteps: maxSteps}
+	task := machine.Task{Initializer: in, MaxSteps: p.options.MaxSteps}
 	for _, v := range in.Vars {
 		if v.Name() == "_" || p.Size(v.Type()) == 0 {
 			continue

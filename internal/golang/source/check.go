@@ -19,10 +19,14 @@ func parse(fset *token.FileSet, u *Unit) ([]*ast.File, error) {
 	return files, nil
 }
 
-func dropBodies(files []*ast.File) {
+func dropBodies(files []*ast.File, except []*ast.FuncDecl) {
+	kept := map[*ast.FuncDecl]bool{}
+	for _, fn := range except {
+		kept[fn] = true
+	}
 	for _, f := range files {
 		for _, decl := range f.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok {
+			if fn, ok := decl.(*ast.FuncDecl); ok && !kept[fn] {
 				fn.Body = nil
 			}
 		}

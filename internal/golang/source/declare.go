@@ -1,21 +1,24 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
 // declare creates the SSA package. The one function that would set every variable is replaced by a
 // function for each, and static values, which may be huge, get no code at all.
 func (p *Package) declare(prog *ssa.Program) {
-	p.Static = map[*types.Var]ast.Expr{}
+	p.Static, p.FileSystems, p.copied = map[*types.Var]ast.Expr{}, map[*types.Var][]File{}, map[*ssa.Function]*ssa.Function{}
 	inits := p.initFunctions()
 	literals := make([][]ast.Stmt, len(p.Syntax))
 	for _, s := range steps(p.Info, p.Syntax) {
@@ -40,6 +43,10 @@ func (p *Package) declare(prog *ssa.Program) {
 	p.SSA = prog.CreatePackage(p.Types, p.Syntax, p.Info, true)
 	for _, in := range p.Initializers {
 		in.Func = prog.FuncValue(in.object)
+		for _, part := range in.Parts {
+			part.Func = prog.FuncValue(part.object)
+			p.copied[part.Func] = prog.FuncValue(part.Frames[len(part.Frames)-1].Func)
+		}
 	}
 }
 
@@ -50,18 +57,37 @@ func isCallOfConstants(info *types.Info, e ast.Expr) bool {
 
 func (p *Package) initFunctions() []*Initializer {
 	var list []*Initializer
-	for _, file := range p.Syntax {
-		for _, decl := range file.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && fn.Name.Name == "init" {
-				list = append(list, &Initializer{
-					Package: p, Pos: fn.Name.Pos(), Symbol: gc.Symbol(p.Path, "init."+strconv.Itoa(len(list))),
-					object: p.Info.Defs[fn.Name].(*types.Func),
-				})
+	d := newDivider(p.Syntax)
+	for i, fn := range d.inits {
+		in := &Initializer{Package: p, Pos: fn.Name.Pos(), Symbol: gc.Symbol(p.Path, "init."+strconv.Itoa(i)), object: p.Info.Defs[fn.Name].(*types.Func)}
+		if !p.Whole {
+			for _, part := range d.parts(p.Info, fn) {
+				in.Parts = append(in.Parts, p.declarePart(in, part))
 			}
 		}
+		list = append(list, in)
 	}
 	return list
 }
+
+func (p *Package) declarePart(whole *Initializer, part part) *Initializer {
+	in := &Initializer{Package: p}
+	for depth, f := range part.frames {
+		in.Frames = append(in.Frames, Frame{
+			Symbol: gc.Symbol(p.Path, part.name(p.Syntax, depth)), Original: gc.Symbol(p.Path, f.decl.Name.Name),
+			Func: p.Info.Defs[f.decl.Name].(*types.Func),
+		})
+	}
+	in.Symbol, in.Frames[0].Original = in.Frames[0].Symbol, whole.Symbol
+	last := len(part.frames) - 1
+	statements := part.frames[last].statements
+	in.Pos = statements[0].Pos()
+	in.object = p.addFunction(gosyntax.FileIndex(p.Syntax, in.Pos), part.name(p.Syntax, last), in.Pos, statements...)
+	return in
+}
+
+// Original returns the function from which the code of a part is copied, and any other function itself.
+func (p *Package) Original(fn *ssa.Function) *ssa.Function { return cmp.Or(p.copied[fn], fn) }
 
 func (p *Package) assignment(in *types.Initializer) ast.Stmt {
 	assign := &ast.AssignStmt{Tok: token.ASSIGN, Rhs: []ast.Expr{in.Rhs}}
@@ -114,5 +140,5 @@ func (p *Package) Literal(lit *ast.FuncLit) *ssa.Function {
 // IsSynthetic reports whether fn was made up to hold the initializers of variables.
 func IsSynthetic(fn *ssa.Function) bool {
 	decl, ok := fn.Syntax().(*ast.FuncDecl)
-	return ok && !decl.Type.Func.IsValid()
+	return ok && !decl.Type.Func.IsValid() && !strings.HasPrefix(fn.Name(), partPrefix)
 }

@@ -2,8 +2,6 @@ package source
 
 import (
 	"go/ast"
-	"go/constant"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -110,6 +108,7 @@ func (p *Program) lookup(symbol string) types.Object {
 }
 
 func (p *Program) readDirectives(pkg *Package, file *ast.File) {
+	embeds := map[*types.Var][]string{}
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			if !strings.HasPrefix(comment.Text, "//go:") {
@@ -119,8 +118,14 @@ func (p *Program) readDirectives(pkg *Package, file *ast.File) {
 			case words[0] == "//go:linkname" && len(words) > 1:
 				p.linkname(pkg.Types.Scope().Lookup(words[1]), words[2:])
 			case words[0] == "//go:embed":
-				p.embed(pkg, variableAfter(pkg, comment.Pos()), words[1:])
+				v := variableAfter(pkg, comment.Pos())
+				embeds[v] = append(embeds[v], words[1:]...)
 			}
+		}
+	}
+	for v, patterns := range embeds {
+		if v != nil && !pkg.embed(v, patterns) {
+			p.expose(v, Embedded)
 		}
 	}
 }
@@ -140,31 +145,6 @@ func (p *Program) linkname(local types.Object, remote []string) {
 	if fn, ok := local.(*types.Func); ok && hasBody(p.SSA.FuncValue(fn)) {
 		p.bodies[remote[0]] = fn
 	}
-}
-
-// embed gives a string or a slice of bytes its file as a static value, if the file is known.
-func (p *Program) embed(pkg *Package, v *types.Var, patterns []string) {
-	if v == nil {
-		return
-	}
-	_, isFileSystem := v.Type().Underlying().(*types.Struct)
-	i := slices.IndexFunc(pkg.Embedded, func(f File) bool { return slices.Equal(patterns, []string{f.Name}) })
-	if isFileSystem || i < 0 || len(pkg.Embedded[i].Text) == 0 {
-		p.expose(v, Embedded)
-		return
-	}
-	pkg.Static[v] = &ast.BasicLit{Kind: token.STRING}
-	pkg.Info.Types[pkg.Static[v]] = types.TypeAndValue{Type: v.Type(), Value: constant.MakeString(string(pkg.Embedded[i].Text))}
-}
-
-func variableAfter(pkg *Package, pos token.Pos) (first *types.Var) {
-	scope := pkg.Types.Scope()
-	for _, name := range scope.Names() {
-		if v, ok := scope.Lookup(name).(*types.Var); ok && v.Pos() > pos && (first == nil || v.Pos() < first.Pos()) {
-			first = v
-		}
-	}
-	return first
 }
 
 func hasBody(fn *ssa.Function) bool {

@@ -42,16 +42,19 @@ type Package struct {
 	Initializers []*Initializer
 	// Static has the initial values that the compiler lays out as data.
 	Static map[*types.Var]ast.Expr
+	// FileSystems has the files of each variable of type embed.FS.
+	FileSystems map[*types.Var][]File
 	// UnderRuntime says that the runtime imports the package, and may use it at any moment.
 	UnderRuntime bool
 
 	literals map[ast.Node]*ssa.Function
-	holders  []*types.Func // of the function literals in static values
+	copied   map[*ssa.Function]*ssa.Function // for the function of each part, the one that has its statements
+	holders  []*types.Func                   // of the function literals in static values
 	checked  chan struct{}
 	err      error
 }
 
-// An Initializer is a piece of start-up work that runs whole or not at all.
+// An Initializer is a piece of start-up work: the setting of variables, an init function, or a part of one.
 type Initializer struct {
 	Package *Package
 	Vars    []*types.Var // that it sets; none for an init function
@@ -60,8 +63,19 @@ type Initializer struct {
 	Func    *ssa.Function
 	// CallOfConstants says that the value is a call such as errors.New("…").
 	CallOfConstants bool
+	// Parts can run in place of an init function, in this order; see [Program.CanRunInParts].
+	Parts []*Initializer
+	// Frames are the compiled functions of a part, each of which calls the next.
+	Frames []Frame
 
 	object *types.Func
+}
+
+// A Frame is a function that [Split] adds for some statements of another.
+type Frame struct {
+	Symbol   string
+	Func     *types.Func // the other function
+	Original string      // and its symbol
 }
 
 // Name returns the names of the variables, or "init".
@@ -131,7 +145,7 @@ func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
 		return err
 	}
 	if pkg.IsRuntime() {
-		dropBodies(pkg.Syntax)
+		dropBodies(pkg.Syntax, nil)
 	}
 	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, ImporterFunc(func(path string) (*types.Package, error) {
 		if path == "unsafe" {

@@ -60,8 +60,15 @@ func %s() { build_globalopt() }
 func now_globalopt[T any](x T) T { return x }
 `
 
-// Split returns files to compile along with the unit's own. They repeat each initializer of a
-// variable that is not static as a function, with the positions of the original.
+// An addition is a function that [Split] adds, with the imports of one of the unit's files.
+type addition struct {
+	text   string
+	copies []ast.Node // the code of that file that is in the text
+}
+
+// Split returns files to compile along with the unit's own. They repeat as a function, with the
+// positions of the original, each initializer of a variable that is not static, and each part of
+// an init function.
 func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Importer) ([][]byte, error) {
 	files, err := parse(fset, u)
 	if err != nil {
@@ -70,31 +77,74 @@ func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Impor
 	if len(files) == 0 {
 		return nil, errors.New("there are no files")
 	}
-	dropBodies(files)
+	d := newDivider(files)
+	dropBodies(files, d.functions())
 	_, info, err := check(fset, u, files, sizes, importer)
 	if err != nil {
 		return nil, err
 	}
-	byFile := make([][]step, len(files))
-	for _, s := range steps(info, files) {
-		if s.function != "" {
-			byFile[s.file] = append(byFile[s.file], s)
+	s := splitter{unit: u, fset: fset, info: info, files: files, added: make([][]addition, len(files))}
+	for _, step := range steps(info, files) {
+		if step.function != "" {
+			s.addStep(step)
+		}
+	}
+	for _, fn := range d.inits {
+		for _, part := range d.parts(info, fn) {
+			s.addPart(part)
 		}
 	}
 	out := [][]byte{fmt.Appendf(nil, commonFile, files[0].Name.Name, BuildHeap)}
-	for i, list := range byFile {
+	for i, list := range s.added {
 		if len(list) == 0 {
 			continue
 		}
 		if strings.ContainsAny(u.Files[i].Name, "\r\n") {
 			return nil, errors.New("a line directive cannot name the file")
 		}
-		out = append(out, splitFile(fset, info, files[i], u.Files[i].Text, list))
+		out = append(out, splitFile(info, files[i], list))
 	}
 	return out, nil
 }
 
-func splitFile(fset *token.FileSet, info *types.Info, file *ast.File, text []byte, list []step) []byte {
+type splitter struct {
+	unit  *Unit
+	fset  *token.FileSet
+	info  *types.Info
+	files []*ast.File
+	added [][]addition // for each file
+}
+
+func (s splitter) addStep(step step) {
+	names := make([]string, len(step.Lhs))
+	for i, v := range step.Lhs {
+		names[i] = v.Name()
+	}
+	text := fmt.Sprintf("%sfunc %s() { %s =%s%s }", lineDirective(s.fset, step.Lhs[0].Pos()), step.function, strings.Join(names, ", "),
+		lineDirective(s.fset, step.Rhs.Pos()), expressionText(s.info, s.files[step.file], s.unit.Files[step.file].Text, step.Rhs))
+	s.added[step.file] = append(s.added[step.file], addition{text, []ast.Node{step.Rhs}})
+}
+
+// addPart adds a function for each frame, so that the statements find the stack that they expect.
+func (s splitter) addPart(p part) {
+	for depth, f := range p.frames {
+		var a addition
+		start, index := f.statements[0].Pos(), gosyntax.FileIndex(s.files, f.decl.Pos())
+		body := p.name(s.files, depth+1) + "()"
+		if depth == len(p.frames)-1 {
+			base := s.files[index].FileStart
+			body = string(s.unit.Files[index].Text[start-base : f.statements[len(f.statements)-1].End()-base])
+			for _, statement := range f.statements {
+				a.copies = append(a.copies, statement)
+			}
+		}
+		a.text = fmt.Sprintf("\n//go:noinline%sfunc %s() {%s%s%s}", lineDirective(s.fset, f.decl.Pos()), p.name(s.files, depth),
+			lineDirective(s.fset, start), body, lineDirective(s.fset, f.decl.Body.Rbrace))
+		s.added[index] = append(s.added[index], a)
+	}
+}
+
+func splitFile(info *types.Info, file *ast.File, list []addition) []byte {
 	var b bytes.Buffer
 	language := info.FileVersions[file]
 	if version.IsValid(language) && version.Compare(language, "go1.21") < 0 {
@@ -112,13 +162,8 @@ func splitFile(fset *token.FileSet, info *types.Info, file *ast.File, text []byt
 			fmt.Fprintf(&b, "import %s %q\n", name.Name(), path)
 		}
 	}
-	for _, s := range list {
-		names := make([]string, len(s.Lhs))
-		for i, v := range s.Lhs {
-			names[i] = v.Name()
-		}
-		fmt.Fprintf(&b, "%sfunc %s() { %s =%s%s }", lineDirective(fset, s.Lhs[0].Pos()), s.function,
-			strings.Join(names, ", "), lineDirective(fset, s.Rhs.Pos()), expressionText(info, file, text, s.Rhs))
+	for _, a := range list {
+		b.WriteString(a.text)
 	}
 	return append(b.Bytes(), '\n')
 }
@@ -128,9 +173,9 @@ func lineDirective(fset *token.FileSet, pos token.Pos) string {
 	return fmt.Sprintf("\n//line %s:%d:%d\n", p.Filename, p.Line, max(p.Column, 1))
 }
 
-// usedImports returns the package names that the steps use, and the packages whose members they
+// usedImports returns the package names that the additions use, and the packages whose members they
 // use without a qualifier.
-func usedImports(info *types.Info, list []step) map[any]bool {
+func usedImports(info *types.Info, list []addition) map[any]bool {
 	used := map[any]bool{}
 	var visit func(ast.Node) bool
 	visit = func(n ast.Node) bool {
@@ -148,8 +193,10 @@ func usedImports(info *types.Info, list []step) map[any]bool {
 		}
 		return true
 	}
-	for _, s := range list {
-		ast.Inspect(s.Rhs, visit)
+	for _, a := range list {
+		for _, node := range a.copies {
+			ast.Inspect(node, visit)
+		}
 	}
 	return used
 }

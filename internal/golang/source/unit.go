@@ -3,7 +3,8 @@
 // A package's start-up work is a list of [Initializer] values: one for each variable that the
 // compiler cannot lay out as data, then one for each init function. Each is a function of its
 // own, both in SSA form and, through [Split], in the compiled package, under the same name. The
-// linker can therefore be given any subset of them to run.
+// linker can therefore be given any subset of them to run. The same goes for the parts into which
+// the statements of an init function fall.
 package source
 
 import (
@@ -20,7 +21,8 @@ type Unit struct {
 	Standard  bool
 	Files     []File
 	Imports   []Import
-	Embedded  []File // by the pattern that names each; see [Unit.Embed]
+	Embedded  []File    // by the names that the program knows them by; see [Unit.Embed]
+	Patterns  []Pattern // of its go:embed directives
 	// Whole says that the initializers of its variables were not compiled one by one.
 	Whole bool
 	// Unoptimized says that the compiler was given -N.
@@ -37,18 +39,29 @@ type File struct {
 	Text []byte
 }
 
+// A Pattern is an argument of a go:embed directive, with the names of the files that it matches.
+type Pattern struct {
+	Text  string
+	Files []string
+}
+
 // An Import says which unit an import path stands for.
 type Import struct{ Path, ID string }
 
-// Embed makes a file that a go:embed directive names known to evaluation, unless it is so large
-// that a second copy, which folded data may need, would be a burden.
-func (u *Unit) Embed(pattern, path string) error {
-	const limit = 1 << 20
-	if info, err := os.Stat(path); err != nil || info.Size() > limit {
+// maxEmbedded bounds the bytes of embedded files that travel with one package.
+const maxEmbedded = 32 << 20
+
+// Embed makes an embedded file known to evaluation, unless the unit has too many bytes of them.
+func (u *Unit) Embed(name, path string) error {
+	room := int64(maxEmbedded)
+	for _, f := range u.Embedded {
+		room -= int64(len(f.Text))
+	}
+	if info, err := os.Stat(path); err != nil || info.Size() > room {
 		return err
 	}
 	text, err := os.ReadFile(path)
-	u.Embedded = append(u.Embedded, File{Name: pattern, Text: text})
+	u.Embedded = append(u.Embedded, File{Name: name, Text: text})
 	return err
 }
 

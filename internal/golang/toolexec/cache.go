@@ -12,35 +12,36 @@ import (
 	"github.com/rogpeppe/go-internal/cache"
 
 	"github.com/globalopt/globalopt/internal/golang/link"
+	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
 // cachedPlan remembers plans by all that they are made from, because the go command links anew for
 // each run of a test and whenever the output is missing. A cache that cannot be used only costs time.
-func cachedPlan(ctx context.Context, packages []link.Package, target source.Target) ([]link.Edit, error) {
-	store, key, err := openCache(packages, target)
+func cachedPlan(ctx context.Context, packages []link.Package, target source.Target, options schedule.Options) (*link.Result, error) {
+	store, key, err := openCache(packages, target, options)
 	if err != nil {
-		return link.Plan(ctx, packages, target)
+		return link.Plan(ctx, packages, target, options)
 	}
-	var edits []link.Edit
-	if data, _, err := store.GetBytes(key); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&edits) == nil {
-		return edits, nil
+	result := new(link.Result)
+	if data, _, err := store.GetBytes(key); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(result) == nil {
+		return result, nil
 	}
-	if edits, err = link.Plan(ctx, packages, target); err != nil {
+	if result, err = link.Plan(ctx, packages, target, options); err != nil {
 		return nil, err
 	}
-	if data := new(bytes.Buffer); gob.NewEncoder(data).Encode(edits) == nil && store.PutBytes(key, data.Bytes()) == nil {
+	if data := new(bytes.Buffer); gob.NewEncoder(data).Encode(result) == nil && store.PutBytes(key, data.Bytes()) == nil {
 		_ = store.Trim()
 	}
-	return edits, nil
+	return result, nil
 }
 
-func openCache(packages []link.Package, target source.Target) (store *cache.Cache, key cache.ActionID, err error) {
+func openCache(packages []link.Package, target source.Target, options schedule.Options) (store *cache.Cache, key cache.ActionID, err error) {
 	self, err := executableID()
 	if err != nil {
 		return nil, key, err
 	}
-	summary := fmt.Appendf(nil, "%x %#v\n", self, target)
+	summary := fmt.Appendf(nil, "%x %#v %#v\n", self, target, options)
 	for _, pkg := range packages {
 		for _, member := range pkg.Archive {
 			summary = fmt.Appendf(summary, "%q %q %x\n", pkg.ID, member.Name, sha256.Sum256(member.Data))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"go/importer"
 	"go/token"
@@ -78,7 +79,7 @@ func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 	return unit, embed(unit, flagValue(t.Args, "embedcfg"))
 }
 
-// embed adds the files that a pattern names outright.
+// embed adds the embedded files.
 func embed(unit *source.Unit, configFile string) error {
 	if configFile == "" {
 		return nil
@@ -92,9 +93,10 @@ func embed(unit *source.Unit, configFile string) error {
 		err = json.Unmarshal(text, &config)
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(config.Patterns)) {
-		if err == nil && slices.Equal(config.Patterns[pattern], []string{pattern}) {
-			err = unit.Embed(pattern, config.Files[pattern])
-		}
+		unit.Patterns = append(unit.Patterns, source.Pattern{Text: pattern, Files: config.Patterns[pattern]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Files)) {
+		err = errors.Join(err, unit.Embed(name, config.Files[name]))
 	}
 	return err
 }

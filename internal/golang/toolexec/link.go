@@ -26,6 +26,11 @@ func (t Tool) link(ctx context.Context) error {
 			return err
 		}
 	}
+	if errors.Is(err, ErrUnmet) {
+		return err
+	} else if t.Options.RequireAll {
+		return fmt.Errorf("%w, since nothing is folded: %s", ErrUnmet, err.Error())
+	}
 	if err := t.exec(ctx, t.Args); err != nil {
 		return err
 	}
@@ -57,13 +62,16 @@ func (t Tool) foldedArgs(ctx context.Context) (args []string, err error) {
 		name, _, _ := strings.Cut(assignment, "=")
 		target.LinkerSet = append(target.LinkerSet, name)
 	}
-	edits, err := cachedPlan(ctx, packages, target)
+	result, err := cachedPlan(ctx, packages, target, t.Options.Options)
+	if err == nil && t.Options.RequireAll {
+		err = requireAll(result, config)
+	}
 	if err != nil {
 		return nil, err
 	}
 	// The copies go beside the import configuration, in a directory that the go command removes.
 	stem, main := flagValue(t.Args, "importcfg")+".globalopt", t.Args[last]
-	for i, edit := range edits {
+	for i, edit := range result.Edits {
 		at := slices.IndexFunc(packages, func(p link.Package) bool { return p.ID == edit.ID })
 		archive, err := edit.Apply(packages[at].Archive, target)
 		if err != nil {
@@ -90,13 +98,16 @@ func checkLinkMode(args []string) error {
 	return nil
 }
 
+// mainID stands for the main package, whose import path the linker is not told.
+const mainID = "main"
+
 // readPackages returns the inputs of the linker, the main package first.
 func readPackages(config *importConfig, main string) ([]link.Package, error) {
 	archive, err := readArchive(main)
 	if err != nil {
 		return nil, err
 	}
-	packages := []link.Package{{ID: "main", Archive: archive}}
+	packages := []link.Package{{ID: mainID, Archive: archive}}
 	for _, path := range config.paths {
 		if filepath.Clean(config.files[path]) == filepath.Clean(main) {
 			continue

@@ -27,10 +27,11 @@ import (
 
 // compileFormat must change whenever what is added to a compilation does. Unlike the identity of
 // the executable, it spares users a rebuild of every package with each release.
-const compileFormat = "5"
+const compileFormat = "6"
 
 // A Tool is one invocation that the go command asks for.
 type Tool struct {
+	Options        Options
 	Path           string
 	Args           []string
 	Stdin          io.Reader
@@ -79,6 +80,7 @@ func (t Tool) version(ctx context.Context, name string) error {
 		if id, err = executableID(); err != nil {
 			return err
 		}
+		id = sha256.Sum256(fmt.Append(id[:], t.Options.Args()))
 	}
 	_, err = fmt.Fprintf(t.Stdout, "%s globalopt=%x\n", bytes.TrimSpace(line), id[:12])
 	return err
@@ -122,6 +124,7 @@ func flagValue(args []string, name string) string {
 // An importConfig is the file that tells a tool where packages are.
 type importConfig struct {
 	text    string
+	module  string            // the main one
 	paths   []string          // in the order of the file
 	files   map[string]string // by path
 	renamed map[string]string // paths by their spelling in the source
@@ -135,6 +138,8 @@ func readImportConfig(args []string) (*importConfig, error) {
 		switch key, value, _ := strings.Cut(rest, "="); verb {
 		case "packagefile":
 			c.paths, c.files[key] = append(c.paths, key), value
+		case "modinfo":
+			c.module = mainModule(rest)
 		case "importmap":
 			c.renamed[key] = value
 		}

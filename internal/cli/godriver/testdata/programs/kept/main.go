@@ -118,11 +118,12 @@ func (shower) String() string { return fmt.Sprint(hidden) }
 func init() { hidden, called, pointed = 1, 1, 1 }
 
 func init() { // kept: shared-state
-	note("")
-	fmt.Println(stringer)
-	hook()
-	*handle *= 5
-	group.Go(func() { background[0]++ })
+	if note("") > 0 {
+		fmt.Println(stringer)
+		hook()
+		*handle *= 5
+		group.Go(func() { background[0]++ })
+	}
 }
 
 func init() { hidden = 2 }         // kept: shared-state
