@@ -141,7 +141,9 @@ func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
 		e.escapeWords(target)
 	}
 	e.settle()
-	return provenance{wild: e.wildMemory && !effects.Args.Include(engine.Reads, engine.Ignores) || e.world}
+	// A library function returns a pointer that it has loaded, as strsep does, only from what escapes to it.
+	loadsPointers := effects.Args.Include(engine.Escapes) || !effects.Args.Include(engine.Reads, engine.Ignores)
+	return provenance{wild: e.wildMemory && loadsPointers || e.world}
 }
 
 func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.Effects) {

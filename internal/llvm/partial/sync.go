@@ -147,6 +147,7 @@ func (e *evaluator) flushCell(tag memory.Tag, cell memory.Cell) {
 		return
 	}
 	e.cause = cause
+	e.report(cause)
 	e.storeEscapes([]engine.Value{cell.Value})
 	if o := e.object(tag); e.isOpen(tag) {
 		if o.synced == nil || o.synced.At(cell.Offset, cell.Size) != cell.Value {

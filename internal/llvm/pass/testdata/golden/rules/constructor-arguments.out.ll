@@ -25,4 +25,4 @@ b0:
   ret void
 }
 
-; @init: split
+; @init: split (runtime-value)
