@@ -48,6 +48,14 @@ type CallSite struct {
 // Callee returns what a call or invoke calls.
 func (in *Inst) Callee() Value { return in.Args[0] }
 
+// DirectCallee returns the function, alias or ifunc that a call or invoke names, or nil.
+func (in *Inst) DirectCallee() *Global {
+	if g, ok := in.Callee().(*Global); ok && g.Kind != Variable {
+		return g
+	}
+	return nil
+}
+
 // CallArgs returns the arguments of a call or invoke.
 func (in *Inst) CallArgs() []Value {
 	if in.Call == nil {

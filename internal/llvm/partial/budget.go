@@ -1,7 +1,6 @@
 package partial
 
 import (
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -36,12 +35,6 @@ func (e *evaluator) noteExhaustion(succeeded bool) {
 		return
 	}
 	if e.options.Exhausted[e.trial()] = 0; succeeded {
-		e.options.Exhausted[e.trial()] = e.workSince(e.checkpoints[0])
+		e.options.Exhausted[e.trial()] = e.history.workSince(e.history.checkpoints[0])
 	}
-}
-
-// workSince measures the evaluation since a checkpoint as the budget does, in steps.
-func (e *evaluator) workSince(c checkpoint) uint64 {
-	steps, effort := e.m.Steps()-min(e.m.Steps(), c.steps), e.m.Effort()-c.effort
-	return steps + effort - min(effort, engine.FreeEffort)
 }

@@ -14,4 +14,15 @@
 //   - escaped: kept code may hold its address, and every later access to it is kept too.
 //
 // Single bytes of an object can also be pinned, once kept code has stored to them.
+//
+// Other modules' constructors count as kept code that runs first. What they can change is unknown
+// until it is stored, and what they can see is either set early or copied in on time.
+//
+// The work is divided among the parts of an [evaluation]:
+//
+//   - [evaluator] drives the engine and chooses what to keep; [history] lets it go back;
+//   - [exposure] tracks what kept code can reach, with the help of package summary;
+//   - [publisher] stores folded values for run time, [operands] spells them, and [residual] holds the code;
+//   - [outside], [units] and [guesser] apply the rules about other modules, and [comdats] those about inline variables;
+//   - [reporter] and [imager] write the plan.
 package partial

@@ -6,37 +6,37 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-func (e *evaluator) errnoAddress() ir.Value {
-	return e.emitOptional(e.callOf(engine.ErrnoFunction(e.module), ir.FuncOf(e.module.PointerTo(ir.I32, 0))))
+func (pb *publisher) errnoAddress() ir.Value {
+	return pb.code.emitOptional(pb.code.callOf(engine.ErrnoFunction(pb.module), ir.FuncOf(pb.module.PointerTo(ir.I32, 0))))
 }
 
 // renewErrno makes errno a run-time value. Code that saves and restores it then leaves nothing behind.
-func (e *evaluator) renewErrno() {
-	errno := e.m.Errno()
+func (pb *publisher) renewErrno() {
+	errno := pb.m.Errno()
 	if errno.Access() != memory.Open {
 		return
 	}
 	value := [1]engine.Value{runtimeWord(nameless)}
-	if e.module.Lookup(engine.ErrnoFunction(e.module)) != nil {
-		cause := e.cause
-		e.cause = engine.Refuse(engine.Errno, "errno is read")
-		e.define(value[:], e.emitLoad(ir.I32, e.errnoAddress(), 4), provenance{})
-		e.cause = cause
+	if pb.module.Lookup(engine.ErrnoFunction(pb.module)) != nil {
+		cause := pb.cause
+		pb.cause = engine.Refuse(engine.Errno, "errno is read")
+		pb.operands.define(value[:], pb.code.emitLoad(ir.I32, pb.errnoAddress(), 4), provenance{})
+		pb.cause = cause
 	}
-	set(e, &e.errno, value[0])
-	if now, _ := e.mem.Load(errno.Pointer(), 4); now != value[0] {
-		check(e.mem.Store(errno.Pointer(), 4, value[0]))
+	set(pb.mem, &pb.errno, value[0])
+	if now, _ := pb.mem.Load(errno.Pointer(), 4); now != value[0] {
+		check(pb.mem.Store(errno.Pointer(), 4, value[0]))
 	}
 }
 
 // flushErrno passes on a change that folded code made to errno.
-func (e *evaluator) flushErrno() {
-	now, err := e.mem.Load(e.m.Errno().Pointer(), 4)
-	if err != nil || now == e.errno || e.errno.IsNull() || now.IsNull() && !e.errnoMoved {
+func (pb *publisher) flushErrno() {
+	now, err := pb.mem.Load(pb.m.Errno().Pointer(), 4)
+	if err != nil || now == pb.errno || pb.errno.IsNull() || now.IsNull() && !pb.errnoMoved {
 		return
 	}
-	e.raise(&e.errnoMoved, true)
-	e.emitStore(e.operand(ir.I32, []engine.Value{now}), e.errnoAddress(), 4)
-	set(e, &e.errno, now)
-	e.report(engine.Refuse(engine.Errno, "the code leaves errno changed"))
+	pb.raise(&pb.errnoMoved, true)
+	pb.code.emitStore(pb.operands.operand(ir.I32, []engine.Value{now}), pb.errnoAddress(), 4)
+	set(pb.mem, &pb.errno, now)
+	pb.reporter.report(engine.Refuse(engine.Errno, "the code leaves errno changed"))
 }

@@ -47,58 +47,58 @@ const (
 )
 
 // canTest reports whether residual code can find out that a setting holds.
-func (e *evaluator) canTest(s engine.Setting) bool {
+func (gs *guesser) canTest(s engine.Setting) bool {
 	switch s {
 	case engine.CLocale:
-		return e.isLibrarys("setlocale") && e.isLibrarys("uselocale")
+		return gs.isFromLibrary("setlocale") && gs.isFromLibrary("uselocale")
 	case engine.ClassicLocale:
-		return e.isLibrarys(newGlobalLocale)
+		return gs.isFromLibrary(newGlobalLocale)
 	case engine.Subnormals:
-		return !e.isFastMath && !e.m.Target.ExcessPrecision
+		return !gs.isFastMath && !gs.m.Target.ExcessPrecision
 	case engine.OneThread:
-		return e.system == glibc && e.isLibrarys(singleThreaded)
+		return gs.system == glibc && gs.isFromLibrary(singleThreaded)
 	}
 	return false
 }
 
-// isLibrarys reports whether a name in the module means the system library's symbol.
-func (e *evaluator) isLibrarys(name string) bool {
-	g := e.module.Lookup(name)
+// isFromLibrary reports whether a name in the module means the system library's symbol.
+func (gs *guesser) isFromLibrary(name string) bool {
+	g := gs.module.Lookup(name)
 	return g == nil || !g.Defined
 }
 
 // emitTest emits code that goes on if the guess holds, and otherwise branches to a block.
-func (e *evaluator) emitTest(otherwise *ir.Block) {
-	t := test{e, otherwise, e.module.PointerTo(ir.I8, 0)}
-	if e.guess.settings&engine.OneThread != 0 {
+func (gs *guesser) emitTest(otherwise *ir.Block) {
+	t := test{gs, otherwise, gs.module.PointerTo(ir.I8, 0)}
+	if gs.guess.settings&engine.OneThread != 0 {
 		t.oneThread()
 	}
-	for _, o := range e.guess.variables {
+	for _, o := range gs.guess.variables {
 		t.holdsInitializer(o)
 	}
-	if e.guess.settings&engine.Subnormals != 0 {
+	if gs.guess.settings&engine.Subnormals != 0 {
 		t.subnormals()
 	}
-	if e.guess.settings&engine.CLocale != 0 {
+	if gs.guess.settings&engine.CLocale != 0 {
 		t.cLocale()
 	}
-	if e.guess.settings&engine.ClassicLocale != 0 {
+	if gs.guess.settings&engine.ClassicLocale != 0 {
 		t.classicLocale()
 	}
 }
 
 // A test is a chain of comparisons.
 type test struct {
-	*evaluator
+	*guesser
 	otherwise *ir.Block
 	pointer   *ir.Type
 }
 
 func (t test) require(a ir.Value, pred ir.Pred, b ir.Value) {
 	next := &ir.Block{}
-	holds := t.emit(&ir.Inst{Op: ir.OpICmp, Pred: pred, Typ: ir.I1, Args: []ir.Value{a, b}})
-	t.emit(&ir.Inst{Op: ir.OpBr, Typ: ir.Void, Args: []ir.Value{holds}, Targets: []*ir.Block{next, t.otherwise}})
-	t.emitLabel(next)
+	holds := t.code.emit(&ir.Inst{Op: ir.OpICmp, Pred: pred, Typ: ir.I1, Args: []ir.Value{a, b}})
+	t.code.emit(&ir.Inst{Op: ir.OpBr, Typ: ir.Void, Args: []ir.Value{holds}, Targets: []*ir.Block{next, t.otherwise}})
+	t.code.emitLabel(next)
 }
 
 func (t test) call(name string, result *ir.Type, args ...ir.Value) ir.Value {
@@ -106,7 +106,7 @@ func (t test) call(name string, result *ir.Type, args ...ir.Value) ir.Value {
 	for _, arg := range args {
 		signature.Fields = append(signature.Fields, arg.Type())
 	}
-	return t.emit(t.callOf(name, signature, args...))
+	return t.code.emit(t.code.callOf(name, signature, args...))
 }
 
 // oneThread asks glibc through a weak symbol, which releases before 2.32 lack.
@@ -115,16 +115,16 @@ func (t test) oneThread() {
 	if flag.Module == nil {
 		flag.Linkage = ir.ExternWeak
 	}
-	t.checkNameable(flag)
+	t.objects.checkNameable(flag)
 	address := &ir.Address{Typ: t.pointer, Base: flag}
 	t.require(address, ir.NE, &ir.Zero{Typ: t.pointer})
-	t.require(t.emitLoad(ir.I8, address, 1), ir.NE, ir.ConstInt(ir.I8, 0))
+	t.require(t.code.emitLoad(ir.I8, address, 1), ir.NE, ir.ConstInt(ir.I8, 0))
 }
 
 // subnormals doubles the least subnormal, which gives zero if either operands or results are flushed.
 func (t test) subnormals() {
-	least := t.hide(&ir.Scalar{Typ: ir.Double, Words: []uint64{1}})
-	t.require(t.convert(t.emitOp(ir.OpFAdd, ir.Double, least, least), ir.I64), ir.NE, ir.ConstInt(ir.I64, 0))
+	least := t.code.hide(&ir.Scalar{Typ: ir.Double, Words: []uint64{1}})
+	t.require(t.code.convert(t.code.emitOp(ir.OpFAdd, ir.Double, least, least), ir.I64), ir.NE, ir.ConstInt(ir.I64, 0))
 }
 
 // cLocale requires that the process's locale is named "C", and that the thread has none of its own.
@@ -137,41 +137,41 @@ func (t test) cLocale() {
 	null := &ir.Zero{Typ: t.pointer}
 	name := t.call("setlocale", t.pointer, ir.ConstInt(ir.I32, all), null)
 	for i, char := range []byte("C\x00") {
-		at := t.emit(&ir.Inst{Op: ir.OpGEP, Typ: t.pointer, Elem: ir.I8, Args: []ir.Value{name, ir.ConstInt(ir.I32, int64(i))}})
-		t.require(t.emitLoad(ir.I8, at, 1), ir.EQ, ir.ConstInt(ir.I8, int64(char)))
+		at := t.code.emit(&ir.Inst{Op: ir.OpGEP, Typ: t.pointer, Elem: ir.I8, Args: []ir.Value{name, ir.ConstInt(ir.I32, int64(i))}})
+		t.require(t.code.emitLoad(ir.I8, at, 1), ir.EQ, ir.ConstInt(ir.I8, int64(char)))
 	}
 	if t.system != windows { // where setlocale answers for the thread
 		word := ir.Int(t.m.Layout.PointerBits(0))
-		t.require(t.convert(t.call("uselocale", t.pointer, null), word), ir.EQ, ir.ConstInt(word, globalLocale))
+		t.require(t.code.convert(t.call("uselocale", t.pointer, null), word), ir.EQ, ir.ConstInt(word, globalLocale))
 	}
 }
 
 // classicLocale makes a copy of the global locale, which is one pointer, and compares it with the classic one.
 func (t test) classicLocale() {
 	size := t.m.Layout.PointerSize()
-	locale := t.newAlloca(t.pointer, size)
-	t.call(newGlobalLocale, ir.Void, t.convert(locale, t.pointer))
-	global := t.emitLoad(t.pointer, locale, size)
-	t.call(destroyLocale, ir.Void, t.convert(locale, t.pointer))
-	t.require(global, ir.EQ, t.emitLoad(t.pointer, t.convert(t.call(classicLocale, t.pointer), locale.Typ), size))
+	locale := t.code.newAlloca(t.pointer, size)
+	t.call(newGlobalLocale, ir.Void, t.code.convert(locale, t.pointer))
+	global := t.code.emitLoad(t.pointer, locale, size)
+	t.call(destroyLocale, ir.Void, t.code.convert(locale, t.pointer))
+	t.require(global, ir.EQ, t.code.emitLoad(t.pointer, t.code.convert(t.call(classicLocale, t.pointer), locale.Typ), size))
 }
 
 // holdsInitializer compares a small variable word by word, and a large one with a copy of its initializer.
 func (t test) holdsInitializer(o *object) {
 	const maxWords = 8
-	initial, word := t.initial[o.tag], t.m.Layout.PointerSize()
+	initial, word := t.outside.initial[o.tag], t.m.Layout.PointerSize()
 	if initial.Size() <= maxWords*word {
 		t.holdsWords(o, initial, word)
 		return
 	}
-	image := t.imageOf(o, initial)
-	model := t.madeUp("initial", image.Size, word)
+	image := t.imager.imageOf(o, initial)
+	model := t.objects.madeUp("initial", image.Size, word)
 	// Zeros take no room in the file unless they are constant.
-	push(t.evaluator, &t.plan.Added, &plan.Datum{Global: model, Image: image, Constant: len(image.Chunks)+len(image.Relocs) > 0})
+	push(t.mem, &t.plan.Added, &plan.Datum{Global: model, Image: image, Constant: len(image.Chunks)+len(image.Relocs) > 0})
 	size := ir.ConstInt(ir.Int(t.m.Layout.PointerBits(0)), int64(image.Size))
-	order := t.call("memcmp", ir.I32, t.addressFor(o, 0, ir.I8), &ir.Address{Typ: t.pointer, Base: model}, size)
+	order := t.call("memcmp", ir.I32, t.publisher.addressFor(o, 0, ir.I8), &ir.Address{Typ: t.pointer, Base: model}, size)
 	t.require(order, ir.EQ, ir.ConstInt(ir.I32, 0))
-	set(t.evaluator, &t.bytesMoved, t.bytesMoved+4*image.Size) // the original may never touch these pages
+	set(t.mem, &t.code.bytesMoved, t.code.bytesMoved+4*image.Size) // the original may never touch these pages
 }
 
 func (t test) holdsWords(o *object, want *memory.Snapshot, size uint64) {
@@ -180,7 +180,7 @@ func (t test) holdsWords(o *object, want *memory.Snapshot, size uint64) {
 			size /= 2
 		}
 		integer := ir.Int(8 * int(size))
-		have := t.emitLoad(integer, t.addressFor(o, offset, integer), t.alignAt(o, offset, size))
-		t.require(have, ir.EQ, t.operand(integer, []engine.Value{want.At(offset, size)}))
+		have := t.code.emitLoad(integer, t.publisher.addressFor(o, offset, integer), t.publisher.alignAt(o, offset, size))
+		t.require(have, ir.EQ, t.operands.operand(integer, []engine.Value{want.At(offset, size)}))
 	}
 }

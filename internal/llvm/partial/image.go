@@ -9,75 +9,78 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
+// An imager writes the plan's initializers once all constructors have been evaluated.
+type imager struct{ *evaluation }
+
 // finish turns memory into the plan's images.
-func (e *evaluator) finish() {
-	e.attempt = newAttempt(&plan.Constructor{})
-	e.cause = engine.Refuse(engine.NeedsAddress, "a variable is left with an address that an initializer cannot hold")
+func (im *imager) finish() {
+	im.beginAttempt(&plan.Constructor{})
+	im.cause = engine.Refuse(engine.NeedsAddress, "a variable is left with an address that an initializer cannot hold")
 	constant := map[*ir.Global]bool{}
-	for _, live := range e.m.Invariants() {
-		o := e.object(live.Pointer().Tag)
-		constant[o.global] = !o.escaped && e.isOpen(o.tag) && !o.global.Linkage.IsODR() && o.global.Section == ""
+	for _, live := range im.m.Invariants() {
+		o := im.objects.of(live.Pointer().Tag)
+		constant[o.global] = !o.escaped && im.objects.isOpen(o.tag) && !o.global.Linkage.IsODR() && o.global.Section == ""
 	}
 	guards := map[*ir.Global]bool{}
-	for _, c := range e.plan.Constructors {
+	for _, c := range im.plan.Constructors {
 		guards[c.Guard] = true
 	}
-	for i := 0; i < len(e.named); i++ { // an image names further blocks
-		switch o := e.named[i]; {
+	for i := 0; i < len(im.objects.named); i++ { // an image names further blocks
+		switch o := im.objects.named[i]; {
 		case o.block != nil:
-			e.finishBlock(o)
+			im.finishBlock(o)
 		case o.global != nil && !guards[o.global]:
-			e.finishVariable(o, constant[o.global])
+			im.finishVariable(o, constant[o.global])
 		}
 	}
-	e.appendToLatest()
-	slices.SortFunc(e.plan.Data, func(a, b *plan.Datum) int { return a.Global.Index - b.Global.Index })
-	e.plan.Shielded = e.shielded()
+	im.code.appendToLatest()
+	slices.SortFunc(im.plan.Data, func(a, b *plan.Datum) int { return a.Global.Index - b.Global.Index })
+	im.plan.Shielded = im.shielded()
 }
 
 // firstContents returns what an object holds before start-up, or nil if that is what the module says.
-func (e *evaluator) firstContents(o *object) *memory.Snapshot {
-	if o.synced == nil && e.mem.Object(o.tag) == nil {
+func (im *imager) firstContents(o *object) *memory.Snapshot {
+	if o.synced == nil && im.mem.Object(o.tag) == nil {
 		return o.early // an early pointer may still lead to the freed block
 	}
-	if o.synced != nil || !e.isOpen(o.tag) || o.block == nil && o.original == nil {
+	if o.synced != nil || !im.objects.isOpen(o.tag) || o.block == nil && o.original == nil {
 		return o.image
 	}
-	final := e.snapshot(o.tag)
-	e.patch(o, final)
+	final := im.objects.snapshot(o.tag)
+	im.publisher.patch(o, final)
 	return final
 }
 
-func (e *evaluator) finishBlock(o *object) {
+func (im *imager) finishBlock(o *object) {
 	b := o.block
 	b.Image = &plan.Image{Size: b.Symbol.Content.Len}
-	if contents := e.firstContents(o); contents != nil {
-		b.Image = e.imageOf(o, contents)
+	if contents := im.firstContents(o); contents != nil {
+		b.Image = im.imageOf(o, contents)
 	}
-	b.Exposed = o.escaped || o.predatesGuess && e.mem.Object(o.tag) == nil
-	b.Static = e.mem.Object(o.tag) == nil && !o.predatesGuess || b.Allocator.Family == engine.Collected // its free, if any, has been folded
-	e.plan.Blocks = append(e.plan.Blocks, b)
+	b.Exposed = o.escaped || o.predatesGuess && im.mem.Object(o.tag) == nil
+	b.Static = im.mem.Object(o.tag) == nil && !o.predatesGuess || b.Allocator.Family == engine.Collected // its free, if any, has been folded
+	im.plan.Blocks = append(im.plan.Blocks, b)
 }
 
-func (e *evaluator) finishVariable(o *object, isInvariant bool) {
+func (im *imager) finishVariable(o *object, isInvariant bool) {
 	d := &plan.Datum{Global: o.global}
-	contents, original := e.firstContents(o), o.original
-	if initial := e.initial[o.tag]; initial != nil && contents != nil {
+	contents, original := im.firstContents(o), o.original
+	if initial := im.outside.initial[o.tag]; initial != nil && contents != nil {
 		contents, original = contents.Over(initial), initial
 	}
 	// LLVM may read anything from an undefined initializer, even where folded code stored the zeros that it is emitted as.
 	if contents != nil && (!contents.Equal(original) || hasUndefined(o.global)) {
-		d.Image = e.imageOf(o, contents)
+		d.Image = im.imageOf(o, contents)
 	}
 	d.Constant = isInvariant && !o.patched && (d.Image == nil || !slices.ContainsFunc(d.Image.Relocs, func(r plan.Reloc) bool {
 		return r.Target.Module == nil && r.Target.Defined
 	}))
 	if d.Image != nil || d.Constant {
-		e.plan.Data = append(e.plan.Data, d)
+		im.plan.Data = append(im.plan.Data, d)
 	}
 }
 
-func (e *evaluator) imageOf(o *object, s *memory.Snapshot) *plan.Image {
+func (im *imager) imageOf(o *object, s *memory.Snapshot) *plan.Image {
 	image := &plan.Image{Size: s.Size()}
 	for offset, data := range s.Data() {
 		image.Chunks = append(image.Chunks, plan.Chunk{Offset: offset, Bytes: data})
@@ -88,7 +91,7 @@ func (e *evaluator) imageOf(o *object, s *memory.Snapshot) *plan.Image {
 	}
 	image.Relocs = slices.Grow(image.Relocs, cells)
 	for cell := range s.Tagged() {
-		if r, ok := e.relocation(o, cell); ok {
+		if r, ok := im.objects.relocation(o, cell); ok {
 			image.Relocs = append(image.Relocs, r)
 		}
 	}

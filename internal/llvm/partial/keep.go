@@ -6,6 +6,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/llvm/summary"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -20,13 +21,13 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 		e.m.Skip()
 		return
 	}
-	e.report(refusal)
+	e.reporter.report(refusal)
 	if refusal.Reason != engine.ExitHandler {
-		set(e, &e.hasKept, true)
+		set(e.mem, &e.hasKept, true)
 	}
-	isHarmless := refusal.Reason == engine.ExitHandler || e.calleeEffects(in).SetsUpStreams
+	isHarmless := refusal.Reason == engine.ExitHandler || e.analysis.CalleeEffects(in).SetsUpStreams
 	if e.raise(&e.unit.hasHandler, refusal.Reason == engine.ExitHandler); !isHarmless {
-		e.noteKept()
+		e.units.noteKept()
 	}
 	e.hidesNumbers = e.hidesNumbers || computesFloats(in)
 	var result provenance
@@ -38,26 +39,26 @@ func (e *evaluator) keepInst(f *engine.Frame, refusal *engine.Refusal) {
 	case in.Op != ir.OpFence:
 		result = e.beforeAccess(f, in)
 	}
-	if synchronizes(in) || e.yields && in.Op.IsCall() && !isHarmless {
-		e.letOthersRun()
-		e.settle()
+	if summary.Synchronizes(in) || e.exposure.yields && in.Op.IsCall() && !isHarmless {
+		e.outside.letRun()
+		e.exposure.propagate()
 	}
-	c := e.copyOf(in)
+	c := e.code.copyOf(in)
 	for i, arg := range in.Args {
 		if isLocal(arg) {
-			c.Args[i] = e.input(arg.Type(), f.Operand(in, i))
+			c.Args[i] = e.operands.input(arg.Type(), f.Operand(in, i))
 		}
 	}
 	if in.Op == ir.OpInvoke { // nothing above catches, so its cleanups could never run
 		c.Op, c.Targets = ir.OpCall, nil
 	}
-	e.emit(c)
-	e.define(f.Result(in), c, result)
+	e.code.emit(c)
+	e.operands.define(f.Result(in), c, result)
 	if in.Op.IsCall() {
-		if _, isKnown := e.effectsOf(directCallee(in), in); e.world && !isKnown {
-			e.beginStage()
+		if _, isKnown := e.analysis.EffectsOf(in.DirectCallee(), in); e.exposure.ranUnknownCode && !isKnown {
+			e.objects.beginStage()
 		}
-		e.renewErrno()
+		e.publisher.renewErrno()
 	}
 	e.m.Skip()
 }
@@ -74,17 +75,17 @@ func (e *evaluator) beforePure(f *engine.Frame, in *ir.Inst) (result provenance)
 	for i := range in.Args {
 		words := f.Operand(in, i)
 		var objects []memory.Tag
-		e.eachObject(words, func(tag memory.Tag) { objects = append(objects, tag) })
+		e.operands.eachObject(words, func(tag memory.Tag) { objects = append(objects, tag) })
 		isBase := i == 0 && (in.Op == ir.OpGEP || in.Op == ir.OpFreeze) && len(words) == 1 && len(objects) == 1
 		switch {
 		case in.Op == ir.OpICmp:
 		case isBase:
 			result.base = objects[0]
 		default:
-			e.escapeWords(words)
+			e.exposure.escapeWords(words)
 		}
 		if in.Op != ir.OpICmp && (in.Op != ir.OpGEP || i == 0 || result.base == 0) {
-			result.wild = result.wild || e.isWild(words)
+			result.isForeign = result.isForeign || e.operands.mayBeForeign(words)
 		}
 	}
 	return result
@@ -95,55 +96,55 @@ func (e *evaluator) beforeAccess(f *engine.Frame, in *ir.Inst) provenance {
 	for i, arg := range in.Args {
 		if i != engine.AddressOperand(in) {
 			if t = arg.Type(); e.mayHoldPointer(t) {
-				e.storeEscapes(f.Operand(in, i))
+				e.exposure.storeEscapes(f.Operand(in, i))
 			} else {
-				e.escapeWords(f.Operand(in, i))
+				e.exposure.escapeWords(f.Operand(in, i))
 			}
 		}
 	}
 	p, size, writes := address[0], e.m.Layout.StoreSize(t), in.Op != ir.OpLoad
 	if writes {
-		e.tellKeptAt(address)
+		e.reporter.recordKeptAt(address)
 	}
-	isOwn := p.Kind() == memory.Pointer && e.isOpen(p.Tag) && p.Tag != e.m.Errno().Pointer().Tag
+	isOwn := p.Kind() == memory.Pointer && e.objects.isOpen(p.Tag) && p.Tag != e.m.Errno().Pointer().Tag
 	switch {
 	case in.Flags&ir.Volatile != 0 || writes && !isOwn:
-		e.escapeWords(address)
-	case isOwn && (in.Op == ir.OpStore || e.isPinned(p, size)):
+		e.exposure.escapeWords(address)
+	case isOwn && (in.Op == ir.OpStore || e.publisher.isPinned(p, size)):
 	default:
-		e.eachObject(address, e.read)
+		e.operands.eachObject(address, e.exposure.read)
 	}
-	if writes && isOwn && e.isOpen(p.Tag) {
-		e.pin(p, size)
+	if writes && isOwn && e.objects.isOpen(p.Tag) {
+		e.publisher.pin(p, size)
 	}
-	e.throughPointer(address)
+	e.exposure.throughPointer(address)
 	isInROM := p.Kind() == memory.Plain && in.Typ.Kind == ir.PointerKind
-	return provenance{wild: e.wildMemory || e.isWild(address) || isInROM}
+	return provenance{isForeign: e.exposure.holdsForeignPointers || e.operands.mayBeForeign(address) || isInROM}
 }
 
 func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
-	if in.CallAttrs().NoReturn || directCallee(in) != nil && directCallee(in).Attrs.NoReturn {
+	if in.CallAttrs().NoReturn || in.DirectCallee() != nil && in.DirectCallee().Attrs.NoReturn {
 		check(&engine.Refusal{Reason: engine.NoReturn, Detail: e.cause.Detail, Stack: e.cause.Stack})
 	}
-	e.flushErrno()
+	e.publisher.flushErrno()
 	target := f.Operand(in, 0)
 	callee := e.m.GlobalAt(target[0])
-	effects, _ := e.effectsOf(callee, in)
+	effects, _ := e.analysis.EffectsOf(callee, in)
 	e.passArguments(f, in, effects)
 	switch asm, isAsm := in.Callee().(*ir.InlineAsm); {
 	case isAsm:
-		e.runsAssembly(asm)
+		e.exposure.runsAssembly(asm)
 	case callee != nil && callee.Kind != ir.Variable:
-		e.mayCall(callee, in)
-	case e.isWild(target) || target[0].Kind() != memory.Runtime:
-		e.exposeWorld()
+		e.exposure.mayCall(callee, in)
+	case e.operands.mayBeForeign(target) || target[0].Kind() != memory.Runtime:
+		e.exposure.runUnknownCode()
 	default:
-		e.escapeWords(target)
+		e.exposure.escapeWords(target)
 	}
-	e.settle()
+	e.exposure.propagate()
 	// A library function returns a pointer that it has loaded, as strsep does, only from what escapes to it.
 	loadsPointers := effects.Args.Include(engine.Escapes) || !effects.Args.Include(engine.Reads, engine.Ignores)
-	return provenance{wild: e.wildMemory && loadsPointers || e.world}
+	return provenance{isForeign: e.exposure.holdsForeignPointers && loadsPointers || e.exposure.ranUnknownCode}
 }
 
 func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.Effects) {
@@ -155,29 +156,29 @@ func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.E
 			use = engine.Escapes
 		}
 		if use != engine.Ignores && use != engine.UsesAtExit && isPointer {
-			e.throughPointer(words)
+			e.exposure.throughPointer(words)
 		}
 		switch {
 		case use == engine.Ignores:
 		case use == engine.UsesAtExit:
-			e.deferWords(words)
+			e.exposure.deferWords(words)
 		case use == engine.ReadsDeep:
-			e.readDeep(words)
-		case in.ArgAttrs(i-1).ByVal != nil || use == engine.Escapes && isPointer && e.useOfParameter(in, i-1) <= reads:
-			e.eachObject(words, e.read)
+			e.exposure.readDeep(words)
+		case in.ArgAttrs(i-1).ByVal != nil || use == engine.Escapes && isPointer && e.analysis.UseOfParameter(in, i-1) <= summary.Reads:
+			e.operands.eachObject(words, e.exposure.read)
 		case use == engine.Reads && !isPointer: // an address that is printed as a number can be read back
-			e.escapeWords(words)
-		case use == engine.Reads && (effects.CopiesPointers || directCallee(in) == nil):
-			e.eachObject(words, e.read)
+			e.exposure.escapeWords(words)
+		case use == engine.Reads && (effects.CopiesPointers || in.DirectCallee() == nil):
+			e.operands.eachObject(words, e.exposure.read)
 		case use == engine.Reads || use == engine.ReadsFormat && isPointer:
-			e.eachObject(words, e.readText)
+			e.operands.eachObject(words, e.exposure.readText)
 			formatKeepsArgs = use == engine.ReadsFormat && e.mayKeepArguments(words[0])
 		default:
-			e.tellKeptAt(words)
+			e.reporter.recordKeptAt(words)
 			if e.mayHoldPointer(in.Args[i].Type()) {
-				e.storeEscapes(words)
+				e.exposure.storeEscapes(words)
 			} else {
-				e.escapeWords(words)
+				e.exposure.escapeWords(words)
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func tiesFrame(in *ir.Inst) bool {
 	if !in.Op.IsCall() {
 		return in.Op == ir.OpUnknown
 	}
-	return in.CallAttrs().ReturnsTwice || directCallee(in) != nil && directCallee(in).Attrs.ReturnsTwice
+	return in.CallAttrs().ReturnsTwice || in.DirectCallee() != nil && in.DirectCallee().Attrs.ReturnsTwice
 }
 
 // isMovable reports whether an instruction can run in another function's frame.
@@ -57,7 +57,7 @@ func mayThrow(in *ir.Inst) bool {
 		return in.Op == ir.OpInvoke
 	}
 	_, isIntrinsic := engine.Intrinsic(in)
-	return !isIntrinsic && !in.CallAttrs().NoUnwind && (directCallee(in) == nil || !directCallee(in).Attrs.NoUnwind)
+	return !isIntrinsic && !in.CallAttrs().NoUnwind && (in.DirectCallee() == nil || !in.DirectCallee().Attrs.NoUnwind)
 }
 
 // innermostHandler returns the innermost frame whose present call has a landing pad that can run, or -1.

@@ -9,6 +9,16 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
+// An objectTable holds the record of each memory object that run time has to do with.
+type objectTable struct {
+	*evaluation
+	byTag   map[memory.Tag]*object
+	named   []*object // in the order in which kept code or an image first named them
+	stages  []stageStart
+	freed   *ir.Global // stands for every heap block that is gone
+	isApple bool
+}
+
 // An object is what run time has to do with one memory object.
 type object struct {
 	tag    memory.Tag
@@ -33,133 +43,174 @@ type object struct {
 	guessedBy     *attempt // the first, if that did so on a guess
 }
 
-// object returns the record of an object, starting one if need be.
-func (e *evaluator) object(tag memory.Tag) *object {
-	if o := e.objects[tag]; o != nil {
+// of returns the record of an object, starting one if need be.
+func (ot *objectTable) of(tag memory.Tag) *object {
+	if o := ot.byTag[tag]; o != nil {
 		return o
 	}
-	o := &object{tag: tag, global: e.m.GlobalAt(engine.Value{Tag: tag})}
-	if live := e.mem.Object(tag); live != nil && tag.Region() == memory.Heap {
-		o.block = e.newBlock(live)
+	o := &object{tag: tag, global: ot.m.GlobalAt(engine.Value{Tag: tag})}
+	if live := ot.mem.Object(tag); live != nil && tag.Region() == memory.Heap {
+		o.block = ot.newBlock(live)
 	}
-	put(e, e.objects, tag, o)
-	push(e, &e.named, o)
+	put(ot.mem, ot.byTag, tag, o)
+	push(ot.mem, &ot.named, o)
 	return o
 }
 
-func (e *evaluator) newBlock(live *memory.Object) *plan.Block {
+func (ot *objectTable) newBlock(live *memory.Object) *plan.Block {
 	allocator, ok := live.Owner.(*engine.Allocator)
 	if !ok || allocator.Family == engine.Transient {
 		giveUp(engine.Exception, "an exception object outlives its handler")
 	}
-	return &plan.Block{Symbol: e.madeUp("block", live.Size(), live.Align()), Align: live.Align(), Allocator: *allocator, Stage: e.stageOf(live)}
+	return &plan.Block{Symbol: ot.madeUp("block", live.Size(), live.Align()), Align: live.Align(), Allocator: *allocator, Stage: ot.stageOf(live)}
 }
 
-func (e *evaluator) madeUp(stem string, size, align uint64) *ir.Global {
+func (ot *objectTable) madeUp(stem string, size, align uint64) *ir.Global {
 	content := ir.ArrayOf(size, ir.I8)
 	return &ir.Global{
 		Name: plan.GeneratedPrefix + stem, Linkage: ir.Private, Defined: true,
-		Content: content, Typ: e.module.PointerTo(content, 0), Align: align,
+		Content: content, Typ: ot.module.PointerTo(content, 0), Align: align,
 	}
 }
 
 // baseOf returns the address of an object's first byte at run time.
-func (e *evaluator) baseOf(tag memory.Tag) ir.Value {
-	live := e.mem.Object(tag)
+func (ot *objectTable) baseOf(tag memory.Tag) ir.Value {
+	live := ot.mem.Object(tag)
 	switch {
 	case tag.Region() == memory.Stack:
-		return e.slotOf(tag, live)
+		return ot.slotOf(tag, live)
 	case tag.Region() == memory.Heap:
-		return e.blockSymbol(tag)
+		return ot.blockSymbol(tag)
 	}
 	switch owner := live.Owner.(type) {
 	case *ir.Global:
-		e.checkNameable(owner)
+		ot.checkNameable(owner)
 		return owner
 	case engine.Label:
-		e.checkNameable(owner.Func)
-		return &ir.BlockAddress{Typ: e.module.PointerTo(ir.I8, e.m.Layout.ProgramSpace), Func: owner.Func, Label: owner.Name}
+		ot.checkNameable(owner.Func)
+		return &ir.BlockAddress{Typ: ot.module.PointerTo(ir.I8, ot.m.Layout.ProgramSpace), Func: owner.Func, Label: owner.Name}
 	case engine.Locator:
-		return e.locate(owner)
+		return ot.locate(owner)
 	case engine.Private:
 		check(withoutModel(owner.Func))
 	}
-	return e.errnoAddress()
+	return ot.publisher.errnoAddress()
 }
 
 // locate emits the code that finds a library's constant.
-func (e *evaluator) locate(l engine.Locator) ir.Value {
-	pointer := e.module.PointerTo(ir.I8, 0)
+func (ot *objectTable) locate(l engine.Locator) ir.Value {
+	pointer := ot.module.PointerTo(ir.I8, 0)
 	var p []ir.Value
 	t := ir.FuncOf(pointer)
 	if !l.Base.IsNull() {
-		p, t = []ir.Value{e.address(l.Base, pointer)}, ir.FuncOf(pointer, pointer)
+		p, t = []ir.Value{ot.operands.address(l.Base, pointer)}, ir.FuncOf(pointer, pointer)
 	}
 	if l.Call != "" {
-		p = []ir.Value{e.emitOptional(e.callOf(l.Call, t, p...))}
+		p = []ir.Value{ot.code.emitOptional(ot.code.callOf(l.Call, t, p...))}
 	}
 	if l.Load {
-		p[0] = e.emitLoad(pointer, e.convert(p[0], e.module.PointerTo(pointer, 0)), 1)
+		p[0] = ot.code.emitLoad(pointer, ot.code.convert(p[0], ot.module.PointerTo(pointer, 0)), 1)
 	}
-	return e.emit(&ir.Inst{Op: ir.OpGEP, Typ: pointer, Elem: ir.I8, Args: []ir.Value{p[0], ir.ConstInt(ir.I64, l.Offset)}})
+	return ot.code.emit(&ir.Inst{Op: ir.OpGEP, Typ: pointer, Elem: ir.I8, Args: []ir.Value{p[0], ir.ConstInt(ir.I64, l.Offset)}})
 }
 
 // blockSymbol gives a dangling pointer an address that is not null, which is all that it can be asked.
-func (e *evaluator) blockSymbol(tag memory.Tag) *ir.Global {
-	if block := e.object(tag).block; block != nil {
+func (ot *objectTable) blockSymbol(tag memory.Tag) *ir.Global {
+	if block := ot.of(tag).block; block != nil {
 		return block.Symbol
 	}
-	if e.freed == nil {
-		set(e, &e.freed, e.madeUp("freed", 16, 16))
-		push(e, &e.plan.Added, &plan.Datum{Global: e.freed, Image: &plan.Image{Size: 16}})
+	if ot.freed == nil {
+		set(ot.mem, &ot.freed, ot.madeUp("freed", 16, 16))
+		push(ot.mem, &ot.plan.Added, &plan.Datum{Global: ot.freed, Image: &plan.Image{Size: 16}})
 	}
-	return e.freed
+	return ot.freed
 }
 
 // checkNameable makes sure that the output can refer to a global.
-func (e *evaluator) checkNameable(g *ir.Global) {
+func (ot *objectTable) checkNameable(g *ir.Global) {
 	switch {
-	case g.Module == e.module:
+	case g.Module == ot.module:
 	case g.Module != nil:
 		check(withoutLibraries) // a library's own symbol may not be linked
-	case !slices.Contains(e.plan.Declarations, g):
-		push(e, &e.plan.Declarations, g)
+	case !slices.Contains(ot.plan.Declarations, g):
+		push(ot.mem, &ot.plan.Declarations, g)
 	}
 }
 
 // alignOf returns the alignment of a variable, or of a block that may have been freed.
-func (e *evaluator) alignOf(o *object) uint64 {
+func (ot *objectTable) alignOf(o *object) uint64 {
 	if o.block != nil {
 		return o.block.Align
 	}
-	return e.mem.Object(o.tag).Align()
+	return ot.mem.Object(o.tag).Align()
 }
 
 // relocation returns a cell of o as a pointer that the linker or the heap's rebuilding can supply.
-func (e *evaluator) relocation(o *object, cell memory.Cell) (plan.Reloc, bool) {
-	if e.isApple && (e.alignOf(o)|cell.Offset)%cell.Size != 0 {
+func (ot *objectTable) relocation(o *object, cell memory.Cell) (plan.Reloc, bool) {
+	if ot.isApple && (ot.alignOf(o)|cell.Offset)%cell.Size != 0 {
 		return plan.Reloc{}, false // that linker rejects a pointer that is not aligned
 	}
 	v, width := cell.Value, 8*int(cell.Size)
 	if v.Kind() == memory.Derived { // the address of an extern_weak symbol
-		if d := e.m.Derivation(v); d.Width == width && d.Terms[0].Scale == 1 && d.Terms[1].Object == 0 {
+		if d := ot.m.Derivation(v); d.Width == width && d.Terms[0].Scale == 1 && d.Terms[1].Object == 0 {
 			v.Tag = d.Terms[0].Object
 		}
 	}
-	if v.Kind() != memory.Pointer || v.Tag.Region() == memory.Stack || v.Tag == e.m.Errno().Pointer().Tag {
+	if v.Kind() != memory.Pointer || v.Tag.Region() == memory.Stack || v.Tag == ot.m.Errno().Pointer().Tag {
 		return plan.Reloc{}, false
 	}
-	if live := e.mem.Object(v.Tag); live != nil {
+	if live := ot.mem.Object(v.Tag); live != nil {
 		if _, located := live.Owner.(engine.Locator); located {
 			return plan.Reloc{}, false
 		}
 	}
 	r := plan.Reloc{Offset: cell.Offset, Size: cell.Size, Addend: engine.SignExtend(v.Bits, width)}
-	switch base := e.baseOf(v.Tag).(type) {
+	switch base := ot.baseOf(v.Tag).(type) {
 	case *ir.Global:
 		r.Target = base
 	case *ir.BlockAddress:
 		r.Target, r.Label = base.Func, base.Label
 	}
-	return r, !r.Target.ThreadLocal && !r.Target.DLLImport && width == e.m.Layout.Bits(r.Target.Typ)
+	return r, !r.Target.ThreadLocal && !r.Target.DLLImport && width == ot.m.Layout.Bits(r.Target.Typ)
+}
+
+// traverse visits, once each, the objects that words point to and those that visit adds.
+func (ot *objectTable) traverse(words []engine.Value, visit func(tag memory.Tag, add func(memory.Tag))) {
+	seen := map[memory.Tag]bool{}
+	var work []memory.Tag
+	add := func(tag memory.Tag) {
+		if !seen[tag] {
+			seen[tag], work = true, append(work, tag)
+		}
+	}
+	for ot.operands.eachObject(words, add); len(work) > 0; work = work[1:] {
+		visit(work[0], add)
+	}
+}
+
+// isOpen reports whether folded code can have changed an object.
+func (ot *objectTable) isOpen(tag memory.Tag) bool {
+	live := ot.mem.Object(tag)
+	if live == nil || live.Access() != memory.Open {
+		return false
+	}
+	if private, ok := live.Owner.(engine.Private); ok {
+		check(withoutModel(private.Func))
+	}
+	return true
+}
+
+func (ot *objectTable) snapshot(tag memory.Tag) *memory.Snapshot {
+	s, err := ot.mem.Snapshot(ot.mem.Object(tag))
+	check(err)
+	return s
+}
+
+// eachRef visits the globals that the definition of a global's object names.
+func (ot *objectTable) eachRef(tag memory.Tag, visit func(memory.Tag)) {
+	if g := ot.m.GlobalAt(engine.Value{Tag: tag}); g != nil {
+		for _, ref := range g.Refs() {
+			visit(ot.m.Object(ref).Pointer().Tag)
+		}
+	}
 }

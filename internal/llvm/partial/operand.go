@@ -8,6 +8,12 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
+// operands turns the engine's values into operands of residual code, and its results into values.
+type operands struct {
+	*evaluation
+	values []runtimeValue
+}
+
 // A runtimeValue is one word of a result of kept code. A [memory.Runtime] tag indexes a list of them.
 type runtimeValue struct {
 	of    ir.Value // nil for the nameless value
@@ -18,8 +24,8 @@ type runtimeValue struct {
 
 // provenance says what a run-time value may point to, beyond escaped objects and other modules' own.
 type provenance struct {
-	base memory.Tag // this object, which has not escaped for it
-	wild bool       // any variable that another module can name
+	base      memory.Tag // this object, which has not escaped for it
+	isForeign bool       // any variable that another module can name
 }
 
 // nameless is the run-time value that residual code has no name for.
@@ -29,54 +35,54 @@ func runtimeWord(id int) engine.Value {
 	return engine.Value{Tag: memory.NewTag(memory.Runtime, uint64(id))}
 }
 
-func (e *evaluator) runtime(v engine.Value) *runtimeValue { return &e.values[v.Tag.Payload()] }
+func (op *operands) runtime(v engine.Value) *runtimeValue { return &op.values[v.Tag.Payload()] }
 
 // define fills dst with the words of a value that kept code computes.
-func (e *evaluator) define(dst []engine.Value, v ir.Value, p provenance) {
+func (op *operands) define(dst []engine.Value, v ir.Value, p provenance) {
 	for i := range dst {
-		dst[i] = runtimeWord(len(e.values))
-		e.values = append(e.values, runtimeValue{of: v, word: i, cause: e.cause, provenance: p})
+		dst[i] = runtimeWord(len(op.values))
+		op.values = append(op.values, runtimeValue{of: v, word: i, cause: op.cause, provenance: p})
 	}
 }
 
 // operand spells words as an operand of type t, emitting what that takes.
 // It only names the objects that they point to: what kept code does with them is the caller's affair.
-func (e *evaluator) operand(t *ir.Type, words []engine.Value) ir.Value {
-	if whole, start, ok := e.wholeOf(words); ok {
+func (op *operands) operand(t *ir.Type, words []engine.Value) ir.Value {
+	if whole, start, ok := op.wholeOf(words); ok {
 		if start == 0 && whole.Type().Equal(t) {
 			return whole
 		}
-		if leaf, first := e.leafOf(whole, start); t.IsScalar() && first == start && e.m.WordCount(leaf.Type()) == len(words) {
-			return e.convert(leaf, t)
+		if leaf, first := op.code.leafOf(whole, start); t.IsScalar() && first == start && op.m.WordCount(leaf.Type()) == len(words) {
+			return op.code.convert(leaf, t)
 		}
 	}
 	switch {
 	case t.Kind == ir.OpaqueKind:
 		giveUp(engine.Unsupported, "a value of type %s in kept code", t)
 	case !slices.ContainsFunc(words, isSymbolic):
-		c, _ := e.m.Export(t, words)
+		c, _ := op.m.Export(t, words)
 		return c
 	case !t.IsScalar():
-		return e.aggregate(t, words)
+		return op.aggregate(t, words)
 	case len(words) == 1 && words[0].Kind() == memory.Pointer && t.Kind == ir.PointerKind:
-		return e.address(words[0], t)
+		return op.address(words[0], t)
 	}
-	return e.convert(e.integer(e.m.Layout.Bits(t), words), t)
+	return op.code.convert(op.integer(op.m.Layout.Bits(t), words), t)
 }
 
 func isSymbolic(w engine.Value) bool { return w.Kind() != memory.Plain && w.Kind() != memory.Undefined }
 
 // wholeOf reports whether words are consecutive words of one kept result or linker constant.
-func (e *evaluator) wholeOf(words []engine.Value) (whole ir.Value, start int, ok bool) {
+func (op *operands) wholeOf(words []engine.Value) (whole ir.Value, start int, ok bool) {
 	for i, w := range words {
 		var of ir.Value
 		var word int
 		switch w.Kind() {
 		case memory.Runtime:
-			of, word = e.runtime(w).of, e.runtime(w).word
+			of, word = op.runtime(w).of, op.runtime(w).word
 		case memory.Derived:
-			of, word = e.m.Derivation(w).Constant, e.m.Derivation(w).Word
-			ir.VisitGlobals(of, e.checkNameable)
+			of, word = op.m.Derivation(w).Constant, op.m.Derivation(w).Word
+			ir.VisitGlobals(of, op.objects.checkNameable)
 		}
 		if i == 0 {
 			whole, start = of, word
@@ -88,124 +94,67 @@ func (e *evaluator) wholeOf(words []engine.Value) (whole ir.Value, start int, ok
 	return whole, start, whole != nil
 }
 
-// leafOf extracts the scalar that holds a word of v, and returns the number of its first word.
-func (e *evaluator) leafOf(v ir.Value, word int) (leaf ir.Value, first int) {
-	for t := v.Type(); !t.IsScalar() && t.Kind != ir.OpaqueKind; t = v.Type() {
-		i, count := 0, e.m.WordCount(t.Member(0))
-		for ; word >= first+count; count = e.m.WordCount(t.Member(i)) {
-			i, first = i+1, first+count
-		}
-		if t.Kind == ir.VectorKind {
-			v = e.emitOp(ir.OpExtractElement, t.Elem, v, ir.ConstInt(ir.I32, int64(i)))
-		} else {
-			v = e.emit(&ir.Inst{Op: ir.OpExtractValue, Typ: t.Member(i), Args: []ir.Value{v}, Indices: []int{i}})
-		}
-	}
-	return v, first
-}
-
-func (e *evaluator) aggregate(t *ir.Type, words []engine.Value) ir.Value {
+func (op *operands) aggregate(t *ir.Type, words []engine.Value) ir.Value {
 	var v ir.Value = &ir.Undef{Typ: t}
 	for i := range int(t.Members()) {
-		count := e.m.WordCount(t.Member(i))
-		member := e.operand(t.Member(i), words[:count])
+		count := op.m.WordCount(t.Member(i))
+		member := op.operand(t.Member(i), words[:count])
 		if words = words[count:]; t.Kind == ir.VectorKind {
-			v = e.emitOp(ir.OpInsertElement, t, v, member, ir.ConstInt(ir.I32, int64(i)))
+			v = op.code.emitOp(ir.OpInsertElement, t, v, member, ir.ConstInt(ir.I32, int64(i)))
 		} else {
-			v = e.emit(&ir.Inst{Op: ir.OpInsertValue, Typ: t, Args: []ir.Value{v, member}, Indices: []int{i}})
+			v = op.code.emit(&ir.Inst{Op: ir.OpInsertValue, Typ: t, Args: []ir.Value{v, member}, Indices: []int{i}})
 		}
 	}
 	return v
-}
-
-// convert reinterprets a scalar's bits, cutting or zero-extending them.
-func (e *evaluator) convert(v ir.Value, to *ir.Type) ir.Value {
-	l, from := e.m.Layout, v.Type()
-	switch {
-	case from.Equal(to):
-		return v
-	case !from.IsScalar():
-		giveUp(engine.Unsupported, "a value of type %s in kept code", from)
-	case from.Kind == ir.PointerKind && to.Kind == ir.PointerKind && from.AddrSpace == to.AddrSpace:
-		return e.emitOp(ir.OpBitCast, to, v)
-	case from.Kind == ir.PointerKind:
-		return e.convert(e.emitOp(ir.OpPtrToInt, ir.Int(l.Bits(from)), v), to)
-	case from.Kind == ir.FloatKind:
-		return e.convert(e.emitOp(ir.OpBitCast, ir.Int(from.Bits), v), to)
-	case from.Bits > l.Bits(to):
-		return e.convert(e.emitOp(ir.OpTrunc, ir.Int(l.Bits(to)), v), to)
-	case from.Bits < l.Bits(to):
-		return e.convert(e.emitOp(ir.OpZExt, ir.Int(l.Bits(to)), v), to)
-	case to.Kind == ir.PointerKind:
-		return e.emitOp(ir.OpIntToPtr, to, v)
-	}
-	return e.emitOp(ir.OpBitCast, to, v)
 }
 
 // integer builds an integer of a width from words of any kind.
-func (e *evaluator) integer(width int, words []engine.Value) ir.Value {
+func (op *operands) integer(width int, words []engine.Value) ir.Value {
 	if len(words) == 1 {
-		return e.word(width, words[0])
+		return op.word(width, words[0])
 	}
 	var parts []ir.Value
 	for i, w := range words {
-		parts = append(parts, e.word(min(width-64*i, 64), w))
+		parts = append(parts, op.word(min(width-64*i, 64), w))
 	}
-	return e.concatenate(ir.Int(width), parts, 64)
+	return op.code.concatenate(ir.Int(width), parts, 64)
 }
 
-func (e *evaluator) concatenate(t *ir.Type, parts []ir.Value, stride int) ir.Value {
-	v := e.convert(parts[0], t)
-	for i, part := range parts[1:] {
-		v = e.emitOp(ir.OpOr, t, v, e.emitOp(ir.OpShl, t, e.convert(part, t), ir.ConstInt(t, int64((i+1)*stride))))
-	}
-	return v
-}
-
-// bitsOf returns width bits of a scalar from bit low up.
-func (e *evaluator) bitsOf(v ir.Value, low, width int) ir.Value {
-	t := ir.Int(e.m.Layout.Bits(v.Type()))
-	if v = e.convert(v, t); low > 0 {
-		v = e.emitOp(ir.OpLShr, t, v, ir.ConstInt(t, int64(low)))
-	}
-	return e.convert(v, ir.Int(width))
-}
-
-func (e *evaluator) word(width int, w engine.Value) ir.Value {
+func (op *operands) word(width int, w engine.Value) ir.Value {
 	t := ir.Int(width)
-	if whole, word, ok := e.wholeOf([]engine.Value{w}); ok {
-		leaf, first := e.leafOf(whole, word)
-		return e.bitsOf(leaf, 64*(word-first), width)
+	if whole, word, ok := op.wholeOf([]engine.Value{w}); ok {
+		leaf, first := op.code.leafOf(whole, word)
+		return op.code.bitsOf(leaf, 64*(word-first), width)
 	}
 	switch w.Kind() {
 	case memory.Poison:
-		check(e.m.RefusePoison(w))
+		check(op.m.RefusePoison(w))
 	case memory.Runtime:
 		giveUp(engine.RuntimeValue, "the code uses errno as other code left it")
 	case memory.Pointer:
-		return e.convert(e.address(w, nil), t)
+		return op.code.convert(op.address(w, nil), t)
 	case memory.Derived:
-		return e.derived(t, w)
+		return op.derived(t, w)
 	case memory.Mixed:
 		var parts []ir.Value
-		pieces := e.mem.Pieces(w, 8)
+		pieces := op.mem.Pieces(w, 8)
 		for _, piece := range pieces[:(width+7)/8] {
-			parts = append(parts, e.bitsOf(e.word(8*int(piece.Size), piece.Of), 8*int(piece.Index), 8))
+			parts = append(parts, op.code.bitsOf(op.word(8*int(piece.Size), piece.Of), 8*int(piece.Index), 8))
 		}
-		return e.concatenate(t, parts, 8)
+		return op.code.concatenate(t, parts, 8)
 	}
 	return ir.ConstInt(t, int64(w.Bits))
 }
 
-func (e *evaluator) derived(t *ir.Type, w engine.Value) ir.Value {
-	d := e.m.Derivation(w)
+func (op *operands) derived(t *ir.Type, w engine.Value) ir.Value {
+	d := op.m.Derivation(w)
 	switch {
 	case d.IsSelector:
 		giveUp(engine.Exception, "kept code needs the selector of a folded exception")
 	case d.Below != 0:
-		width := e.m.Layout.PointerBits(0)
-		args := []ir.Value{e.word(width, engine.Value{Tag: d.Below}), e.word(width, engine.Value{Tag: d.Above})}
-		return e.convert(e.emit(&ir.Inst{Op: ir.OpICmp, Pred: ir.ULT, Typ: ir.I1, Args: args}), t)
+		width := op.m.Layout.PointerBits(0)
+		args := []ir.Value{op.word(width, engine.Value{Tag: d.Below}), op.word(width, engine.Value{Tag: d.Above})}
+		return op.code.convert(op.code.emit(&ir.Inst{Op: ir.OpICmp, Pred: ir.ULT, Typ: ir.I1, Args: args}), t)
 	}
 	sumType := ir.Int(d.Width)
 	var total ir.Value = ir.ConstInt(sumType, int64(w.Bits))
@@ -213,31 +162,64 @@ func (e *evaluator) derived(t *ir.Type, w engine.Value) ir.Value {
 		if term.Object == 0 {
 			break
 		}
-		v := e.word(d.Width, engine.Value{Tag: term.Object})
+		v := op.word(d.Width, engine.Value{Tag: term.Object})
 		if term.Scale != 1 {
-			v = e.emitOp(ir.OpMul, sumType, v, ir.ConstInt(sumType, int64(term.Scale)))
+			v = op.code.emitOp(ir.OpMul, sumType, v, ir.ConstInt(sumType, int64(term.Scale)))
 		}
-		total = e.emitOp(ir.OpAdd, sumType, v, total)
+		total = op.code.emitOp(ir.OpAdd, sumType, v, total)
 	}
-	return e.convert(total, t)
+	return op.code.convert(total, t)
 }
 
 // address spells a pointer as type t, or as a pointer to bytes if t is nil.
-func (e *evaluator) address(p engine.Value, t *ir.Type) ir.Value {
-	base := e.baseOf(p.Tag)
-	bytePointer := e.module.PointerTo(ir.I8, base.Type().AddrSpace)
+func (op *operands) address(p engine.Value, t *ir.Type) ir.Value {
+	base := op.objects.baseOf(p.Tag)
+	bytePointer := op.module.PointerTo(ir.I8, base.Type().AddrSpace)
 	if t == nil {
 		t = bytePointer
 	}
-	offset := ir.ConstInt(ir.Int(e.m.Layout.Bits(bytePointer)), int64(p.Bits))
+	offset := ir.ConstInt(ir.Int(op.m.Layout.Bits(bytePointer)), int64(p.Bits))
 	if g, ok := base.(*ir.Global); ok {
 		return &ir.Address{Typ: t, Base: g, Offset: offset.Int64()}
 	}
 	if p.Bits != 0 {
-		base = e.emit(&ir.Inst{Op: ir.OpGEP, Typ: bytePointer, Elem: ir.I8, Args: []ir.Value{e.convert(base, bytePointer), offset}})
+		base = op.code.emit(&ir.Inst{Op: ir.OpGEP, Typ: bytePointer, Elem: ir.I8, Args: []ir.Value{op.code.convert(base, bytePointer), offset}})
 	}
 	if base.Type().AddrSpace != t.AddrSpace {
-		return e.emitOp(ir.OpAddrSpaceCast, t, base)
+		return op.code.emitOp(ir.OpAddrSpaceCast, t, base)
 	}
-	return e.convert(base, t)
+	return op.code.convert(base, t)
+}
+
+// eachObject visits the objects that words may point into, beyond those that have escaped.
+func (op *operands) eachObject(words []engine.Value, visit func(memory.Tag)) {
+	for _, w := range words {
+		op.eachPart(w, func(part engine.Value) {
+			if part.Kind() != memory.Runtime {
+				op.m.Objects(part, visit)
+			} else if base := op.runtime(part).base; base != 0 {
+				visit(base)
+			}
+		})
+	}
+}
+
+func (op *operands) mayBeForeign(words []engine.Value) (isForeign bool) {
+	for _, w := range words {
+		op.eachPart(w, func(part engine.Value) {
+			isForeign = isForeign || part.Kind() == memory.Runtime && op.runtime(part).isForeign
+		})
+	}
+	return isForeign
+}
+
+// eachPart visits v or, if it mixes several values, each of them.
+func (op *operands) eachPart(v engine.Value, visit func(engine.Value)) {
+	if v.Kind() != memory.Mixed {
+		visit(v)
+		return
+	}
+	for _, piece := range op.mem.Pieces(v, 8) {
+		visit(piece.Of)
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
@@ -59,66 +58,11 @@ const (
 	Rebuilt                      // none is counted on to
 )
 
-// An evaluator folds one module. Every field that a constructor changes goes through [set].
+// An evaluator drives the engine through a module's constructors, and decides what is kept.
 type evaluator struct {
-	m          *engine.Machine
-	mem        *memory.Memory
-	module     *ir.Module
-	options    Options
-	plan       *plan.Plan
-	isApple    bool
-	system     system
-	isFastMath bool
-
-	values  []runtimeValue
-	objects map[memory.Tag]*object
-	named   []*object // in the order in which kept code or an image first named them
-	exposure
-	outside
-	stages       []stageStart
-	initializers map[*ir.Global]*ir.Global // the variable of each C++ initializer, once looked for
-	isRunning    bool                      // the engine is, and not the evaluator
-	summaries    map[*ir.Global]*summary
-	keptStores   map[*ir.Global]bool // the variables that kept code may write to
-	tied         map[*ir.Global]bool // whether a function must run whole or not at all
-	empty        map[*ir.Global]bool // whether a function does nothing
-	parameters   map[*ir.Param]use
-	stories      *ir.Table[*plan.Variable]
-	allocators   []*ir.Global // the program's own, once looked for
-	comdats      map[string][]*ir.Global
-	initialized  map[*ir.Global]bool // the members of comdats whose keyed constructor has had its turn
-	fenced       map[*ir.Global]bool // what keyed constructors name, which leads to no open variable but their own
-	freed        *ir.Global          // stands for every heap block that is gone
-	wasted       uint64              // steps that were rolled back
-	halt         halt
-
-	*attempt // the constructor in hand
-}
-
-// set assigns through p in a way that a rollback undoes.
-func set[T any](e *evaluator, p *T, v T) {
-	old := *p
-	*p = v
-	e.mem.OnRollback(func() { *p = old })
-}
-
-// raise sets a flag if a condition holds.
-func (e *evaluator) raise(flag *bool, condition bool) {
-	if condition && !*flag {
-		set(e, flag, true)
-	}
-}
-
-func push[T any](e *evaluator, list *[]T, v T) { set(e, list, append(*list, v)) }
-
-func put[K comparable, V any](e *evaluator, m map[K]V, key K, v V) {
-	old, had := m[key]
-	m[key] = v
-	e.mem.OnRollback(func() {
-		if m[key] = old; !had {
-			delete(m, key)
-		}
-	})
+	*evaluation
+	halt halt
+	tied map[*ir.Global]bool // whether a function must run whole or not at all
 }
 
 // Evaluate works out the plan for a module. The error is an [*ir.Error] or the context's.
@@ -140,33 +84,7 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 			return options.Keep[g] != nil || slices.Contains(options.Entries, g) && goruntime.InitGuard(g) == nil
 		}
 	}
-	e := &evaluator{
-		module: module, options: options, plan: &plan.Plan{Module: module},
-		isFastMath:  arith.UsesFastMath(module),
-		system:      systemOf(module.Triple),
-		isApple:     strings.Contains(module.Triple, "-apple-"),
-		values:      []runtimeValue{nameless: {}},
-		objects:     map[memory.Tag]*object{},
-		exposure:    exposure{escaped: map[*ir.Global]bool{}, called: map[*ir.Global]bool{}, settled: map[*ir.Global]bool{}},
-		empty:       map[*ir.Global]bool{},
-		halt:        options.halt,
-		summaries:   map[*ir.Global]*summary{},
-		initialized: map[*ir.Global]bool{},
-		parameters:  map[*ir.Param]use{},
-		fenced:      map[*ir.Global]bool{},
-		keptStores:  map[*ir.Global]bool{},
-		tied:        map[*ir.Global]bool{},
-		stories:     ir.NewTable[*plan.Variable](module),
-	}
-	if options.Order == OthersFirst && !options.Engine.WholeProgram {
-		e.outside = outside{reach: &reach{evaluator: e}, initial: map[memory.Tag]*memory.Snapshot{}}
-		options.Engine.Outside, e.errnoMoved = e, true
-	}
-	e.m = engine.NewMachine(module, options.Engine)
-	e.mem = e.m.Memory
-	e.mem.OnFirstWrite(e.noteFirstWrite)
-	e.mem.OnUnknownLoad(e.supplyUnknown)
-	return e
+	return &evaluator{evaluation: newEvaluation(module, options), halt: options.halt, tied: map[*ir.Global]bool{}}
 }
 
 func (e *evaluator) evaluate(ctx context.Context) error {
@@ -174,7 +92,7 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 	if err != nil || len(entries)+len(e.options.Entries) == 0 {
 		return err
 	}
-	e.attempt = newAttempt(&plan.Constructor{})
+	e.beginAttempt(&plan.Constructor{})
 	if err := e.accountOrHalt(e.beforeConstructors); err != nil {
 		return err
 	}
@@ -198,7 +116,7 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 	if err := e.checkEntries(); err != nil {
 		return err
 	}
-	if err := catch(e.finish); err != nil {
+	if err := catch(e.imager.finish); err != nil {
 		return e.haltEarlier(err)
 	}
 	return nil
@@ -224,7 +142,7 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 		return engine.Refuse(engine.SpecialSection, "the linker decides when section %s runs", entry.Holder.Section)
 	case entry.Holder.Linkage != ir.Appending && (entry.Holder.Comdat != "" || entry.Holder.Linkage.IsODR() || entry.Holder.Linkage.IsInterposable()):
 		return engine.Refuse(engine.Interposable, "@%s", entry.Holder.Name)
-	case entry.Key != nil && !e.canFoldKeyed(entry.Key):
+	case entry.Key != nil && !e.comdats.canFoldKeyed(entry.Key):
 		return engine.Refuse(engine.Interposable, "@%s", entry.Key.Name)
 	case strings.HasPrefix(entry.Func.Name, plan.GeneratedPrefix):
 		return engine.Refuse(engine.Requested, "@%s is what an earlier fold left", entry.Func.Name)
@@ -236,20 +154,20 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 func (e *evaluator) beforeConstructors() {
 	e.cause = engine.Refuse(engine.SharedState, "another module's constructor may have run")
 	if e.options.Order == StrictOrder {
-		e.exposeWorld()
+		e.exposure.runUnknownCode()
 	}
 	if startup.ListsConstructors(e.module.Asm) {
 		e.cause = engine.Refuse(engine.InlineAsm, "the module's assembly adds a constructor")
-		e.exposeWorld()
+		e.exposure.runUnknownCode()
 	}
 	for _, g := range e.module.Globals {
 		switch reason := e.options.Keep[g]; {
 		case g.Kind == ir.IFunc:
 			e.cause = engine.Refuse(engine.SharedState, "the resolver of @%s runs first", g.Name)
-			e.escapeRefs(g)
+			e.exposure.escapeRefs(g)
 		case g.Kind == ir.Variable && reason != nil:
 			e.cause = reason
-			e.escapeGlobal(g)
+			e.exposure.escapeGlobal(g)
 		}
 	}
 }

@@ -39,8 +39,8 @@ func (e *evaluator) keepRegion(f *engine.Frame, refusal *engine.Refusal, wholeLo
 		copies: map[*ir.Inst]*ir.Inst{}, inputs: map[ir.Value]ir.Value{}, slots: map[*ir.Inst]*ir.Inst{},
 		isStored: map[ir.Value]bool{},
 	}
-	set(e, &e.hasKept, true)
-	e.noteKept()
+	set(e.mem, &e.hasKept, true)
+	e.units.noteKept()
 	r.delimit(wholeLoop)
 	r.check(refusal)
 	r.accountForEffects()
@@ -72,7 +72,7 @@ func (r *region) delimit(wholeLoop bool) {
 		}
 	}
 	for in := range r.insts {
-		r.copies[in] = r.copyOf(in)
+		r.copies[in] = r.code.copyOf(in)
 		if in.Op == ir.OpStore && r.f.IsVariable(in.Args[1]) && !r.isStored[in.Args[1]] {
 			r.isStored[in.Args[1]], r.stored = true, append(r.stored, in.Args[1].(*ir.Inst))
 		}
@@ -112,10 +112,10 @@ func (r *region) check(refusal *engine.Refusal) {
 			check(refusal)
 		}
 		if own := r.f.Func().Personality; in.Op == ir.OpLandingPad || in.Op == ir.OpResume {
-			if r.personality != nil && !samePersonality(r.personality, own) {
+			if r.code.personality != nil && !samePersonality(r.code.personality, own) {
 				check(refusal)
 			}
-			set(r.evaluator, &r.personality, own)
+			set(r.mem, &r.code.personality, own)
 		}
 	}
 	frames := r.m.Frames()

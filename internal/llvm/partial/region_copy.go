@@ -23,9 +23,9 @@ func (r *region) copyBlocks() *ir.Block {
 			c.Args, c.Targets, c.Source = nil, nil, nil
 		}
 	}
-	r.emitJump(r.parts[0].label)
+	r.code.emitJump(r.parts[0].label)
 	for _, p := range r.parts {
-		r.emitLabel(p.label)
+		r.code.emitLabel(p.label)
 		r.copyPart(p, join)
 	}
 	return join
@@ -35,7 +35,7 @@ func (r *region) copyPart(p part, join *ir.Block) {
 	var unsaved []*ir.Inst // carried values, whose stores must wait for the end of the phis
 	save := func() {
 		for _, in := range unsaved {
-			r.emitStore(r.copies[in], r.slots[in], r.slots[in].Align)
+			r.code.emitStore(r.copies[in], r.slots[in], r.slots[in].Align)
 		}
 		unsaved = nil
 	}
@@ -52,7 +52,7 @@ func (r *region) copyPart(p part, join *ir.Block) {
 		}
 	}
 	if save(); p.label == r.heads[r.start.Block] {
-		r.emitJump(r.parts[0].label)
+		r.code.emitJump(r.parts[0].label)
 	}
 }
 
@@ -68,7 +68,7 @@ func (r *region) copyInst(in *ir.Inst, join *ir.Block) {
 		for _, phi := range r.results {
 			phi.Args, phi.Targets = append(phi.Args, c.Args[0]), append(phi.Targets, r.tails[in.Block])
 		}
-		r.emitJump(join)
+		r.code.emitJump(join)
 		return
 	case in.Op.IsTerminator():
 		for i, to := range in.Targets {
@@ -76,7 +76,7 @@ func (r *region) copyInst(in *ir.Inst, join *ir.Block) {
 			r.addEdge(in.Block, to)
 		}
 	}
-	r.emit(c)
+	r.code.emit(c)
 }
 
 // addEdge gives the copies of to's phis their operands for one more edge.
@@ -103,7 +103,7 @@ func (r *region) value(v ir.Value) ir.Value {
 	case slot != nil && r.f.IsVariable(def):
 		return slot
 	case slot != nil:
-		return r.emitLoad(def.Typ, slot, slot.Align)
+		return r.code.emitLoad(def.Typ, slot, slot.Align)
 	case r.copies[def] != nil:
 		return r.copies[def]
 	case isLocal(v):
@@ -114,33 +114,33 @@ func (r *region) value(v ir.Value) ir.Value {
 
 // resume gives the frame the region's results as run-time values, and moves it past the region.
 func (r *region) resume(join *ir.Block) {
-	r.emitLabel(join)
+	r.code.emitLabel(join)
 	for _, phi := range r.results {
-		r.emit(phi)
+		r.code.emit(phi)
 	}
-	if r.world {
-		r.beginStage()
+	if r.exposure.ranUnknownCode {
+		r.objects.beginStage()
 	}
-	p := provenance{wild: r.wildMemory || r.world}
+	p := provenance{isForeign: r.exposure.holdsForeignPointers || r.exposure.ranUnknownCode}
 	if r.exit == nil {
 		r.returnFrom(p)
 		return
 	}
 	for in := range r.insts {
 		if !r.f.IsVariable(in) && r.graph.LiveInto(in, r.exit) {
-			r.define(r.f.Result(in), r.value(in), p)
+			r.operands.define(r.f.Result(in), r.value(in), p)
 		}
 		if r.f.IsVariable(in) && r.slots[in] == nil {
 			r.f.Result(in)[0] = memory.Undef()
 		}
 	}
 	for _, variable := range r.stored {
-		r.define(r.f.Result(variable), r.emitLoad(variable.Elem, r.slots[variable], r.slots[variable].Align), p)
+		r.operands.define(r.f.Result(variable), r.code.emitLoad(variable.Elem, r.slots[variable], r.slots[variable].Align), p)
 	}
 	for k, phi := range cfg.Phis(r.exit) {
 		r.definePhi(phi, r.results[k], p)
 	}
-	r.renewErrno()
+	r.publisher.renewErrno()
 	r.m.Jump(r.exit)
 }
 
@@ -158,15 +158,15 @@ func (r *region) definePhi(phi, c *ir.Inst, p provenance) {
 		copy(r.f.Result(phi), r.f.Operand(phi, first))
 		return
 	}
-	r.define(r.f.Result(phi), c, p)
+	r.operands.define(r.f.Result(phi), c, p)
 }
 
 func (r *region) returnFrom(p provenance) {
 	var result []engine.Value
 	if len(r.results) > 0 {
 		result = make([]engine.Value, r.m.WordCount(r.results[0].Typ))
-		r.define(result, r.results[0], p)
+		r.operands.define(result, r.results[0], p)
 	}
-	r.renewErrno()
+	r.publisher.renewErrno()
 	r.returnWith(result)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/llvm/summary"
 )
 
 // incoming returns what operand i of in holds as the region starts, if the region can see that.
@@ -24,10 +25,10 @@ func (r *region) incoming(in *ir.Inst, i int) []engine.Value {
 }
 
 func (r *region) accountForEffects() {
-	r.flushErrno()
-	s, wild := &summary{}, false
+	r.publisher.flushErrno()
+	s, isForeign := &summary.Summary{}, false
 	for in := range r.users {
-		r.summarize(s, *r.tracer(), in)
+		s.Add(*r.tracer(), in)
 		r.eachOperand(in, func(i int) {
 			words, t := r.incoming(in, i), in.Args[i].Type()
 			if words == nil {
@@ -37,50 +38,50 @@ func (r *region) accountForEffects() {
 				t = in.Typ
 			}
 			use := r.useOfInput(in, i)
-			wild = wild || use != ignores && r.mayHoldPointer(t) && r.isWild(words)
-			r.hand(words, use)
+			isForeign = isForeign || use != summary.Ignores && r.mayHoldPointer(t) && r.operands.mayBeForeign(words)
+			r.passInput(words, use)
 		})
 	}
-	r.raise(&r.wildMemory, wild)
+	r.raise(&r.exposure.holdsForeignPointers, isForeign)
 	for in := range r.insts { // an address that outlives the region becomes an untracked run-time value
 		if isAddressing(in) && r.isReadAfterExit(in) {
-			ir.VisitGlobals(in.Args[0], r.escapeGlobal)
+			ir.VisitGlobals(in.Args[0], r.exposure.escapeGlobal)
 		}
 	}
-	if r.runs(s); r.yields {
-		r.letOthersRun()
+	if r.exposure.runs(s); r.exposure.yields {
+		r.outside.letRun()
 	}
-	r.settle()
+	r.exposure.propagate()
 }
 
 // useOfInput returns what the region does with the value that operand i of in has as it starts.
-func (r *region) useOfInput(in *ir.Inst, i int) use {
+func (r *region) useOfInput(in *ir.Inst, i int) summary.Use {
 	def, _ := in.Args[i].(*ir.Inst)
 	isVariable := r.f.IsVariable(in.Args[i])
 	switch {
 	case r.copies[def] != nil || r.isStored[in.Args[i]]:
-		return escapes
+		return summary.Escapes
 	case (isVariable || isAddressing(in)) && r.isReadAfterExit(in):
-		return escapes
+		return summary.Escapes
 	case isVariable:
-		return r.tracer().useOfResult(in)
+		return r.tracer().UseOfResult(in)
 	}
-	return r.tracer().useOf(in, i)
+	return r.tracer().UseOf(in, i)
 }
 
-func (r *region) tracer() *tracer { return &tracer{evaluator: r.evaluator, graph: r.graph} }
+func (r *region) tracer() *summary.Tracer { return r.analysis.TracerFor(r.graph) }
 
 func isAddressing(in *ir.Inst) bool { return in.Op == ir.OpGEP || in.Op == ir.OpBitCast }
 
-func (r *region) hand(words []engine.Value, use use) {
+func (r *region) passInput(words []engine.Value, use summary.Use) {
 	switch use {
-	case reads:
-		r.eachObject(words, r.read)
-	case defers:
-		r.deferWords(words)
-	case escapes:
-		r.tellKeptAt(words)
-		r.escapeWords(words)
+	case summary.Reads:
+		r.operands.eachObject(words, r.exposure.read)
+	case summary.Defers:
+		r.exposure.deferWords(words)
+	case summary.Escapes:
+		r.reporter.recordKeptAt(words)
+		r.exposure.escapeWords(words)
 	}
 }
 
@@ -96,7 +97,7 @@ func (r *region) prepareInputs() {
 			case def != nil && r.copies[def] != nil && words != nil:
 				r.slotFor(def, def.Typ)
 			case isLocal(arg) && r.copies[def] == nil && r.inputs[arg] == nil:
-				r.inputs[arg] = r.input(arg.Type(), words)
+				r.inputs[arg] = r.operands.input(arg.Type(), words)
 			}
 		})
 	}
@@ -113,17 +114,17 @@ func (r *region) slotFor(def *ir.Inst, t *ir.Type) {
 		return
 	}
 	align := max(r.m.Layout.Align(t), def.Align)
-	r.slots[def] = r.newAlloca(t, align)
+	r.slots[def] = r.code.newAlloca(t, align)
 	if r.f.IsVariable(def) && !r.f.IsSet(def) {
 		return
 	}
 	words := r.f.Result(def)
-	if v := r.input(t, words); !ir.IsUndef(v) {
+	if v := r.operands.input(t, words); !ir.IsUndef(v) {
 		if !r.f.IsVariable(def) || r.isStored[def] { // it may come out again at the exit
-			r.escapeWords(words)
-			r.raise(&r.wildMemory, r.mayHoldPointer(t) && r.isWild(words))
+			r.exposure.escapeWords(words)
+			r.raise(&r.exposure.holdsForeignPointers, r.mayHoldPointer(t) && r.operands.mayBeForeign(words))
 		}
-		r.emitStore(v, r.slots[def], align)
+		r.code.emitStore(v, r.slots[def], align)
 	}
 }
 

@@ -10,11 +10,13 @@ import (
 
 // residual is the code that a constructor leaves, as a list that a rewind can cut.
 type residual struct {
-	code           []statement
-	allocas        []*ir.Inst
-	stack          []*slot
-	personality    ir.Value
-	droppedHandler bool
+	*evaluation
+	params      []*ir.Param
+	statements  []statement
+	allocas     []*ir.Inst
+	stack       []*slot
+	personality ir.Value
+	bytesMoved  uint64 // that it copies or compares in bulk
 }
 
 // A statement is an instruction, the start of a block or the start of a stage.
@@ -25,61 +27,63 @@ type statement struct {
 	optional bool // it may go if nothing uses its result
 }
 
-func (e *evaluator) emit(in *ir.Inst) *ir.Inst {
-	if len(e.code) > 2*maxResidual { // one object can take millions of stores to send
+func (rc *residual) emit(in *ir.Inst) *ir.Inst {
+	if len(rc.statements) > 2*maxResidual { // one object can take millions of stores to send
 		giveUp(engine.Growth, "the residual code would have more than %d instructions", maxResidual)
 	}
 	optional := in.Op.IsPure() && (in.Op < ir.OpUDiv || in.Op > ir.OpSRem) || in.Op == ir.OpPhi
-	e.code = append(e.code, statement{inst: in, optional: optional})
+	rc.statements = append(rc.statements, statement{inst: in, optional: optional})
 	return in
 }
 
-func (e *evaluator) emitOptional(in *ir.Inst) *ir.Inst {
-	e.code = append(e.code, statement{inst: in, optional: true})
+func (rc *residual) emitOptional(in *ir.Inst) *ir.Inst {
+	rc.statements = append(rc.statements, statement{inst: in, optional: true})
 	return in
 }
 
-func (e *evaluator) emitLabel(b *ir.Block) { e.code = append(e.code, statement{label: b}) }
-
-func (e *evaluator) emitOp(op ir.Op, t *ir.Type, args ...ir.Value) ir.Value {
-	return e.emit(&ir.Inst{Op: op, Typ: t, Args: args})
+func (rc *residual) emitLabel(b *ir.Block) {
+	rc.statements = append(rc.statements, statement{label: b})
 }
 
-func (e *evaluator) emitJump(to *ir.Block) {
-	e.emit(&ir.Inst{Op: ir.OpBr, Typ: ir.Void, Targets: []*ir.Block{to}})
+func (rc *residual) emitOp(op ir.Op, t *ir.Type, args ...ir.Value) ir.Value {
+	return rc.emit(&ir.Inst{Op: op, Typ: t, Args: args})
 }
 
-func (e *evaluator) emitStore(v, address ir.Value, align uint64) {
-	e.emit(&ir.Inst{Op: ir.OpStore, Typ: ir.Void, Args: []ir.Value{v, address}, Align: align})
+func (rc *residual) emitJump(to *ir.Block) {
+	rc.emit(&ir.Inst{Op: ir.OpBr, Typ: ir.Void, Targets: []*ir.Block{to}})
 }
 
-func (e *evaluator) emitLoad(t *ir.Type, address ir.Value, align uint64) *ir.Inst {
-	return e.emitOptional(&ir.Inst{Op: ir.OpLoad, Typ: t, Args: []ir.Value{address}, Align: align})
+func (rc *residual) emitStore(v, address ir.Value, align uint64) {
+	rc.emit(&ir.Inst{Op: ir.OpStore, Typ: ir.Void, Args: []ir.Value{v, address}, Align: align})
 }
 
-func (e *evaluator) newAlloca(t *ir.Type, align uint64) *ir.Inst {
-	in := &ir.Inst{Op: ir.OpAlloca, Typ: e.module.PointerTo(t, e.m.Layout.AllocaSpace), Elem: t, Align: align}
-	e.allocas = append(e.allocas, in)
+func (rc *residual) emitLoad(t *ir.Type, address ir.Value, align uint64) *ir.Inst {
+	return rc.emitOptional(&ir.Inst{Op: ir.OpLoad, Typ: t, Args: []ir.Value{address}, Align: align})
+}
+
+func (rc *residual) newAlloca(t *ir.Type, align uint64) *ir.Inst {
+	in := &ir.Inst{Op: ir.OpAlloca, Typ: rc.module.PointerTo(t, rc.m.Layout.AllocaSpace), Elem: t, Align: align}
+	rc.allocas = append(rc.allocas, in)
 	return in
 }
 
 // callOf builds a call to a library function, which it declares if need be.
-func (e *evaluator) callOf(name string, t *ir.Type, args ...ir.Value) *ir.Inst {
-	g := e.m.Declare(name, t)
-	e.checkNameable(g)
+func (rc *residual) callOf(name string, t *ir.Type, args ...ir.Value) *ir.Inst {
+	g := rc.m.Declare(name, t)
+	rc.objects.checkNameable(g)
 	var callee ir.Value = g
-	if e.module.TypedPointers && !g.Content.Equal(t) {
-		callee = &ir.Address{Typ: e.module.PointerTo(t, g.Typ.AddrSpace), Base: g}
+	if rc.module.TypedPointers && !g.Content.Equal(t) {
+		callee = &ir.Address{Typ: rc.module.PointerTo(t, g.Typ.AddrSpace), Base: g}
 	}
 	return &ir.Inst{Op: ir.OpCall, Typ: t.Elem, Elem: t, Args: append([]ir.Value{callee}, args...)}
 }
 
 // copyOf returns a copy of an instruction of the top frame, with its operands yet to be replaced.
-func (e *evaluator) copyOf(in *ir.Inst) *ir.Inst {
+func (rc *residual) copyOf(in *ir.Inst) *ir.Inst {
 	c := *in
 	c.Args, c.Targets, c.Block, c.InlinedAt = slices.Clone(in.Args), slices.Clone(in.Targets), nil, nil
 	if in.Source != nil && in.Source.Debug != "" {
-		frames := e.m.Frames()
+		frames := rc.m.Frames()
 		for i := len(frames) - 2; i >= 0; i-- {
 			c.InlinedAt = append(c.InlinedAt, frames[i].Inst())
 		}
@@ -87,13 +91,13 @@ func (e *evaluator) copyOf(in *ir.Inst) *ir.Inst {
 	return &c
 }
 
-func (r *residual) size() int { return len(r.code) + len(r.allocas) }
+func (rc *residual) size() int { return len(rc.statements) + len(rc.allocas) }
 
 // prune drops the optional instructions that nothing needs.
-func (r *residual) prune() {
+func (rc *residual) prune() {
 	needed := map[*ir.Inst]bool{}
 	var work []*ir.Inst
-	for _, s := range r.code {
+	for _, s := range rc.statements {
 		if s.inst != nil && !s.optional {
 			needed[s.inst], work = true, append(work, s.inst)
 		}
@@ -105,24 +109,24 @@ func (r *residual) prune() {
 			}
 		}
 	}
-	r.code = slices.DeleteFunc(slices.Clone(r.code), func(s statement) bool { return s.optional && !needed[s.inst] })
-	r.allocas = slices.DeleteFunc(slices.Clone(r.allocas), func(in *ir.Inst) bool { return !needed[in] })
+	rc.statements = slices.DeleteFunc(slices.Clone(rc.statements), func(s statement) bool { return s.optional && !needed[s.inst] })
+	rc.allocas = slices.DeleteFunc(slices.Clone(rc.allocas), func(in *ir.Inst) bool { return !needed[in] })
 }
 
 // assemble returns the residual code as a body, or nil if it only returns.
-func (e *evaluator) assemble() *ir.Body {
-	r := e.residual
-	if len(r.code) > 2 { // more than a stage and a return
+func (rc *residual) assemble() *ir.Body {
+	r := *rc
+	if len(r.statements) > 2 { // more than a stage and a return
 		r.prune()
 	}
-	if !slices.ContainsFunc(r.code, func(s statement) bool { return s.inst != nil && (s.inst.Op != ir.OpRet || len(s.inst.Args) > 0) }) {
+	if !slices.ContainsFunc(r.statements, func(s statement) bool { return s.inst != nil && (s.inst.Op != ir.OpRet || len(s.inst.Args) > 0) }) {
 		return nil
 	}
-	body := &ir.Body{Params: e.params}
+	body := &ir.Body{Params: rc.params}
 	b := body.NewBlock()
 	b.Insts = r.allocas
 	var begun []*plan.Stage
-	for _, s := range r.code {
+	for _, s := range r.statements {
 		switch {
 		case s.stage != nil:
 			begun = append(begun, s.stage)
@@ -140,8 +144,8 @@ func (e *evaluator) assemble() *ir.Body {
 	return body
 }
 
-func (r *residual) ownStages() (stages []*plan.Stage) {
-	for _, s := range r.code {
+func (rc *residual) ownStages() (stages []*plan.Stage) {
+	for _, s := range rc.statements {
 		if s.stage != nil {
 			stages = append(stages, s.stage)
 		}
@@ -151,11 +155,11 @@ func (r *residual) ownStages() (stages []*plan.Stage) {
 
 // appendToLatest puts the code in hand, which has no branch and belongs to no constructor's own
 // evaluation, at the end of the latest that was evaluated and is sure to run.
-func (e *evaluator) appendToLatest() {
-	if len(e.code) == 0 {
+func (rc *residual) appendToLatest() {
+	if len(rc.statements) == 0 {
 		return
 	}
-	c := e.latestEvaluated()
+	c := rc.latestEvaluated()
 	if c.Residual == nil {
 		c.Outcome, c.Residual = plan.Split, &ir.Body{}
 		for _, t := range c.Func.Content.Fields {
@@ -164,7 +168,7 @@ func (e *evaluator) appendToLatest() {
 		c.Residual.NewBlock().Append(&ir.Inst{Op: ir.OpRet, Typ: ir.Void})
 	}
 	var insts []*ir.Inst
-	for _, s := range e.code {
+	for _, s := range rc.statements {
 		insts = append(insts, s.inst)
 	}
 	entry, last := c.Residual.Blocks[0], c.Residual.Blocks[len(c.Residual.Blocks)-1]
@@ -174,14 +178,14 @@ func (e *evaluator) appendToLatest() {
 		}
 	}
 	last.Insts = slices.Insert(last.Insts, len(last.Insts)-1, insts...)
-	entry.Insts = slices.Concat(e.allocas, entry.Insts)
+	entry.Insts = slices.Concat(rc.allocas, entry.Insts)
 	c.Residual.Number()
-	c.Refusals = append(c.Refusals, e.cause)
+	c.Refusals = append(c.Refusals, rc.cause)
 }
 
-func (e *evaluator) latestEvaluated() *plan.Constructor {
-	for _, c := range slices.Backward(e.plan.Constructors) {
-		if c.Outcome != plan.Kept && (c.Key == nil || e.options.Engine.WholeProgram) {
+func (rc *residual) latestEvaluated() *plan.Constructor {
+	for _, c := range slices.Backward(rc.plan.Constructors) {
+		if c.Outcome != plan.Kept && (c.Key == nil || rc.options.Engine.WholeProgram) {
 			return c
 		}
 	}

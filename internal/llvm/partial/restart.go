@@ -35,7 +35,7 @@ func withoutModel(g *ir.Global) restart {
 // checkEntries starts over if kept code calls an entry whose body is about to be replaced.
 func (e *evaluator) checkEntries() error {
 	for _, c := range e.plan.Constructors {
-		if c.Origin == plan.Entry && c.Guard == nil && c.Outcome != plan.Kept && e.called[c.Func] {
+		if c.Origin == plan.Entry && c.Guard == nil && c.Outcome != plan.Kept && e.exposure.called[c.Func] {
 			return restart(func(o *Options) {
 				keep := map[*ir.Global]*engine.Refusal{
 					c.Func: engine.Refuse(engine.SharedState, "start-up code calls the entry @%s too", c.Func.Name),

@@ -29,27 +29,27 @@ func (c change) isFill() bool {
 func isUniform(data []byte) bool { return bytes.Count(data, data[:1]) == len(data) }
 
 // send emits the code that takes an object from one state to another. If before is nil it is uninitialized.
-func (e *evaluator) send(o *object, now, before *memory.Snapshot) {
+func (pb *publisher) send(o *object, now, before *memory.Snapshot) {
 	const manySpans, maxSpans = 64, 4096
-	spans, others := e.differences(o, now, before)
-	if len(spans) > manySpans && e.assumeInitial(o, false) { // what is known can be copied over
-		now, before = e.snapshot(o.tag), o.synced
-		spans, others = e.differences(o, now, before)
+	spans, others := pb.differences(o, now, before)
+	if len(spans) > manySpans && pb.outside.assumeInitial(o, false) { // what is known can be copied over
+		now, before = pb.objects.snapshot(o.tag), o.synced
+		spans, others = pb.differences(o, now, before)
 	}
 	if len(spans) > maxSpans && o.early != nil {
 		giveUp(engine.Growth, "copying the result in would take %d stores", len(spans))
 	}
 	for _, span := range spans {
-		e.sendSpan(o, span, now)
+		pb.sendSpan(o, span, now)
 	}
 	for _, cell := range others {
-		e.sendCell(o, cell)
+		pb.sendCell(o, cell)
 	}
 }
 
 // differences returns the changes that a constant can hold, grouped into spans that one copy can
 // cover, and the other cells that have changed.
-func (e *evaluator) differences(o *object, now, before *memory.Snapshot) (spans [][]change, others []memory.Cell) {
+func (pb *publisher) differences(o *object, now, before *memory.Snapshot) (spans [][]change, others []memory.Cell) {
 	var changes []change
 	for offset, data := range now.PlainChanges(before) {
 		changes = append(changes, change{Cell: memory.Cell{Offset: offset, Size: uint64(len(data))}, data: data})
@@ -58,7 +58,7 @@ func (e *evaluator) differences(o *object, now, before *memory.Snapshot) (spans 
 		if before != nil && before.At(cell.Offset, cell.Size) == cell.Value {
 			continue
 		}
-		if _, ok := e.relocation(o, cell); ok {
+		if _, ok := pb.objects.relocation(o, cell); ok {
 			changes = append(changes, change{Cell: cell})
 		} else {
 			others = append(others, cell)
@@ -67,7 +67,7 @@ func (e *evaluator) differences(o *object, now, before *memory.Snapshot) (spans 
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.Offset, b.Offset) })
 	start := 0
 	for i := range changes {
-		if i+1 == len(changes) || !e.canJoin(o, now, changes[i], changes[i+1]) {
+		if i+1 == len(changes) || !pb.canJoin(o, now, changes[i], changes[i+1]) {
 			spans, start = append(spans, changes[start:i+1]), i+1
 		}
 	}
@@ -75,7 +75,7 @@ func (e *evaluator) differences(o *object, now, before *memory.Snapshot) (spans 
 }
 
 // canJoin reports whether one copy or fill may cover two changes and the bytes between them.
-func (e *evaluator) canJoin(o *object, now *memory.Snapshot, a, b change) bool {
+func (pb *publisher) canJoin(o *object, now *memory.Snapshot, a, b change) bool {
 	const widestGap = 64
 	if a.isFill() || b.isFill() {
 		return a.isFill() && b.isFill() && a.data[0] == b.data[0] && a.end() == b.Offset
@@ -84,48 +84,48 @@ func (e *evaluator) canJoin(o *object, now *memory.Snapshot, a, b change) bool {
 		return false
 	}
 	for at := a.end(); at < b.Offset; at++ {
-		if now.At(at, 1).Kind() != memory.Plain && (o.global == nil || !isPadding(e.m.Layout, o.global.Content, at)) {
+		if now.At(at, 1).Kind() != memory.Plain && (o.global == nil || !isPadding(pb.m.Layout, o.global.Content, at)) {
 			return false
 		}
 	}
 	return true
 }
 
-func (e *evaluator) sendSpan(o *object, span []change, now *memory.Snapshot) {
+func (pb *publisher) sendSpan(o *object, span []change, now *memory.Snapshot) {
 	const longRun, longMixture = 32, 128 // bytes; up to these, stores cost less than a call
 	first, size := span[0], span[len(span)-1].end()-span[0].Offset
 	switch {
 	case o.global != nil && o.global.Typ.AddrSpace != 0, size <= longRun:
 		for _, c := range span {
-			e.sendByStores(o, c, now)
+			pb.sendByStores(o, c, now)
 		}
 	case first.isFill() || len(span) == 1 && isUniform(first.data):
-		e.emitBulk("llvm.memset", o, first.Offset, ir.ConstInt(ir.I8, int64(first.data[0])), size)
+		pb.emitBulk("llvm.memset", o, first.Offset, ir.ConstInt(ir.I8, int64(first.data[0])), size)
 	case len(span) > 1 && size <= longMixture:
 		for i := range span {
-			e.sendSpan(o, span[i:i+1], now)
+			pb.sendSpan(o, span[i:i+1], now)
 		}
 	default:
-		e.emitBulk("llvm.memcpy", o, first.Offset, e.template(o, span, now), size)
+		pb.emitBulk("llvm.memcpy", o, first.Offset, pb.template(o, span, now), size)
 	}
 }
 
-func (e *evaluator) sendByStores(o *object, c change, now *memory.Snapshot) {
+func (pb *publisher) sendByStores(o *object, c change, now *memory.Snapshot) {
 	if c.data == nil {
-		e.sendCell(o, c.Cell)
+		pb.sendCell(o, c.Cell)
 		return
 	}
 	for offset, size := c.Offset, uint64(8); offset < c.end(); offset += size {
 		for size > c.end()-offset {
 			size /= 2
 		}
-		e.sendCell(o, memory.Cell{Offset: offset, Size: size, Value: now.At(offset, size)})
+		pb.sendCell(o, memory.Cell{Offset: offset, Size: size, Value: now.At(offset, size)})
 	}
 }
 
 // template adds a constant that holds a span, with its pointers as aligned as they are in the object.
-func (e *evaluator) template(o *object, span []change, now *memory.Snapshot) ir.Value {
-	align := e.m.Layout.PointerSize()
+func (pb *publisher) template(o *object, span []change, now *memory.Snapshot) ir.Value {
+	align := pb.m.Layout.PointerSize()
 	start := span[0].Offset - span[0].Offset%align
 	data := make([]byte, span[len(span)-1].end()-start)
 	image := &plan.Image{Size: uint64(len(data)), Chunks: []plan.Chunk{{Bytes: data}}}
@@ -138,57 +138,57 @@ func (e *evaluator) template(o *object, span []change, now *memory.Snapshot) ir.
 			copy(data[c.Offset-start:], c.data)
 			continue
 		}
-		reloc, _ := e.relocation(o, c.Cell)
+		reloc, _ := pb.objects.relocation(o, c.Cell)
 		reloc.Offset -= start
 		image.Relocs = append(image.Relocs, reloc)
 	}
-	g := e.madeUp("bytes", image.Size, align)
-	push(e, &e.plan.Added, &plan.Datum{Global: g, Image: image, Constant: true})
-	e.tellCopyNames(o, g)
-	return &ir.Address{Typ: e.module.PointerTo(ir.I8, 0), Base: g, Offset: int64(span[0].Offset - start)}
+	g := pb.objects.madeUp("bytes", image.Size, align)
+	push(pb.mem, &pb.plan.Added, &plan.Datum{Global: g, Image: image, Constant: true})
+	pb.reporter.recordCopyNames(o, g)
+	return &ir.Address{Typ: pb.module.PointerTo(ir.I8, 0), Base: g, Offset: int64(span[0].Offset - start)}
 }
 
 // emitBulk calls memset or memcpy under the name that its overloaded types give it.
-func (e *evaluator) emitBulk(name string, o *object, offset uint64, source ir.Value, size uint64) {
-	pointer, length := e.module.PointerTo(ir.I8, 0), ir.ConstInt(ir.Int(e.m.Layout.PointerBits(0)), int64(size))
+func (pb *publisher) emitBulk(name string, o *object, offset uint64, source ir.Value, size uint64) {
+	pointer, length := pb.module.PointerTo(ir.I8, 0), ir.ConstInt(ir.Int(pb.m.Layout.PointerBits(0)), int64(size))
 	mangled := ".p0"
-	if e.module.TypedPointers {
+	if pb.module.TypedPointers {
 		mangled = ".p0i8"
 	}
 	if name += mangled; source.Type().Kind == ir.PointerKind {
 		name += mangled
 	}
 	t := ir.FuncOf(ir.Void, pointer, source.Type(), length.Typ, ir.I1)
-	e.emit(e.callOf(name+".i"+strconv.Itoa(length.Typ.Bits), t, e.addressFor(o, offset, ir.I8), source, length, ir.ConstInt(ir.I1, 0)))
-	set(e, &o.patched, true)
-	set(e, &e.bytesMoved, e.bytesMoved+size)
+	pb.code.emit(pb.code.callOf(name+".i"+strconv.Itoa(length.Typ.Bits), t, pb.addressFor(o, offset, ir.I8), source, length, ir.ConstInt(ir.I1, 0)))
+	set(pb.mem, &o.patched, true)
+	set(pb.mem, &pb.code.bytesMoved, pb.code.bytesMoved+size)
 }
 
-func (e *evaluator) sendCell(o *object, cell memory.Cell) {
+func (pb *publisher) sendCell(o *object, cell memory.Cell) {
 	t := ir.Int(8 * int(cell.Size))
 	words := []engine.Value{cell.Value}
-	if whole, start, ok := e.wholeOf(words); ok && start == 0 && whole.Type().IsScalar() && e.m.Layout.Bits(whole.Type()) == t.Bits {
+	if whole, start, ok := pb.operands.wholeOf(words); ok && start == 0 && whole.Type().IsScalar() && pb.m.Layout.Bits(whole.Type()) == t.Bits {
 		t = whole.Type()
-	} else if cell.Value.Kind() == memory.Pointer && t.Bits == e.m.Layout.PointerBits(0) {
-		t = e.module.PointerTo(ir.I8, 0)
+	} else if cell.Value.Kind() == memory.Pointer && t.Bits == pb.m.Layout.PointerBits(0) {
+		t = pb.module.PointerTo(ir.I8, 0)
 	}
-	value := e.input(t, words)
-	e.emitStore(value, e.addressFor(o, cell.Offset, t), e.alignAt(o, cell.Offset, cell.Size))
-	set(e, &o.patched, true)
-	if target := e.objects[cell.Value.Tag]; target != nil && target.block != nil {
-		e.tellCopyNames(o, target.block.Symbol)
+	value := pb.operands.input(t, words)
+	pb.code.emitStore(value, pb.addressFor(o, cell.Offset, t), pb.alignAt(o, cell.Offset, cell.Size))
+	set(pb.mem, &o.patched, true)
+	if target := pb.objects.byTag[cell.Value.Tag]; target != nil && target.block != nil {
+		pb.reporter.recordCopyNames(o, target.block.Symbol)
 	}
 }
 
-func (e *evaluator) addressFor(o *object, offset uint64, t *ir.Type) ir.Value {
+func (pb *publisher) addressFor(o *object, offset uint64, t *ir.Type) ir.Value {
 	space := 0
 	if o.global != nil {
 		space = o.global.Typ.AddrSpace
 	}
-	return e.address(engine.Value{Bits: offset, Tag: o.tag}, e.module.PointerTo(t, space))
+	return pb.operands.address(engine.Value{Bits: offset, Tag: o.tag}, pb.module.PointerTo(t, space))
 }
 
-func (e *evaluator) alignAt(o *object, offset, size uint64) uint64 {
-	all := e.alignOf(o) | offset | size
+func (pb *publisher) alignAt(o *object, offset, size uint64) uint64 {
+	all := pb.objects.alignOf(o) | offset | size
 	return all & -all
 }

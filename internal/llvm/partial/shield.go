@@ -32,21 +32,21 @@ func computesFloats(in *ir.Inst) bool {
 	return isFloat(in) || in.Typ.Kind != ir.VoidKind && slices.ContainsFunc(in.Args, isFloat)
 }
 
-// input is [evaluator.operand] for a value that kept code computes with. While such code is about
+// input is [operands.operand] for a value that kept code computes with. While such code is about
 // floats, a number passes through a volatile load, so that it is no constant to the optimizer.
-func (e *evaluator) input(t *ir.Type, words []engine.Value) ir.Value {
-	v := e.operand(t, words)
-	if !e.hidesNumbers || t.Kind == ir.PointerKind || ir.IsUndef(v) || slices.ContainsFunc(words, isSymbolic) {
+func (op *operands) input(t *ir.Type, words []engine.Value) ir.Value {
+	v := op.operand(t, words)
+	if !op.hidesNumbers || t.Kind == ir.PointerKind || ir.IsUndef(v) || slices.ContainsFunc(words, isSymbolic) {
 		return v
 	}
-	return e.hide(v)
+	return op.code.hide(v)
 }
 
-func (e *evaluator) hide(v ir.Value) ir.Value {
+func (rc *residual) hide(v ir.Value) ir.Value {
 	t := v.Type()
-	slot := e.newAlloca(t, e.m.Layout.Align(t))
-	e.emitStore(v, slot, slot.Align)
-	return e.emit(&ir.Inst{Op: ir.OpLoad, Flags: ir.Volatile, Typ: t, Args: []ir.Value{slot}, Align: slot.Align})
+	slot := rc.newAlloca(t, rc.m.Layout.Align(t))
+	rc.emitStore(v, slot, slot.Align)
+	return rc.emit(&ir.Inst{Op: ir.OpLoad, Flags: ir.Volatile, Typ: t, Args: []ir.Value{slot}, Align: slot.Align})
 }
 
 // shielded returns the variables on whose initializers the optimizer must not build. It evaluates a
@@ -55,23 +55,23 @@ func (e *evaluator) hide(v ir.Value) ir.Value {
 //   - those whose folded numbers kept code computes with;
 //   - those that an untouched constructor uses, if one before it has changed;
 //   - those that residual code uses, in case a link-time optimizer finds such a constructor in another module.
-func (e *evaluator) shielded() (variables []*ir.Global) {
+func (im *imager) shielded() (variables []*ir.Global) {
 	isShielded := map[*ir.Global]bool{}
-	untouched, split := e.exposedToOptimizer()
+	untouched, split := im.exposedToOptimizer()
 	for g := range namedFrom(untouched) {
-		isShielded[g] = !g.Linkage.IsLocal() || g.Section != "" || e.keptStores[g] || e.stories.Get(g) != nil
+		isShielded[g] = !g.Linkage.IsLocal() || g.Section != "" || im.outside.keptStores[g] || im.reporter.variables.Get(g) != nil
 	}
 	for g := range namedFrom(split) {
-		o := e.objects[e.m.Object(g).Pointer().Tag]
-		isWritten := e.keptStores[g] || o != nil && o.patched
+		o := im.objects.byTag[im.m.Object(g).Pointer().Tag]
+		isWritten := im.outside.keptStores[g] || o != nil && o.patched
 		if isWritten || o != nil && (o.escaped || o.synced != nil) {
-			isShielded[g] = isShielded[g] || e.isVisible(g) || e.reach != nil && (e.reach.mayChange(g) || isWritten && e.reach.isReachable(g))
+			isShielded[g] = isShielded[g] || im.analysis.IsVisible(g) || im.outside.reach != nil && (im.outside.reach.MayChange(g) || isWritten && im.outside.reach.IsReachable(g))
 		}
 	}
-	for _, d := range e.plan.Data {
-		isShielded[d.Global] = !d.Constant && (isShielded[d.Global] || e.objects[e.m.Object(d.Global).Pointer().Tag].feedsFloats)
+	for _, d := range im.plan.Data {
+		isShielded[d.Global] = !d.Constant && (isShielded[d.Global] || im.objects.byTag[im.m.Object(d.Global).Pointer().Tag].feedsFloats)
 	}
-	for _, g := range e.module.Globals {
+	for _, g := range im.module.Globals {
 		// The optimizer leaves the others alone as it is.
 		isEvaluated := g.Kind == ir.Variable && g.Defined && !g.Constant && !g.ExternallyInitialized && (g.Linkage.IsLocal() || g.Linkage == ir.External)
 		if isShielded[g] && isEvaluated {
@@ -97,9 +97,9 @@ func namedFrom(work []*ir.Global) map[*ir.Global]bool {
 
 // exposedToOptimizer returns the untouched constructors that follow a changed one, and the split
 // ones. It leaves out those that LLVM's evaluator could not have got through either.
-func (e *evaluator) exposedToOptimizer() (untouched, split []*ir.Global) {
+func (im *imager) exposedToOptimizer() (untouched, split []*ir.Global) {
 	var followsChange, followsResidual bool
-	for _, c := range e.plan.Constructors {
+	for _, c := range im.plan.Constructors {
 		if c.Func == nil || c.Origin != plan.CtorList || strings.HasPrefix(c.Func.Name, plan.GeneratedPrefix) {
 			continue
 		}
@@ -110,7 +110,7 @@ func (e *evaluator) exposedToOptimizer() (untouched, split []*ir.Global) {
 			}
 			continue
 		case plan.Split:
-			if followsResidual = true; !e.options.Engine.WholeProgram && !slices.ContainsFunc(c.Refusals, stopsEvaluator) {
+			if followsResidual = true; !im.options.Engine.WholeProgram && !slices.ContainsFunc(c.Refusals, stopsEvaluator) {
 				split = append(split, c.Func)
 			}
 		}

@@ -15,47 +15,47 @@ type slot struct {
 }
 
 // slotOf returns the address of a stack object at run time. live is nil if its function has returned.
-func (e *evaluator) slotOf(tag memory.Tag, live *memory.Object) *ir.Inst {
-	o := e.object(tag)
-	if o.owner == e.attempt {
+func (ot *objectTable) slotOf(tag memory.Tag, live *memory.Object) *ir.Inst {
+	o := ot.of(tag)
+	if o.owner == ot.attempt {
 		return o.slot
 	}
 	size, align := uint64(1), uint64(16)
 	if live != nil {
 		size, align = max(live.Size(), 1), live.Align()
 	}
-	s := e.vacantSlot(size)
-	set(e, &s.tenant, tag)
-	set(e, &s.size, max(s.size, size))
-	set(e, &s.alloca.Align, max(s.alloca.Align, align))
-	set(e, &s.alloca.Args, []ir.Value{ir.ConstInt(ir.Int(e.m.Layout.PointerBits(e.m.Layout.AllocaSpace)), int64(s.size))})
-	set(e, &o.slot, s.alloca)
-	set(e, &o.owner, e.attempt)
+	s := ot.code.vacantSlot(size)
+	set(ot.mem, &s.tenant, tag)
+	set(ot.mem, &s.size, max(s.size, size))
+	set(ot.mem, &s.alloca.Align, max(s.alloca.Align, align))
+	set(ot.mem, &s.alloca.Args, []ir.Value{ir.ConstInt(ir.Int(ot.m.Layout.PointerBits(ot.m.Layout.AllocaSpace)), int64(s.size))})
+	set(ot.mem, &o.slot, s.alloca)
+	set(ot.mem, &o.owner, ot.attempt)
 	return o.slot
 }
 
 // vacantSlot returns the slot that is nearest in size among those whose tenant has ended, or a new one.
-func (e *evaluator) vacantSlot(size uint64) (best *slot) {
+func (rc *residual) vacantSlot(size uint64) (best *slot) {
 	const searched = 256
 	distance := func(s *slot) uint64 { return max(s.size, size) - min(s.size, size) }
-	for _, s := range e.stack[max(len(e.stack)-searched, 0):] {
-		if e.mem.Object(s.tenant) == nil && (best == nil || distance(s) < distance(best)) {
+	for _, s := range rc.stack[max(len(rc.stack)-searched, 0):] {
+		if rc.mem.Object(s.tenant) == nil && (best == nil || distance(s) < distance(best)) {
 			best = s
 		}
 	}
 	if best == nil {
-		best = &slot{alloca: e.newAlloca(ir.I8, 1)}
-		push(e, &e.stack, best)
+		best = &slot{alloca: rc.newAlloca(ir.I8, 1)}
+		push(rc.mem, &rc.stack, best)
 	}
 	return best
 }
 
 // checkFrame refuses a frame that may be much larger than the original's, in which locals whose
 // lifetimes do not overlap shared their space.
-func (e *evaluator) checkFrame() {
+func (rc *residual) checkFrame() {
 	const slack = 256 << 10
 	var total, largest uint64
-	for _, s := range e.stack {
+	for _, s := range rc.stack {
 		total, largest = total+s.size, max(largest, s.size)
 	}
 	if total > largest+slack {

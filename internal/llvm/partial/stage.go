@@ -17,14 +17,14 @@ type stageStart struct {
 }
 
 // beginStage starts a stage at the present end of the residual code.
-func (e *evaluator) beginStage() {
-	stage := &plan.Stage{Constructor: e.ctor}
-	push(e, &e.stages, stageStart{e.mem.Now(), stage})
-	e.code = append(e.code, statement{stage: stage})
+func (ot *objectTable) beginStage() {
+	stage := &plan.Stage{Constructor: ot.ctor}
+	push(ot.mem, &ot.stages, stageStart{ot.mem.Now(), stage})
+	ot.code.statements = append(ot.code.statements, statement{stage: stage})
 }
 
 // stageOf returns the stage in which a heap block was allocated.
-func (e *evaluator) stageOf(block *memory.Object) *plan.Stage {
-	next := sort.Search(len(e.stages), func(i int) bool { return e.stages[i].moment > block.Born() })
-	return e.stages[next-1].stage
+func (ot *objectTable) stageOf(block *memory.Object) *plan.Stage {
+	next := sort.Search(len(ot.stages), func(i int) bool { return ot.stages[i].moment > block.Born() })
+	return ot.stages[next-1].stage
 }

@@ -14,6 +14,12 @@ import (
 // residual code. It is never half built: a value is early only if it is whole, and if no store
 // that they can see has stayed before it.
 
+// units decides, for what each unit writes, between early and on time.
+type units struct {
+	*evaluation
+	initializers map[*ir.Global]*ir.Global // the variable of each C++ initializer, once looked for
+}
+
 // A unit is the code whose results are judged together: one C++ variable's initializer, or else a
 // constructor's own code.
 type unit struct {
@@ -33,100 +39,100 @@ type unitWrite struct {
 }
 
 // isAtInitializer reports whether the constructor's next instruction starts a unit of its own.
-func (e *evaluator) isAtInitializer() bool {
-	if !e.othersComeFirst() || e.sandbox != nil || len(e.m.Frames()) != 1 {
+func (us *units) isAtInitializer() bool {
+	if !us.outside.comesFirst() || us.comdat != nil || len(us.m.Frames()) != 1 {
 		return false
 	}
-	in := e.m.Top().Inst()
-	return in.Op == ir.OpCall && in.Flags&(ir.Tail|ir.MustTail) == 0 && startup.IsInitializer(directCallee(in))
+	in := us.m.Top().Inst()
+	return in.Op == ir.OpCall && in.Flags&(ir.Tail|ir.MustTail) == 0 && startup.IsInitializer(in.DirectCallee())
 }
 
 // beginInitializer starts the unit of the frame on top, which has just been entered.
-func (e *evaluator) beginInitializer() {
-	if e.initializers == nil {
-		e.initializers = startup.Initialized(e.module)
+func (us *units) beginInitializer() {
+	if us.initializers == nil {
+		us.initializers = startup.Initialized(us.module)
 	}
-	f := e.m.Top()
+	f := us.m.Top()
 	f.Watch = true
-	set(e, &e.unit, unit{isInitializer: true, variable: e.initializers[f.Func()]})
+	set(us.mem, &us.unit, unit{isInitializer: true, variable: us.initializers[f.Func()]})
 }
 
 // noteWrite adds an object to the unit if it must not simply end up in its initializer.
-func (e *evaluator) noteWrite(o *object) {
-	if e.reach != nil {
-		push(e, &e.unsent, o.tag)
+func (us *units) noteWrite(o *object) {
+	if us.outside.reach != nil {
+		push(us.mem, &us.outside.unsent, o.tag)
 	}
-	isObservable := e.isObservable(o)
-	if isObservable && o.isAdopted && e.options.FromSource {
+	isObservable := us.outside.isObservable(o)
+	if isObservable && o.isAdopted && us.options.FromSource {
 		check(withoutAdoption) // the store must undo what others have done through the early pointer
 	}
-	if !isObservable && !e.guess.isActive && !slices.Contains(e.sandbox, o.global) {
+	if !isObservable && !us.guess.isActive && !slices.Contains(us.comdat, o.global) {
 		return
 	}
 	if o.early == nil && o.synced == nil {
-		set(e, &o.early, e.snapshot(o.tag))
+		set(us.mem, &o.early, us.objects.snapshot(o.tag))
 	}
-	if isObservable && e.sandbox == nil {
-		push(e, &e.touched, o)
+	if isObservable && us.comdat == nil {
+		push(us.mem, &us.outside.touched, o)
 	}
-	e.finishLatestWrite()
-	push(e, &e.unit.writes, &unitWrite{object: o, wasLate: e.isLate})
+	us.finishLatestWrite()
+	push(us.mem, &us.unit.writes, &unitWrite{object: o, wasLate: us.outside.isLate})
 }
 
 // noteKept records that the unit keeps code that does something.
-func (e *evaluator) noteKept() {
-	e.raise(&e.unit.hasKept, true)
-	e.finishLatestWrite()
+func (us *units) noteKept() {
+	us.raise(&us.unit.hasKept, true)
+	us.finishLatestWrite()
 }
 
-func (e *evaluator) finishLatestWrite() {
-	if n := len(e.unit.writes); n > 0 && e.unit.writes[n-1].finished == nil && e.isOpen(e.unit.writes[n-1].tag) {
-		set(e, &e.unit.writes[n-1].finished, e.snapshot(e.unit.writes[n-1].tag))
+func (us *units) finishLatestWrite() {
+	if n := len(us.unit.writes); n > 0 && us.unit.writes[n-1].finished == nil && us.objects.isOpen(us.unit.writes[n-1].tag) {
+		set(us.mem, &us.unit.writes[n-1].finished, us.objects.snapshot(us.unit.writes[n-1].tag))
 	}
 }
 
-// endUnit settles, for each object that the unit has changed, whether it is early or on time.
-func (e *evaluator) endUnit() {
-	e.finishLatestWrite()
-	writes := slices.DeleteFunc(slices.Clone(e.unit.writes), func(w *unitWrite) bool { return !e.hasChanged(w.object) })
-	set(e, &e.unit.judged, math.MaxInt)
+// end settles, for each object that the unit has changed, whether it is early or on time.
+func (us *units) end() {
+	us.finishLatestWrite()
+	writes := slices.DeleteFunc(slices.Clone(us.unit.writes), func(w *unitWrite) bool { return !us.hasChanged(w.object) })
+	set(us.mem, &us.unit.judged, math.MaxInt)
 	var firstCopied bool
-	if !e.setAllEarly(writes) {
+	if !us.setAllEarly(writes) {
 		onTime := false
 		for _, w := range writes {
-			if onTime = onTime || !e.setFinishedEarly(w); onTime {
-				firstCopied = e.copyOnTime(w.object) || firstCopied
+			if onTime = onTime || !us.setFinishedEarly(w); onTime {
+				firstCopied = us.copyOnTime(w.object) || firstCopied
 			}
 		}
 	}
-	for _, w := range e.unit.writes {
-		if e.isOpen(w.tag) {
-			e.mem.Watch(e.mem.Object(w.tag))
+	for _, w := range us.unit.writes {
+		if us.objects.isOpen(w.tag) {
+			us.mem.Watch(us.mem.Object(w.tag))
 		}
 	}
 	if firstCopied { // it may be what another module's allocator works on
-		e.beginStage()
+		us.objects.beginStage()
 	}
-	set(e, &e.unit, unit{})
+	set(us.mem, &us.unit, unit{})
 }
 
 // hasChanged reports whether an object differs from what run time would find in it.
-func (e *evaluator) hasChanged(o *object) bool {
+func (us *units) hasChanged(o *object) bool {
 	switch {
-	case e.mem.Object(o.tag) == nil:
+	case us.mem.Object(o.tag) == nil:
 		return false
 	case o.synced != nil:
-		return o.isCopied || !e.isOpen(o.tag) || !e.snapshot(o.tag).Equal(o.synced)
+		return o.isCopied || !us.objects.isOpen(o.tag) || !us.objects.snapshot(o.tag).Equal(o.synced)
 	}
-	return o.patched || !e.snapshot(o.tag).Equal(o.early)
+	return o.patched || !us.objects.snapshot(o.tag).Equal(o.early)
 }
 
 // setAllEarly moves the whole of a unit into initializers, if nothing in it has to stay.
-func (e *evaluator) setAllEarly(writes []*unitWrite) bool {
-	if e.isLate || e.unit.hasKept || e.sandbox != nil && !e.isComdatOurs() {
+func (us *units) setAllEarly(writes []*unitWrite) bool {
+	if us.outside.isLate || us.unit.hasKept || us.comdat != nil && !us.comdats.isOurs() {
 		return false
 	}
-	a := adoption{evaluator: e}
+	a := adoption{units: us}
 	for _, w := range writes {
 		if !a.admit(w.object) {
 			return false
@@ -138,28 +144,28 @@ func (e *evaluator) setAllEarly(writes []*unitWrite) bool {
 
 // setTablesEarly is called as kept code comes to look at the unit's objects. It sets early the tables
 // and numbers that the unit began with, which, unlike structs, are whole after any store.
-func (e *evaluator) setTablesEarly() {
-	u := &e.unit
+func (us *units) setTablesEarly() {
+	u := &us.unit
 	for u.judged < len(u.writes) {
 		w, next := u.writes[u.judged], u.judged+1
-		if w.global == nil || w.global == u.variable || !isTable(w.global.Content) || !e.setFinishedEarly(w) {
+		if w.global == nil || w.global == u.variable || !isTable(w.global.Content) || !us.setFinishedEarly(w) {
 			next = math.MaxInt
 		}
-		set(e, &u.judged, next)
+		set(us.mem, &u.judged, next)
 	}
 }
 
 // setFinishedEarly moves one object of a unit into its initializer, if the unit wrote it in one go.
 // A small one that the module's functions test may be a flag that vouches for what comes after it.
-func (e *evaluator) setFinishedEarly(w *unitWrite) bool {
+func (us *units) setFinishedEarly(w *unitWrite) bool {
 	const largestFlag = 64 // bytes
-	if e.sandbox != nil || e.guess.isActive || w.wasLate || w.finished == nil || !e.isOpen(w.tag) || !w.finished.Equal(e.snapshot(w.tag)) {
+	if us.comdat != nil || us.guess.isActive || w.wasLate || w.finished == nil || !us.objects.isOpen(w.tag) || !w.finished.Equal(us.objects.snapshot(w.tag)) {
 		return false
 	}
-	if w.global == nil || w.finished.Size() <= largestFlag && (w.isAdopted || e.reach.hasUser(w.global)) {
+	if w.global == nil || w.finished.Size() <= largestFlag && (w.isAdopted || us.outside.reach.HasUser(w.global)) {
 		return false
 	}
-	a := adoption{evaluator: e}
+	a := adoption{units: us}
 	if !a.admit(w.object) {
 		return false
 	}
@@ -169,19 +175,19 @@ func (e *evaluator) setFinishedEarly(w *unitWrite) bool {
 
 // copyOnTime fixes an object's initializer without the unit's changes, which residual code then
 // stores. It reports whether they are the first. Later ones wait until something can look.
-func (e *evaluator) copyOnTime(o *object) (isFirst bool) {
-	e.raise(&e.isLate, e.isObservable(o))
-	if !e.isOpen(o.tag) || o.isCopied {
+func (us *units) copyOnTime(o *object) (isFirst bool) {
+	us.raise(&us.outside.isLate, us.outside.isObservable(o))
+	if !us.objects.isOpen(o.tag) || o.isCopied {
 		return false
 	}
-	e.publish(o.tag)
+	us.publisher.publish(o.tag)
 	return true
 }
 
 // An adoption is a set of objects that become early together. What their pointers lead to comes
 // within other modules' reach with them, so it must be whole too.
 type adoption struct {
-	*evaluator
+	*units
 	seen    map[memory.Tag]bool
 	members []*object
 }
@@ -200,7 +206,7 @@ func (a *adoption) admit(o *object) bool {
 	work := []*object{o}
 	add := func(tag memory.Tag) {
 		if !a.seen[tag] && a.isHidden(tag) {
-			a.seen[tag], work = true, append(work, a.object(tag))
+			a.seen[tag], work = true, append(work, a.objects.of(tag))
 		}
 	}
 	for a.seen[o.tag] = true; len(work) > 0; work = work[1:] {
@@ -208,7 +214,7 @@ func (a *adoption) admit(o *object) bool {
 		if next.block != nil && !blocksAreData && next.block.Allocator.Family != engine.Collected || !a.isWhole(next, add) {
 			return false
 		}
-		if next != o && a.options.adoptsNothing && a.sandbox == nil && (next.global == nil || next.global.Kind == ir.Variable && !next.global.Constant) {
+		if next != o && a.options.adoptsNothing && a.comdat == nil && (next.global == nil || next.global.Kind == ir.Variable && !next.global.Constant) {
 			return false
 		}
 		a.members = append(a.members, next)
@@ -218,20 +224,20 @@ func (a *adoption) admit(o *object) bool {
 
 // isSetOutright reports whether the language lets an object hold its value from the start.
 func (a *adoption) isSetOutright(o *object) bool {
-	if o.global != nil && (o.global == a.unit.variable || a.sandbox != nil) {
+	if o.global != nil && (o.global == a.unit.variable || a.comdat != nil) {
 		return true
 	}
 	// LLVM allows it for any store. A setter shows that the program counts on their order all the same.
-	return !a.options.FromSource && (o.global == nil || !a.reach.hasSetter(o.global))
+	return !a.options.FromSource && (o.global == nil || !a.outside.reach.HasSetter(o.global))
 }
 
 // isHidden reports whether other modules can get at an object only through a pointer that folded code made.
 func (a *adoption) isHidden(tag memory.Tag) bool {
-	if o := a.objects[tag]; a.mem.Object(tag) == nil || o != nil && o.isAdopted {
+	if o := a.objects.byTag[tag]; a.mem.Object(tag) == nil || o != nil && o.isAdopted {
 		return false
 	}
 	if g := a.m.GlobalAt(engine.Value{Tag: tag}); g != nil {
-		return a.sandbox == nil && g.Defined && g.Module == a.module && !a.reach.isReachable(g)
+		return a.comdat == nil && g.Defined && g.Module == a.module && !a.outside.reach.IsReachable(g)
 	}
 	return tag.Region() == memory.Heap
 }
@@ -239,22 +245,22 @@ func (a *adoption) isHidden(tag memory.Tag) bool {
 // isWhole reports whether an initializer can hold all of an object, and visits what it leads to.
 func (a *adoption) isWhole(o *object, visit func(memory.Tag)) bool {
 	if o.global != nil {
-		a.eachRef(o.tag, visit)
+		a.objects.eachRef(o.tag, visit)
 		if o.global.Kind != ir.Variable || o.global.Constant {
 			return true
 		}
 	}
-	if !a.isOpen(o.tag) || o.patched || o.synced != nil && !a.snapshot(o.tag).Equal(o.synced) {
+	if !a.objects.isOpen(o.tag) || o.patched || o.synced != nil && !a.objects.snapshot(o.tag).Equal(o.synced) {
 		return false
 	}
 	if o.global != nil && o.original == nil {
 		return true
 	}
-	for cell := range a.snapshot(o.tag).Tagged() {
-		if _, ok := a.relocation(o, cell); !ok {
+	for cell := range a.objects.snapshot(o.tag).Tagged() {
+		if _, ok := a.objects.relocation(o, cell); !ok {
 			return false
 		}
-		a.eachObject([]engine.Value{cell.Value}, visit)
+		a.operands.eachObject([]engine.Value{cell.Value}, visit)
 	}
 	return true
 }
@@ -262,14 +268,14 @@ func (a *adoption) isWhole(o *object, visit func(memory.Tag)) bool {
 // complete lets the members' initializers hold what they hold now.
 func (a *adoption) complete() {
 	for _, o := range a.members {
-		if !a.isObservable(o) && a.sandbox == nil {
-			set(a.evaluator, &o.isAdopted, true)
+		if !a.outside.isObservable(o) && a.comdat == nil {
+			set(a.mem, &o.isAdopted, true)
 		}
 		if o.block != nil {
-			set(a.evaluator, &o.block.Early, true)
+			set(a.mem, &o.block.Early, true)
 		}
 		if o.synced == nil && (o.block != nil || o.original != nil) {
-			set(a.evaluator, &o.early, a.snapshot(o.tag))
+			set(a.mem, &o.early, a.objects.snapshot(o.tag))
 			a.mem.Watch(a.mem.Object(o.tag))
 		}
 	}

@@ -1,4 +1,4 @@
-package partial
+package summary
 
 import (
 	"slices"
@@ -7,11 +7,11 @@ import (
 	"github.com/globalopt/globalopt/internal/ir/startup"
 )
 
-// A reach says what other modules' constructors can do to this module's variables, by name or
+// A Reach says what other modules' constructors can do to this module's variables, by name or
 // through the functions that they can call. It parses only the functions that name a variable
 // that is asked about.
-type reach struct {
-	*evaluator
+type Reach struct {
+	*Analysis
 	reachable *ir.Table[bool]             // nil until it is needed
 	users     map[*ir.Global][]*ir.Global // the definitions within reach that name a variable, until they are examined
 	examined  *ir.Table[bool]
@@ -19,14 +19,17 @@ type reach struct {
 	assigned  *ir.Table[bool] // a user plainly stores to it
 }
 
+// Reach returns what other modules can do to this one.
+func (a *Analysis) Reach() *Reach { return &Reach{Analysis: a} }
+
 // isRoot reports whether another module may name g. It leaves out inline functions and their virtual
 // tables: another module that has one of those cannot mean this module's private variables by it.
-func (r *reach) isRoot(g *ir.Global) bool {
-	return r.isVisible(g) && (g.Linkage != ir.LinkOnceODR || g.Kind == ir.Variable && !g.Constant)
+func (r *Reach) isRoot(g *ir.Global) bool {
+	return r.IsVisible(g) && (g.Linkage != ir.LinkOnceODR || g.Kind == ir.Variable && !g.Constant)
 }
 
-// isReachable reports whether another module's constructor can come to read g, or to call it.
-func (r *reach) isReachable(g *ir.Global) bool {
+// IsReachable reports whether another module's constructor can come to read g, or to call it.
+func (r *Reach) IsReachable(g *ir.Global) bool {
 	if g.Module != r.module {
 		return false
 	}
@@ -37,37 +40,37 @@ func (r *reach) isReachable(g *ir.Global) bool {
 	return r.reachable.Get(g)
 }
 
-// mayChange reports whether another module's constructor can come to write to a variable.
-func (r *reach) mayChange(g *ir.Global) bool {
-	if g.Kind != ir.Variable || g.Constant || !r.isReachable(g) {
+// MayChange reports whether another module's constructor can come to write to a variable.
+func (r *Reach) MayChange(g *ir.Global) bool {
+	if g.Kind != ir.Variable || g.Constant || !r.IsReachable(g) {
 		return false
 	}
-	if r.isVisible(g) {
+	if r.IsVisible(g) {
 		return true
 	}
 	r.examineUsers(g)
 	return r.changed.Get(g)
 }
 
-// hasSetter reports whether a function that other modules can call stores to a variable.
-func (r *reach) hasSetter(g *ir.Global) bool {
+// HasSetter reports whether a function that other modules can call stores to a variable.
+func (r *Reach) HasSetter(g *ir.Global) bool {
 	r.examineUsers(g)
 	return r.assigned.Get(g)
 }
 
-// hasUser reports whether anything within other modules' reach names a variable.
-func (r *reach) hasUser(g *ir.Global) bool {
+// HasUser reports whether anything within other modules' reach names a variable.
+func (r *Reach) HasUser(g *ir.Global) bool {
 	r.explore()
 	return r.users[g] != nil
 }
 
-func (r *reach) explore() {
+func (r *Reach) explore() {
 	if r.reachable != nil {
 		return
 	}
 	r.reachable, r.users = ir.NewTable[bool](r.module), map[*ir.Global][]*ir.Global{}
 	r.examined, r.changed, r.assigned = ir.NewTable[bool](r.module), ir.NewTable[bool](r.module), ir.NewTable[bool](r.module)
-	roots := r.namedByAssembly()
+	roots := r.NamedByAssembly()
 	for _, g := range roots {
 		r.changed.Set(g, true)
 	}
@@ -84,7 +87,7 @@ func (r *reach) explore() {
 	}
 }
 
-func (r *reach) walk(roots []*ir.Global, notesUsers bool) {
+func (r *Reach) walk(roots []*ir.Global, notesUsers bool) {
 	var work []*ir.Global
 	add := func(g *ir.Global) {
 		if !r.reachable.Get(g) {
@@ -104,18 +107,20 @@ func (r *reach) walk(roots []*ir.Global, notesUsers bool) {
 	}
 }
 
-func (r *reach) examineUsers(g *ir.Global) {
+func (r *Reach) examineUsers(g *ir.Global) {
 	r.explore()
 	for _, user := range r.users[g] {
 		if r.examined.Get(user) {
 			continue
 		}
 		r.examined.Set(user, true)
-		s := &summary{escapes: user.Refs()} // an initializer gives away what it names, and so may a body that does not parse
+		s := &Summary{Escapes: user.Refs()} // an initializer gives away what it names, and so may a body that does not parse
 		if user.Kind == ir.Function {
-			_ = catch(func() { s = r.summaryOf(user) })
+			if parsed, err := r.Of(user); err == nil {
+				s = parsed
+			}
 		}
-		for _, changed := range slices.Concat(s.escapes, s.defers) {
+		for _, changed := range slices.Concat(s.Escapes, s.Defers) {
 			r.changed.Set(changed, true)
 		}
 		for _, assigned := range s.assigns {

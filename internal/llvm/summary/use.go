@@ -1,4 +1,4 @@
-package partial
+package summary
 
 import (
 	"slices"
@@ -8,72 +8,76 @@ import (
 	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
 
-// A use is what an instruction does with one operand. A later one covers the earlier ones.
-type use uint8
+// A Use is what an instruction does with one operand. A later one covers the earlier ones.
+type Use uint8
 
+// The uses.
 const (
-	ignores use = iota // compares it, or passes it to something that does not look
-	reads              // only loads through it
-	defers             // hands it to an exit handler
-	escapes
+	Ignores Use = iota // compares it, or passes it to something that does not look
+	Reads              // only loads through it
+	Defers             // hands it to an exit handler
+	Escapes
 )
 
-// A tracer follows one address through a function, to find the most that is done with it.
-type tracer struct {
-	*evaluator
-	graph *cfg.Graph
+// A Tracer follows one address through a function, to find the most that is done with it.
+type Tracer struct {
+	analysis *Analysis
+	graph    *cfg.Graph
 	// whole says that all of the function is kept, so that no phi or local outlives the kept code.
 	whole bool
 	seen  map[*ir.Inst]bool
 }
 
-// useOf classifies operand i of in, following the addresses computed from it.
-func (t *tracer) useOf(in *ir.Inst, i int) use {
+// TracerFor returns a tracer for part of a function, which values may outlive.
+func (a *Analysis) TracerFor(graph *cfg.Graph) *Tracer { return &Tracer{analysis: a, graph: graph} }
+
+// UseOf classifies operand i of in, following the addresses computed from it.
+func (t *Tracer) UseOf(in *ir.Inst, i int) Use {
 	switch {
 	case in.Op == ir.OpLoad && in.Flags&ir.Volatile == 0:
-		return reads
+		return Reads
 	case in.Op == ir.OpICmp || in.Op == ir.OpLandingPad || engine.IsHint(in):
-		return ignores
+		return Ignores
 	case in.Op == ir.OpGEP && i == 0 || in.Op == ir.OpBitCast || t.whole && (in.Op == ir.OpPhi || in.Op == ir.OpSelect):
-		return t.useOfResult(in)
+		return t.UseOfResult(in)
 	case in.Op == ir.OpStore && i == 0 && t.whole:
 		return t.useOfLocal(in.Args[1])
 	case in.Op.IsCall() && i > 0 && i <= len(in.CallArgs()):
-		return t.useOfArgument(in, i-1)
+		return t.analysis.useOfArgument(in, i-1)
 	}
-	return escapes
+	return Escapes
 }
 
-// useOfResult returns the most that any instruction does with in's result.
-func (t *tracer) useOfResult(in *ir.Inst) use {
-	return t.mostOfUsers(in, t.useOf)
+// UseOfResult returns the most that any instruction does with in's result.
+func (t *Tracer) UseOfResult(in *ir.Inst) Use {
+	return t.mostOfUsers(in, t.UseOf)
 }
 
 // useOfLocal returns the most that is done with what is stored at an address.
-func (t *tracer) useOfLocal(address ir.Value) use {
+func (t *Tracer) useOfLocal(address ir.Value) Use {
 	local, ok := address.(*ir.Inst)
 	if !ok || local.Op != ir.OpAlloca {
-		return escapes
+		return Escapes
 	}
-	return t.mostOfUsers(local, func(user *ir.Inst, i int) use {
+	return t.mostOfUsers(local, func(user *ir.Inst, i int) Use {
 		switch {
 		case user.Op == ir.OpLoad:
-			return t.useOfResult(user)
+			return t.UseOfResult(user)
 		case user.Op == ir.OpStore && i == 1 || engine.IsHint(user):
-			return ignores
+			return Ignores
 		}
-		return escapes
+		return Escapes
 	})
 }
 
-func (t *tracer) mostOfUsers(def *ir.Inst, classify func(user *ir.Inst, i int) use) use {
+func (t *Tracer) mostOfUsers(def *ir.Inst, classify func(user *ir.Inst, i int) Use) Use {
 	const maxFollowed = 128 // keeps the work in proportion to the function
 	users := t.graph.Users(def)
 	switch {
 	case t.seen[def]:
-		return ignores // its first visit answers for it
+		return Ignores // its first visit answers for it
 	case len(t.seen) == maxFollowed || len(users) > maxFollowed:
-		return escapes
+		return Escapes
 	case t.seen == nil:
 		t.seen = map[*ir.Inst]bool{}
 	}
@@ -81,73 +85,67 @@ func (t *tracer) mostOfUsers(def *ir.Inst, classify func(user *ir.Inst, i int) u
 	return mostOf(users, def, classify)
 }
 
-func mostOf(users []*ir.Inst, def ir.Value, classify func(user *ir.Inst, i int) use) use {
-	most := ignores
+func mostOf(users []*ir.Inst, def ir.Value, classify func(user *ir.Inst, i int) Use) Use {
+	most := Ignores
 	for _, user := range users {
 		for i, arg := range user.Args {
 			if arg != def {
 				continue
 			}
-			if most = max(most, classify(user, i)); most > reads {
-				return escapes
+			if most = max(most, classify(user, i)); most > Reads {
+				return Escapes
 			}
 		}
 	}
 	return most
 }
 
-func (e *evaluator) useOfArgument(call *ir.Inst, arg int) use {
-	effects, known := e.effectsOf(directCallee(call), call)
+func (a *Analysis) useOfArgument(call *ir.Inst, arg int) Use {
+	effects, known := a.EffectsOf(call.DirectCallee(), call)
 	switch use := effects.Args.At(arg); {
 	case !known:
-		return e.useOfParameter(call, arg)
+		return a.UseOfParameter(call, arg)
 	case effects.Args.IsFormatted(arg):
-		return escapes
+		return Escapes
 	case use == engine.Reads || use == engine.ReadsFormat || use == engine.ReadsDeep:
-		return reads
+		return Reads
 	case use == engine.UsesAtExit:
-		return defers
+		return Defers
 	case use == engine.Ignores:
-		return ignores
+		return Ignores
 	}
-	return escapes
+	return Escapes
 }
 
-// useOfParameter returns the most that a direct call to a function of the module does with a pointer argument.
-func (e *evaluator) useOfParameter(call *ir.Inst, arg int) use {
-	g := directCallee(call)
-	if g == nil || g.Kind != ir.Function || !e.isOwnCode(g) || e.mayBeReplaced(g) || g.Attrs.Naked ||
+// UseOfParameter returns the most that a direct call to a function of the module does with a pointer argument.
+func (a *Analysis) UseOfParameter(call *ir.Inst, arg int) Use {
+	g := call.DirectCallee()
+	if g == nil || g.Kind != ir.Function || !a.IsOwnCode(g) || a.mayBeReplaced(g) || g.Attrs.Naked ||
 		arg >= len(g.Content.Fields) || g.Content.Fields[arg].Kind != ir.PointerKind || !g.Content.Equal(call.Elem) {
-		return escapes
+		return Escapes
 	}
 	body, err := g.Body()
-	check(err)
+	if err != nil {
+		return Escapes // the summary of g reports it
+	}
 	param := body.Params[arg]
-	if use, known := e.parameters[param]; known {
+	if use, known := a.parameters[param]; known {
 		return use
 	}
-	e.parameters[param] = escapes // if it calls itself
-	t, most := &tracer{evaluator: e, graph: cfg.New(body), whole: true}, ignores
+	a.parameters[param] = Escapes // if it calls itself
+	t, most := &Tracer{analysis: a, graph: cfg.New(body), whole: true}, Ignores
 	if param.Attrs.ByVal != nil {
-		most = reads
+		most = Reads
 	}
 	for _, b := range body.Blocks {
-		most = max(most, mostOf(b.Insts, param, t.useOf))
+		most = max(most, mostOf(b.Insts, param, t.UseOf))
 	}
-	e.parameters[param] = most
+	a.parameters[param] = most
 	return most
 }
 
-func directCallee(in *ir.Inst) *ir.Global {
-	g, _ := in.Callee().(*ir.Global)
-	if g == nil || g.Kind == ir.Variable {
-		return nil
-	}
-	return g
-}
-
 // isNamedAddress reports whether v plainly points into a global, a local or a block that its own function allocates.
-func (e *evaluator) isNamedAddress(v ir.Value) bool {
+func (a *Analysis) isNamedAddress(v ir.Value) bool {
 	const maxFollowed = 32
 	seen := []ir.Value{v}
 	for i := 0; i < len(seen); i++ {
@@ -161,7 +159,7 @@ func (e *evaluator) isNamedAddress(v ir.Value) bool {
 				sources = in.Args[:1]
 			case in.Op == ir.OpPhi:
 				sources = in.Args
-			case in.Op != ir.OpAlloca && !e.calleeEffects(in).Allocates:
+			case in.Op != ir.OpAlloca && !a.CalleeEffects(in).Allocates:
 				return false
 			}
 		}

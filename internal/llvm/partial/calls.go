@@ -1,0 +1,136 @@
+package partial
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/llvm/summary"
+	"github.com/globalopt/globalopt/memory"
+)
+
+func (x *exposure) summaryOf(g *ir.Global) *summary.Summary {
+	s, err := x.analysis.Of(g)
+	check(err)
+	return s
+}
+
+// mayCall accounts for kept code calling g now, its arguments apart. site is the call, if there is one.
+func (x *exposure) mayCall(g *ir.Global, site *ir.Inst) {
+	x.runs(summary.OfCall(g, site))
+}
+
+// runs accounts for kept code that runs now, and for all that it calls.
+func (x *exposure) runs(s *summary.Summary) {
+	const maxLooks = 1 << 17
+	w := callWalk{exposure: x, isLast: x.walked > maxLooks}
+	x.noteEscapes(s)
+	w.publishReads(s)
+	set(x.mem, &x.walked, x.walked+w.work)
+	if w.exits && w.isLast {
+		x.runUnknownCode()
+	} else if w.exits {
+		x.revealToExitHandlers()
+	}
+}
+
+// noteEscapes accounts for the lasting effects of code, which a second run does not add to.
+func (x *exposure) noteEscapes(s *summary.Summary) {
+	x.noteBehaviour(s)
+	for _, g := range s.Escapes {
+		x.reporter.recordKept(g)
+		x.escapeGlobal(g)
+	}
+	for _, g := range s.Defers {
+		x.deferWords([]engine.Value{x.m.Object(g).Pointer()})
+	}
+}
+
+func (x *exposure) noteBehaviour(s *summary.Summary) {
+	x.raise(&x.yields, s.Yields)
+	x.raise(&x.dereferences, s.Dereferences)
+	x.raise(&x.callsIndirectly, s.CallsIndirectly)
+	x.raise(&x.holdsForeignPointers, s.LoadsForeignPointer)
+	if s.Unknown {
+		x.runUnknownCode()
+	}
+	for _, asm := range s.Assembly {
+		x.runsAssembly(asm)
+	}
+}
+
+// A callWalk goes through the functions that one piece of kept code calls.
+type callWalk struct {
+	*exposure
+	again  map[*ir.Global]bool
+	exits  bool
+	work   int
+	isLast bool // so much has been walked that what is read now escapes, and is never walked again
+}
+
+// publishReads publishes what code reads. It reports whether the next run may need that done again.
+func (w *callWalk) publishReads(s *summary.Summary) (again bool) {
+	w.work += len(s.Reads) + len(s.Calls)
+	for _, g := range s.Reads {
+		tag := w.m.Object(g).Pointer().Tag
+		if w.read(tag); w.isLast {
+			w.escapeGlobal(g)
+		}
+		again = again || w.objects.isOpen(tag)
+	}
+	for _, c := range s.Calls {
+		again = w.follow(c) || again
+	}
+	return again
+}
+
+func (w *callWalk) follow(c summary.Call) (again bool) {
+	g := c.Callee
+	if !w.analysis.IsOwnCode(g) {
+		exits := w.callsOutside(g, c.Site)
+		w.exits = w.exits || exits
+		return exits
+	}
+	if again, seen := w.again[g]; seen || w.readsNothingOpen[g] {
+		return again
+	}
+	if w.again == nil {
+		w.again = map[*ir.Global]bool{}
+	}
+	w.again[g] = !w.isLast // the safe answer for a cycle
+	if !w.called[g] {
+		put(w.mem, w.called, g, true)
+		w.noteEscapes(w.summaryOf(g))
+	}
+	if w.again[g] = w.publishReads(w.summaryOf(g)); !w.again[g] {
+		put(w.mem, w.readsNothingOpen, g, true)
+	}
+	return w.again[g]
+}
+
+// mayCallBack accounts for a function that kept code can call at any time: all that it names escapes.
+func (x *exposure) mayCallBack(g *ir.Global, next func(memory.Tag)) {
+	s := summary.OfCall(g, nil)
+	if x.analysis.IsOwnCode(g) {
+		s = x.summaryOf(g)
+	}
+	x.noteBehaviour(s)
+	for _, ref := range slices.Concat(s.Reads, s.Defers, s.Escapes) {
+		next(x.m.Object(ref).Pointer().Tag)
+	}
+	for _, c := range s.Calls {
+		if x.analysis.IsOwnCode(c.Callee) {
+			next(x.m.Object(c.Callee).Pointer().Tag)
+		} else if exits := x.callsOutside(c.Callee, c.Site); exits {
+			x.runUnknownCode()
+		}
+	}
+}
+
+func (x *exposure) runsAssembly(asm *ir.InlineAsm) {
+	if strings.TrimSpace(asm.Code) != "" {
+		x.escapeNamedIn(asm.Code)
+		x.runUnknownCode()
+	}
+}

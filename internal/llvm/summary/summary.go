@@ -1,0 +1,134 @@
+package summary
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/cfg"
+	"github.com/globalopt/globalopt/internal/ir/startup"
+)
+
+// A Summary says what a piece of code does with the globals that it names.
+type Summary struct {
+	Calls    []Call
+	Assembly []*ir.InlineAsm
+	Reads    []*ir.Global // it only loads from these
+	Defers   []*ir.Global // it hands these to exit handlers
+	Escapes  []*ir.Global // it may write to these, or keep their addresses
+	assigns  []*ir.Global // those of Escapes that it plainly stores to
+
+	Yields              bool // see [Synchronizes]
+	Dereferences        bool // it goes through pointers whose targets it does not name
+	CallsIndirectly     bool
+	LoadsForeignPointer bool // from an absolute address, such as a table in ROM
+	Unknown             bool // it may do anything
+}
+
+// A Call is a direct one.
+type Call struct {
+	Callee *ir.Global
+	Site   *ir.Inst // may be nil
+}
+
+// OfCall returns the summary of code that only calls g.
+func OfCall(g *ir.Global, site *ir.Inst) *Summary { return &Summary{Calls: []Call{{g, site}}} }
+
+// Add adds an instruction to the summary. t is a tracer for its function.
+func (s *Summary) Add(t Tracer, in *ir.Inst) {
+	a := t.analysis
+	if engine.IsHint(in) {
+		return
+	}
+	s.Yields = s.Yields || Synchronizes(in)
+	if g := startup.BaseOf(startup.Stored(in)); g != nil {
+		s.assigns = append(s.assigns, g)
+	}
+	switch in.Op {
+	case ir.OpUnknown:
+		s.Unknown = s.Unknown || !strings.HasPrefix(in.Detail, "catch") && !strings.HasPrefix(in.Detail, "cleanup")
+	case ir.OpLoad, ir.OpStore, ir.OpCmpXchg, ir.OpAtomicRMW, ir.OpVAArg:
+		address := in.Args[engine.AddressOperand(in)]
+		s.Dereferences = s.Dereferences || !a.isNamedAddress(address)
+		s.LoadsForeignPointer = s.LoadsForeignPointer || in.Typ.Kind == ir.PointerKind && isAbsolute(address)
+	case ir.OpCall, ir.OpInvoke:
+		a.summarizeCall(s, in)
+	}
+	for i, arg := range in.Args {
+		if i == 0 && in.Op.IsCall() && in.DirectCallee() != nil {
+			continue
+		}
+		ir.VisitGlobals(arg, func(g *ir.Global) {
+			t.seen = nil
+			switch use := t.UseOf(in, i); {
+			case use == Reads && g.Kind == ir.Variable:
+				s.Reads = append(s.Reads, g)
+			case use == Defers:
+				s.Defers = append(s.Defers, g)
+			case use != Ignores:
+				s.Escapes = append(s.Escapes, g)
+			}
+		})
+	}
+}
+
+func (a *Analysis) summarizeCall(s *Summary, in *ir.Inst) {
+	switch callee := in.Callee().(type) {
+	case *ir.InlineAsm:
+		s.Assembly = append(s.Assembly, callee)
+	case *ir.Inst, *ir.Param:
+		s.CallsIndirectly = true
+	default:
+		if g := startup.Strip(callee); g == nil || g.Kind == ir.Variable {
+			s.Unknown = true
+		} else if in.DirectCallee() != nil { // under a cast, it escapes like any other operand
+			s.Calls = append(s.Calls, Call{g, in})
+		}
+	}
+	s.Dereferences = s.Dereferences || slices.ContainsFunc(in.CallArgs(), func(v ir.Value) bool {
+		return v.Type().Kind == ir.PointerKind && !a.isNamedAddress(v)
+	})
+}
+
+// Of returns the summary of a function, an alias or an ifunc that the module defines.
+func (a *Analysis) Of(g *ir.Global) (*Summary, error) {
+	if s := a.summaries[g]; s != nil {
+		return s, nil
+	}
+	s := &Summary{Unknown: a.mayBeReplaced(g) || g.Unusual}
+	if g.Kind != ir.Function {
+		for _, target := range g.Refs() {
+			if g.Kind == ir.Alias && target.Kind != ir.Variable {
+				s.Calls = append(s.Calls, Call{Callee: target})
+			} else {
+				s.Escapes = append(s.Escapes, target)
+			}
+		}
+	} else {
+		body, err := g.Body()
+		if err != nil {
+			return nil, err
+		}
+		t := Tracer{analysis: a, graph: cfg.New(body), whole: true}
+		for _, b := range body.Blocks {
+			for _, in := range b.Insts {
+				s.Add(t, in)
+			}
+		}
+	}
+	a.summaries[g] = s
+	return s, nil
+}
+
+// Synchronizes reports whether an instruction may tell a thread or an interrupt handler that memory is ready for it.
+func Synchronizes(in *ir.Inst) bool {
+	switch in.Op {
+	case ir.OpFence, ir.OpAtomicRMW, ir.OpCmpXchg:
+		return true
+	case ir.OpStore:
+		local, isInst := in.Args[1].(*ir.Inst)
+		return in.Flags&(ir.Atomic|ir.Volatile) != 0 && (!isInst || local.Op != ir.OpAlloca)
+	}
+	return false
+}
