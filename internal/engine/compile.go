@@ -44,7 +44,8 @@ func (m *storage) compilerConfig() regcode.Config {
 	return regcode.Config{
 		Layout: m.Layout, Target: m.Target, Shapes: m.Table, Constant: m.Constant,
 		MaxFrameBytes:    max(m.Config.MaxMemory/shareOfBudget, alwaysAllowed),
-		SlowAlways:       m.Config.Trace != nil,
+		SlowAlways:       m.observer != nil,
+		AllocasInMemory:  m.allocasInMemory,
 		SlowVolatile:     !m.Config.Process,
 		SlowAtomicStores: m.Config.Outside != nil,
 		SlowRelaxed:      m.Config.KeepRelaxed,

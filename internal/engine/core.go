@@ -22,6 +22,9 @@ type core struct {
 	done     func() error // the context's
 	torn     bool
 
+	observer        Observer // nil if there is none
+	allocasInMemory bool
+
 	env           Environment
 	alwaysFlushes bool // the module itself says that subnormals may be flushed
 }

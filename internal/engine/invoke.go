@@ -116,7 +116,7 @@ func (m *Machine) link(site callSite, in *ir.Inst, target Value) error {
 	}
 	site.Target, site.Global, site.Fn = target, s.global, fn
 	site.Direct = fn != nil && !fn.CopiesArgs && !fn.Global.Content.Variadic && in.Flags&ir.MustTail == 0 &&
-		len(site.Args) == fn.ParamWords && m.Config.Trace == nil
+		len(site.Args) == fn.ParamWords && m.observer == nil
 	return nil
 }
 

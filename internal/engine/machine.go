@@ -104,7 +104,9 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 	m.labels, m.private = map[Label]*memory.Object{}, map[string]*memory.Object{}
 	m.fillFromModel = m.initializeModel
 	m.SetBudget(DefaultMaxSteps)
-	if !config.NoMachineCode && config.Trace == nil {
+	if config.Trace != nil {
+		m.observer = m.trace
+	} else if !config.NoMachineCode {
 		m.tier = jit.NewTier(l, target)
 	}
 	return m

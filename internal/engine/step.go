@@ -10,11 +10,11 @@ import (
 // step runs the instruction that f is at, in all its generality.
 func (m *Machine) step(f *Frame) error {
 	m.torn = false
-	if m.Config.Trace != nil {
-		return m.traceStep(f)
-	}
 	if m.Memory.Spent() {
 		return m.explain(memory.ErrLimit, Value{})
+	}
+	if m.observer != nil { // no effort is charged, so that looking does not spend the budget
+		return m.observer(func() error { return m.execute(m.Top(), m.Top().Inst()) })
 	}
 	in := f.Inst()
 	m.Exert(uint64(f.Fn.Values[in.ID].Effort) + m.Memory.TakeEffort())

@@ -38,7 +38,7 @@ func (m *core) scheduleSurvey() {
 func (m *core) stepsToSurvey() uint64 {
 	s := &m.survey
 	if m.Charged() > s.start && !s.active {
-		if m.Memory.Used() < cachedBytes || m.Config.Process || m.Config.Trace != nil {
+		if m.Memory.Used() < cachedBytes || m.Config.Process || m.observer != nil {
 			m.scheduleSurvey()
 		} else {
 			s.start, s.active = m.Charged(), true

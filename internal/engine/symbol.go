@@ -88,7 +88,7 @@ func (m *storage) definitionOf(g *ir.Global) *ir.Global {
 // ModelOf returns the model of a declared symbol, or nil. site, if not nil, is a call to it.
 func (m *storage) ModelOf(g *ir.Global, site *ir.Inst) *Model {
 	s := m.symbol(g)
-	if s.model == nil || !g.Attrs.NoBuiltin && (site == nil || site.Call == nil || !site.Call.Attrs.NoBuiltin) {
+	if s.model == nil || s.model.Supplied || !g.Attrs.NoBuiltin && (site == nil || site.Call == nil || !site.Call.Attrs.NoBuiltin) {
 		return s.model
 	}
 	// nobuiltin speaks of the C library's names. Clang puts it on every operator new as well.

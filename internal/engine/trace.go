@@ -12,8 +12,9 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-// traceStep runs one instruction and prints it, with its block when that changes, and with its value.
-func (m *Machine) traceStep(f *Frame) error {
+// trace is the [Observer] that prints each instruction, with its block when that changes, and with its value.
+func (m *Machine) trace(execute func() error) error {
+	f := m.Top()
 	in, depth := f.Inst(), len(m.Calls)
 	indent := strings.Repeat("  ", min(depth-1, 32))
 	var line strings.Builder
@@ -35,7 +36,7 @@ func (m *Machine) traceStep(f *Frame) error {
 	} else if !f.IsVariable(in) {
 		shown = f.Result(in)
 	}
-	err := m.execute(f, in)
+	err := execute()
 	switch {
 	case errors.Is(err, ErrBreak):
 		line.WriteString("  ; stops: left for run time")

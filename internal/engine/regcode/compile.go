@@ -17,9 +17,11 @@ type Config struct {
 	Constant shape.Constants
 	// MaxFrameBytes bounds the size of a function's registers.
 	MaxFrameBytes uint64
+	// AllocasInMemory keeps no variable in a register, so that each has an address to look at.
+	AllocasInMemory bool
 
 	// The cases that the machine must see on its general path.
-	SlowAlways       bool // every instruction, as for a trace
+	SlowAlways       bool // every instruction, as for an observer
 	SlowVolatile     bool // volatile loads and stores
 	SlowAtomicStores bool
 	SlowRelaxed      bool // float instructions whose rounding fast-math flags leave open

@@ -19,7 +19,9 @@ func (c *compiler) allocate() error {
 	}
 	c.ParamWords = len(c.Template)
 	c.temporary = c.fresh(1).Slot
-	c.promote(body.Blocks[0])
+	if !c.config.AllocasInMemory {
+		c.promote(body.Blocks[0])
+	}
 	if c.optimize {
 		for _, b := range body.Blocks {
 			c.shareWithVariables(b)

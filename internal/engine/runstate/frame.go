@@ -45,6 +45,9 @@ func (f *Frame) Operand(in *ir.Inst, i int) []Value {
 // Result returns the registers that hold in's result.
 func (f *Frame) Result(in *ir.Inst) []Value { return f.Fn.Values[in.ID].Place.In(f.Regs) }
 
+// Parameter returns the registers that hold a parameter.
+func (f *Frame) Parameter(p *ir.Param) []Value { return f.Fn.Values[p.ID].Place.In(f.Regs) }
+
 // IsVariable reports whether v is an alloca that lives in a register.
 // Its [Frame.Result] is then its contents, not its address.
 func (f *Frame) IsVariable(v ir.Value) bool { return f.Fn.Variable(v) != nil }

@@ -191,6 +191,8 @@ func catch(f func()) (err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
+		case engine.CallerPanic:
+			panic(r)
 		case failure:
 			err = r.err
 			if errors.Is(err, memory.ErrLimit) {
