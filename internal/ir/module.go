@@ -160,8 +160,8 @@ func (g *Global) Init() (init Value, err error) {
 	return g.init, err
 }
 
-// Unload frees the body, which the loader reads again if it is asked for.
-func (g *Global) Unload() { g.body = nil }
+// Unload frees the body or the initializer, which the loader reads again if it is asked for.
+func (g *Global) Unload() { g.body, g.init = nil, nil }
 
 // Refs returns the globals that g's definition names in the input.
 func (g *Global) Refs() []*Global {

@@ -181,12 +181,17 @@ func (b *builder) frame(location engine.Location) report.Frame {
 	return frame
 }
 
+// A debugInfo is a module's loader that knows places in the source program.
+type debugInfo interface {
+	SourceLocation(*ir.Inst) (ir.Pos, bool)
+}
+
 // Frame describes one call in progress.
 func Frame(location engine.Location) report.Frame {
 	frame := report.Frame{Function: symbol.Short(location.Func.Name), IR: report.Position(location.Pos())}
 	// The function may come from a library, whose debug information is in its own file.
 	if m := location.Func.Module; m != nil {
-		if f, ok := m.Loader.(*irtext.File); ok {
+		if f, ok := m.Loader.(debugInfo); ok {
 			source, _ := f.SourceLocation(location.Inst)
 			frame.Source = report.Position(source)
 		}

@@ -31,7 +31,7 @@ type local struct {
 // unknownType is the result of an unknown instruction until a use shows its real type.
 var unknownType = opaqueType("unknown")
 
-func parseBody(f *File, g *ir.Global) *ir.Body {
+func readBody(f *File, g *ir.Global) *bodyParser {
 	e := f.entities[g.Index]
 	p := &bodyParser{parser: f.parserAt(e.params), function: g, body: &ir.Body{}, locals: map[string]*local{}}
 	signature := ir.FuncOf(nil)
@@ -54,7 +54,7 @@ func parseBody(f *File, g *ir.Global) *ir.Body {
 	}
 	p.body.Number()
 	p.checkFlow()
-	return p.body
+	return p
 }
 
 func (p *bodyParser) optionalName() string {

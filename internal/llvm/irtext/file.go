@@ -102,7 +102,7 @@ func (f *File) Body(g *ir.Global) (body *ir.Body, err error) {
 	if g.Kind != ir.Function || !f.defines(g) {
 		return nil, &ir.Error{Pos: f.DefinitionPos(g), Message: GlobalName(g) + " has no body"}
 	}
-	return parseBody(f, g), nil
+	return readBody(f, g).body, nil
 }
 
 // Init parses a variable's initializer, an alias's target or an ifunc's resolver.

@@ -202,7 +202,7 @@ func (p *fileScanner) finishGlobals() {
 	for i, g := range f.Module.Globals {
 		e := f.entities[i]
 		g.Attrs = f.withGroups(g.Attrs, e.groups)
-		g.Unusual = g.Unusual || callsHooks(g.Attrs) || g.Attrs.Sanitizers&ir.TracksBytes != 0
+		g.Unusual = g.Unusual || IsInstrumented(g.Attrs)
 		if f.Module.TypedPointers {
 			g.Typ = f.types.pointer(g.Content, g.Typ.AddrSpace)
 		}

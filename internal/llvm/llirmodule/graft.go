@@ -1,7 +1,3 @@
-// Package llirmodule lets a module of github.com/llir/llvm through the pass, which works on text.
-//
-// [Print] prints the module, and [Graft] carries the differences of the folded text back. Globals,
-// functions and named types keep their identity, as does all that is in an unchanged definition.
 package llirmodule
 
 import (
@@ -19,10 +15,13 @@ import (
 	"github.com/globalopt/globalopt/report"
 )
 
+// defaultName stands for a module that has no source file name.
+const defaultName = "module"
+
 // Print returns m as LLVM assembly, and a name for it. An incomplete module, such as one with a block
 // that has no terminator, is a [*report.InputError].
 func Print(m *llir.Module) (name string, text []byte, err error) {
-	name = "module"
+	name = defaultName
 	defer func() {
 		if r := recover(); r != nil { // llir's way of reporting it
 			err = &report.InputError{Position: report.Position{File: name}, Message: fmt.Sprint(r)}

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// links maps the donor's objects to their counterparts in the caller's module.
+// links maps llir's objects to those that are to take their place, such as a donor's objects to
+// their counterparts in the caller's module.
 type links map[any]any
 
 // linked returns the donor's entities in their order, each replaced by its counterpart if it has one.
@@ -19,8 +20,9 @@ func linked[T any](l links, donors []T) []T {
 	return entities
 }
 
-// apply replaces the linked pointers in all that roots lead to. It uses reflection because llir
-// has some 150 kinds of node, and no way to visit their operands, types and metadata.
+// apply replaces the linked pointers in all that roots lead to, where the field can hold the new one.
+// It uses reflection because llir has some 150 kinds of node, and no way
+// to visit their operands, types and metadata.
 func (l links) apply(roots []any) {
 	seen := map[any]bool{}
 	var work []reflect.Value
@@ -61,7 +63,7 @@ func (l links) visit(v reflect.Value, enter func(any)) {
 			l.visit(editable, enter)
 			v.Set(editable)
 		case target.Kind() != reflect.Pointer || target.IsNil() || isLeaf(target.Interface()):
-		case l[target.Interface()] != nil:
+		case l[target.Interface()] != nil && reflect.TypeOf(l[target.Interface()]).AssignableTo(v.Type()):
 			v.Set(reflect.ValueOf(l[target.Interface()]))
 		default:
 			enter(target.Interface())

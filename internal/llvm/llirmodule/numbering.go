@@ -67,13 +67,17 @@ func values(m *llir.Module) iter.Seq[numbered] {
 	}
 }
 
+// eachLocal yields in the order in which printing numbers.
 func eachLocal(f *llir.Func, yield func(numbered) bool) bool {
+	if !each(f.Params, yield) {
+		return false
+	}
 	for _, b := range f.Blocks {
 		if !yield(b) || !each(b.Insts, yield) || !each([]llir.Terminator{b.Term}, yield) {
 			return false
 		}
 	}
-	return each(f.Params, yield)
+	return true
 }
 
 func each[T any](items []T, yield func(numbered) bool) bool {
