@@ -8,8 +8,8 @@
 // [Evaluate] is Fold for a tool that streams its output; the globalopt command is built on it.
 //
 // Code that cannot be folded is not an error. The errors are bad input, as an [*InputError], bad
-// options, and the end of the context. The same input and options give the same output on any host.
+// options, a host function's error, and the end of the context. The same input and options give the same output on any host.
 // Calls share no state, so any number may run at once.
 //
-// To evaluate one function or to interpret a program, see [github.com/globalopt/globalopt/evaluator].
+// To evaluate functions as a compiler goes, or to interpret a program, see [github.com/globalopt/globalopt/evaluator].
 package globalopt

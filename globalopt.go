@@ -9,6 +9,7 @@ import (
 	"github.com/globalopt/globalopt/internal/diag/profile"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/pass"
+	"github.com/globalopt/globalopt/internal/models/host"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -48,6 +49,7 @@ func Fold(ctx context.Context, source Source, options Options) ([]byte, *report.
 // caller takes from the result only what it needs. The texts of the source and of the libraries
 // must not change while the result, or anything that came from it, is in use.
 func Evaluate(ctx context.Context, source Source, options Options) (_ *Result, err error) {
+	defer host.ResumePanic()
 	defer func() { err = explain.Exported(err) }()
 	if err := options.check(); err != nil {
 		return nil, err

@@ -15,7 +15,8 @@ const modulePath = "github.com/globalopt/globalopt"
 var layers = [][]string{
 	{"cmd", "examples"},
 	{"internal/cli"},
-	{"", "evaluator", "gopass"},
+	{"", "gopass"},
+	{"evaluator"},
 	{"internal/diag"},
 	{"internal/llvm", "internal/golang"},
 	{"internal/models"},

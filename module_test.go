@@ -107,7 +107,7 @@ func TestTheCallerCanGoOnBuilding(t *testing.T) {
 // programs writes out the C and C++ programs of the tests that have start-up code to fold.
 func programs(t *testing.T) map[string]string {
 	sources := map[string]string{"tables": "examples/tables/tables.cpp"}
-	archives, err := filepath.Glob("internal/pass/testdata/*/*.txtar")
+	archives, err := filepath.Glob("internal/llvm/pass/testdata/*/*.txtar")
 	if err != nil || len(archives) == 0 {
 		t.Fatalf("no programs: %v", err)
 	}

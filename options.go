@@ -5,9 +5,11 @@ import (
 	"io"
 	"path"
 
+	"github.com/globalopt/globalopt/evaluator"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/symbol"
 	"github.com/globalopt/globalopt/internal/llvm/pass"
+	"github.com/globalopt/globalopt/internal/models/host"
 )
 
 // Options adjust a fold. The zero value is right for one module of an ordinary program.
@@ -33,6 +35,10 @@ type Options struct {
 	Keep []string
 	// Libraries supply bodies for functions that the module only declares.
 	Libraries []Source
+	// Host supplies declared functions in Go, by their names without the @. Each must do just what the
+	// real function would, and depend only on its arguments and on memory: folding may run a call
+	// several times, and may leave it for run time after all. An error from one is the fold's.
+	Host map[string]evaluator.HostFunc
 	// Build is for a compiler driver.
 	Build Build
 
@@ -113,6 +119,9 @@ func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 		MaxGrowth:     o.MaxGrowth,
 		NoMachineCode: o.NoMachineCode,
 		Trace:         o.Trace,
+	}
+	if len(o.Host) > 0 {
+		p.Host = host.Models(o.Host, func(call *host.Call) *evaluator.HostCall { return (*evaluator.HostCall)(call) })
 	}
 	if o.Progress != nil {
 		p.Progress = func(constructor *ir.Global, steps uint64) { o.Progress(symbol.Name(constructor.Name), steps) }

@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,11 +17,20 @@ type describer struct {
 	*engine.Machine
 	madeUp  map[memory.Tag]*ir.Global
 	pending []*memory.Object // made up, and not yet listed
+
+	dangling   []*ir.Global              // made up for objects that are gone
+	committed  map[memory.Tag]*ir.Global // the globals that blocks have become before
+	metLibrary bool                      // a pointer leads to something that the module has no name for
+	firstName  int                       // the number in the first made-up name
+}
+
+func newDescriber(m *engine.Machine) *describer {
+	return &describer{Machine: m, madeUp: map[memory.Tag]*ir.Global{}}
 }
 
 // describe turns the end of a call into its result. It closes the checkpoint that the call ran in.
 func describe(m *engine.Machine, t *ir.Type, words []engine.Value) (*Result, error) {
-	d := describer{Machine: m, madeUp: map[memory.Tag]*ir.Global{}}
+	d := newDescriber(m)
 	result := &Result{Steps: m.Steps()}
 	var err error
 	if result.Value, err = d.value(t, words); err != nil {
@@ -51,25 +61,25 @@ func describe(m *engine.Machine, t *ir.Type, words []engine.Value) (*Result, err
 	return result, nil
 }
 
-func (d *describer) value(t *ir.Type, words []engine.Value) (Constant, error) {
+func (d *describer) value(t *ir.Type, words []engine.Value) (Value, error) {
 	if t.Kind == ir.VoidKind {
-		return Constant{}, nil
+		return Value{}, nil
 	}
 	if v, ok := d.Export(t, words); ok {
-		return constantOf(d.Module, v), nil
+		return Value{v, d.Module}, nil
 	}
 	holder := d.Memory.Declare(d.Layout.Size(t), d.Layout.Align(t), memory.Open, nil, nil)
 	if err := d.Store(holder.Pointer(), t, words); err != nil {
-		return Constant{}, err
+		return Value{}, err
 	}
 	_, c, err := d.contents(holder, t)
 	return c, err
 }
 
-func (d *describer) contents(o *memory.Object, t *ir.Type) (*memory.Snapshot, Constant, error) {
+func (d *describer) contents(o *memory.Object, t *ir.Type) (*memory.Snapshot, Value, error) {
 	snapshot, err := d.Memory.Snapshot(o)
 	if err != nil {
-		return nil, Constant{}, engine.Refuse(engine.MemoryLimit, "%v", err)
+		return nil, Value{}, engine.Refuse(engine.MemoryLimit, "%v", err)
 	}
 	image := &plan.Image{Size: o.Size()}
 	for offset, data := range snapshot.Data() {
@@ -81,34 +91,40 @@ func (d *describer) contents(o *memory.Object, t *ir.Type) (*memory.Snapshot, Co
 			addend := engine.SignExtend(cell.Value.Bits, 8*int(cell.Size))
 			image.Relocs = append(image.Relocs, plan.Reloc{Offset: cell.Offset, Size: cell.Size, Target: d.global(cell.Value), Addend: addend})
 		case memory.Poison:
-			return nil, Constant{}, d.RefusePoison(cell.Value)
+			return nil, Value{}, d.RefusePoison(cell.Value)
 		default:
-			return nil, Constant{}, engine.Refuse(engine.NeedsAddress, "the outcome depends on an address")
+			return nil, Value{}, engine.Refuse(engine.NeedsAddress, "the outcome depends on an address")
 		}
 	}
-	return snapshot, constantOf(d.Module, encode.Constant(d.Module, t, image)), nil
+	return snapshot, Value{encode.Constant(d.Module, t, image), d.Module}, nil
+}
+
+// knownGlobal returns the module's global that p points into, or nil.
+func (d *describer) knownGlobal(p engine.Value) *ir.Global {
+	return cmp.Or(d.GlobalAt(p), d.committed[p.Tag])
 }
 
 // global returns the global that stands for the object that p points into.
 func (d *describer) global(p engine.Value) *ir.Global {
-	if g := d.GlobalAt(p); g != nil {
+	if g := d.GlobalAt(p); p.Tag.Region() == memory.Static && (g == nil || g.Module != d.Module) {
+		d.metLibrary = true
+	}
+	if g := cmp.Or(d.knownGlobal(p), d.madeUp[p.Tag]); g != nil {
 		return g
 	}
-	if g := d.madeUp[p.Tag]; g != nil {
-		return g
-	}
-	stem, size := "dangling", uint64(0)
-	if o := d.Memory.Object(p.Tag); o != nil {
-		stem, size, d.pending = "library", o.Size(), append(d.pending, o)
+	g, stem := &ir.Global{Content: ir.ArrayOf(0, ir.I8)}, "dangling"
+	if o := d.Memory.Object(p.Tag); o == nil {
+		d.dangling = append(d.dangling, g)
+	} else {
+		stem, g.Content.Len, g.Align, d.pending = "library", o.Size(), o.Align(), append(d.pending, o)
 		if o.Region() == memory.Heap {
 			stem = "heap"
 		}
 	}
-	name := fmt.Sprintf("%s.%d", stem, len(d.madeUp))
-	for d.Module.Lookup(name) != nil {
-		name += "_"
+	g.Name, g.Typ = fmt.Sprintf("%s.%d", stem, d.firstName+len(d.madeUp)), d.Module.PointerTo(g.Content, 0)
+	for d.Module.Lookup(g.Name) != nil {
+		g.Name += "_"
 	}
-	content := ir.ArrayOf(size, ir.I8)
-	d.madeUp[p.Tag] = &ir.Global{Name: name, Content: content, Typ: d.Module.PointerTo(content, 0)}
-	return d.madeUp[p.Tag]
+	d.madeUp[p.Tag] = g
+	return g
 }

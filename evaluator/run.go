@@ -36,23 +36,28 @@ const (
 // [*Error], an [*InputError], the context's or a stream's, and the status is 134 for [Abort] and
 // otherwise 1. The context cannot interrupt a read of Stdin.
 func (p *Program) Run(ctx context.Context, process Process, o Options) (status int, err error) {
+	return p.run(ctx, process, o, func(*engine.Machine) {})
+}
+
+// run shows prepare the machine before it starts.
+func (p *Program) run(ctx context.Context, process Process, o Options, prepare func(*engine.Machine)) (status int, err error) {
 	if len(process.Args) == 0 {
 		process.Args = []string{p.name}
 	}
 	err = p.with(func(f *irtext.File) error {
-		main, err := p.function(f.Module, "main")
-		if err != nil {
+		main := f.Module.Lookup("main")
+		if err := checkFunction(f.Module, "main", main); err != nil {
 			return err
 		}
 		world := libc.NewProcess(f.Module, cmp.Or[io.Reader](process.Stdin, strings.NewReader("")),
 			cmp.Or(process.Stdout, io.Discard), cmp.Or(process.Stderr, io.Discard))
-		m := engine.NewMachine(f.Module, engine.Config{
-			Models: models.ForRun(f.Module, world), Process: true, MaxMemory: cmp.Or(o.MaxMemory, runMemory), Trace: o.Trace,
-			NoMachineCode: o.NoMachineCode,
-			// A long computation shows its progress. The next write reports any failure.
-			Tick: func(*engine.Machine, uint64) { _ = world.Flush() },
-		})
+		config := o.config(models.ForRun(f.Module, world))
+		config.Process, config.MaxMemory = true, cmp.Or(o.MaxMemory, runMemory)
+		// A long computation shows its progress. The next write reports any failure.
+		config.Tick = func(*engine.Machine, uint64) { _ = world.Flush() }
+		m := engine.NewMachine(f.Module, config)
 		m.SetBudget(cmp.Or(o.MaxSteps, math.MaxUint64))
+		prepare(m)
 		status, err = world.Run(ctx, m, main, process.Args)
 		return err
 	})

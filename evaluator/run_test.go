@@ -38,8 +38,9 @@ type outcome struct {
 	Status         int
 }
 
+var streamsInput = "12,-7 2.5e1 word\nabcdefg\nh\n" + strings.Repeat("long ", 60) + "\nfourHAL"
+
 func TestRunAgreesWithTheNativeProgram(t *testing.T) {
-	input := "12,-7 2.5e1 word\nabcdefg\nh\n" + strings.Repeat("long ", 60) + "\nfourHAL"
 	for _, name := range []string{"streams.c", "lifetime.c"} {
 		for _, level := range []string{"-O0", "-O2"} {
 			t.Run(name+level, func(t *testing.T) {
@@ -48,7 +49,7 @@ func TestRunAgreesWithTheNativeProgram(t *testing.T) {
 				oracle.Run(t, "clang", level, "-w", "testdata/"+name, "-o", path)
 				var stdout, stderr strings.Builder
 				native := exec.Command(path, "one", "")
-				native.Stdin, native.Stdout, native.Stderr = strings.NewReader(input), &stdout, &stderr
+				native.Stdin, native.Stdout, native.Stderr = strings.NewReader(streamsInput), &stdout, &stderr
 				if err := native.Run(); native.ProcessState == nil {
 					t.Fatal(err)
 				}
@@ -56,7 +57,7 @@ func TestRunAgreesWithTheNativeProgram(t *testing.T) {
 
 				stdout.Reset()
 				stderr.Reset()
-				process := evaluator.Process{Args: native.Args, Stdin: strings.NewReader(input), Stdout: &stdout, Stderr: &stderr}
+				process := evaluator.Process{Args: native.Args, Stdin: strings.NewReader(streamsInput), Stdout: &stdout, Stderr: &stderr}
 				status, err := program.Run(t.Context(), process, evaluator.Options{})
 				if err != nil {
 					t.Fatal(err)

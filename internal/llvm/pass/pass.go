@@ -30,6 +30,7 @@ type Options struct {
 	Entries   []string
 	Keep      []string // patterns, as for path.Match, on mangled or demangled names
 	Libraries []*ir.Module
+	Host      engine.Models // the user's own models, which come first; may be nil
 
 	StaticHeap   bool
 	RoundedMath  bool
@@ -143,6 +144,9 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 	}
 	if options.MaxSteps == 0 {
 		options.MaxSteps = DefaultMaxSteps
+	}
+	if o.Host != nil {
+		options.Engine.Models = engine.FirstOf(o.Host, options.Engine.Models)
 	}
 	o.observe(&options)
 	seen := map[*ir.Global]bool{}
