@@ -16,7 +16,7 @@ type Model struct {
 	// Replaces makes the model of a defined function win over its body.
 	Replaces bool
 
-	// Supplied marks a model from the library's user. Unlike one of a C function, it holds under nobuiltin.
+	// Supplied marks a model that the user has given or asked for. Unlike others, it holds under nobuiltin.
 	Supplied bool
 
 	// Size, if not zero, is a variable's size, in place of its declared type's.

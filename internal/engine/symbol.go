@@ -91,6 +91,10 @@ func (m *storage) ModelOf(g *ir.Global, site *ir.Inst) *Model {
 	if s.model == nil || s.model.Supplied || !g.Attrs.NoBuiltin && (site == nil || site.Call == nil || !site.Call.Attrs.NoBuiltin) {
 		return s.model
 	}
+	switch g.Name {
+	case "memcpy", "memmove", "memset", "memcmp": // compilers call these even in freestanding code
+		return s.model
+	}
 	// nobuiltin speaks of the C library's names. Clang puts it on every operator new as well.
 	for _, reserved := range []string{"llvm.", "_Z", "__cxa_", "__dynamic_cast"} {
 		if strings.HasPrefix(g.Name, reserved) || m.Config.Process {

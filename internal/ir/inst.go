@@ -162,6 +162,7 @@ type FuncAttrs struct {
 	NoBuiltin    bool
 	ReturnsTwice bool
 	Naked        bool
+	OptSize      bool // optsize or minsize
 	StrictFP     bool
 	NullIsValid  bool
 	Sanitizers   Sanitizers

@@ -90,6 +90,8 @@ func setKeyword(attrs *ir.FuncAttrs, keyword string) bool {
 		attrs.NoBuiltin = true
 	case "returns_twice":
 		attrs.ReturnsTwice = true
+	case "optsize", "minsize":
+		attrs.OptSize = true
 	case "naked":
 		attrs.Naked = true
 	case "strictfp":
@@ -163,6 +165,7 @@ func (p *fileScanner) attributeGroup() {
 func mergeAttrs(a, b ir.FuncAttrs) ir.FuncAttrs {
 	a.NoUnwind = a.NoUnwind || b.NoUnwind
 	a.NoReturn = a.NoReturn || b.NoReturn
+	a.OptSize = a.OptSize || b.OptSize
 	a.NoBuiltin = a.NoBuiltin || b.NoBuiltin
 	a.ReturnsTwice = a.ReturnsTwice || b.ReturnsTwice
 	a.Naked = a.Naked || b.Naked

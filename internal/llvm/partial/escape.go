@@ -81,8 +81,7 @@ func (x *exposure) escapeSymbol(g *ir.Global, next func(memory.Tag)) {
 		x.raise(&x.holdsForeignPointers, x.mayHoldForeignPointer(g))
 		if g.Defined {
 			x.outside.noteKeptStore(g)
-		}
-		if !g.Defined {
+		} else {
 			x.exposeSections()
 		}
 	}
@@ -106,9 +105,29 @@ func (x *exposure) share(live *memory.Object, next func(memory.Tag)) {
 			}
 		}
 	}
-	x.mem.SetAccess(live, memory.Shared)
+	access := memory.Shared
+	if live.Access() == memory.Open && x.objects.isInvariant(o) {
+		access = memory.Fixed
+		set(x.mem, &o.isFrozen, true)
+	}
+	x.mem.SetAccess(live, access)
 	set(x.mem, &o.escaped, true)
 	set(x.mem, &o.cause, x.cause)
+}
+
+// reclaim takes back a C++ variable that has escaped before its initializer, when kept code may not
+// use it yet. It reports whether it did.
+func (x *exposure) reclaim(g *ir.Global) bool {
+	live := x.m.Object(g)
+	o := x.objects.byTag[live.Pointer().Tag]
+	if o == nil || !o.escaped || o.original != nil || o.synced != nil || g.Section != "" || g.Linkage.IsODR() {
+		return false
+	}
+	x.mem.SetAccess(live, memory.Open)
+	set(x.mem, &o.escaped, false)
+	set(x.mem, &o.cause, nil)
+	put(x.mem, x.escaped, g, false)
+	return true
 }
 
 // storeEscapes accounts for words that kept code puts where it can find them again.

@@ -53,7 +53,7 @@ func (e *evaluator) returnWith(result []engine.Value) {
 	}
 	note, event := e.notes[f.Event], f.Event
 	if note != nil {
-		if size := len(e.code.statements) - note.mark; size > longCopy && e.m.StepsIn(f) < uint64(stepsPerInst*size) {
+		if size := len(e.code.statements) - note.mark; size > longCopy && (e.m.StepsIn(f) < uint64(stepsPerInst*size) || e.wantsSmallCode() && size > bodySize(f)) {
 			e.history.rewind(decision{event: event, refusal: note.refusal})
 			return
 		}
@@ -73,6 +73,7 @@ func (e *evaluator) returnWith(result []engine.Value) {
 func (e *evaluator) isLoopTooCostly(f *engine.Frame, in *ir.Inst, event uint64, mark int, refusal *engine.Refusal) bool {
 	const (
 		alwaysUnrolled = 96 // residual instructions
+		smallUnrolled  = 12 // in its place, where code should be small
 		neverUnrolled  = 4096
 		stepsPerInst   = 24 // what each residual instruction must save between the two
 	)
@@ -83,9 +84,15 @@ func (e *evaluator) isLoopTooCostly(f *engine.Frame, in *ir.Inst, event uint64, 
 		return false
 	}
 	size := len(e.code.statements) - first.mark
-	if size <= alwaysUnrolled || size <= neverUnrolled && e.m.Steps()-first.steps > uint64(stepsPerInst*size) {
+	pays := size <= alwaysUnrolled || size <= neverUnrolled && e.m.Steps()-first.steps > uint64(stepsPerInst*size)
+	if pays && (size <= smallUnrolled || !e.wantsSmallCode()) {
 		return false
 	}
 	e.history.rewind(decision{event: first.event, loop: true, refusal: refusal})
 	return true
 }
+
+// wantsSmallCode reports whether the constructor was compiled with -Os or -Oz.
+func (e *evaluator) wantsSmallCode() bool { return e.ctor.Func.Attrs.OptSize }
+
+func bodySize(f *engine.Frame) int { return f.Graph().Body.Values }

@@ -19,7 +19,8 @@ func (im *imager) finish() {
 	constant := map[*ir.Global]bool{}
 	for _, live := range im.m.Invariants() {
 		o := im.objects.of(live.Pointer().Tag)
-		constant[o.global] = !o.escaped && im.objects.isOpen(o.tag) && !o.global.Linkage.IsODR() && o.global.Section == ""
+		constant[o.global] = (o.isFrozen || !o.escaped && im.objects.isOpen(o.tag)) && o.global.Section == "" &&
+			(!o.global.Linkage.IsODR() || o.early != nil) // in a comdat, only along with its guard
 	}
 	guards := map[*ir.Global]bool{}
 	for _, c := range im.plan.Constructors {

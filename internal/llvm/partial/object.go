@@ -17,6 +17,8 @@ type objectTable struct {
 	stages  []stageStart
 	freed   *ir.Global // stands for every heap block that is gone
 	isApple bool
+
+	invariantsSeen int // how many of the machine's are marked in their records
 }
 
 // An object is what run time has to do with one memory object.
@@ -38,6 +40,8 @@ type object struct {
 	isCopied      bool     // residual code stores what folded code made of it, since that may not be early
 	isAdopted     bool     // other modules can reach it through an early pointer
 	predatesGuess bool     // the original code that a guess falls back on may free it
+	isInvariant   bool     // see [objectTable.isInvariant]
+	isFrozen      bool     // it was promised never to change again before kept code got its address
 	feedsFloats   bool     // code that is kept for its floats reads it
 	writtenBy     *attempt // the latest to write to it
 	guessedBy     *attempt // the first, if that did so on a guess
@@ -186,6 +190,18 @@ func (ot *objectTable) traverse(words []engine.Value, visit func(tag memory.Tag,
 	for ot.operands.eachObject(words, add); len(work) > 0; work = work[1:] {
 		visit(work[0], add)
 	}
+}
+
+// isInvariant reports whether llvm.invariant.start has covered an object, as it does a C++ constant once that is initialized.
+func (ot *objectTable) isInvariant(o *object) bool {
+	invariants := ot.m.Invariants()
+	for _, live := range invariants[ot.invariantsSeen:] {
+		set(ot.mem, &ot.of(live.Pointer().Tag).isInvariant, true)
+	}
+	if ot.invariantsSeen < len(invariants) {
+		set(ot.mem, &ot.invariantsSeen, len(invariants))
+	}
+	return o.isInvariant
 }
 
 // isOpen reports whether folded code can have changed an object.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/memory"
@@ -25,6 +24,7 @@ type units struct {
 type unit struct {
 	isInitializer bool
 	variable      *ir.Global // that it initializes, if that is known
+	isReclaimed   bool       // the variable had escaped, and does so again when the unit ends or keeps code
 	writes        []*unitWrite
 	judged        int  // how many of the writes have been set early, or all of them once one could not be
 	hasKept       bool // anything is kept but exit handlers and the set-up of the standard streams
@@ -55,6 +55,17 @@ func (us *units) beginInitializer() {
 	f := us.m.Top()
 	f.Watch = true
 	set(us.mem, &us.unit, unit{isInitializer: true, variable: us.initializers[f.Func()]})
+	if g := us.unit.variable; g != nil && us.options.Keep[g] == nil && us.outside.reach.IsReachable(g) {
+		us.raise(&us.unit.isReclaimed, us.exposure.reclaim(g))
+	}
+}
+
+// giveBack lets the unit's variable escape again, if it was reclaimed.
+func (us *units) giveBack() {
+	if us.unit.isReclaimed {
+		set(us.mem, &us.unit.isReclaimed, false)
+		us.exposure.escapeGlobal(us.unit.variable)
+	}
 }
 
 // noteWrite adds an object to the unit if it must not simply end up in its initializer.
@@ -83,6 +94,7 @@ func (us *units) noteWrite(o *object) {
 func (us *units) noteKept() {
 	us.raise(&us.unit.hasKept, true)
 	us.finishLatestWrite()
+	us.giveBack()
 }
 
 func (us *units) finishLatestWrite() {
@@ -113,6 +125,7 @@ func (us *units) end() {
 	if firstCopied { // it may be what another module's allocator works on
 		us.objects.beginStage()
 	}
+	us.giveBack()
 	set(us.mem, &us.unit, unit{})
 }
 
@@ -129,7 +142,13 @@ func (us *units) hasChanged(o *object) bool {
 
 // setAllEarly moves the whole of a unit into initializers, if nothing in it has to stay.
 func (us *units) setAllEarly(writes []*unitWrite) bool {
-	if us.outside.isLate || us.unit.hasKept || us.comdat != nil && !us.comdats.isOurs() {
+	mayVouch := func(w *unitWrite) bool {
+		return !us.isConstantTable(w.object) && (us.comdat == nil || w.global == nil || !startup.IsGuard(w.global))
+	}
+	if us.outside.isLate && slices.ContainsFunc(writes, mayVouch) {
+		return false
+	}
+	if us.unit.hasKept || us.comdat != nil && !us.comdats.isOurs() {
 		return false
 	}
 	a := adoption{units: us}
@@ -139,6 +158,21 @@ func (us *units) setAllEarly(writes []*unitWrite) bool {
 		}
 	}
 	a.complete()
+	return true
+}
+
+// largestFlag is the size in bytes up to which a variable may be a flag that vouches for other stores.
+const largestFlag = 64
+
+// isConstantTable reports whether an object is a large C++ constant without pointers. Like one that the
+// compiler has computed, it says nothing about the stores before it.
+func (us *units) isConstantTable(o *object) bool {
+	if o.global == nil || !us.objects.isInvariant(o) || us.mem.Object(o.tag).Size() <= largestFlag {
+		return false
+	}
+	for range us.objects.snapshot(o.tag).Tagged() {
+		return false
+	}
 	return true
 }
 
@@ -158,7 +192,6 @@ func (us *units) setTablesEarly() {
 // setFinishedEarly moves one object of a unit into its initializer, if the unit wrote it in one go.
 // A small one that the module's functions test may be a flag that vouches for what comes after it.
 func (us *units) setFinishedEarly(w *unitWrite) bool {
-	const largestFlag = 64 // bytes
 	if us.comdat != nil || us.guess.isActive || w.wasLate || w.finished == nil || !us.objects.isOpen(w.tag) || !w.finished.Equal(us.objects.snapshot(w.tag)) {
 		return false
 	}
@@ -182,101 +215,4 @@ func (us *units) copyOnTime(o *object) (isFirst bool) {
 	}
 	us.publisher.publish(o.tag)
 	return true
-}
-
-// An adoption is a set of objects that become early together. What their pointers lead to comes
-// within other modules' reach with them, so it must be whole too.
-type adoption struct {
-	*units
-	seen    map[memory.Tag]bool
-	members []*object
-}
-
-// admit adds an object that the unit wrote, and reports whether it may be early.
-func (a *adoption) admit(o *object) bool {
-	if a.guess.isActive || !a.isSetOutright(o) {
-		return false
-	}
-	if a.seen == nil {
-		a.seen = map[memory.Tag]bool{}
-	}
-	// A block stays data if it is never freed, which can only be shown for a private variable.
-	blocksAreData := a.options.Blocks == AllStatic ||
-		a.options.Blocks == MaybeStatic && !a.unit.hasHandler && (o.global == nil || o.global.Linkage.IsLocal())
-	work := []*object{o}
-	add := func(tag memory.Tag) {
-		if !a.seen[tag] && a.isHidden(tag) {
-			a.seen[tag], work = true, append(work, a.objects.of(tag))
-		}
-	}
-	for a.seen[o.tag] = true; len(work) > 0; work = work[1:] {
-		next := work[0]
-		if next.block != nil && !blocksAreData && next.block.Allocator.Family != engine.Collected || !a.isWhole(next, add) {
-			return false
-		}
-		if next != o && a.options.adoptsNothing && a.comdat == nil && (next.global == nil || next.global.Kind == ir.Variable && !next.global.Constant) {
-			return false
-		}
-		a.members = append(a.members, next)
-	}
-	return true
-}
-
-// isSetOutright reports whether the language lets an object hold its value from the start.
-func (a *adoption) isSetOutright(o *object) bool {
-	if o.global != nil && (o.global == a.unit.variable || a.comdat != nil) {
-		return true
-	}
-	// LLVM allows it for any store. A setter shows that the program counts on their order all the same.
-	return !a.options.FromSource && (o.global == nil || !a.outside.reach.HasSetter(o.global))
-}
-
-// isHidden reports whether other modules can get at an object only through a pointer that folded code made.
-func (a *adoption) isHidden(tag memory.Tag) bool {
-	if o := a.objects.byTag[tag]; a.mem.Object(tag) == nil || o != nil && o.isAdopted {
-		return false
-	}
-	if g := a.m.GlobalAt(engine.Value{Tag: tag}); g != nil {
-		return a.comdat == nil && g.Defined && g.Module == a.module && !a.outside.reach.IsReachable(g)
-	}
-	return tag.Region() == memory.Heap
-}
-
-// isWhole reports whether an initializer can hold all of an object, and visits what it leads to.
-func (a *adoption) isWhole(o *object, visit func(memory.Tag)) bool {
-	if o.global != nil {
-		a.objects.eachRef(o.tag, visit)
-		if o.global.Kind != ir.Variable || o.global.Constant {
-			return true
-		}
-	}
-	if !a.objects.isOpen(o.tag) || o.patched || o.synced != nil && !a.objects.snapshot(o.tag).Equal(o.synced) {
-		return false
-	}
-	if o.global != nil && o.original == nil {
-		return true
-	}
-	for cell := range a.objects.snapshot(o.tag).Tagged() {
-		if _, ok := a.objects.relocation(o, cell); !ok {
-			return false
-		}
-		a.operands.eachObject([]engine.Value{cell.Value}, visit)
-	}
-	return true
-}
-
-// complete lets the members' initializers hold what they hold now.
-func (a *adoption) complete() {
-	for _, o := range a.members {
-		if !a.outside.isObservable(o) && a.comdat == nil {
-			set(a.mem, &o.isAdopted, true)
-		}
-		if o.block != nil {
-			set(a.mem, &o.block.Early, true)
-		}
-		if o.synced == nil && (o.block != nil || o.original != nil) {
-			set(a.mem, &o.early, a.objects.snapshot(o.tag))
-			a.mem.Watch(a.mem.Object(o.tag))
-		}
-	}
 }

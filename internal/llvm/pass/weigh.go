@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"bytes"
+
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
@@ -12,6 +14,13 @@ import (
 const (
 	freeGrowth    = 64 << 10
 	growthPerStep = 8
+)
+
+// Under -Os, a variable that stays in RAM may take this much of the file: a few bytes for each
+// that is not zero, and no more than the steps that it saves.
+const (
+	smallFreeGrowth = 64
+	bytesPerNonzero = 8
 )
 
 // A veto sets aside a variable or a constructor whose folding does not pay.
@@ -34,10 +43,18 @@ func (o Options) weigh(p *plan.Plan, s *shares, staticHeap bool) (vetoes []veto)
 	for _, c := range p.Constructors {
 		accounts[c] = &account{}
 	}
+	data := make(map[*ir.Global]*plan.Datum, len(p.Data))
+	for _, d := range p.Data {
+		data[d.Global] = d
+	}
 	for _, v := range p.Variables {
 		a, growth, cost := accounts[v.Constructor], s.bytesAdded.Get(v.Global), int64(0)
 		if !staticHeap {
 			cost = rebuildCost(s.blocks[v.Global])
+		}
+		if reason := o.judgeSize(v, growth, data[v.Global]); reason != nil {
+			vetoes = append(vetoes, veto{v.Global, v.Constructor, reason})
+			continue
 		}
 		a.growth, a.rebuild, a.steps = a.growth+growth, a.rebuild+cost, a.steps+v.Steps
 		if growth > a.mostGrowth {
@@ -58,6 +75,32 @@ func (o Options) weigh(p *plan.Plan, s *shares, staticHeap bool) (vetoes []veto)
 		vetoes = append(vetoes, o.judge(c, a)...)
 	}
 	return vetoes
+}
+
+// judgeSize returns why a variable of code that should be small is not worth its bytes, or nil.
+// A constant always is, since it leaves RAM. d is nil if its initializer does not change.
+func (o Options) judgeSize(v *plan.Variable, growth int64, d *plan.Datum) *engine.Refusal {
+	if o.MaxGrowth != 0 || growth <= smallFreeGrowth || !v.Constructor.Func.Attrs.OptSize || d != nil && d.Constant {
+		return nil
+	}
+	limit := int64(v.Steps)
+	if d != nil && d.Image != nil {
+		limit = min(limit, growth-fileSize(d.Image)+bytesPerNonzero*nonzeroBytes(d.Image))
+	}
+	if growth <= smallFreeGrowth+limit {
+		return nil
+	}
+	return engine.Refuse(engine.Growth, "@%s would add %d bytes of data to code that is optimized for size", v.Global.Name, growth)
+}
+
+func nonzeroBytes(image *plan.Image) (n int64) {
+	for _, chunk := range image.Chunks {
+		n += int64(len(chunk.Bytes) - bytes.Count(chunk.Bytes, []byte{0}))
+	}
+	for _, reloc := range image.Relocs {
+		n += int64(reloc.Size)
+	}
+	return n
 }
 
 func (o Options) judge(c *plan.Constructor, a *account) []veto {

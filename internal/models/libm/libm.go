@@ -41,7 +41,9 @@ func Models(o Options) engine.Models {
 				base += "_r"
 			}
 			if signature, kernel := o.Function(base); ok && kernel != nil && signature.Matches(g.Content) {
-				return model(signature, kernel)
+				found := model(signature, kernel)
+				found.Supplied = o.Rounded
+				return found
 			}
 		}
 		return nil
