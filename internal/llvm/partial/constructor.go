@@ -132,8 +132,8 @@ func (e *evaluator) try(ctx context.Context, guessFrom *guessPoint) ([]*engine.R
 		return nil, err
 	}
 	refusals := slices.Clone(e.refusals)
-	if len(refusals) == 0 && e.firstCopy != nil {
-		refusals = append(refusals, e.firstCopy)
+	if cause := e.reporter.firstCopyCause(); len(refusals) == 0 && cause != nil {
+		refusals = append(refusals, cause)
 	}
 	if refusal != errNoGain || len(refusals) == 0 {
 		if refusal.Reason != engine.InternalError {
@@ -202,8 +202,8 @@ func (e *evaluator) gain() int64 {
 // accept makes the evaluation part of the plan.
 func (e *evaluator) accept() {
 	c, steps := e.ctor, e.m.Steps()-e.startSteps
-	if e.firstCopy != nil {
-		e.reporter.report(e.firstCopy)
+	if cause := e.reporter.firstCopyCause(); cause != nil {
+		e.reporter.report(cause)
 	}
 	c.Outcome, c.Steps, c.Refusals, c.Stages = plan.Folded, steps, e.refusals, e.code.ownStages()
 	if e.body != nil {

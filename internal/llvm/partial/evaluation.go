@@ -72,11 +72,10 @@ type attempt struct {
 	history *history
 	notes   map[uint64]*frameNote // by the event of the frame's call
 
-	cause     *engine.Refusal // the root of the refusal in hand
-	refusals  []*engine.Refusal
-	firstCopy *engine.Refusal // why the first variable is copied in
-	reported  map[any]bool
-	writes    []firstWrite
+	cause    *engine.Refusal // the root of the refusal in hand
+	refusals []*engine.Refusal
+	reported map[any]bool
+	writes   []firstWrite
 
 	unit        unit
 	guess       guess

@@ -102,14 +102,20 @@ func (rp *reporter) recordCopied(o *object) {
 	if o.global == nil {
 		return
 	}
-	cause := rp.copyCause(o.global)
-	if !rp.guess.isActive && rp.firstCopy == nil {
-		set(rp.mem, &rp.firstCopy, cause)
-	}
 	if v := rp.variable(o.global, plan.VariableCopied); v.State != plan.VariableKept {
 		set(rp.mem, &v.State, plan.VariableCopied)
-		set(rp.mem, &v.Cause, cause)
+		set(rp.mem, &v.Cause, rp.copyCause(o.global))
 	}
+}
+
+// firstCopyCause returns why the first of the constructor's variables is copied in, or nil. A guess speaks for its own.
+func (rp *reporter) firstCopyCause() *engine.Refusal {
+	for _, w := range rp.writes {
+		if v := rp.variables.Get(w.object.global); v != nil && v.State == plan.VariableCopied && !rp.guess.isActive {
+			return v.Cause
+		}
+	}
+	return nil
 }
 
 func (rp *reporter) copyCause(g *ir.Global) *engine.Refusal {
