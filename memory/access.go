@@ -6,80 +6,93 @@ import (
 )
 
 // TryLoad is the fast path of [Memory.Load] on a little-endian target. If it reports false, Load decides.
+// Where no byte is initialized, the value is [Undef].
 func (m *Memory) TryLoad(tag Tag, offset, size uint64) (Value, bool) {
-	p, i := m.pageFor(tag, offset, size), offset&pageMask
+	o := m.slotOf(tag)
+	if o == nil || size-1 >= 8 {
+		return Value{}, false
+	}
+	if o.covers(offset, size) {
+		return o.tryLoadPacked(offset, size)
+	}
+	p, i := o.pageFor(offset, size), offset&pageMask
 	if p == nil {
 		return Value{}, false
 	}
-	if size&(size-1) != 0 {
-		return p.tryLoadOdd(i, size)
-	}
-	bits := peek(p.data, i, size)
+	bits := peekAny(p.data, i, size)
 	if p.states == plain {
 		return Value{Bits: bits}, true
 	}
-	state := peek(p.state, i, size)
-	if state == plain {
+	switch state := peekAny(p.state, i, size); {
+	case state == plain:
 		return Value{Bits: bits}, true
+	case state == m.wordState && m.isWord(i, size): // a page's last bytes may not fill a word
+		return Value{Bits: bits, Tag: p.tagAt(i >> (m.wordShift & 63))}, true
+	case state&^(unset*eachByte) == 0 && !o.forgotten:
+		return withUnsetBytes(bits, state/unset, size), true
 	}
-	if state != m.wordState || !m.isWord(i, size) { // a page's last bytes may not fill a word
-		return Value{}, false
-	}
-	return Value{Bits: bits, Tag: p.tagAt(i >> (m.wordShift & 63))}, true
+	return Value{}, false
 }
 
 // TryStore is the fast path of [Memory.Store], as [Memory.TryLoad] is of Load.
 func (m *Memory) TryStore(tag Tag, offset, size uint64, v Value) bool {
-	p, i := m.pageFor(tag, offset, size), offset&pageMask
-	if p == nil || p.epoch != m.epoch {
+	o := m.slotOf(tag)
+	if o == nil || size-1 >= 8 {
 		return false
 	}
-	if size&(size-1) != 0 {
-		return p.tryStoreOdd(i, size, v)
+	if o.covers(offset, size) {
+		return o.born == m.epoch && o.tryStorePacked(offset, size, v)
 	}
-	if p.states != plain || v.Tag != 0 {
-		old := peek(p.state, i, size)
-		state := uint64(plain)
-		if (v.Tag != 0 || old&^(unset*eachByte) != 0) && (!m.isWord(i, size) || old&(pinned*eachByte) != 0) {
-			return false
-		}
-		if v.Tag != 0 {
-			if v.Kind() != Pointer || !p.trySetTag(i>>(m.wordShift&63), v.Tag) {
-				return false
-			}
-			state, p.states = m.wordState, p.states|inWord
-		}
-		poke(p.state, i, size, state)
+	p, i := o.pageFor(offset, size), offset&pageMask
+	if p == nil || p.epoch != m.epoch || (p.states != plain || v.Tag != 0) && !m.trySetStates(p, i, size, v) {
+		return false
 	}
-	poke(p.data, i, size, v.Bits)
+	pokeAny(p.data, i, size, v.Bits)
 	return true
 }
 
-// tryLoadOdd and tryStoreOdd cover plain data of 3, 5, 6 or 7 bytes, as bit-fields take.
-func (p *page) tryLoadOdd(i, size uint64) (Value, bool) {
-	var word [8]byte
-	copy(word[:], p.data[i:i+size])
-	return Bits(binary.LittleEndian.Uint64(word[:])), p.statesIn(i, i+size) == plain
-}
-
-func (p *page) tryStoreOdd(i, size uint64, v Value) bool {
-	if v.Tag != 0 || p.statesIn(i, i+size)&^unset != 0 {
+// trySetStates gives the bytes of a store their states, unless that would tear a pointer or the
+// value is of a rare kind.
+func (m *Memory) trySetStates(p *page, i, size uint64, v Value) bool {
+	old, isWord := peekAny(p.state, i, size), m.isWord(i, size)
+	if old&(pinned*eachByte) != 0 || old&^(unset*eachByte) != 0 && !isWord {
 		return false
 	}
-	for k := range size {
-		p.data[i+k], p.state[i+k] = byte(v.Bits>>(8*k)), plain
+	state := uint64(plain)
+	switch {
+	case v.Tag == 0:
+	case v.Kind() == Pointer && isWord && p.trySetTag(i>>(m.wordShift&63), v.Tag):
+		state, p.states = m.wordState, p.states|inWord
+	case v.Kind() == Undefined:
+		state, p.states = unsetBytes(v)*unset, p.states|unset
+	default:
+		return false
 	}
+	pokeAny(p.state, i, size, state)
 	return true
+}
+
+// withUnsetBytes returns a loaded value, given a 1 in each byte that is unset.
+func withUnsetBytes(bits, ones, size uint64) Value {
+	if ones == eachByte>>(64-8*size) {
+		return Undef()
+	}
+	return PartlyDefined(bits, ones*0xff)
+}
+
+// unsetBytes has a 1 in each byte of v that has no defined bit. The other bytes are stored as plain.
+func unsetBytes(v Value) uint64 {
+	u := v.UndefinedBits()
+	u &= u >> 4
+	u &= u >> 2
+	return u & (u >> 1) & eachByte
 }
 
 // pageFor returns the one page that a permitted load lies in, or nil.
-func (m *Memory) pageFor(tag Tag, offset, size uint64) *page {
-	if objects := m.objects; tag.slot() < uint64(len(objects)) {
-		o := objects[tag.slot()]
-		if pages := o.readable; o.tag == tag && offset>>pageShift < uint64(len(pages)) {
-			if p := pages[offset>>pageShift]; size-1 < 8 && offset&pageMask+size <= uint64(len(p.data)) {
-				return p
-			}
+func (o *Object) pageFor(offset, size uint64) *page {
+	if pages := o.readable; offset>>pageShift < uint64(len(pages)) {
+		if p := pages[offset>>pageShift]; offset&pageMask+size <= uint64(len(p.data)) {
+			return p
 		}
 	}
 	return nil
@@ -115,7 +128,8 @@ func poke(b []byte, i, size, bits uint64) {
 	}
 }
 
-// locate checks an access of size bytes at p.
+// locate checks an access of size bytes at p, and returns an object with pages.
+// For reading a packed object that is a [Memory.pagedCopy].
 func (m *Memory) locate(p Value, size uint64, writing bool) (*Object, error) {
 	o := m.Object(p.Tag)
 	switch {
@@ -125,10 +139,12 @@ func (m *Memory) locate(p Value, size uint64, writing bool) (*Object, error) {
 		return nil, ErrDead
 	case o.access == Shared, writing && o.access == Fixed:
 		return nil, ErrShared
-	case p.Bits > o.size || size > o.size-p.Bits:
+	case p.Bits > o.Size() || size > o.Size()-p.Bits:
 		return nil, ErrOutOfBounds
 	case writing && o.access == ReadOnly:
 		return nil, ErrReadOnly
+	case !writing && o.isPacked():
+		return m.pagedCopy(o), nil
 	}
 	if err := m.prepare(o); err != nil {
 		return nil, err
@@ -161,7 +177,7 @@ func (o *Object) statesIn(offset, n uint64) (union byte) {
 // Load returns the size bytes at p, from 1 to 8, as one value in the target's byte order.
 func (m *Memory) Load(p Value, size uint64) (Value, error) {
 	if !m.bigEndian {
-		if v, ok := m.TryLoad(p.Tag, p.Bits, size); ok {
+		if v, ok := m.TryLoad(p.Tag, p.Bits, size); ok && v != Undef() { // the mask is to fit the size
 			return v, nil
 		}
 	}
@@ -231,7 +247,7 @@ func (m *Memory) overwrite(o *Object, offset, n uint64, set func(p *page, from, 
 // Pin gives n bytes at p to run time: from now on an access to them fails with [ErrShared].
 func (m *Memory) Pin(p Value, n uint64) error {
 	o := m.Object(p.Tag)
-	if o == nil || p.Bits > o.size || n > o.size-p.Bits {
+	if o == nil || p.Bits > o.Size() || n > o.Size()-p.Bits {
 		return ErrOutOfBounds
 	}
 	if err := m.prepare(o); err != nil {

@@ -6,7 +6,8 @@ import "unsafe"
 // a state beside it. All else counts as what the host spends on it, with the slack of its slices
 // and maps. So the host needs at most twice the limit.
 const (
-	objectCost   = 384 // an Object, its slot and a small page
+	objectCost   = 384 // an Object with pages, its slot and a small page
+	packedCost   = 64  // a packed Object and its slot, without its bytes and their marks
 	pageHeader   = 128
 	pointerCost  = 8 // an entry of a list of pages or of tags
 	journalCost  = 64
@@ -15,7 +16,32 @@ const (
 )
 
 // The prices hold on a 64-bit host, and are the same on any other so that results are too.
-var _ [objectCost - unsafe.Sizeof(smallObject{})]struct{}
+var (
+	_ [objectCost - unsafe.Sizeof(Object{}) - unsafe.Sizeof(paging{}) - unsafe.Sizeof(inlinePage{})]struct{}
+	_ [packedCost - unsafe.Sizeof(Object{}) - 2*pointerCost]struct{}
+)
+
+// slotCost returns what an object takes, live or idle. The capacity is 0 unless it starts packed.
+func slotCost(capacity uint8) uint64 {
+	if capacity == 0 {
+		return objectCost
+	}
+	return packedCost + 2*uint64(capacity)
+}
+
+// emptyCost returns what a new object with pages takes besides [objectCost].
+func emptyCost(size uint64) uint64 {
+	switch {
+	case size <= smallPage:
+		return 0
+	case size <= pageSize:
+		return pageCost(size)
+	}
+	return pageHeader + pageCount(size)*pointerCost
+}
+
+// unpackedCost returns what [Memory.unpack] adds.
+func unpackedCost(size uint64) uint64 { return objectCost - packedCost + emptyCost(size) }
 
 // pageCost includes the eighth by which the host's allocator may round a size up.
 func pageCost(size uint64) uint64 { return pageHeader + size + size/8 }
@@ -23,7 +49,7 @@ func pageCost(size uint64) uint64 { return pageHeader + size + size/8 }
 // A budget says how many bytes are in use.
 type budget struct {
 	limit     uint64
-	allocated uint64 // how many stack and heap objects the host holds, freed ones included
+	allocated uint64 // for the stack and heap objects that the host holds, freed ones included
 	usage
 }
 
@@ -34,7 +60,7 @@ type usage struct {
 }
 
 // Used returns how many bytes count against the limit.
-func (m *Memory) Used() uint64 { return m.used + m.held + m.allocated*objectCost }
+func (m *Memory) Used() uint64 { return m.used + m.held + m.allocated }
 
 // Spent reports whether the limit has been passed. That can happen, since some operations cannot fail.
 func (m *Memory) Spent() bool { return m.Used() > m.limit }

@@ -34,11 +34,12 @@ func TestTheHostHoldsAtMostTwiceTheLimit(t *testing.T) {
 		size uint64
 		fill filler
 	}{
-		"tiny blocks":   {8, storeEvery(8, 0)},
-		"small blocks":  {48, storeEvery(8, 0)},
-		"medium blocks": {1000, storeEvery(8, 0)},
-		"sparse pages":  {5000, storeEvery(2048, 0)},
-		"torn pointers": {256, storeEvery(8, 1)},
+		"tiny blocks":    {8, storeEvery(8, 0)},
+		"small blocks":   {48, storeEvery(8, 0)},
+		"torn and small": {48, storeEvery(8, 1)},
+		"medium blocks":  {1000, storeEvery(8, 0)},
+		"sparse pages":   {5000, storeEvery(2048, 0)},
+		"torn pointers":  {256, storeEvery(8, 1)},
 		"plain bytes": {1 << 16, func(m *memory.Memory, block *memory.Object, _ memory.Value) error {
 			return m.Fill(block.Pointer(), 1, block.Size())
 		}},
@@ -85,5 +86,29 @@ func TestWhatIsFreedOrReplacedIsGivenBack(t *testing.T) {
 		}
 		last = block
 		m.Commit()
+	}
+}
+
+func TestANodeOf32BytesTakesAtMost150(t *testing.T) {
+	const nodes = 1<<16 + 1 // just after the table of objects has grown
+	m := memory.New(memory.Config{PointerSize: 8})
+	older := m.Declare(1, 1, memory.Open, nil, nil).Pointer()
+	before := liveHeap()
+	m.Begin()
+	for range nodes {
+		node, err := m.Allocate(memory.Heap, 32, 16, nil)
+		if err == nil {
+			err = storeEvery(8, 0)(m, node, older)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		older = node.Pointer()
+	}
+	if held, charged := (liveHeap()-before)/nodes, m.Used()/nodes; held > 150 || charged > 150 {
+		t.Errorf("the host holds %d bytes for each, and %d are charged", held, charged)
+	}
+	if m.Rollback(); m.Object(older.Tag) != nil {
+		t.Error("a node has outlived the rollback")
 	}
 }

@@ -83,6 +83,12 @@ func (m *Memory) Write(p Value, data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
+	if o := m.packedTarget(p, uint64(len(data))); o != nil {
+		cells, marks := o.cells()
+		clear(marks[p.Bits:][:copy(cells[p.Bits:], data)])
+		m.writes++
+		return nil
+	}
 	o, err := m.locate(p, uint64(len(data)), true)
 	if err != nil {
 		return err
@@ -101,6 +107,13 @@ func (m *Memory) Unset(p Value, n uint64) error { return m.fill(p, 0, unset, n) 
 
 func (m *Memory) fill(p Value, b, state byte, n uint64) error {
 	if n == 0 {
+		return nil
+	}
+	if o := m.packedTarget(p, n); o != nil {
+		data, marks := o.cells()
+		setAll(data[p.Bits:][:n], b)
+		setAll(marks[p.Bits:][:n], state/unset*unsetMark)
+		m.writes++
 		return nil
 	}
 	o, err := m.locate(p, n, true)

@@ -7,7 +7,8 @@
 //
 // Every change after [Memory.Begin] is undone by [Memory.Rollback]. Objects are made of
 // copy-on-write pages, so a large object costs only what is touched, and a rollback or a
-// [Snapshot] costs only what was written.
+// [Snapshot] costs only what was written. A small stack or heap object needs no page at first,
+// and takes about 64 bytes and twice its size.
 //
 // A Memory is not safe for concurrent use.
 package memory

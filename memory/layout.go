@@ -13,12 +13,18 @@ func init() {
 		MemoryObjects: unsafe.Offsetof(Memory{}.objects),
 		MemoryEpoch:   unsafe.Offsetof(Memory{}.epoch),
 
-		ObjectTag:      unsafe.Offsetof(Object{}.tag),
-		ObjectSize:     unsafe.Offsetof(Object{}.size),
-		ObjectLive:     unsafe.Offsetof(Object{}.live),
-		ObjectReadable: unsafe.Offsetof(Object{}.readable),
+		ObjectTag:    unsafe.Offsetof(Object{}.tag),
+		ObjectBorn:   unsafe.Offsetof(Object{}.born),
+		ObjectLive:   unsafe.Offsetof(Object{}.live),
+		ObjectPaging: unsafe.Offsetof(Object{}.paging),
 
-		UsualPage: unsafe.Offsetof(smallObject{}.inlinePage),
+		PackedCapacity: unsafe.Offsetof(Object{}.capacity),
+		PackedUsable:   unsafe.Offsetof(Object{}.usable),
+		PackedData:     unsafe.Sizeof(Object{}),
+
+		PagingSize:     unsafe.Offsetof(paging{}.size),
+		PagingReadable: unsafe.Offsetof(paging{}.readable),
+
 		UsualData: unsafe.Offsetof(inlinePage{}.buffer),
 
 		PageData:   unsafe.Offsetof(page{}.data),

@@ -32,21 +32,36 @@ type pair struct {
 
 const objectSize = 4096 + 40 // so that accesses straddle a page
 
+// smallSizes are those of objects that can do without a page.
+var smallSizes = []uint64{32, 37, 128}
+
 func newPair(t *rapid.T) *pair {
-	p := &pair{config: memory.Config{PointerSize: rapid.SampledFrom([]uint64{2, 4, 8}).Draw(t, "pointer"), BigEndian: rapid.Bool().Draw(t, "big")}}
+	p := &pair{config: memory.Config{PointerSize: rapid.SampledFrom([]uint64{8, 8, 8, 4, 2}).Draw(t, "pointer"), BigEndian: rapid.IntRange(0, 3).Draw(t, "order") == 2}}
 	p.m = memory.New(p.config)
 	heap, _ := p.m.Allocate(memory.Heap, objectSize, 16, nil)
 	p.objects = []*memory.Object{p.m.Declare(objectSize, 16, memory.Open, nil, nil), heap}
+	for _, size := range smallSizes {
+		o, _ := p.m.Allocate(memory.Heap, size, 8, nil)
+		p.objects = append(p.objects, o)
+	}
 	p.now = []reference{
 		slices.Repeat(reference{{Size: 1}}, objectSize),
 		slices.Repeat(reference{{Of: memory.Undef(), Size: 1}}, objectSize),
 	}
+	for _, size := range smallSizes {
+		p.now = append(p.now, slices.Repeat(reference{{Of: memory.Undef(), Size: 1}}, int(size)))
+	}
 	return p
 }
 
-// place draws size bytes near the page boundary.
+// place draws size bytes near an object's end, where a large one has a page boundary.
 func (p *pair) place(t *rapid.T, size uint64) (memory.Value, reference) {
-	i, offset := rapid.IntRange(0, 1).Draw(t, "object"), rapid.Uint64Range(4096-24, objectSize-size).Draw(t, "offset")
+	i := len(p.objects) - 1 - rapid.IntRange(0, len(p.objects)-1).Draw(t, "object")
+	end := p.objects[i].Size()
+	offset := rapid.Uint64Range(end-min(end, 64), end-size).Draw(t, "offset")
+	if rapid.Bool().Draw(t, "aligned") {
+		offset &^= 7
+	}
 	return p.objects[i].Pointer().Add(offset), p.now[i][offset : offset+size]
 }
 
@@ -66,11 +81,13 @@ func must(t *rapid.T, err error) {
 func (p *pair) store(t *rapid.T) {
 	size := rapid.Uint64Range(1, 8).Draw(t, "size")
 	v := memory.Bits(rapid.Uint64().Draw(t, "bits") >> (64 - 8*size))
-	switch kind := rapid.IntRange(0, 4).Draw(t, "kind"); kind {
+	switch kind := rapid.IntRange(0, 5).Draw(t, "kind"); kind {
 	case 0, 1:
 		size, v = p.config.PointerSize, p.objects[kind].Pointer().Add(v.Bits&0xfff)
 	case 2:
 		v = memory.Value{Tag: memory.NewTag(memory.Runtime, v.Bits&3)}
+	case 3:
+		v = memory.PartlyDefined(v.Bits, 0xffff_0f00_ff7f_00ff>>(v.Bits%4*8)&(1<<(8*size)-1))
 	}
 	at, want := p.place(t, size)
 	must(t, p.m.Store(at, size, v))
@@ -106,7 +123,11 @@ func (p *pair) actions() map[string]func(*rapid.T) {
 		},
 		"begin": func(*rapid.T) {
 			p.m.Begin()
-			p.saved = append(p.saved, []reference{slices.Clone(p.now[0]), slices.Clone(p.now[1])})
+			var saved []reference
+			for _, r := range p.now {
+				saved = append(saved, slices.Clone(r))
+			}
+			p.saved = append(p.saved, saved)
 		},
 		"end": func(t *rapid.T) {
 			last := len(p.saved) - 1
@@ -127,7 +148,7 @@ func (p *pair) actions() map[string]func(*rapid.T) {
 
 func (p *pair) compare(t *rapid.T) {
 	for i, o := range p.objects {
-		for offset := uint64(4096 - 32); offset < objectSize; offset++ {
+		for offset := o.Size() - min(o.Size(), 72); offset < o.Size(); offset++ {
 			got, err := p.m.Load(o.Pointer().Add(offset), 1)
 			if must(t, err); got != p.m.Join(p.now[i][offset:offset+1]) {
 				t.Fatalf("byte %d of object %d is %+v, want %+v", offset, i, got, p.now[i][offset])

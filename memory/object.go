@@ -1,9 +1,6 @@
 package memory
 
-import (
-	"errors"
-	"slices"
-)
+import "errors"
 
 // The ways in which an access can fail. The first five are undefined behaviour.
 var (
@@ -43,45 +40,62 @@ type Object struct {
 	// Owner is the creator's note of what the object is.
 	Owner any
 
+	tag  Tag
+	born uint64 // the epoch of creation; changes within it need no journal
+	*paging
+
+	access  Access
+	live    bool
+	changed bool
+
+	// For an object that started in the packed form; see packed.go.
+	capacity   uint8
+	packedSize uint8
+	usable     uint8 // its size while it is packed and live, and otherwise 0
+	alignShift uint8
+}
+
+// paging is what an object has unless it is packed.
+type paging struct {
 	size, align uint64
-	born        uint64 // the epoch of creation; changes within it need no journal
-	access      Access
-	live        bool
-	changed     bool
 	forgotten   bool                // its uninitialized bytes hold what only run time knows
 	fill        func(*Object) error // supplies the first contents of a static object
 	pages       []*page
-
-	// What a load reads comes last, next to the page of a small object.
-	tag      Tag
-	readable []*page // pages, or nil if a load must take the slow path
-	onePage  [1]*page
+	readable    []*page // pages, or nil if a load must take the slow path
+	onePage     [1]*page
 }
 
-// A smallObject is allocated together with its page. Following a pointer to it then touches
-// three adjacent cache lines and not seven scattered ones.
-type smallObject struct {
-	Object
-	inlinePage
-}
-
-func newObject(size uint64) *Object {
+// newPaging allocates a small object's page with it, so that the two share cache lines.
+func newPaging(size uint64) *paging {
 	if size > smallPage {
-		return new(Object)
+		return new(paging)
 	}
-	both := new(smallObject)
+	both := new(struct {
+		paging
+		inlinePage
+	})
 	both.onePage[0] = both.init(size)
-	return &both.Object
+	return &both.paging
 }
 
 // Pointer returns the address of o's first byte.
 func (o *Object) Pointer() Value { return Value{Tag: o.tag} }
 
 // Size returns o's length in bytes.
-func (o *Object) Size() uint64 { return o.size }
+func (o *Object) Size() uint64 {
+	if o.isPacked() {
+		return uint64(o.packedSize)
+	}
+	return o.size
+}
 
 // Align returns the alignment that o's address is sure to have.
-func (o *Object) Align() uint64 { return o.align }
+func (o *Object) Align() uint64 {
+	if o.isPacked() {
+		return 1 << o.alignShift
+	}
+	return o.align
+}
 
 // Region returns where o lives.
 func (o *Object) Region() Region { return o.tag.Region() }
@@ -104,7 +118,8 @@ type Memory struct {
 
 	firstWrite  func(*Object)
 	unknownLoad func(o *Object, offset, size uint64)
-	free        []*Object
+	free        [len(capacities)][]*Object // by class
+	newborn     *slotRun
 	vacant      []Tag     // for slots whose freed object was given back to the host
 	buried      []*Object // freed, but older than a checkpoint
 	changed     []*Object
@@ -117,6 +132,7 @@ type Memory struct {
 	zeroed      *page
 	unset       *page
 	spare       *page
+	copied      *Object // see pagedCopy
 }
 
 // Config describes the target and the budget.
@@ -129,7 +145,7 @@ type Config struct {
 // New returns an empty memory.
 func New(config Config) *Memory {
 	m := &Memory{
-		objects:   []*Object{{tag: ^Tag(0)}}, // so that plain bits name no object
+		objects:   []*Object{{tag: ^Tag(0), paging: new(paging)}}, // so that plain bits name no object
 		epoch:     1,
 		wordSize:  1,
 		bigEndian: config.BigEndian,
@@ -154,14 +170,20 @@ func (m *Memory) Declare(size, align uint64, access Access, owner any, fill func
 	if fill == nil {
 		fill = func(*Object) error { return nil }
 	}
-	o := &Object{Owner: owner, size: size, align: align, access: access, live: true, fill: fill}
+	o := &Object{Owner: owner, access: access, live: true, paging: &paging{size: size, align: align, fill: fill}}
 	o.tag = Tag(len(m.objects))<<slotShift | Tag(Pointer)
 	m.objects = append(m.objects, o)
 	return o
 }
 
-// prepare gives a static object its first contents, outside the journal.
+// prepare gives o its pages. For a static object that means its first contents, outside the journal.
 func (m *Memory) prepare(o *Object) error {
+	if o.isPacked() {
+		if err := m.need(unpackedCost(o.Size())); err != nil {
+			return err
+		}
+		m.unpack(o)
+	}
 	if o.fill == nil {
 		return nil
 	}
@@ -183,141 +205,25 @@ func (m *Memory) prepare(o *Object) error {
 	return err
 }
 
-// Allocate creates a stack or heap object whose bytes are uninitialized.
-func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object, error) {
-	cost := emptyCost(size)
-	if err := m.need(objectCost + cost); err != nil {
-		return nil, err
-	}
-	m.used += cost
-	o := m.takeSlot(size)
-	o.tag = o.tag&^(3<<regionShift) | Tag(region)<<regionShift
-	o.Owner, o.size, o.align, o.access = owner, size, align, Open
-	o.live, o.changed = true, true
-	m.writes++
-	if size > pageSize {
-		o.setBlank(m.unset)
-		o.readable = o.pages
-		m.effort += objectEffort + pageCount(size)
-		return o, nil
-	}
-	o.onePage[0] = m.reuse(o.onePage[0], size)
-	o.onePage[0].epoch, o.pages, o.readable = m.epoch, o.onePage[:], o.onePage[:]
-	return o, nil
-}
-
-// emptyCost returns what a new stack or heap object takes besides [objectCost].
-func emptyCost(size uint64) uint64 {
-	switch {
-	case size <= smallPage:
-		return 0
-	case size <= pageSize:
-		return pageCost(size)
-	}
-	return pageHeader + pageCount(size)*pointerCost
-}
-
-func (m *Memory) takeSlot(size uint64) *Object {
-	var o *Object
-	if last := len(m.free) - 1; last >= 0 {
-		o, m.free = m.free[last], m.free[:last]
-	} else {
-		o = newObject(size)
-		m.place(o)
-	}
-	if o.born != m.epoch {
-		o.born = m.epoch
-		m.OnRollback(func() { m.recycle(o) })
-	}
-	return o
-}
-
-// place gives a new object a slot.
-func (m *Memory) place(o *Object) {
-	m.allocated++
-	m.effort += objectEffort
-	if last := len(m.vacant) - 1; last >= 0 {
-		o.tag, m.vacant = m.vacant[last], m.vacant[:last]
-		m.objects[o.tag.slot()] = o
-		return
-	}
-	o.tag = Tag(len(m.objects))<<slotShift | Tag(Pointer)
-	m.objects = append(m.objects, o)
-}
-
-// Free ends the lifetime of a stack or heap object.
-func (m *Memory) Free(o *Object) {
-	m.writes++
-	if o.born == m.epoch || len(m.checkpoints) == 0 {
-		m.refund(o.contentsCost())
-		m.recycle(o)
-		return
-	}
-	// A rollback may bring it back, so it is kept until the last checkpoint closes.
-	cost := o.contentsCost()
-	m.refund(cost)
-	m.Hold(cost)
-	m.buried = append(m.buried, o)
-	o.live, o.readable = false, nil
-	m.OnRollback(func() {
-		o.live, m.buried = true, m.buried[:len(m.buried)-1]
-		o.refresh()
-	})
-}
-
-// recycle makes every pointer to o stale and offers its slot for reuse.
-func (m *Memory) recycle(o *Object) {
-	if !o.live {
-		return
-	}
-	if len(o.pages) != 1 || o.pages[0].epoch != m.epoch {
-		o.onePage[0] = nil // a snapshot or the journal may hold the page
-	} else if len(m.free) >= maxIdle && cap(o.pages[0].data) > 2*smallPage {
-		o.onePage[0] = nil // the budget no longer counts it
-	}
-	o.live, o.readable, o.pages, o.Owner = false, nil, nil, nil
-	if o.tag.generation() < lastGeneration {
-		o.tag += 1 << generationShift
-		m.free = append(m.free, o)
-	}
-}
-
-// maxIdle is how many freed objects are worth keeping whole for reuse.
-const maxIdle = 256
-
-// shed gives freed objects back to the host. Between checkpoints that would gain nothing, since
-// the journal holds them.
-func (m *Memory) shed() {
-	excess := len(m.free) - maxIdle
-	if excess <= 0 {
-		return
-	}
-	for _, o := range m.free[:excess] {
-		m.vacant = append(m.vacant, o.tag)
-		m.vacate(o)
-		o.tag = m.objects[0].tag // machine code may still guess this object for the slot's next one
-	}
-	m.free = slices.Delete(m.free, 0, excess)
-}
-
-// vacate empties a dead object's slot.
-func (m *Memory) vacate(o *Object) {
-	m.objects[o.tag.slot()] = m.objects[0]
-	m.allocated--
-}
-
 // Object returns the live object that a tag names, or nil.
 func (m *Memory) Object(t Tag) *Object {
-	if t.Kind() == Pointer && t.slot() < uint64(len(m.objects)) {
-		if o := m.objects[t.slot()]; o.tag == t && o.live {
-			return o
-		}
+	if o := m.slotOf(t); o != nil && o.live {
+		return o
+	}
+	return nil
+}
+
+// slotOf is [Memory.Object], but the object may be dead.
+func (m *Memory) slotOf(t Tag) *Object {
+	if objects := m.objects; t.slot() < uint64(len(objects)) && objects[t.slot()].tag == t {
+		return objects[t.slot()]
 	}
 	return nil
 }
 
 // SetAccess changes what may be done with o.
 func (m *Memory) SetAccess(o *Object, access Access) {
+	m.unpack(o)
 	old := o.access
 	o.access = access
 	o.disown()
@@ -330,7 +236,14 @@ func (m *Memory) SetAccess(o *Object, access Access) {
 	}
 }
 
+// refresh opens or closes the fast paths to o, after a change to what may be done with it.
 func (o *Object) refresh() {
+	if o.isPacked() {
+		if o.usable = 0; o.live {
+			o.usable = o.packedSize
+		}
+		return
+	}
 	o.readable = nil
 	if o.live && o.fill == nil && o.access != Shared {
 		o.readable = o.pages

@@ -159,9 +159,11 @@ func (o *Object) disown() {
 	}
 }
 
-// contentsCost returns what a stack or heap object takes besides [objectCost].
-func (o *Object) contentsCost() uint64 {
-	cost := emptyCost(o.size)
+// contentsCost returns what a stack or heap object takes besides what [budget.allocated] counts.
+func (o *Object) contentsCost() (cost uint64) {
+	if o.capacity == 0 {
+		cost = emptyCost(o.size)
+	}
 	for _, p := range o.pages {
 		if cost += p.tableCost(); o.size > pageSize && !p.blank {
 			cost += pageCost(uint64(len(p.data)))
@@ -270,20 +272,20 @@ func (p *page) trySetTag(word uint64, tag Tag) bool {
 
 func (m *Memory) setTag(p *page, word uint64, tag Tag) {
 	if !p.trySetTag(word, tag) {
-		m.spreadTag(p)
+		words, before := len(p.data)>>m.wordShift, p.tableCost()
+		p.spreadTag(words)
 		p.tags[word] = tag
+		m.used += p.tableCost() - before
+		m.effort += uint64(words)
 	}
 }
 
 // spreadTag gives each word of p a tag of its own.
-func (m *Memory) spreadTag(p *page) {
-	words, before := len(p.data)>>m.wordShift, p.tableCost()
+func (p *page) spreadTag(words int) {
 	p.tags = slices.Grow(p.tags, words)[:words]
 	for i := range p.tags {
 		p.tags[i] = p.tag
 	}
-	m.used += p.tableCost() - before
-	m.effort += uint64(words)
 }
 
 func (m *Memory) setWord(p *page, start uint64, v Value) {

@@ -8,6 +8,7 @@ import (
 // Forget says that o may hold anything: from now on a load of bytes that have not been stored since
 // fails with [ErrShared]. It is for the function that fills a declared object.
 func (m *Memory) Forget(o *Object) {
+	m.unpack(o)
 	o.forgotten = true
 	o.setBlank(m.unset)
 }
@@ -36,6 +37,7 @@ func (o *Object) unreadable() byte {
 
 // Restore gives o the contents of one of its snapshots.
 func (m *Memory) Restore(o *Object, s *Snapshot) {
+	m.unpack(o)
 	old := slices.Clone(o.pages)
 	copy(o.pages, s.pages)
 	m.OnRollback(func() { copy(o.pages, old) })

@@ -26,7 +26,7 @@ const (
 )
 
 const (
-	kindBits = 3
+	kindBits = memlayout.KindBits
 
 	// A pointer's tag is its kind, region, generation and slot, from the low bits up.
 	regionShift     = memlayout.RegionShift

@@ -26,6 +26,7 @@ const bytesPerStep = 16
 // The prices in effort.
 const (
 	generalEffort  = regcode.GeneralEffort
+	quickEffort    = 8 // a call that [Model.Quick] does
 	allocateEffort = 12
 	copyEffort     = 10
 	variadicEffort = 25 // for each such argument

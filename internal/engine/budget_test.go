@@ -214,7 +214,7 @@ func TestSmallBlocksCountInFull(t *testing.T) {
 	const limit = 1 << 20
 	m := loopMachine(t, "", "%p = call ptr @malloc(i64 8); store ptr @a, ptr %p", engine.Config{MaxMemory: limit})
 	err := runTurns(t.Context(), m, endless)
-	if blocks := turnsRun(t, m); reasonOf(err) != engine.MemoryLimit || blocks > limit/350 || blocks < limit/500 {
+	if blocks := turnsRun(t, m); reasonOf(err) != engine.MemoryLimit || blocks > limit/90 || blocks < limit/100 {
 		t.Errorf("stopped after %d blocks: %v", blocks, err)
 	}
 }

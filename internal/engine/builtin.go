@@ -16,9 +16,8 @@ func (m *Machine) builtin(f *Frame, in *ir.Inst, kind regcode.Builtin) error {
 	case regcode.LifetimeStart:
 		if f.IsVariable(in.Args[last]) {
 			f.Operand(in, last)[0] = memory.Undef()
-		} else if o := m.Memory.Object(operand.Tag); o != nil && o.Region() == memory.Stack && operand.Bits == 0 {
-			_ = m.Memory.Unset(operand, o.Size()) // an object that run time has seen just keeps its bytes
-			m.Fuel -= int64(min(o.Size(), 4096+o.Size()>>9) / (4 * bytesPerStep))
+		} else {
+			m.startLifetime(operand)
 		}
 	case regcode.InvariantStart:
 		m.noteInvariant(f, in, operand)
@@ -51,4 +50,13 @@ func (m *Machine) noteInvariant(f *Frame, in *ir.Inst, p Value) {
 		m.invariants = append(m.invariants, o)
 		m.Memory.OnRollback(func() { m.invariants = m.invariants[:len(m.invariants)-1] })
 	}
+}
+
+// startLifetime makes a stack object uninitialized.
+func (m *core) startLifetime(p Value) {
+	if o := m.Memory.Object(p.Tag); o != nil && o.Region() == memory.Stack && p.Bits == 0 {
+		_ = m.Memory.Unset(p, o.Size()) // an object that run time has seen just keeps its bytes
+		m.Fuel -= int64(min(o.Size(), 4096+o.Size()>>9) / (4 * bytesPerStep))
+	}
+	m.Exert(quickEffort + m.Memory.TakeEffort())
 }

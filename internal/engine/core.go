@@ -25,6 +25,8 @@ type core struct {
 	observer        Observer // nil if there is none
 	allocasInMemory bool
 
+	signatures map[string]runstate.Signature
+
 	env           Environment
 	alwaysFlushes bool // the module itself says that subnormals may be flushed
 }

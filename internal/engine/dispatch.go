@@ -355,21 +355,24 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 				o, regs = next, calleeRegs
 				continue
 			}
+			if m.tryQuick(o, regs) {
+				o = o.plus(regcode.OpSize)
+				continue
+			}
 		case regcode.Shortcut:
 			if m.tryShortcut(o, regs) {
 				o = o.plus(regcode.OpSize)
 				continue
 			}
-		case regcode.Copy:
-			if m.tryCopy(o, *a, *b, *o.Dst.In(regs)) {
-				o = o.plus(regcode.OpSize)
-				continue
-			}
 		case regcode.Return:
-			if next, callerRegs := m.tryReturn(*a); next != nil {
+			if next, callerRegs := m.tryReturn(o, regs); next != nil {
 				o, regs = next, callerRegs
 				continue
 			}
+		}
+		if (a.Tag|b.Tag)&kindMask == memlayout.UndefinedKind && o.tryUndefined(regs) {
+			o = o.plus(regcode.OpSize)
+			continue
 		}
 		stopAt(m.Top(), o)
 		return false
@@ -414,68 +417,4 @@ func resume(f *Frame) (*op, unsafe.Pointer) {
 
 func stopAt(f *Frame, o *op) {
 	f.PC = int32((uintptr(unsafe.Pointer(o)) - uintptr(unsafe.Pointer(unsafe.SliceData(f.Fn.Code)))) / uintptr(regcode.OpSize))
-}
-
-// tryCall enters the function that the site called last time, and returns its first op and its registers.
-func (m *core) tryCall(o *op, target Value) (*op, unsafe.Pointer) {
-	caller := m.Top()
-	site, link := &caller.Fn.Sites[o.T], &caller.Fn.Links[o.T]
-	fn := link.Fn
-	if !link.Direct || target != link.Target || m.Events+1 == m.StopAt || m.Fuel < 0 ||
-		fn.Active == len(fn.Pool) || len(m.Calls) >= min(cap(m.Calls), m.MaxDepth) {
-		return nil, nil
-	}
-	stopAt(caller, o)
-	from, to := unsafe.Pointer(unsafe.SliceData(caller.Regs)), unsafe.Pointer(unsafe.SliceData(fn.Pool[fn.Active]))
-	for i, slot := range site.Args {
-		*regcode.RegisterAt(int32(i)).In(to) = *regcode.RegisterAt(slot).In(from)
-	}
-	m.Events++
-	m.Activate(fn)
-	return (*op)(unsafe.SliceData(fn.Code)), to
-}
-
-// tryShortcut computes an intrinsic without calling its model.
-func (m *core) tryShortcut(o *op, regs unsafe.Pointer) bool {
-	site := &m.Top().Fn.Sites[o.T]
-	var args [3]uint64
-	tags := m.FloatGate
-	for i, slot := range site.Args {
-		arg := regcode.RegisterAt(slot).In(regs)
-		args[i], tags = arg.Bits, tags|arg.Tag
-	}
-	first, second, ok := site.Shortcut(args[0], args[1], args[2])
-	if !ok || tags != 0 || m.Events+1 == m.StopAt {
-		return false
-	}
-	m.Events++
-	if o.setBits(regs, first); o.Size > 1 {
-		*(o.Dst + regcode.RegisterAt(1)).In(regs) = Value{Bits: second}
-	}
-	return true
-}
-
-// tryCopy does llvm.memcpy between two objects without calling its model, once the site has done so.
-// Unoptimized C++ copies every iterator and small struct with it.
-func (m *core) tryCopy(o *op, dst, src, n Value) bool {
-	if m.Top().Fn.Links[o.T].Global == nil || n.Tag != 0 || dst.Tag == src.Tag || m.Events+1 == m.StopAt ||
-		m.Memory.Copy(dst, src, n.Bits) != nil {
-		return false
-	}
-	if m.Events++; m.Floor == 0 {
-		m.RootCall = m.Events
-	}
-	m.Fuel -= int64(n.Bits / bytesPerStep)
-	m.Exert(copyEffort + m.Memory.TakeEffort())
-	return true
-}
-
-// tryReturn hands a result of at most one word to the caller, and returns its next op and its registers.
-func (m *core) tryReturn(result Value) (*op, unsafe.Pointer) {
-	if m.Top().Watch || len(m.Calls) == m.Floor+1 {
-		return nil, nil
-	}
-	m.Pop()
-	call, regs := resume(m.Top())
-	return call.set(regs, result), regs
 }

@@ -2,9 +2,11 @@ package engine
 
 import (
 	"math"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
+	"github.com/globalopt/globalopt/internal/memlayout"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -48,11 +50,14 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 		return Stop{f.PC, f.Regs, m.Fuel, m.Events}
 	}
 	if f.Fn.Entry == 0 {
+		f.Fn.SawPages = slices.Repeat([]bool{fuel%2 == 0}, len(f.Fn.Code)) // either hint must do
 		if err := m.Translate(f.Fn); err != nil {
 			panic(err)
 		}
 	}
-	for m.tier.Run(&m.State); m.isLeftOut(f) && dispatch[oneOp](m); {
+	helped := false // and then it goes on to where machine code can start
+	for m.tier.Run(&m.State); (f.Fn.Offsets[f.PC] < 0 && helped || m.isLeftOut(f)) && dispatch[oneOp](m); {
+		helped = f.Fn.Offsets[f.PC] < 0
 		m.tier.Run(&m.State)
 	}
 	return Stop{f.PC, f.Regs, m.Fuel, m.Events}
@@ -60,12 +65,29 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 
 func (m *Machine) isLeftOut(f *Frame) bool {
 	o, regs := resume(f)
-	if o.Code == regcode.Equal || o.Code == regcode.BranchEqual {
-		a, b := o.A.In(regs).Tag, o.B.In(regs).Tag
-		return a != b && a.Kind() == memory.Pointer && b.Kind() == memory.Pointer &&
-			a.Region() == memory.Static && b.Region() == memory.Static && m.Apart != [2]memory.Tag{a, b}
+	a, b := *o.A.In(regs), *o.B.In(regs)
+	switch o.Code {
+	case regcode.Equal, regcode.BranchEqual:
+		return a.Tag != b.Tag && a.Kind() == memory.Pointer && b.Kind() == memory.Pointer &&
+			a.Tag.Region() == memory.Static && b.Tag.Region() == memory.Static && m.Apart != [2]memory.Tag{a.Tag, b.Tag}
+	case regcode.Shl, regcode.LShr:
+		return a.Kind() == memory.Undefined
+	case regcode.LoadIndex, regcode.StoreIndex:
+		return m.isAccessLeftOut(o, Value{Bits: o.address(&a, &b), Tag: a.Tag}, *o.Dst.In(regs))
+	case regcode.Load, regcode.Store:
+		return m.isAccessLeftOut(o, a.Add(uint64(o.T)), *o.Dst.In(regs))
 	}
-	return regcode.Load <= o.Code && o.Code <= regcode.StoreIndex && o.Size&(o.Size-1) != 0
+	return false
+}
+
+// isAccessLeftOut covers odd sizes, unaligned bytes of a small object, and undefined ones of any.
+func (m *Machine) isAccessLeftOut(o *op, p, v Value) bool {
+	size := uint64(o.Size)
+	if o.Code == regcode.Load || o.Code == regcode.LoadIndex {
+		v, _ = m.Memory.TryLoad(p.Tag, p.Bits, size)
+	}
+	object := m.Memory.Object(p.Tag)
+	return size&(size-1) != 0 || v.Kind() == memory.Undefined || object != nil && object.Size() <= memlayout.MaxPacked && p.Bits%size != 0
 }
 
 // StepGenerally runs the present instruction on the general path.

@@ -39,6 +39,7 @@ func (m *Machine) push(fn *runstate.Function) (*Frame, error) {
 		fn.Pool = append(fn.Pool, slices.Clone(fn.Template))
 	}
 	m.Calls = slices.Grow(m.Calls, 1)
+	m.Calls = m.Calls[:len(m.Calls):min(cap(m.Calls), m.MaxDepth)] // so that a fast call checks only one limit
 	m.Activate(fn)
 	return m.Top(), nil
 }

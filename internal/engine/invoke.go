@@ -70,11 +70,12 @@ func (m *Machine) refuseCall(s *symbol) error {
 
 // call is the general path of call and invoke.
 func (m *Machine) call(f *Frame, in *ir.Inst) error {
-	m.Events++
-	if m.Events == m.StopAt {
-		return ErrBreak
-	}
 	site := siteOf(f, in)
+	if site.Builtin != regcode.LifetimeStart { // which is no event, since its op may be a plain move
+		if m.Events++; m.Events == m.StopAt {
+			return ErrBreak
+		}
+	}
 	if site.Builtin != regcode.NotBuiltin {
 		return m.builtin(f, in, site.Builtin)
 	}
@@ -114,10 +115,36 @@ func (m *Machine) link(site callSite, in *ir.Inst, target Value) error {
 	} else if model := m.ModelOf(s.global, in); model == nil || model.Eval == nil {
 		return m.refuseCall(s)
 	}
-	site.Target, site.Global, site.Fn = target, s.global, fn
-	site.Direct = fn != nil && !fn.CopiesArgs && !fn.Global.Content.Variadic && in.Flags&ir.MustTail == 0 &&
-		len(site.Args) == fn.ParamWords && m.observer == nil
+	*site.Link = runstate.Link{Target: target, Global: s.global, Fn: fn}
+	switch _, isNamed := in.Callee().(*ir.Global); {
+	case m.observer != nil:
+	case fn == nil:
+		if m.suitsQuick(site.Types, in.Typ) {
+			site.Quick = quickOf(m, s)
+		}
+	case !fn.CopiesArgs && !fn.Global.Content.Variadic && in.Flags&ir.MustTail == 0 && len(site.Args) == fn.ParamWords:
+		// A function has one place among the callees, so an ifunc that leads to it gets none.
+		if site.Direct = true; !isNamed && m.GlobalAt(target) == s.global {
+			site.Signature = m.signatureOf(fn.Global.Content)
+			m.AddCallee(fn, target.Tag, site.Signature)
+		}
+	}
 	return nil
+}
+
+// signatureOf numbers a function type by all that [core.checkSignature] looks at.
+func (m *core) signatureOf(t *ir.Type) runstate.Signature {
+	var key []byte
+	for _, part := range append([]*ir.Type{t.Elem}, t.Fields...) {
+		for _, w := range m.Shape(part).Words {
+			key = append(key, byte(w.Bits), byte(bit(w.Scalar.Kind == ir.FloatKind)))
+		}
+		key = append(key, 0xff)
+	}
+	if m.signatures[string(key)] == 0 {
+		m.signatures[string(key)] = runstate.Signature(len(m.signatures) + 1)
+	}
+	return m.signatures[string(key)]
 }
 
 // checkSignature accepts a mismatched call only if each word arrives where the callee looks for it.
@@ -297,6 +324,15 @@ func (m *Machine) invokeModel(s *symbol, args []Value) ([]Value, error) {
 	}
 	if len(args) < needed {
 		return nil, Refuse(Unsupported, "@%s is called with too few arguments", s.global.Name)
+	}
+	if quick := quickOf(m, s); quick != nil && m.suitsQuick(t.Fields, t.Elem) && t.Elem.Kind != ir.VoidKind {
+		var words [maxQuickArgs]Value
+		copy(words[:], args[:needed])
+		if result, ok := quick(words[0], words[1], words[2], words[3]); ok {
+			result.Bits &= lowBits(m.Layout.Bits(t.Elem))
+			m.Results = append(m.Results[:0], result)
+			return m.Results, nil
+		}
 	}
 	return m.runModel(s, nil, t.Fields, args, m.WordCount(t.Elem))
 }

@@ -102,6 +102,8 @@ func NewMachine(module *ir.Module, config Config) *Machine {
 	m.originIDs, m.intTypes = map[*ir.Inst]uint64{}, map[int]*ir.Type{}
 	m.symbols, m.foreign = ir.NewTable[*symbol](module), map[string]*ir.Global{}
 	m.labels, m.private = map[Label]*memory.Object{}, map[string]*memory.Object{}
+	m.signatures = map[string]runstate.Signature{}
+	m.maxObject = lowBits(l.PointerBits(0)) >> 1
 	m.fillFromModel = m.initializeModel
 	m.SetBudget(DefaultMaxSteps)
 	if config.Trace != nil {

@@ -13,6 +13,9 @@ type Model struct {
 	// did not store stays at run time.
 	Eval func(*Call)
 
+	// Quick, if not nil, does the usual cases of Eval several times as fast.
+	Quick Quick
+
 	// Replaces makes the model of a defined function win over its body.
 	Replaces bool
 

@@ -182,6 +182,11 @@ func newPlayground(t *testing.T, m *engine.Machine) (p playground) {
 	if err := m.Memory.Pin(p.objects[4].Pointer().Add(11), 2); err != nil {
 		t.Fatal(err)
 	}
+	small, err := m.Memory.Allocate(memory.Heap, 27, 8, nil) // too young to need a journal
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.objects = append(p.objects, small)
 	return p
 }
 
@@ -200,6 +205,9 @@ func (p playground) argument(random *rand.Rand, typ string, pointerBits int) eng
 		return memory.Undef()
 	case odd == 1:
 		return engine.Value{Tag: memory.NewTag(memory.Runtime, 1)}
+	case odd == 2 && typ[0] == 'i':
+		_, _ = fmt.Sscanf(typ, "i%d", &width)
+		return memory.PartlyDefined(edgeBits(random, width), edgeBits(random, width))
 	case odd == 2 && typ == "ptr":
 		return []engine.Value{p.stale, p.dead}[random.IntN(2)]
 	case odd > 4 && typ == "ptr", odd < 6 && typ == fmt.Sprint("i", pointerBits):

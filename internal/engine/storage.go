@@ -16,18 +16,26 @@ type storage struct {
 	private map[string]*memory.Object // see [Call.Private]
 	errno   *memory.Object
 
+	maxObject uint64 // half the address space
+
 	// fillFromModel stores the first contents of a library's variable.
 	fillFromModel func(*symbol, *memory.Object) error
 }
 
 func (m *storage) allocate(region memory.Region, size, align uint64, owner any) (*memory.Object, error) {
-	if size > lowBits(m.Layout.PointerBits(0))>>1 {
+	if size > m.maxObject {
 		return nil, Refuse(MemoryLimit, "an object of %d bytes", size)
 	}
 	o, err := m.Memory.Allocate(region, size, align, owner)
+	if m.chargeAllocation(size); err != nil {
+		return nil, m.explain(err, Value{})
+	}
+	return o, nil
+}
+
+func (m *core) chargeAllocation(size uint64) {
 	m.Fuel -= int64(min(size, 4096+size>>9) / (4 * bytesPerStep))
 	m.Exert(allocateEffort + m.Memory.TakeEffort())
-	return o, m.explain(err, Value{})
 }
 
 // alloca makes an object that lives as long as the top frame.

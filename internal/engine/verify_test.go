@@ -13,7 +13,6 @@ import (
 // everyKind has an op of each kind that the verifier tells apart.
 const everyKind = `
 declare i64 @llvm.umin.i64(i64, i64)
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 define i64 @f(i64 %a, ptr %p) {
 entry:
   %w = zext i64 %a to i128
@@ -23,7 +22,6 @@ entry:
   %chosen = select i1 %odd, i64 %a, i64 5
   %least = call i64 @llvm.umin.i64(i64 %a, i64 7)
   %again = call i64 @f(i64 %a, ptr %p)
-  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 8, i1 false)
   %old = load i64, ptr %p
   store i64 %a, ptr %p
   switch i64 %a, label %loop [ i64 1, label %end ]
@@ -59,7 +57,8 @@ func TestCorruptRegisterCodeIsNotTranslated(t *testing.T) {
 		{regcode.Select, func(_ *function, o *op) { o.F = -16 }, "outside the frame"},
 		{regcode.Load, func(_ *function, o *op) { o.Size = 16 }, "more than a word"},
 		{regcode.Store, func(fn *function, o *op) { o.Dst = past(fn) }, "outside the frame"},
-		{regcode.Copy, func(fn *function, o *op) { o.Dst = past(fn) }, "outside the frame"},
+		{regcode.Call, func(_ *function, o *op) { o.Size = 60 }, "outside the frame"},
+		{regcode.Return, func(_ *function, o *op) { o.Size = 60 }, "outside the frame"},
 		{regcode.Shortcut, func(_ *function, o *op) { o.Size = 3 }, "no shortcut"},
 		{regcode.Call, func(fn *function, o *op) { o.T = int32(len(fn.Sites)) }, "no call site"},
 		{regcode.Call, func(fn *function, o *op) { fn.Sites[o.T].Args[0] = -1 }, "passes a register"},

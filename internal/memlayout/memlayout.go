@@ -2,6 +2,8 @@
 // without making that a part of memory's public API.
 package memlayout
 
+import "unsafe"
+
 const (
 	// PageShift is the logarithm of a page's size.
 	PageShift = 12
@@ -9,6 +11,11 @@ const (
 	SlotShift = 32
 	// RegionShift is where the two bits of its region start. They are clear for a static object.
 	RegionShift = 3
+
+	// MaxPacked is the size of the largest object that can do without pages.
+	MaxPacked = 128
+	// UnsetMark is what such an object keeps for a byte that is not initialized.
+	UnsetMark = 0x80
 )
 
 // The bits of a byte's state. A plain byte has none.
@@ -23,12 +30,17 @@ const (
 type Offsets struct {
 	MemoryObjects, MemoryEpoch uintptr
 
-	ObjectTag, ObjectSize, ObjectLive, ObjectReadable uintptr
+	ObjectTag, ObjectBorn, ObjectLive, ObjectPaging uintptr
+
+	// These are in an object too.
+	PackedCapacity, PackedUsable, PackedData uintptr
+
+	PagingSize, PagingReadable uintptr
 
 	PageData, PageState, PageEpoch, PageStates, PageTag, PageTags uintptr
 
-	// How far a small object's page tends to lie from the object, and a page's data from the page.
-	UsualPage, UsualData uintptr
+	// How far a page's data tends to lie from the page.
+	UsualData uintptr
 }
 
 // Fields is set by package memory when it is initialized, and never changes.
@@ -36,6 +48,13 @@ var Fields Offsets
 
 // The low bits of a value's tag, which hold its kind.
 const (
-	PointerKind = 1 // what they are in a pointer
-	NotAddress  = 6 // those that are clear only in pointers and plain values
+	KindBits      = 3
+	PointerKind   = 1 // what they are in a pointer
+	UndefinedKind = 2 // and in a value with undefined bits, whose mask is the rest of the tag
+	NotAddress    = 6 // those that are clear only in pointers and plain values
 )
+
+// NoObject returns the object in the first slot of a memory. It has no bytes, and no value has its tag.
+func NoObject(memory unsafe.Pointer) unsafe.Pointer {
+	return (*(*[]unsafe.Pointer)(unsafe.Add(memory, Fields.MemoryObjects)))[0]
+}

@@ -25,12 +25,14 @@ func (t comparisons) comparison(o *regcode.Op) {
 func (t comparisons) selection(o *regcode.Op) {
 	c, chosen, other := t.test(o), regcode.Register(o.T), regcode.Register(o.F)
 	t.Move(t0, t.bits(other))
-	t.Move(t2, t.tag(other))
-	t.MoveIf(c, t0, bitsAt(chosen))
+	t.MoveIf(c, t0, t.bits(chosen))
+	tag := t.outOfMemory(t2, t.tag(other))
 	if t.tag(chosen) != t.tag(other) {
-		t.MoveIf(c, t2, tagAt(chosen))
+		t.Move(t2, tag)
+		t.MoveIf(c, t2, t.tag(chosen))
+		tag = t2
 	}
-	t.set(o.Dst, t0, t2)
+	t.set(o.Dst, t0, tag)
 }
 
 // test sets the flags for a comparison, select or branch, and returns the condition that means true.
@@ -58,21 +60,21 @@ func (t comparisons) test(o *regcode.Op) asm.Cond {
 		t.Do(asm.Compare, t0, t.bits(o.B))
 		return asm.Equal
 	}
-	t.Move(t1, t.bits(o.B))
-	if o.X != 0 {
-		t.Do(asm.Xor, t0, imm(o.X))
-		t.Do(asm.Xor, t1, imm(o.X))
+	if o.X == 0 {
+		t.Do(asm.Compare, t0, t.bits(o.B))
+		return asm.Below
 	}
+	t.atTop(o)
 	t.Do(asm.Compare, t0, t1)
-	return asm.Below
+	return asm.Less
 }
 
 // equate is the dispatch loop's equatable or the dispatch loop's areInside, and then the dispatch loop's same, with a's bits in T0.
 func (t comparisons) equate(o *regcode.Op) {
 	b, isConstant := t.constant(o.B)
-	if isConstant && b.Tag == 0 && b.Bits != 0 {
+	if isConstant && b.Tag == 0 && b.Bits != 0 || t.isPlain(o.A) && t.isPlain(o.B) {
 		t.stopUnlessPlain(o.A)
-		t.Do(asm.Compare, t0, imm(b.Bits))
+		t.Do(asm.Compare, t0, t.bits(o.B))
 		return
 	}
 	t.Move(t2, t.tag(o.A))
@@ -94,17 +96,19 @@ func (t comparisons) equate(o *regcode.Op) {
 // stopUnlessInside checks two pointers with different tags, as when a list is walked to its sentinel.
 // It leaves two static objects to the dispatch loop until that has found them apart.
 func (t comparisons) stopUnlessInside(o *regcode.Op) {
-	apart := t.NewLabel()
+	fields, apart := &memlayout.Fields, t.NewLabel()
 	for _, p := range [...]struct {
 		operand regcode.Register
 		tag     asm.Reg
 	}{{o.A, t4}, {o.B, t5}} {
 		t.Move(p.tag, t.tag(p.operand))
 		t.findObject(p.tag)
-		t.Load(1, t1, field(t3, memlayout.Fields.ObjectLive))
+		t.Load(1, t1, field(t3, fields.ObjectLive))
 		t.stopWhen(t1, asm.Equal, imm(0))
-		t.Move(t1, t.bits(p.operand))
-		t.stopWhen(t1, asm.Below.Not(), field(t3, memlayout.Fields.ObjectSize))
+		t.Load(1, t1, field(t3, fields.PackedUsable)) // this or the next is 0
+		t.Move(t3, field(t3, fields.ObjectPaging))
+		t.Do(asm.Or, t1, field(t3, fields.PagingSize))
+		t.stopWhen(t1, asm.Above.Not(), t.bits(p.operand))
 	}
 	t.Move(t1, t4)
 	t.Do(asm.Or, t1, t5)

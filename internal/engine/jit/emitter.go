@@ -2,6 +2,7 @@ package jit
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/engine/arith"
@@ -34,18 +35,20 @@ type emitter struct {
 	target arith.Target
 
 	pc       int32
+	known    knowledge
 	starts   []asm.Label        // of each op
 	exits    []asm.Label        // for each op that has one, the code that stops before it
 	detours  []func()           // emit the unlikely paths, which follow the ops
 	mirrored []regcode.Register // in the order of their mirrors
-	reached  []*memory.Object   // for each access, see [accesses.guessObject]
+	reached  []unsafe.Pointer   // an object for each access; see [accesses.guessObject]
 }
 
-// detour puts an unlikely path of the present op after the ops.
+// detour puts an unlikely path of the present op after the ops. It must write none of the frame's registers.
 func (t *emitter) detour(start asm.Label, emit func()) {
 	pc := t.pc
 	t.detours = append(t.detours, func() {
 		t.pc = pc
+		t.known.clear()
 		t.Bind(start)
 		emit()
 	})
@@ -55,6 +58,12 @@ func (t *emitter) detour(start asm.Label, emit func()) {
 func (t *emitter) stop() {
 	t.savePC()
 	t.Return()
+}
+
+// leave is stop for an op that the code never does, so that it must be able to start at the next.
+func (t *emitter) leave() {
+	t.stop()
+	t.known.clear()
 }
 
 func (t *emitter) savePC() {
@@ -80,13 +89,17 @@ func (t *emitter) stopUnlessClear(r asm.Reg, mask asm.Operand) {
 	t.stopIf(asm.NotEqual)
 }
 
+// stopUnlessPlain must be on every path through the op, since what it checks is known from then on.
 func (t *emitter) stopUnlessPlain(registers ...regcode.Register) {
 	for _, r := range registers {
-		if v, ok := t.constant(r); !ok || v.Tag != 0 {
+		if !t.isPlain(r) {
 			t.stopWhen(tagAt(r), asm.NotEqual, imm(0))
+			t.known.plain = append(t.known.plain, r)
 		}
 	}
 }
+
+func (t *emitter) isPlain(r regcode.Register) bool { return t.tag(r) == imm(0) }
 
 // Where the parts of a slice and of a value lie.
 const (
@@ -104,10 +117,15 @@ func (t *emitter) constant(r regcode.Register) (v memory.Value, ok bool) {
 	return t.fn.Template[r.Slot()], r.Slot() >= t.fn.FirstConstant
 }
 
-// bits and tag return the halves of a register, as immediates if it is a constant.
+// bits and tag return the halves of a register, from the nearest place that has them.
 func (t *emitter) bits(r regcode.Register) asm.Operand {
 	if v, ok := t.constant(r); ok {
 		return imm(v.Bits)
+	}
+	for _, c := range t.known.kept {
+		if c.of == r {
+			return c.in
+		}
 	}
 	return bitsAt(r)
 }
@@ -116,30 +134,60 @@ func (t *emitter) tag(r regcode.Register) asm.Operand {
 	if v, ok := t.constant(r); ok {
 		return imm(v.Tag)
 	}
+	if slices.Contains(t.known.plain, r) {
+		return imm(0)
+	}
 	return tagAt(r)
 }
 
 // set writes a register. Neither half may come from memory.
 func (t *emitter) set(r regcode.Register, bits, tag asm.Operand) {
 	t.Store(8, bitsAt(r), bits)
-	t.Store(8, tagAt(r), tag)
-	t.mirror(r, bits)
+	t.setTag(r, tag)
+	if t.mirror(r, bits); t.isReadSoon(r) {
+		t.Move(t.known.keep(r), bits)
+	}
 }
 
-// copyValue copies half by half: one wide load would stall on the two stores that made the value.
+// setTag finishes the write of a register.
+func (t *emitter) setTag(r regcode.Register, tag asm.Operand) {
+	if tag != imm(0) || !t.isPlain(r) {
+		t.Store(8, tagAt(r), tag)
+	}
+	if t.known.forget(r); tag == imm(0) {
+		t.known.plain = append(t.known.plain, r)
+	}
+}
+
+// move copies one register to another.
+func (t *emitter) move(dst, src regcode.Register) {
+	bits, tag := t.outOfMemory(t0, t.bits(src)), t.outOfMemory(t2, t.tag(src))
+	if _, isMirrored := t.floatAt(dst).(asm.FloatReg); !isMirrored {
+		t.set(dst, bits, tag)
+		return
+	}
+	t.Store(8, bitsAt(dst), bits)
+	t.setTag(dst, tag)
+	t.mirror(dst, t.floatAt(src))
+}
+
+// outOfMemory loads an operand into r if it is in memory.
+func (t *emitter) outOfMemory(r asm.Reg, operand asm.Operand) asm.Operand {
+	if _, inMemory := operand.(asm.Mem); !inMemory {
+		return operand
+	}
+	t.Move(r, operand)
+	return r
+}
+
+// copyValue copies a register to another frame, half by half: one wide load would stall on the two stores that made the value.
 func (t *emitter) copyValue(base asm.Reg, dst, src regcode.Register) {
 	t.copyWord(base.At(int32(dst)), t.bits(src))
 	t.copyWord(base.At(int32(dst)+valueTag), t.tag(src))
 }
 
 // copyWord uses T0.
-func (t *emitter) copyWord(dst asm.Mem, src asm.Operand) {
-	if _, inMemory := src.(asm.Mem); inMemory {
-		t.Move(t0, src)
-		src = t0
-	}
-	t.Store(8, dst, src)
-}
+func (t *emitter) copyWord(dst asm.Mem, src asm.Operand) { t.Store(8, dst, t.outOfMemory(t0, src)) }
 
 func (t *emitter) mask(r asm.Reg, o *regcode.Op) {
 	switch o.X {
@@ -169,4 +217,9 @@ func (t *emitter) nextEvent(r asm.Reg) {
 	t.Move(r, stateEvents)
 	t.Do(asm.Add, r, imm(1))
 	t.stopWhen(r, asm.Equal, field(stateReg, unsafe.Offsetof(runstate.State{}.StopAt)))
+}
+
+func (t *emitter) stopIfOutOfFuel() {
+	t.Test(fuelReg, fuelReg)
+	t.stopIf(asm.Negative)
 }

@@ -2,6 +2,7 @@ package jit
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
@@ -22,7 +23,7 @@ func (t floats) float(o *regcode.Op) {
 		t.floatToInteger(o, o.Code == regcode.DoubleToInt)
 		return
 	}
-	t.stopWhen(stateFloatGate, asm.NotEqual, imm(0))
+	t.stopIfGated()
 	switch o.Code {
 	case regcode.Add64, regcode.Sub64, regcode.Mul64, regcode.Div64:
 		t.floatPair(o, asm.FloatAdd+asm.FloatOp(o.Code-regcode.Add64), inDouble)
@@ -42,6 +43,13 @@ func (t floats) float(o *regcode.Op) {
 	}
 }
 
+func (t floats) stopIfGated() {
+	if !t.known.gateOpen {
+		t.stopWhen(stateFloatGate, asm.NotEqual, imm(0))
+		t.known.gateOpen = true
+	}
+}
+
 func (t floats) floatPair(o *regcode.Op, operation asm.FloatOp, double bool) {
 	if o.Flags&regcode.Finite != 0 && (operation == asm.FloatDiv || operation == asm.FloatCompare) {
 		for _, r := range [...]regcode.Register{o.A, o.B} {
@@ -54,17 +62,29 @@ func (t floats) floatPair(o *regcode.Op, operation asm.FloatOp, double bool) {
 	t.Float(operation, double, t.floatAt(o.B))
 }
 
-// stopIfTiny checks operands as the dispatch loop's mayFlush64 does.
+// stopIfTiny checks operands as the dispatch loop's mayFlush64 does. One test of the exponent clears
+// all but zero and the smallest values.
 func (t floats) stopIfTiny(o *regcode.Op, double bool, operands ...regcode.Register) {
-	isTiny := regcode.IsTiny32
+	isTiny, highHalf, largerExponents := regcode.IsTiny32, int32(0), imm(0xfe<<23)
 	if double {
-		isTiny = regcode.IsTiny64
+		isTiny, highHalf, largerExponents = regcode.IsTiny64, 4, 0x7fe<<20
 	}
 	for _, r := range operands {
-		if v, isConstant := t.constant(r); o.Flags&regcode.Normal != 0 && (!isConstant || isTiny(v.Bits)) {
-			t.Move(t0, t.bits(r))
-			t.stopIfTinyResult(o, double)
+		v, isConstant := t.constant(r)
+		if o.Flags&regcode.Normal == 0 || isConstant && !isTiny(v.Bits) || slices.Contains(t.known.notTiny, r) {
+			continue
 		}
+		small, done := t.NewLabel(), t.NewLabel()
+		t.Load(4, t0, bitsAt(r).Plus(highHalf))
+		t.Test(t0, largerExponents)
+		t.JumpIf(asm.Equal, small)
+		t.Bind(done)
+		t.detour(small, func() {
+			t.Move(t0, bitsAt(r))
+			t.stopIfTinyResult(o, double)
+			t.Jump(done)
+		})
+		t.known.notTiny = append(t.known.notTiny, r)
 	}
 }
 
@@ -94,11 +114,29 @@ func (t floats) stopUnlessSmaller(limit uint64, double bool) {
 }
 
 // setFloat checks the result as the dispatch loop's isRoutine does, and writes it.
+// One comparison of the exponent clears all but zero and the values at either end.
 func (t floats) setFloat(o *regcode.Op, double bool) {
+	extreme, done := t.NewLabel(), t.NewLabel()
+	exponent, exponents := regcode.SingleExponent, imm(1<<8)
 	t.Float(asm.FloatBits, double, t0)
-	t.stopUnlessSmaller(o.X, double)
-	t.stopIfTinyResult(o, double)
-	t.writeFloat(o, double)
+	if t.Address(t1, t0.Index(t0, 0)); double {
+		exponent, exponents = regcode.DoubleExponent, 1<<11
+	} else {
+		t.Load(4, t1, t1)
+	}
+	t.Shift(asm.Right, t1, imm(exponent))
+	t.Do(asm.Sub, t1, imm(2))
+	t.Do(asm.Compare, t1, exponents-4)
+	t.JumpIf(asm.Below.Not(), extreme)
+	t.Bind(done)
+	t.detour(extreme, func() {
+		t.stopUnlessSmaller(o.X, double)
+		t.stopIfTinyResult(o, double)
+		t.Jump(done)
+	})
+	if t.writeFloat(o, double); o.Flags&regcode.Normal != 0 {
+		t.known.notTiny = append(t.known.notTiny, o.Dst)
+	}
 }
 
 // writeFloat writes the result that is in both X and T0. A single has zeros above it in each.
@@ -108,7 +146,7 @@ func (t floats) writeFloat(o *regcode.Op, double bool) {
 	} else {
 		t.Store(8, bitsAt(o.Dst), t0)
 	}
-	t.Store(8, tagAt(o.Dst), imm(0))
+	t.setTag(o.Dst, imm(0))
 	t.mirror(o.Dst, asm.X)
 }
 
@@ -120,6 +158,7 @@ func (t floats) integerToFloat(o *regcode.Op, double bool) {
 	t.Float(asm.FloatFromInt, double, t0)
 	t.Float(asm.FloatBits, double, t0)
 	t.writeFloat(o, double)
+	t.known.notTiny = append(t.known.notTiny, o.Dst)
 }
 
 // floatToInteger checks the operand as the dispatch loop's holds does.

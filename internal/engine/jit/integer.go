@@ -15,7 +15,7 @@ type integers struct{ *emitter }
 // integer translates arithmetic and casts, which work on T0.
 func (t integers) integer(o *regcode.Op) {
 	switch {
-	case o.Code == regcode.Sub:
+	case o.Code == regcode.Sub && !t.isPlain(o.A) && !t.isPlain(o.B):
 		t.Move(t2, t.tag(o.A))
 		t.stopWhen(t2, asm.NotEqual, t.tag(o.B))
 		t.stopUnlessClear(t2, imm(memlayout.NotAddress))
@@ -40,13 +40,8 @@ func (t integers) integer(o *regcode.Op) {
 		t.divide(o)
 	case regcode.Shl, regcode.LShr, regcode.AShr:
 		t.shift(o)
-	case regcode.And:
-		t.Do(asm.And, t0, b)
-	case regcode.Or:
-		if o.X != 0 {
-			t.stopUnlessClear(t0, b)
-		}
-		t.Do(asm.Or, t0, b)
+	case regcode.And, regcode.Or:
+		t.andOr(o)
 	case regcode.Xor:
 		t.Do(asm.Xor, t0, b)
 	case regcode.Trunc:
@@ -58,6 +53,17 @@ func (t integers) integer(o *regcode.Op) {
 		t.mask(t0, o)
 	}
 	t.set(o.Dst, t0, imm(0))
+}
+
+func (t integers) andOr(o *regcode.Op) {
+	if o.Code == regcode.And {
+		t.Do(asm.And, t0, t.bits(o.B))
+		return
+	}
+	if o.X != 0 {
+		t.stopUnlessClear(t0, t.bits(o.B))
+	}
+	t.Do(asm.Or, t0, t.bits(o.B))
 }
 
 func (t integers) truncate(o *regcode.Op) {

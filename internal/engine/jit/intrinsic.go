@@ -24,7 +24,7 @@ func (t intrinsics) shortcut(o *regcode.Op) {
 		args[i] = regcode.RegisterAt(slot)
 		t.stopUnlessPlain(args[i])
 	}
-	t.stopWhen(stateFloatGate, asm.NotEqual, imm(0))
+	t.stopIfGated()
 	t.nextEvent(t3)
 	lane := &regcode.Op{Dst: o.Dst, A: args[0], B: args[1], Shift: uint8(64 - typ.Bits), Size: uint8(typ.Bits), X: shape.Mask(typ.Bits)}
 	switch name = name[:strings.LastIndexByte(name, '.')]; name {
@@ -48,11 +48,12 @@ func (t intrinsics) shortcut(o *regcode.Op) {
 		t.withOverflow(lane, asm.Sub, name[0] == 's')
 	case "fmuladd":
 		if t.target.FusionOf(t.fn.Global.Attrs, typ) != arith.Separate {
-			t.stop()
+			t.leave()
+			return
 		}
 		t.multiplyAdd(lane, args[2])
 	default:
-		t.stop()
+		t.leave()
 	}
 	t.Store(8, stateEvents, t3)
 }
@@ -117,7 +118,7 @@ func (t intrinsics) countOnes(o *regcode.Op) {
 func (t intrinsics) funnelShift(o *regcode.Op, count regcode.Register, left bool) {
 	n, isConstant := t.bits(count).(imm)
 	if n %= imm(o.Size); !isConstant || n == 0 {
-		t.stop()
+		t.leave()
 		return
 	}
 	if !left {

@@ -2,10 +2,12 @@ package jit
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/memlayout"
+	"github.com/globalopt/globalopt/memory"
 )
 
 // accesses translates loads, stores and the arithmetic of their addresses.
@@ -45,14 +47,44 @@ const (
 	offsetReg = t0 // within the page
 )
 
+func isLoad(o *regcode.Op) bool { return o.Code == regcode.Load || o.Code == regcode.LoadIndex }
+
+// access puts first the kind of object that the op is likely to meet.
 func (t accesses) access(o *regcode.Op) {
 	if bits.OnesCount8(o.Size) != 1 {
-		t.stop()
+		t.leave()
 		return
 	}
 	t.address(o, o.Code == regcode.LoadIndex || o.Code == regcode.StoreIndex)
-	t.findPage(o)
-	if o.Code == regcode.Load || o.Code == regcode.LoadIndex {
+	base, isConstant := t.constant(o.A)
+	other, done := t.NewLabel(), t.NewLabel()
+	switch global := t.memory.Object(base.Tag); {
+	case isConstant && global != nil && global.Region() == memory.Static:
+		t.Move(t3, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
+		t.paged(o, false)
+	case t.isPackable() && (t.fn.SawPages == nil || !t.fn.SawPages[t.pc]):
+		t.findObject(t2)
+		t.packed(o, other)
+		t.detour(other, func() {
+			t.paged(o, false)
+			t.Jump(done)
+		})
+	default:
+		samePage := o.Code == regcode.LoadIndex && t.followsFieldOf(o.A)
+		if samePage {
+			t.Move(t5, pageReg)
+		}
+		t.guessObject(o, done)
+		t.paged(o, samePage)
+	}
+	if t.Bind(done); isLoad(o) {
+		t.set(o.Dst, t4, t2)
+	}
+}
+
+// paged does the access to the object in T3, by way of its page. With samePage, T5 is a guess at that.
+func (t accesses) paged(o *regcode.Op, samePage bool) {
+	if t.findPage(o, samePage); isLoad(o) {
 		t.load(o)
 	} else {
 		t.store(o)
@@ -99,7 +131,7 @@ func (t accesses) jumpIfOneTag(o *regcode.Op, to asm.Label) asm.Mem {
 	return t1.Index(offsetReg, uint8(3-bits.TrailingZeros8(o.Size)))
 }
 
-// load is [memory.Memory.TryLoad].
+// load is [memory.Memory.TryLoad] for plain bytes and pointers in a page. It leaves the value in T4 and T2.
 func (t accesses) load(o *regcode.Op) {
 	done := t.NewLabel()
 	t.guess(t1, field(pageReg, memlayout.Fields.UsualData), field(pageReg, memlayout.Fields.PageData))
@@ -111,18 +143,19 @@ func (t accesses) load(o *regcode.Op) {
 	t.Move(t2, field(pageReg, memlayout.Fields.PageTag))
 	t.Move(t2, t.jumpIfOneTag(o, done))
 	t.Bind(done)
-	t.set(o.Dst, t4, t2)
 }
 
-// store is [memory.Memory.TryStore].
+// store is [memory.Memory.TryStore] for the same.
 func (t accesses) store(o *regcode.Op) {
 	fields := &memlayout.Fields
 	tagged, clearState, write := t.NewLabel(), t.NewLabel(), t.NewLabel()
 	t.Move(t1, field(memoryReg, fields.MemoryEpoch))
 	t.stopWhen(t1, asm.NotEqual, field(pageReg, fields.PageEpoch))
-	t.Move(t2, t.tag(o.Dst))
-	t.Test(t2, t2)
-	t.JumpIf(asm.NotEqual, tagged)
+	if !t.isPlain(o.Dst) {
+		t.Move(t2, t.tag(o.Dst))
+		t.Test(t2, t2)
+		t.JumpIf(asm.NotEqual, tagged)
+	}
 
 	t.jumpIfPlain(o, write)
 	t.Test(t5, ^inEachByte(o, memlayout.Unset))
@@ -131,16 +164,17 @@ func (t accesses) store(o *regcode.Op) {
 	t.stopUnlessClear(t5, inEachByte(o, memlayout.Pinned))
 	t.Bind(clearState)
 	t.Store(int(o.Size), t.inPage(fields.PageState), imm(0))
-	t.Jump(write)
 
-	t.Bind(tagged)
-	if t.stopUnlessWord(o); t.isWordSized(o) {
-		t.markPointer(o)
+	if !t.isPlain(o.Dst) {
+		t.Jump(write)
+		t.Bind(tagged)
+		if t.stopUnlessWord(o); t.isWordSized(o) {
+			t.markPointer(o)
+		}
 	}
 
 	t.Bind(write)
-	t.Move(t4, t.bits(o.Dst))
-	t.Store(int(o.Size), t.inPage(fields.PageData), t4)
+	t.Store(int(o.Size), t.inPage(fields.PageData), t.outOfMemory(t4, t.bits(o.Dst)))
 }
 
 // markPointer gives the accessed word the tag in T2.

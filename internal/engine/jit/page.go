@@ -7,35 +7,24 @@ import (
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/memlayout"
-	"github.com/globalopt/globalopt/memory"
 )
 
 // From a pointer to its bytes there are five loads, each waiting for the last. The code here guesses
 // what it can and checks the guess with a branch, which the processor does not wait for.
 
-// findPage stops unless the address is of a permitted load that lies within one page.
-func (t accesses) findPage(o *regcode.Op) {
-	fields, found := &memlayout.Fields, t.NewLabel()
-	base, isConstant := t.constant(o.A)
-	samePage := !isConstant && o.Code == regcode.LoadIndex && t.followsFieldOf(o.A)
-	if samePage {
-		t.Move(t5, pageReg)
-	}
-	if global := t.memory.Object(base.Tag); isConstant && global != nil && global.Region() == memory.Static {
-		t.Move(t3, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
-	} else {
-		t.guessObject(found)
-	}
+// findPage stops unless the address is of a permitted load that lies within one page of the object in T3.
+func (t accesses) findPage(o *regcode.Op, samePage bool) {
+	fields := &memlayout.Fields
+	t.Move(t3, field(t3, fields.ObjectPaging))
 	t.Move(t1, t0)
 	t.Shift(asm.Right, t1, imm(memlayout.PageShift))
-	if element := t.element(t3, fields.ObjectReadable); samePage {
+	if element := t.element(t3, fields.PagingReadable); samePage {
 		t.Move(t1, element)
 		t.guess(pageReg, t5.At(0), t1)
 	} else {
 		t.Move(pageReg, element)
 	}
 	t.Do(asm.And, offsetReg, imm(1<<memlayout.PageShift-1))
-	t.Bind(found)
 	t.Address(t1, offsetReg.At(int32(o.Size)))
 	t.stopWhen(t1, asm.Above, field(pageReg, fields.PageData+sliceLen))
 }
@@ -51,31 +40,24 @@ func (t accesses) followsFieldOf(pointer regcode.Register) bool {
 	return false
 }
 
-// noObject is what an access has reached before its first run. It has no page.
-var noObject = new(memory.Object)
-
-// guessObject is findObject for the tag in T2. It tries the large object that the op last reached.
-// For a small one that lies beside its page, it goes to pageFound with that page.
-func (t accesses) guessObject(pageFound asm.Label) {
-	fields, other, large, done := &memlayout.Fields, t.NewLabel(), t.NewLabel(), t.NewLabel()
-	t.reached[t.pc] = noObject
+// guessObject is findObject for the tag in T2. It tries the object with pages that the op last
+// reached. If the object turns out to be packed, it does the whole access and goes to done.
+func (t accesses) guessObject(o *regcode.Op, done asm.Label) {
+	other, paged, found := t.NewLabel(), t.NewLabel(), t.NewLabel()
+	t.reached[t.pc] = memlayout.NoObject(unsafe.Pointer(t.memory))
 	t.Move(t4, imm(uintptr(unsafe.Pointer(&t.reached[t.pc]))))
 	t.Move(t3, t4.At(0))
-	t.Do(asm.Compare, t2, field(t3, fields.ObjectTag))
+	t.Do(asm.Compare, t2, field(t3, memlayout.Fields.ObjectTag))
 	t.JumpIf(asm.NotEqual, other)
-	t.Bind(done)
+	t.Bind(found)
 	t.detour(other, func() {
-		t.findObject(t2)
-		t.Do(asm.Compare, field(t3, fields.ObjectReadable+sliceLen), imm(1))
-		t.JumpIf(asm.NotEqual, large)
-		t.stopWhen(t0, asm.Above, imm(1<<memlayout.PageShift-1))
-		t.Move(t1, field(t3, fields.ObjectReadable))
-		t.guess(pageReg, field(t3, fields.UsualPage), t1.At(0))
-		t.Jump(pageFound)
-
-		t.Bind(large)
+		if t.findObject(t2); t.isPackable() {
+			t.packed(o, paged)
+			t.Jump(done)
+		}
+		t.Bind(paged)
 		t.Store(8, t4.At(0), t3) // the memory keeps every object alive
-		t.Jump(done)
+		t.Jump(found)
 	})
 }
 

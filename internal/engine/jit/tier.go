@@ -3,7 +3,7 @@
 //
 // The machine code for an op either does exactly what the engine's dispatch loop would, steps
 // included, or stops before the op having changed nothing. Between ops, all that it keeps is copies
-// of what the frame holds. So it can start at any op, and no result depends on whether it ran.
+// of what the frame holds. So no result depends on whether it ran.
 //
 // Go's runtime knows nothing of this code. It cannot be preempted, so it returns when its fuel is
 // spent. It does not use the stack. And it has no write barrier, so it stores and overwrites only
@@ -21,8 +21,10 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
+	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/memlayout"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -55,12 +57,35 @@ func (t *Tier) Run(s *runstate.State) {
 	f := s.Top()
 	fn := f.Fn
 	if fn.Entry == 0 {
-		if fn.Heat++; !isHot(fn) || t.Translate(fn, s.Memory) != nil {
+		if fn.Heat++; fn.Heat > watchFrom {
+			notePages(f, s.Memory)
+		}
+		if !isHot(fn) || t.Translate(fn, s.Memory) != nil {
 			return
 		}
 	}
+	if fn.Offsets[f.PC] < 0 {
+		return
+	}
 	s.Fuel = run(fn.Start, fn.Start+uintptr(fn.Offsets[f.PC]),
 		unsafe.Pointer(s), unsafe.Pointer(unsafe.SliceData(f.Regs)), unsafe.Pointer(f), unsafe.Pointer(s.Memory), s.Fuel)
+}
+
+// watchFrom is the heat from which a function's accesses are watched. Most never get that far.
+const watchFrom = 200
+
+// notePages records that the present op accesses an object with pages, if it does.
+func notePages(f *runstate.Frame, m *memory.Memory) {
+	op := &f.Fn.Code[f.PC]
+	if op.Code < regcode.Load || op.Code > regcode.StoreIndex {
+		return
+	}
+	if o := m.Object(f.Regs[op.A.Slot()].Tag); o != nil && (o.Region() == memory.Static || o.Size() > memlayout.MaxPacked) {
+		if f.Fn.SawPages == nil {
+			f.Fn.SawPages = make([]bool, len(f.Fn.Code))
+		}
+		f.Fn.SawPages[f.PC] = true
+	}
 }
 
 var errTooLarge = errors.New("the machine code is too large")
@@ -92,7 +117,9 @@ func (t *Tier) Translate(fn *runstate.Function, m *memory.Memory) error {
 		Owner: []any{code, tr.reached},
 	}
 	for pc, start := range tr.starts {
-		fn.Offsets[pc] = tr.Offset(start)
+		if fn.Offsets[pc] = -1; tr.resumes[pc] {
+			fn.Offsets[pc] = tr.Offset(start)
+		}
 	}
 	return nil
 }

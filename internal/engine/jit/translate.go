@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"unsafe"
+
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
@@ -11,25 +13,27 @@ import (
 // From its first byte, the code resumes at the address in T2.
 type translator struct {
 	*emitter
-	entry asm.Label // where a call comes in
+	entry   asm.Label // where a call comes in
+	resumes []bool    // for each op, whether the code can start there
 
 	integers    integers
 	floats      floats
 	accesses    accesses
 	comparisons comparisons
-	control     control
+	branches    branches
+	calls       calls
 	intrinsics  intrinsics
 }
 
 func newTranslator(fn *runstate.Function, tier *Tier, m *memory.Memory) *translator {
 	e := &emitter{
 		Assembler: newAssembler(), fn: fn, memory: m, layout: tier.layout, target: tier.target,
-		exits: make([]asm.Label, len(fn.Code)), reached: make([]*memory.Object, len(fn.Code)),
+		exits: make([]asm.Label, len(fn.Code)), reached: make([]unsafe.Pointer, len(fn.Code)),
 	}
 	return &translator{
 		emitter: e, entry: e.NewLabel(),
 		integers: integers{e}, floats: floats{e}, accesses: accesses{e}, comparisons: comparisons{e},
-		control: control{comparisons{e}}, intrinsics: intrinsics{floats{e}},
+		branches: branches{comparisons{e}}, calls: calls{e}, intrinsics: intrinsics{floats{e}},
 	}
 }
 
@@ -44,8 +48,13 @@ func (t *translator) body(room int) bool {
 	t.Bind(t.entry)
 	t.loadMirrors()
 	t.Do(asm.Sub, fuelReg, imm(t.fn.Blocks[0].Cost))
-	for pc := range t.fn.Code {
-		t.pc = int32(pc)
+	run := 0
+	for pc, isJoin := range joins(t.fn) {
+		if run++; isJoin || run > maxRun || t.known.isEmpty() {
+			t.known.clear()
+			run = 0
+		}
+		t.pc, t.resumes = int32(pc), append(t.resumes, run == 0)
 		t.Bind(t.starts[pc])
 		if t.translateOp(&t.fn.Code[pc]); t.Size() > room {
 			return false
@@ -66,8 +75,9 @@ func (t *translator) body(room int) bool {
 func (t *translator) translateOp(o *regcode.Op) {
 	switch code := o.Code; {
 	case code == regcode.Move, code == regcode.MoveAndJump:
-		t.copyValue(regsReg, o.Dst, o.A)
-		t.mirror(o.Dst, t.floatAt(o.A))
+		t.move(o.Dst, o.A)
+	case (code == regcode.And || code == regcode.Or) && o.Size != 0 && (!t.isPlain(o.A) || !t.isPlain(o.B)):
+		t.integers.bitwise(o)
 	case regcode.Add <= code && code <= regcode.SExt, regcode.CountEqual <= code && code <= regcode.CountLessSigned:
 		t.integers.integer(o)
 	case code == regcode.AddWide, code == regcode.MulWide:
@@ -83,16 +93,16 @@ func (t *translator) translateOp(o *regcode.Op) {
 	case regcode.Add64 <= code && code <= regcode.DoubleToSingle:
 		t.floats.float(o)
 	case regcode.Jump <= code && code <= regcode.BranchClear:
-		t.control.branch(o)
+		t.branches.branch(o)
 	case code == regcode.Switch:
-		t.control.switchOn(o)
+		t.branches.switchOn(o)
 	case code == regcode.Call:
-		t.control.call(o)
+		t.calls.call(o)
 	case code == regcode.Shortcut:
 		t.intrinsics.shortcut(o)
 	case code == regcode.Return:
-		t.control.ret(o)
+		t.calls.ret(o)
 	default:
-		t.stop()
+		t.leave()
 	}
 }

@@ -60,16 +60,6 @@ func isLifetimeMarker(in *ir.Inst) bool {
 	return ok && strings.HasPrefix(name, "lifetime.")
 }
 
-// isPlainCopy reports whether in calls llvm.memcpy, and is not volatile.
-func isPlainCopy(in *ir.Inst) bool {
-	name, _ := Intrinsic(in)
-	if !strings.HasPrefix(name, "memcpy.p") || in.Op != ir.OpCall || in.Typ.Kind != ir.VoidKind || len(in.CallArgs()) != 4 {
-		return false
-	}
-	volatile, ok := in.CallArgs()[3].(*ir.Scalar)
-	return ok && volatile.Words[0] == 0
-}
-
 // IsHint reports whether in is a call that only informs the optimizer.
 func IsHint(in *ir.Inst) bool {
 	kind := builtinOf(in)

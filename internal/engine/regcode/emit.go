@@ -237,14 +237,19 @@ func (c *compiler) emitCall(in *ir.Inst) {
 		}
 	}
 	o := Op{Code: Call, A: c.arg(0, 0), Dst: RegisterAt(c.temporary), T: int32(len(c.Sites))}
-	if site.Shortcut != nil {
-		o.Code, o.Size = Shortcut, uint8(info.Place.Words)
+	if words := info.Place.Words; words > 0 && words <= MaxUnrolled { // a larger result is returned on the general path
+		o.Dst, o.Size = c.result(0), uint8(words)
 	}
-	if info.Place.Words > 0 {
-		o.Dst = c.result(0)
+	if in.Typ.IsScalar() {
+		o.X = shape.Mask(c.config.Layout.Bits(in.Typ))
 	}
-	if c.optimize && isPlainCopy(in) && len(site.Args) == len(args) {
-		o.Code, o.A, o.B, o.Dst = Copy, c.arg(1, 0), c.arg(2, 0), c.arg(3, 0)
+	switch last := len(in.Args) - 1; {
+	case !c.optimize:
+		o.Code = Slow
+	case site.Shortcut != nil:
+		o.Code = Shortcut
+	case site.Builtin == LifetimeStart && c.Variable(in.Args[last]) != nil:
+		o.Code, o.Dst, o.A = Move, c.arg(last, 0), RegisterAt(c.constant(memory.Undef()).Slot)
 	}
 	c.emit(o)
 	info.Site, info.Next = o.T, c.here()

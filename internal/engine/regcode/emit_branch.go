@@ -22,8 +22,8 @@ func (c *compiler) emitTerminator(in *ir.Inst) {
 		c.emit(Op{Code: Slow})
 	case in.Op == ir.OpRet && len(in.Args) == 0:
 		c.emit(Op{Code: Return})
-	case in.Op == ir.OpRet && c.operand(0).Words == 1:
-		c.emit(Op{Code: Return, A: c.arg(0, 0)})
+	case in.Op == ir.OpRet && c.operand(0).Words > 0 && c.operand(0).Words <= MaxUnrolled:
+		c.emit(Op{Code: Return, A: c.arg(0, 0), Size: uint8(c.operand(0).Words)})
 	case jumpsForward(in.Block) != nil:
 		c.emitEdge(in.Targets[0], 0, true)
 	case in.Op == ir.OpBr && len(in.Targets) == 1:

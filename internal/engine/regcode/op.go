@@ -119,10 +119,9 @@ const (
 	CountLessSigned
 
 	Switch   // T indexes Function.Switches
-	Call     // calls A; T indexes Function.Sites
+	Call     // calls A for a result of Size words; T indexes Function.Sites
 	Shortcut // a call to an intrinsic that is a function of plain words
-	Copy     // a call to llvm.memcpy: Dst bytes from B to A
-	Return
+	Return   // Size words from A
 )
 
 // Flags are the conditions under which an op's result is not poison.

@@ -46,7 +46,9 @@ func (v *verifier) check(o *Op) {
 	v.reads(o.B, 1)
 	v.require(o.Shift < 64, "has operands of no width")
 	switch o.Code {
-	case Slow, Return:
+	case Slow:
+	case Return:
+		v.reads(o.A, int(o.Size))
 	case AddWide, MulWide:
 		v.reads(o.A, 2)
 		v.reads(o.B, 2)
@@ -78,7 +80,7 @@ func (v *verifier) check(o *Op) {
 		v.jumps(o.F)
 	case Switch:
 		v.switches(o.T)
-	case Call, Shortcut, Copy:
+	case Call, Shortcut:
 		v.calls(o)
 	default:
 		v.require(o.Code < Return, "has no opcode")
@@ -131,13 +133,8 @@ func (v *verifier) calls(o *Op) {
 	for _, slot := range site.Args {
 		v.require(0 <= slot && int(slot) < len(v.Template), "passes a register outside the frame")
 	}
-	switch o.Code {
-	case Copy:
-		v.reads(o.Dst, 1)
-	case Shortcut:
+	if o.Code == Shortcut {
 		v.require(site.Shortcut != nil && len(site.Args) <= 3 && (o.Size == 1 || o.Size == 2), "has no shortcut")
-		v.writes(o.Dst, int(o.Size))
-	default:
-		v.writes(o.Dst, 1)
 	}
+	v.writes(o.Dst, int(o.Size))
 }

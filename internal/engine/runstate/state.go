@@ -18,7 +18,7 @@ type State struct {
 	Progress
 	Memory *memory.Memory
 
-	Calls    []Frame // outermost first
+	Calls    []Frame // outermost first; its capacity is at most MaxDepth
 	Floor    int     // how many frames belong to the caller of the present run, such as a model of qsort
 	MaxDepth int
 	Results  []Value // of the latest return on the general path
@@ -30,6 +30,9 @@ type State struct {
 	// Apart holds the latest two static objects that were found not to overlap, which machine code
 	// cannot find out by itself.
 	Apart [2]memory.Tag
+
+	// Callees holds the functions that have been called through a pointer, by their objects' slots.
+	Callees []*Function
 
 	scratch []Value
 }
@@ -58,6 +61,13 @@ type Function struct {
 	// IsLinked says that a call site has this callee, so machine code may put it in a frame.
 	IsLinked bool
 
+	// Once it is in State.Callees, the tag of a pointer to it and its signature.
+	Address   memory.Tag
+	Signature Signature
+
+	// SawPages says, for each op, that it has accessed an object with pages. It is only a hint.
+	SawPages []bool
+
 	Heat int // how many of its ops have run without machine code
 	MachineCode
 }
@@ -73,12 +83,22 @@ type Link struct {
 	Global *ir.Global // nil until the first call
 	Fn     *Function  // nil for a model
 	Direct bool       // the call needs nothing from the general path
+	// Signature, unless 0, lets the site call any function in State.Callees that has the same.
+	Signature Signature
+	Quick     Quick // the model's, if the call suits it
 }
+
+// A Signature is a number that functions share if they take and return the same words.
+type Signature uint64
+
+// A Quick does the usual cases of a library function of up to four one-word arguments.
+// In any other case it reports false, having changed nothing.
+type Quick func(a, b, c, d Value) (result Value, ok bool)
 
 // MachineCode is a function's translation, or all zero.
 type MachineCode struct {
 	Entry   uintptr // where a call from machine code goes
 	Start   uintptr // of the code
-	Offsets []int32 // from there, where each op resumes
+	Offsets []int32 // from there, where each op resumes, or -1 if the code cannot start there
 	Owner   any     // keeps the code, and what it refers to, from the collector
 }

@@ -134,6 +134,7 @@ type boundOperator struct {
 	ownForm   operator
 	onMalloc  bool
 	allocator *engine.Allocator
+	quick     engine.Quick
 }
 
 func (op operator) bind(m *ir.Module) boundOperator {
@@ -144,6 +145,13 @@ func (op operator) bind(m *ir.Module) boundOperator {
 	if op.array {
 		bound.allocator.Family = engine.NewArray
 	}
+	switch {
+	case bound.own != nil || bound.onMalloc:
+	case op.frees:
+		bound.quick = engine.QuickFree(bound.allocator.Family)
+	case !op.aligned:
+		bound.quick = engine.QuickAllocate(libc.MallocAlign(m), bound.allocator)
+	}
 	return bound
 }
 
@@ -152,7 +160,7 @@ func (op boundOperator) model() *engine.Model {
 	if op.frees {
 		effects.Args = engine.Uses{engine.Escapes, engine.Ignores}
 	}
-	return &engine.Model{Effects: effects, Eval: func(c *engine.Call) {
+	return &engine.Model{Effects: effects, Quick: op.quick, Eval: func(c *engine.Call) {
 		var r request
 		for i, param := range op.params(&r) {
 			*param = c.Arg(i)

@@ -29,7 +29,14 @@ func memoryModel(name string) *engine.Model {
 	default:
 		return nil
 	}
-	return engine.Known(args, eval)
+	model := engine.Known(args, eval)
+	switch name {
+	case "memcpy", "memmove":
+		model.Quick = engine.QuickCopy
+	case "memset":
+		model.Quick = engine.QuickFill
+	}
+	return model
 }
 
 // length returns the third argument of a bulk operation. The fourth is an i1 for volatile, or

@@ -86,7 +86,7 @@ func (l *library) model(g *ir.Global) *engine.Model {
 	if !ok || g.Kind != ir.Function || !f.params.fits(g.Content) {
 		return nil
 	}
-	return &engine.Model{Eval: l.bind(f.eval), Effects: effects(name, f.params)}
+	return &engine.Model{Eval: l.bind(f.eval), Quick: l.quick(name), Effects: effects(name, f.params)}
 }
 
 func (l *library) bind(eval func(call)) func(*engine.Call) {

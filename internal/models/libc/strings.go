@@ -99,20 +99,25 @@ func (c call) anyCase() func(uint64) uint64 {
 	return func(char uint64) uint64 { return uint64(cformat.ToLower(byte(char))) }
 }
 
-// returnOrder returns the result of comparing two characters. C gives only its sign. Where the
-// library is known to return their difference so do we; elsewhere it is ±1, as when LLVM folds it.
+// returnOrder returns the result of comparing two characters.
 func (c call) returnOrder(a, b uint64) {
-	switch {
-	case c.unit > 1:
-		if (a|b)>>31 != 0 && a != b {
-			c.need(0, "the sign of wchar_t")
-		}
-		c.ReturnInt(int64(cmp.Compare(int32(a), int32(b))))
-	case c.flavor == musl || c.flavor&unix != 0 && (arith.IsX86(c.arch) || c.arch == ""):
-		c.ReturnUint(a - b)
-	default:
-		c.ReturnInt(int64(cmp.Compare(a, b)))
+	if c.unit == 1 {
+		c.ReturnUint(c.byteOrder(a, b))
+		return
 	}
+	if (a|b)>>31 != 0 && a != b {
+		c.need(0, "the sign of wchar_t")
+	}
+	c.ReturnInt(int64(cmp.Compare(int32(a), int32(b))))
+}
+
+// byteOrder is the result of comparing two bytes. C gives only its sign. Where the library is known
+// to return their difference so do we; elsewhere it is ±1, as when LLVM folds it.
+func (l *library) byteOrder(a, b uint64) uint64 {
+	if l.flavor == musl || l.flavor&unix != 0 && (arith.IsX86(l.arch) || l.arch == "") {
+		return a - b
+	}
+	return uint64(cmp.Compare(a, b))
 }
 
 func (c call) compareStrings(limit uint64, normal func(uint64) uint64) {

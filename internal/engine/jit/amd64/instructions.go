@@ -7,6 +7,7 @@ import "github.com/globalopt/globalopt/internal/engine/jit/asm"
 func (a *Assembler) Move(dst asm.Reg, src asm.Operand) {
 	i, ok := src.(asm.Imm)
 	switch {
+	case src == dst:
 	case !ok:
 		a.encode(wide(0x8b), numbers[dst], src)
 	case i>>32 == 0:

@@ -14,6 +14,8 @@ const (
 	T3
 	T4
 	T5
+	Kept0
+	Kept1
 
 	State
 	Regs

@@ -6,69 +6,11 @@ import (
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
-	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/internal/memlayout"
 )
 
-// control translates branches, calls and returns.
-type control struct{ comparisons }
-
-func (t control) stopIfOutOfFuel() {
-	t.Test(fuelReg, fuelReg)
-	t.stopIf(asm.Negative)
-}
-
-// charge takes steps from the fuel, and leaves the flags alone.
-func (t control) charge(steps int32) {
-	if steps != 0 {
-		t.Address(fuelReg, fuelReg.At(-steps))
-	}
-}
-
-// goOn continues at the op that is distance bytes from this one.
-func (t control) goOn(distance int32) {
-	if distance != regcode.OpSize {
-		t.Jump(t.starts[t.pc+distance/regcode.OpSize])
-	}
-}
-
-func (t control) branch(o *regcode.Op) {
-	t.stopIfOutOfFuel()
-	if o.Code == regcode.Jump {
-		t.Do(asm.Sub, fuelReg, imm(o.X))
-		t.goOn(o.T)
-		return
-	}
-	c := t.test(o)
-	first, firstCost, second, secondCost := o.T, int32(o.Dst&0xffff), o.F, int32(o.Dst>>16)
-	if first == regcode.OpSize || second <= 0 { // fall through where possible, and close a loop with one jump
-		c, first, firstCost, second, secondCost = c.Not(), second, secondCost, first, firstCost
-	}
-	t.charge(firstCost)
-	t.JumpIf(c, t.starts[t.pc+first/regcode.OpSize])
-	t.charge(secondCost - firstCost)
-	t.goOn(second)
-}
-
-func (t control) switchOn(o *regcode.Op) {
-	table := &t.fn.Switches[o.T]
-	t.stopUnlessPlain(o.A)
-	t.Move(t0, t.bits(o.A))
-	var search func(from, to int)
-	search = func(from, to int) {
-		if from == to {
-			t.Jump(t.starts[table.Targets[len(table.Cases)]])
-			return
-		}
-		middle, upper := (from+to)/2, t.NewLabel()
-		t.Do(asm.Compare, t0, imm(table.Cases[middle]))
-		t.JumpIf(asm.Equal, t.starts[table.Target(table.Cases[middle])])
-		t.JumpIf(asm.Above, upper)
-		search(from, middle)
-		t.Bind(upper)
-		search(middle+1, to)
-	}
-	search(0, len(table.Cases))
-}
+// calls translates calls and returns.
+type calls struct{ *emitter }
 
 // The fields that calls and returns work on.
 var (
@@ -91,24 +33,37 @@ const (
 	functionEntry  = unsafe.Offsetof(runstate.Function{}.Entry)
 )
 
-// The registers of a call, once [control.checkCall] has run.
+// The registers of a call, once [calls.checkCall] has run.
 const (
 	calleeReg = t4
 	eventReg  = t2
 	activeReg = t1
 )
 
+// resultReg points to the result, in the callee's registers, when a call returns.
+const resultReg = t4
+
 // call is the dispatch loop's tryCall, for a callee that has machine code. The callee's entry charges its steps.
-func (t control) call(o *regcode.Op) {
+func (t calls) call(o *regcode.Op) {
 	site, landing := &t.fn.Sites[o.T], t.NewLabel()
-	if len(site.Args) > regcode.MaxUnrolled { // each word would take some 30 bytes of code
-		t.stop()
+	link := &t.fn.Links[o.T]
+	_, isNamed := t.constant(o.A)
+	// Each word of the arguments takes some 30 bytes of code.
+	if len(site.Args) > regcode.MaxUnrolled || site.Builtin != regcode.NotBuiltin || isNamed && link.Global != nil && !link.Direct {
+		t.leave()
 		return
 	}
-	t.checkCall(o, &t.fn.Links[o.T])
+	t.Move(t3, imm(uintptr(unsafe.Pointer(link)))) // the function keeps its links alive, and they do not move
+	if isNamed {
+		t.linkedCallee(link)
+	} else {
+		t.pointedCallee(o)
+	}
+	t.checkCall()
 	t.savePC()
 	t.Do(asm.Add, field(calleeReg, functionActive), imm(1))
-	t.Multiply(activeReg, imm(unsafe.Sizeof([]memory.Value{})))
+	t.Address(activeReg, activeReg.Index(activeReg, 1)) // a slice is three words
+	t.Shift(asm.Left, activeReg, imm(3))
 	t.Do(asm.Add, activeReg, field(calleeReg, functionPool))
 	t.Move(t3, activeReg.At(0))
 	for i, slot := range site.Args {
@@ -120,29 +75,47 @@ func (t control) call(o *regcode.Op) {
 	t.JumpTo(t0)
 
 	t.Bind(landing)
+	t.known.clear()
 	t.loadMirrors()
-	t.set(o.Dst, t0, t2)
+	for i := range int32(o.Size) {
+		dst, src := o.Dst+regcode.RegisterAt(i), resultReg.At(int32(regcode.RegisterAt(i)))
+		t.Move(t0, src)
+		t.Move(t2, src.Plus(valueTag))
+		t.set(dst, t0, t2)
+	}
+	t.known.clear() // the dispatch loop makes many returns, and then the code is to go on from here
 }
 
-func (t control) checkCall(o *regcode.Op, link *runstate.Link) {
-	t.Move(t3, imm(uintptr(unsafe.Pointer(link)))) // the function keeps its links alive, and they do not move
-	t.Load(1, t0, field(t3, unsafe.Offsetof(link.Direct)))
-	t.stopWhen(t0, asm.Equal, imm(0))
-	t.Move(t0, field(t3, unsafe.Offsetof(link.Target)))
-	t.stopWhen(t0, asm.NotEqual, t.bits(o.A))
-	t.Move(t0, field(t3, unsafe.Offsetof(link.Target)+uintptr(valueTag)))
-	t.stopWhen(t0, asm.NotEqual, t.tag(o.A))
+// linkedCallee finds the callee of a site that has only one. The link is in T3.
+func (t calls) linkedCallee(link *runstate.Link) {
+	if !link.Direct {
+		t.Load(1, t0, field(t3, unsafe.Offsetof(link.Direct)))
+		t.stopWhen(t0, asm.Equal, imm(0))
+	}
+	t.Move(calleeReg, field(t3, unsafe.Offsetof(link.Fn)))
+}
+
+// pointedCallee is [runstate.State.Callee], for the functions in its table. The link is in T3.
+func (t calls) pointedCallee(o *regcode.Op) {
+	t.stopWhen(t.bits(o.A), asm.NotEqual, imm(0))
+	t.Move(t0, field(t3, unsafe.Offsetof(runstate.Link{}.Signature)))
+	t.Move(t2, t.tag(o.A))
+	t.Move(t1, t2)
+	t.Shift(asm.Right, t1, imm(memlayout.SlotShift))
+	t.Move(calleeReg, t.element(stateReg, unsafe.Offsetof(runstate.State{}.Callees)))
+	t.stopWhen(calleeReg, asm.Equal, imm(0))
+	t.stopWhen(t2, asm.NotEqual, field(calleeReg, unsafe.Offsetof(runstate.Function{}.Address)))
+	t.stopWhen(t0, asm.NotEqual, field(calleeReg, unsafe.Offsetof(runstate.Function{}.Signature)))
+}
+
+func (t calls) checkCall() {
 	t.stopIfOutOfFuel()
 	t.nextEvent(eventReg)
-
-	t.Move(calleeReg, field(t3, unsafe.Offsetof(link.Fn)))
 	t.stopWhen(field(calleeReg, functionEntry), asm.Equal, imm(0))
 	t.Move(activeReg, field(calleeReg, functionActive))
 	t.stopWhen(activeReg, asm.Equal, field(calleeReg, functionPool+sliceLen))
-
 	t.Move(t0, stateDepth)
-	t.stopWhen(t0, asm.Less.Not(), field(stateReg, unsafe.Offsetof(runstate.State{}.Calls)+sliceCap))
-	t.stopWhen(t0, asm.Less.Not(), field(stateReg, unsafe.Offsetof(runstate.State{}.MaxDepth)))
+	t.stopWhen(t0, asm.Equal, field(stateReg, unsafe.Offsetof(runstate.State{}.Calls)+sliceCap))
 }
 
 // pushFrame is [runstate.State.Activate], but leaves the PC for the callee to set when it stops or calls.
@@ -150,7 +123,7 @@ func (t control) checkCall(o *regcode.Op, link *runstate.Link) {
 // It needs no write barrier. The pointers that it stores are to a linked function and its
 // registers, which the engine never forgets. Those that it overwrites are left from a frame that
 // has returned, and nothing reads them again.
-func (t control) pushFrame(regsSlice asm.Reg, returnTo asm.Label) {
+func (t calls) pushFrame(regsSlice asm.Reg, returnTo asm.Label) {
 	t.Store(8, stateEvents, eventReg)
 	t.Do(asm.Add, stateDepth, imm(1))
 	t.Do(asm.Add, frameReg, frameSize)
@@ -169,8 +142,9 @@ func (t control) pushFrame(regsSlice asm.Reg, returnTo asm.Label) {
 }
 
 // ret is the dispatch loop's tryReturn, for a frame that machine code made and that has no stack objects.
-// Such a frame is never the one at the floor. It hands the result over in T0 and T2.
-func (t control) ret(o *regcode.Op) {
+// Such a frame is never the one at the floor. Its link has checked that the result has the words
+// which the caller takes.
+func (t calls) ret(o *regcode.Op) {
 	t.Load(1, t0, frameWatch)
 	t.stopUnlessClear(t0, t0)
 	t.Move(t3, frameReturnTo)
@@ -178,12 +152,12 @@ func (t control) ret(o *regcode.Op) {
 	t.Move(t0, stateAllocas)
 	t.stopWhen(t0, asm.Greater, frameAllocas)
 
-	t.Move(t0, t.bits(o.A))
-	t.Move(t2, t.tag(o.A))
+	t.Address(resultReg, bitsAt(o.A))
 	t.Move(t1, frameFunction)
 	t.Do(asm.Sub, field(t1, functionActive), imm(1))
 	t.Do(asm.Sub, stateDepth, imm(1))
 	t.Do(asm.Sub, frameReg, frameSize)
 	t.Move(regsReg, field(frameReg, frameRegs))
 	t.JumpTo(t3)
+	t.known.clear()
 }

@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/memlayout"
+	"github.com/globalopt/globalopt/memory"
+)
+
+const kindMask = 1<<memlayout.KindBits - 1
+
+// tryUndefined does the ops that set and read a bit-field, on a word of which other bits are
+// undefined. It gives what [calculator.undefinedScalar] does. Each operand is plain or undefined.
+func (o *op) tryUndefined(regs unsafe.Pointer) bool {
+	a, b := o.A.In(regs), o.B.In(regs)
+	mask := ^uint64(0) >> (o.Shift & 63)
+	ua, ub := a.UndefinedBits()&mask, b.UndefinedBits()&mask
+	var bits, undefined uint64
+	switch isCount := b.Tag == 0 && b.Bits < uint64(o.Size); {
+	case o.Size == 0: // half of a wide integer, whose undefined bits count as zero
+		return false
+	case o.Code == regcode.And:
+		bits, undefined = a.Bits&b.Bits, (ua|ub)&(a.Bits|ua)&(b.Bits|ub)
+	case o.Code == regcode.Or:
+		bits, undefined = a.Bits|b.Bits, (ua|ub)&^(a.Bits|b.Bits)
+	case o.Code == regcode.LShr && isCount:
+		bits, undefined = a.Bits>>b.Bits, ua>>b.Bits
+	case o.Code == regcode.Shl && isCount:
+		bits, undefined = a.Bits<<b.Bits&mask, ua<<b.Bits&mask
+	default:
+		return false
+	}
+	if undefined == mask {
+		undefined = ^uint64(0)
+	}
+	o.set(regs, memory.PartlyDefined(bits, undefined))
+	return true
+}
