@@ -6,6 +6,7 @@ import (
 )
 
 // Load makes machine code executable. A host's policy may forbid that.
+// On arm64, Linux brings the instruction cache up to date when a page first becomes executable.
 func Load(machineCode []byte) (*Code, error) {
 	text, err := syscall.Mmap(-1, 0, len(machineCode), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {

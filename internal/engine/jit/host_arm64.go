@@ -1,0 +1,19 @@
+//go:build linux && !purego
+
+package jit
+
+import (
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/engine/jit/arm64"
+	"github.com/globalopt/globalopt/internal/engine/jit/asm"
+)
+
+// Supported reports whether this build can run machine code.
+const Supported = true
+
+func newAssembler() asm.Assembler { return new(arm64.Assembler) }
+
+func run(address, t2 uintptr, state, regs, frame, memory unsafe.Pointer, fuel int64) int64 {
+	return arm64.Run(address, t2, state, regs, frame, memory, fuel)
+}
