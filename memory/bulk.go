@@ -48,6 +48,10 @@ func (m *Memory) ReadUntil(dst []byte, p Value, stop byte, limit uint64) ([]byte
 	if limit == 0 {
 		return dst, nil
 	}
+	if text, ok := m.plainUntil(p, stop, limit); ok {
+		m.effort += uint64(len(text)) / copyOutBytes
+		return append(dst, text...), nil
+	}
 	o, err := m.locate(p, 1, false)
 	if err != nil {
 		return dst, err

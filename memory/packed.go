@@ -173,6 +173,21 @@ func (m *Memory) tryCopyPacked(dst, src Value, n uint64) bool {
 	return true
 }
 
+// plainUntil is [Memory.ReadUntil] for a packed object in which the stop byte comes in time.
+func (m *Memory) plainUntil(p Value, stop byte, limit uint64) (text []byte, ok bool) {
+	o := m.slotOf(p.Tag)
+	if o == nil || !o.covers(p.Bits, 1) {
+		return nil, false
+	}
+	data, marks := o.cells()
+	for at := p.Bits; at < uint64(o.usable) && at-p.Bits < limit && marks[at] == 0 && !inPointer(marks, at); at++ {
+		if data[at] == stop {
+			return data[p.Bits:at], true
+		}
+	}
+	return nil, false
+}
+
 func hasPointer(marks []byte, offset, n uint64) bool {
 	for at := offset &^ 7; at < offset+n; at += 8 {
 		if inPointer(marks, at) {

@@ -16,7 +16,7 @@ func (m *core) tryCall(o *op, target Value) (*op, unsafe.Pointer) {
 	stopAt(caller, o)
 	from, to := unsafe.Pointer(unsafe.SliceData(caller.Regs)), unsafe.Pointer(unsafe.SliceData(fn.Pool[fn.Active]))
 	for i, slot := range caller.Fn.Sites[o.T].Args {
-		*regcode.RegisterAt(int32(i)).In(to) = *regcode.RegisterAt(slot).In(from)
+		copyHalves(regcode.RegisterAt(int32(i)).In(to), regcode.RegisterAt(slot).In(from))
 	}
 	m.Events++
 	m.Activate(fn)
@@ -31,10 +31,13 @@ func (m *core) tryReturn(o *op, regs unsafe.Pointer) (*op, unsafe.Pointer) {
 	m.Pop()
 	call, callerRegs := resume(m.Top())
 	for i := range int32(min(o.Size, call.Size)) {
-		*(call.Dst + regcode.RegisterAt(i)).In(callerRegs) = *(o.A + regcode.RegisterAt(i)).In(regs)
+		copyHalves((call.Dst + regcode.RegisterAt(i)).In(callerRegs), (o.A + regcode.RegisterAt(i)).In(regs))
 	}
 	return call.plus(regcode.OpSize), callerRegs
 }
+
+// copyHalves is an assignment. That would be one wide load, which stalls on the two stores that made the value.
+func copyHalves(dst, src *Value) { dst.Bits, dst.Tag = src.Bits, src.Tag }
 
 // tryQuick does a call to a library function by its [Model.Quick], or the start of an object's lifetime.
 func (m *core) tryQuick(o *op, regs unsafe.Pointer) bool {
@@ -47,11 +50,13 @@ func (m *core) tryQuick(o *op, regs unsafe.Pointer) bool {
 	if link.Quick == nil || *o.A.In(regs) != link.Target || m.Events+1 == m.StopAt || m.Fuel < 0 {
 		return false
 	}
-	var args [maxQuickArgs]Value
-	for i, slot := range site.Args {
-		args[i] = *regcode.RegisterAt(slot).In(regs)
+	arg := func(i int) Value {
+		if i >= len(site.Args) {
+			return Value{}
+		}
+		return *regcode.RegisterAt(site.Args[i]).In(regs)
 	}
-	result, ok := link.Quick(args[0], args[1], args[2], args[3])
+	result, ok := link.Quick(arg(0), arg(1), arg(2), arg(3))
 	if !ok {
 		return false
 	}

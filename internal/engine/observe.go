@@ -15,7 +15,8 @@ type Observer func(execute func() error) error
 // Observe puts an observer around the trace, if there is one, until stop is called. Meanwhile every
 // alloca is an object in memory. The stack must be empty at both times.
 func (m *Machine) Observe(observer Observer) (stop func()) {
-	inner, tier, shelved := m.observer, m.tier, m.takeCode()
+	inner, tier, callees := m.observer, m.tier, m.Callees
+	shelved := m.takeCode()
 	m.observer, m.tier, m.allocasInMemory = observer, jit.Tier{}, true
 	if inner != nil {
 		m.observer = func(execute func() error) error {
@@ -27,13 +28,14 @@ func (m *Machine) Observe(observer Observer) (stop func()) {
 		for s, fn := range shelved {
 			s.fn = fn
 		}
-		m.observer, m.tier, m.allocasInMemory = inner, tier, false
+		m.observer, m.tier, m.Callees, m.allocasInMemory = inner, tier, callees, false
 	}
 }
 
 // takeCode takes their compiled code from all functions. The stack must be empty.
 func (m *storage) takeCode() map[*symbol]*runstate.Function {
 	code := map[*symbol]*runstate.Function{}
+	m.Callees = nil
 	for _, s := range m.symbols.All() {
 		if s.fn != nil {
 			code[s], s.fn = s.fn, nil
