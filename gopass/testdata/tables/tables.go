@@ -13,7 +13,13 @@ var Literal = []int{1, 2, 3}
 
 var Squares = squares(10)
 
-var Ready = make(chan int) // want `Ready runs at start-up: concurrency: uses a channel`
+func ready() chan int {
+	c := make(chan int)
+	close(c)
+	return c
+}
+
+var Ready = ready() // want `Ready runs at start-up: concurrency: uses a channel`
 
 var Cubes = squares(len(Squares))
 

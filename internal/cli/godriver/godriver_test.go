@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 var everyBuild = os.Getenv("CI") != ""
 
 // quickPrograms are built in every run. Between them they need each kind of edit to an archive.
-var quickPrograms = []string{"collector", "kept", "parts", "values"}
+var quickPrograms = []string{"collector", "kept", "parts", "reflection"}
 
 // run returns the standard output and error of a command that must succeed.
 func run(t *testing.T, env []string, name string, args ...string) (stdout, stderr string) {

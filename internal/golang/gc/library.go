@@ -17,8 +17,41 @@ func ConstantVariables(path string) []string {
 	return nil
 }
 
-// OnlyComputes reports whether the runtime, which imports a standard package, never writes its tables.
-func OnlyComputes(path string) bool { return path == "internal/strconv" || path == "math/bits" }
+// HasConstantTables reports whether no code, be it assembly or the runtime's, writes those variables
+// of a standard package that have static values.
+func HasConstantTables(path string) bool {
+	return path == "internal/strconv" || path == "math/bits" || path == "internal/abi" || isHash(path)
+}
+
+// isHash leaves out MD5 and SHA-1, which panic in a process that has GODEBUG=fips140=only.
+func isHash(path string) bool {
+	return path == "crypto/internal/fips140/sha256" || path == "crypto/internal/fips140/sha512"
+}
+
+// PortableVersion returns the name of the Go function that computes the same as one which picks
+// its instructions by processor, or "". The package need not have it.
+func PortableVersion(path, function string) string {
+	switch {
+	case path == "math/big":
+		return function + "_g"
+	case isHash(path) && function == "block":
+		return function + "Generic"
+	}
+	return ""
+}
+
+// IsZeroBytes reports whether a standard variable is the runtime's block of zeros, which is never written.
+func IsZeroBytes(path, variable string) bool { return path == "reflect" && variable == "zeroVal" }
+
+// IsPrivateCache reports whether a standard sync.Map only remembers what its package has worked out
+// from a type, so that to start with it empty changes no result.
+func IsPrivateCache(path, variable string) bool {
+	switch path + "." + variable {
+	case "encoding/json.encoderCache", "encoding/json.fieldCache", "encoding/xml.tinfoMap", "encoding/binary.structSize":
+		return true
+	}
+	return false
+}
 
 // HidesCapacity reports whether no program can get at the slices that a file of a standard package
 // builds, nor at their capacities: they are the tables of a compiled regular expression.

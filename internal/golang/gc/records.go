@@ -32,16 +32,39 @@ func MapRecord() *types.Struct {
 	return gosyntax.Record(wide, word, pointer, word, types.Typ[types.Uint32], wide, pointer, pointer, word, word, word, word)
 }
 
-// The fields of [TypeRecord] that the allocator and the linker read.
+// The fields of [TypeRecord].
 const (
-	TypeSize         = 0
-	TypePointerBytes = 1
-	TypeKind         = 6
-	TypeMask         = 8
+	TypeSize = iota
+	TypePointerBytes
+	TypeHash
+	TypeFlags
+	TypeAlign
+	TypeFieldAlign
+	TypeKind
+	TypeEqual
+	TypeMask
+	TypeName
+	TypePointerTo
 )
 
 // TypeRecord returns the layout of abi.Type, with which every type descriptor starts.
 func TypeRecord() *types.Struct {
 	word, small, octet := types.Typ[types.Uintptr], types.Typ[types.Uint32], types.Typ[types.Uint8]
 	return gosyntax.Record(word, word, small, octet, octet, octet, octet, word, word, small, small)
+}
+
+// The fields of [ChannelRecord] that make sets.
+const (
+	ChannelCapacity = 1
+	ChannelBuffer   = 2
+	ChannelElemSize = 3
+	ChannelElemType = 6
+)
+
+// ChannelRecord returns the layout of the runtime's hchan, with its queues and its lock spelled out.
+// A channel that needs no buffer has the address of its own [ChannelBuffer] there.
+func ChannelRecord() *types.Struct {
+	word, pointer := types.Typ[types.Uintptr], types.Typ[types.UnsafePointer]
+	return gosyntax.Record(word, word, pointer, types.Typ[types.Uint16], types.Typ[types.Uint32], pointer, pointer, word, word,
+		pointer, pointer, pointer, pointer, pointer, word)
 }

@@ -39,10 +39,13 @@ type Result struct {
 	Objects iter.Seq[*memory.Object]
 	Cost    Cost // of the new ones
 	image   *Image
+	deleted [][]int
 }
 
 // Equal reports whether two runs from the same state have left the same data.
-func (r *Result) Equal(other *Result) bool { return reflect.DeepEqual(r.image, other.image) }
+func (r *Result) Equal(other *Result) bool {
+	return reflect.DeepEqual(r.image, other.image) && reflect.DeepEqual(r.deleted, other.deleted)
+}
 
 // Check returns the result of a run, if it can be data. The error is an [*engine.Refusal].
 func (r *Reader) Check(written []*memory.Object) (*Result, error) {
@@ -50,7 +53,7 @@ func (r *Reader) Check(written []*memory.Object) (*Result, error) {
 	if err := b.build(written); err != nil {
 		return nil, err
 	}
-	return &Result{maps.Keys(b.named), b.cost, b.image}, nil
+	return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted}, nil
 }
 
 // Accept notes that a result is here to stay. Its objects need no check until they are written.
@@ -71,13 +74,14 @@ func (r *Reader) Image(changed []*memory.Object, onHeap map[*memory.Object]*sour
 
 type builder struct {
 	*Reader
-	image *Image
-	skip  map[*memory.Object]bool
-	named map[*memory.Object]string
-	queue []pending
-	pkg   *source.Package
-	count int
-	cost  Cost
+	image   *Image
+	skip    map[*memory.Object]bool
+	named   map[*memory.Object]string
+	queue   []pending
+	pkg     *source.Package
+	count   int
+	cost    Cost
+	deleted [][]int // from each map; see [machine.Machine.Changes]
 
 	onHeap     map[*memory.Object]*source.Package
 	blocks     map[*memory.Object]*Object
@@ -240,7 +244,7 @@ func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size in
 		if target == nil || int64(cell.Size) != b.Word || offset%b.Word != 0 || cell.Value.Bits > target.Size() {
 			refuse(report.NeedsAddress, "stores a number that is made from an address")
 		}
-		reloc := Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target)}
+		reloc := Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target, cell.Value.Bits)}
 		if b.onHeap[target] != nil {
 			b.addReference(b.block(target), to, reloc.Offset, reloc.Add)
 			reloc.Add = 0
@@ -257,7 +261,7 @@ func (b *builder) snapshot(o *memory.Object) *memory.Snapshot {
 	return snapshot
 }
 
-func (b *builder) target(o *memory.Object) Target {
+func (b *builder) target(o *memory.Object, offset uint64) Target {
 	switch meaning := b.MeaningOf(o).(type) {
 	case lower.Variable:
 		return Target{Name: b.Program.SymbolOf(meaning.Var)}
@@ -265,7 +269,12 @@ func (b *builder) target(o *memory.Object) Target {
 		return Target{Name: gc.Symbol(meaning.Owner.Pkg().Path(), meaning.Owner.Name()+gc.FileTableSuffix)}
 	case lower.ZeroBase:
 		return Target{Name: "runtime.zerobase"}
+	case lower.SmallNumbers:
+		return Target{Name: gc.SmallNumbers}
 	case lower.Descriptor:
+		if offset != 0 {
+			refuse(report.Reflection, "keeps a pointer into the descriptor of %s", meaning.Type)
+		}
 		return b.descriptor(meaning)
 	case lower.Literal, lower.Text, lower.FuncValue, nil:
 		if o.Region() == memory.Stack {

@@ -5,19 +5,26 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/memory"
 )
 
 func (b *builder) emitMap(object *Object, table *machine.Map) {
-	record, entries, stride := gc.MapRecord(), table.Entries(), b.Size(table.Entry)
+	record, stride := gc.MapRecord(), b.Size(table.Entry)
+	var entries []*memory.Object
+	if b.skip == nil {
+		entries = table.Entries()
+	} else { // the older entries have been checked, and are again if they are written
+		var deleted []int
+		entries, deleted = b.Changes(table)
+		b.deleted = append(b.deleted, deleted)
+	}
 	b.shape(object, record)
 	array, references := &Object{Name: b.newName()}, b.references
 	b.shape(array, types.NewArray(table.Entry, int64(len(entries))))
 	for i, entry := range entries {
-		if !b.skip[entry] {
-			b.named[entry] = array.Name
-			b.copy(array, int64(i)*stride, entry, 0, stride)
-			b.cost.File += stride
-		}
+		b.named[entry] = array.Name
+		b.copy(array, int64(i)*stride, entry, 0, stride)
+		b.cost.File += stride
 	}
 	b.add(array)
 	object.Relocs = []Reloc{{Offset: b.Offset(record, gc.MapEntries), Target: Target{Name: array.Name}}}

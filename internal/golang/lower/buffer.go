@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -32,8 +33,9 @@ const (
 // own on the stack is a doubt only in functions that may be inlined, and so leave it to their caller.
 type Doubt struct {
 	Site      token.Pos
-	MayStay   bool // a small array that does not escape is a whole buffer on the stack
-	MayInline bool // an append may lack its Buffering, and a conversion may be given a constant
+	In        *ssa.Function // for a conversion, the function that has it
+	MayStay   bool          // a small array that does not escape is a whole buffer on the stack
+	MayInline bool          // an append may lack its Buffering, and a conversion may be given a constant
 }
 
 type bufferedAppend struct {
@@ -72,6 +74,23 @@ func (b *builder) findBuffers(fn *ssa.Function, pkg *source.Package) map[token.P
 	return found
 }
 
+// surelyEscapes reports whether a value is stored through a pointer or in a package's variable. To
+// gc's escape analysis that is the heap, wherever the pointer leads.
+func surelyEscapes(v ssa.Value) bool {
+	return slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
+		store, ok := use.(*ssa.Store)
+		if !ok || store.Val != v || store.Block() != v.(ssa.Instruction).Block() { // in another block it may be dead code
+			return false
+		}
+		switch base, blank := gosyntax.Enclosing(store.Addr); base.(type) {
+		case *ssa.Alloc, *ssa.FreeVar:
+			return false
+		default:
+			return !blank
+		}
+	})
+}
+
 func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {
 	op, state := Intrinsic{Op: Append, Type: elem}, null
 	if site, ok := b.buffers[b.pos]; ok && b.Size(elem) > 0 {
@@ -79,7 +98,7 @@ func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {
 	}
 	site, inSource := b.syntax.calls[b.pos]
 	if inSource && b.Size(elem) > 0 && (op.Buffering == Unbuffered || op.Doubt.MayInline) {
-		op.Doubt.Site, op.Doubt.MayStay = b.pos, b.showsCapacity && !site.call.Ellipsis.IsValid()
+		op.Doubt.Site, op.Doubt.MayStay = b.pos, b.showsCapacity && !b.escaping && !site.call.Ellipsis.IsValid()
 	}
 	return b.intrinsic(op, b.slice, to, b.part(from, 0), b.part(from, 1), state)
 }

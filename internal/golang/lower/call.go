@@ -23,7 +23,7 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 	result, args := b.resultType(call.Signature().Results()), b.operands(call.Args)
 	if fn, ok := call.Value.(*ssa.Function); ok {
 		if b.standard {
-			if v, replaced := (library{b.emitter}).pooled(fn, args); replaced {
+			if v, replaced := (library{b.emitter}).cached(fn, call.Args, args); replaced {
 				return v
 			}
 		}

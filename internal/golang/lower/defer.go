@@ -86,7 +86,8 @@ func (b *builder) beforeReturn(fn *ssa.Function) {
 }
 
 func (b *builder) deferredCall(d *ssa.Defer) {
-	b.pos = d.Pos()
+	pkg := b.Program.DeclaringPackage(d.Parent())
+	b.pos, b.standard = d.Pos(), pkg != nil && pkg.Standard
 	fields, operands := deferRecord(d)
 	for i, v := range operands {
 		b.values[v] = b.load(v.Type(), b.field(b.body.Params[0], fields, recordOperands+i))

@@ -1,9 +1,6 @@
 package lower
 
-import (
-	"github.com/globalopt/globalopt/internal/golang/gc"
-	"github.com/globalopt/globalopt/internal/ir"
-)
+import "github.com/globalopt/globalopt/internal/golang/gc"
 
 func (m *Module) fileEntrySize() int64 { return 4*m.Word + gc.FileHashSize }
 
@@ -19,11 +16,8 @@ func (m *Module) files(table FileTable) (contents map[string][]byte, names []str
 func (d *data) putFileTable(table FileTable) {
 	contents, names := d.files(table)
 	header := 3 * d.Word
-	d.pointers = append(d.pointers, pointerAt{0, &ir.Expr{Inst: &ir.Inst{
-		Op: ir.OpGEP, Typ: ir.Ptr, Elem: ir.I8, Args: []ir.Value{d.Global(table), ir.ConstInt(d.word, header)},
-	}}})
-	d.integer(d.Word, d.Word, uint64(len(names)))
-	d.integer(2*d.Word, d.Word, uint64(len(names)))
+	d.pointerInto(0, table, header)
+	d.putLength(0, int64(len(names)))
 	for i, name := range names {
 		at := header + int64(i)*d.fileEntrySize()
 		d.putText(at, name)

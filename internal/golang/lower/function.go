@@ -22,6 +22,8 @@ type builder struct {
 	syntax        syntax
 	values        map[ssa.Value]ir.Value
 	buffers       map[token.Pos]bufferedAppend
+	escaping      bool // the value that is being computed is sure to be on the heap
+	mapLoops      []*mapLoop
 	setting       *ssa.Global // the variable that an initializer has begun to set
 	defers        ir.Value    // address of the newest record of a deferred call
 }
@@ -56,6 +58,7 @@ func (b *builder) forward(to *ssa.Function, args []ir.Value) {
 func (b *builder) blocks(fn *ssa.Function) {
 	b.enter(fn)
 	library{b.emitter}.refuseNaNs(fn)
+	library{b.emitter}.seeReflectedCapacity(fn)
 	starts, ends := make([]*ir.Block, len(fn.Blocks)), make([]*ir.Block, len(fn.Blocks))
 	for i, block := range fn.Blocks {
 		if block != fn.Recover {
@@ -100,6 +103,7 @@ func (b *builder) enter(fn *ssa.Function) {
 	if pkg != nil && fn.Syntax() != nil {
 		b.syntax, b.buffers = readSyntax(fn, pkg.Info), b.findBuffers(fn, pkg)
 	}
+	b.mapLoops = b.findMapLoops(fn)
 	if usesDefers(fn) {
 		b.defers = b.slot(b.Word)
 		b.storeRaw(b.defers, null)
@@ -112,6 +116,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 	}
 	switch in := in.(type) {
 	case ssa.Value:
+		b.escaping = surelyEscapes(in)
 		b.values[in] = b.compute(in)
 	case *ssa.Store:
 		b.assign(in)
@@ -120,8 +125,9 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 	case *ssa.Jump:
 		b.jump(starts[in.Block().Succs[0].Index])
 	case *ssa.If:
-		succs := in.Block().Succs
-		b.branch(b.condition(b.value(in.Cond)), starts[succs[0].Index], starts[succs[1].Index])
+		succs, cond := in.Block().Succs, b.condition(b.value(in.Cond))
+		b.leaveLoops(in, cond)
+		b.branch(cond, starts[succs[0].Index], starts[succs[1].Index])
 	case *ssa.Return:
 		b.beforeReturn(in.Parent())
 		if results := b.operands(in.Results); len(results) == 1 {
@@ -166,7 +172,7 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.UnOp:
 		return operators{b}.unOp(v)
 	case *ssa.Call:
-		return b.invoke(&v.Call, v.Type())
+		return b.invokeInLoops(v)
 	case *ssa.ChangeType:
 		return b.changeType(v.X, v.Type())
 	case *ssa.ChangeInterface:
@@ -206,7 +212,9 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 		return b.join(b.Global(b.Describe(v.X.Type(), v.Type())), b.dataWord(v.X.Type(), b.value(v.X)))
 	case *ssa.TypeAssert:
 		return b.assert(v)
-	case *ssa.MakeChan, *ssa.Select:
+	case *ssa.MakeChan:
+		return b.makeChannel(v)
+	case *ssa.Select:
 		return b.refused(v.Type(), report.Concurrency, "uses a channel")
 	}
 	return b.refused(v.Type(), report.Unsupported, fmt.Sprintf("%T", v))

@@ -24,7 +24,7 @@ type Intrinsic struct {
 // An Op names an intrinsic. Strings, slices and interfaces are passed whole.
 type Op uint8
 
-// The intrinsics.
+// The intrinsics. One on maps that has no Type takes the descriptor of the map as a last argument.
 const (
 	Refuse         Op = iota // () for a Reason, with a Detail
 	Allocate                 // (count) address of that many zero values of Type
@@ -32,7 +32,6 @@ const (
 	Initialize               // (address) opens a variable that the running initializer is about to set
 	Move                     // (to, from, bytes)
 	Clear                    // (address, bytes)
-	Swap                     // (a, b, bytes)
 	Unchanged                // (a, b, bytes) refuses unless the two ranges are the same
 	Equal                    // (a, b) whether the values of Type at two addresses are equal
 	Append                   // (slice, address, count, state of the Buffering) slice of Type
@@ -56,12 +55,21 @@ const (
 	MapLen                   // (map) length
 	MapClear                 // (map)
 	MapClone                 // (map) map
-	MapNext                  // (map, the previous entry) address of the next key and element, or nil
+	MapNext                  // (map, address of the loop's state, whether its registers allow any order) address of the next key and element, or nil
+	LeaveRange               // (address of the loop's state) before a loop over a map ends early
+	Collect                  // (address of the loop's state, array) notes an array that is sorted once the loop ends
+	SortRange                // () notes that all which the next loop over a map yields is sorted
+	Cache                    // (address of a sync.Map) a map of Type that stands in for it
+	ChecksumIEEE             // (string, checksum) the CRC-32 after those bytes
+	AllocateType             // (descriptor, count) address of that many zero values
+	GrowSlice                // (descriptor of an element, slice, count) slice with room for that many more
+	AssertTo                 // (descriptor, descriptor of an interface) the first as a value of the second
+	Implements               // (descriptor, descriptor) whether the second is an interface that the first implements
+	PointerTo                // (descriptor) descriptor of a pointer to it
+	IsZero                   // (address, bytes) whether they all are
+	ResolveName              // (offset in a descriptor) address of the name
 	Assert                   // (descriptor) its descriptor as a value of Type, or nil if it is none
 	FindMethod               // (descriptor) code of Method
-	Kind                     // (descriptor) its reflect.Kind
-	ElemType                 // (descriptor) the descriptor of its elements, or nil
-	SliceElemSize            // (descriptor) size of an element of the slice type
 	LoadUnchanging           // (address) the pointer there, which no code changes
 )
 

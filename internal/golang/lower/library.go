@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/report"
 )
@@ -31,28 +33,27 @@ func (b library) replace(fn *ssa.Function) (result ir.Value, ok bool) {
 		return nil, b.result == ir.Void
 	case "internal/bytealg", "internal/stringslite", "bytes":
 		return b.search(name, args)
-	case "internal/reflectlite":
-		return b.sortable(name, args)
+	case "reflect", "internal/reflectlite":
+		return b.reflection(fn, name, args)
 	case "math":
 		return b.exactMath(pkg.SSA, name, args)
-	case "math/big":
-		if portable := pkg.SSA.Func(name + "_g"); portable != nil {
-			return b.callFunction(portable, b.result, args), true
-		}
+	}
+	if portable := pkg.SSA.Func(gc.PortableVersion(pkg.Path, name)); portable != nil {
+		return b.callFunction(portable, b.result, args), true
 	}
 	switch pkg.Path + " " + name {
 	case "runtime KeepAlive":
 		return nil, true
 	case "internal/abi NoEscape", "internal/abi Escape":
 		return args[0], true
-	case "internal/abi .Kind":
-		return b.intrinsic(Intrinsic{Op: Kind}, b.result, args[0]), true
-	case "internal/abi .Elem":
-		if b.result == ir.Ptr && types.Identical(fn.Signature.Recv().Type(), fn.Signature.Results().At(0).Type()) {
-			return b.intrinsic(Intrinsic{Op: ElemType}, ir.Ptr, args[0]), true
-		}
 	case "internal/abi TypeFor":
 		return b.Global(b.Describe(fn.TypeArgs()[0], nil)), true
+	case "crypto/internal/fips140 RecordApproved": // it sets a flag that only the module's own tests read
+		return nil, true
+	case "hash/crc32 ChecksumIEEE":
+		return b.checksum(ir.ConstInt(ir.I32, 0), args[0]), true
+	case "hash/crc32 update":
+		return b.updateChecksum(pkg, args), true
 	case "maps clone":
 		return b.join(b.part(args[0], 0), b.intrinsic(Intrinsic{Op: MapClone}, ir.Ptr, b.part(args[0], 1))), true
 	case "slices overlaps":
@@ -60,6 +61,19 @@ func (b library) replace(fn *ssa.Function) (result ir.Value, ok bool) {
 		return b.intrinsic(Intrinsic{Op: Overlap}, ir.I8, b.part(args[0], 0), size(args[0]), b.part(args[1], 0), size(args[1])), true
 	}
 	return nil, false
+}
+
+func (b library) checksum(sum, data ir.Value) ir.Value {
+	return b.intrinsic(Intrinsic{Op: ChecksumIEEE}, ir.I32, b.join(b.part(data, 0), b.part(data, 1)), sum)
+}
+
+// updateChecksum is crc32's update without the choice of instructions, which stays the running machine's.
+func (b library) updateChecksum(crc32 *source.Package, args []ir.Value) ir.Value {
+	sum, table, data := args[0], args[1], args[2]
+	ieee := b.loadRaw(ir.Ptr, b.Global(Variable{crc32.Types.Scope().Lookup("IEEETable").(*types.Var)}))
+	byTable := func() ir.Value { return b.callFunction(crc32.SSA.Func("simpleUpdate"), ir.I32, args[:3]) }
+	byPolynomial := b.checksum(sum, data)
+	return b.when(b.compare(ir.NE, table, ieee), byTable, byPolynomial)
 }
 
 // atomic is package sync/atomic on one thread.
@@ -154,46 +168,4 @@ func (b library) refuseNaNs(fn *ssa.Function) {
 			b.number(arg)
 		}
 	}
-}
-
-// sortable is the reflection of sort.Slice. The Value has no flags, so any other use of it panics.
-func (b library) sortable(name string, args []ir.Value) (ir.Value, bool) {
-	if name != "ValueOf" && name != ".Len" && name != "Swapper" {
-		return nil, false
-	}
-	descriptor, data := b.part(args[0], 0), b.part(args[0], 1)
-	size := b.intrinsic(Intrinsic{Op: SliceElemSize}, b.word, descriptor)
-	slice := b.loadRaw(b.slice, data)
-	switch name {
-	case "ValueOf":
-		return b.join(descriptor, data, b.int(0)), true
-	case ".Len":
-		return b.part(slice, 1), true
-	}
-	closure := b.allocate(types.Typ[types.UnsafePointer], b.int(3))
-	b.storeRaw(closure, b.join(b.Global(swapper{}), b.part(slice, 0), size))
-	return closure, true
-}
-
-func (b library) swapper() {
-	closure, args := b.loadRaw(ir.StructOf(ir.Ptr, ir.Ptr, b.word), b.body.Params[0]), b.arguments()
-	base, size := b.part(closure, 1), b.part(closure, 2)
-	at := func(i ir.Value) ir.Value { return b.element(base, b.binary(ir.OpMul, i, size), 1) }
-	b.intrinsic(Intrinsic{Op: Swap}, ir.Void, at(args[0]), at(args[1]), size)
-	b.ret(nil)
-}
-
-// pooled replaces the standard library's own uses of a sync.Pool, which are invisible to its
-// callers, by a pool that keeps nothing.
-func (b library) pooled(fn *ssa.Function, args []ir.Value) (ir.Value, bool) {
-	if fn.Name() != "Get" && fn.Name() != "Put" || !strings.HasPrefix(fn.String(), "(*sync.Pool).") {
-		return nil, false
-	}
-	if fn.Name() == "Put" {
-		return nil, true
-	}
-	pool := Elem(fn.Signature.Recv().Type()).Underlying().(*types.Struct)
-	_, path, _ := types.LookupFieldOrMethod(pool, true, nil, "New")
-	create := b.intrinsic(Intrinsic{Op: LoadUnchanging}, ir.Ptr, b.field(args[0], pool, path[0]))
-	return b.when(b.compare(ir.NE, create, null), func() ir.Value { return b.callValue(create, b.iface) }, &ir.Zero{Typ: b.iface}), true
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -37,6 +38,13 @@ type (
 	FileTable struct{ Owner *types.Var }
 	// A Descriptor is the first word of an interface value. Interface is nil if it has no methods.
 	Descriptor struct{ Type, Interface types.Type }
+	// Unknown stands for a part of a type's descriptor that only the executable has.
+	Unknown struct {
+		Type   types.Type
+		offset int64
+	}
+	// SmallNumbers is the runtime's [gc.SmallNumbers].
+	SmallNumbers struct{}
 	// Code is a function.
 	Code struct{ *ssa.Function }
 	// A FuncValue is what a function value without captures points to.
@@ -50,23 +58,27 @@ type (
 	invoker struct{ method *ssa.Function }
 	// A deferred function makes the call of a defer statement from its record.
 	deferred struct{ *ssa.Defer }
-	// The swapper is the code of the function with which sort.Slice exchanges two elements.
-	swapper struct{}
+	// An equalValue is the function value in a descriptor that compares two values, and equalCode its code.
+	equalValue struct{ t types.Type }
+	equalCode  equalValue
 )
 
-func (Variable) meaning()   {}
-func (Literal) meaning()    {}
-func (FileTable) meaning()  {}
-func (Text) meaning()       {}
-func (Descriptor) meaning() {}
-func (Code) meaning()       {}
-func (FuncValue) meaning()  {}
-func (ZeroBase) meaning()   {}
-func (Intrinsic) meaning()  {}
-func (zeroValue) meaning()  {}
-func (invoker) meaning()    {}
-func (deferred) meaning()   {}
-func (swapper) meaning()    {}
+func (Variable) meaning()     {}
+func (Literal) meaning()      {}
+func (FileTable) meaning()    {}
+func (Text) meaning()         {}
+func (Descriptor) meaning()   {}
+func (Code) meaning()         {}
+func (FuncValue) meaning()    {}
+func (ZeroBase) meaning()     {}
+func (Intrinsic) meaning()    {}
+func (zeroValue) meaning()    {}
+func (invoker) meaning()      {}
+func (deferred) meaning()     {}
+func (equalValue) meaning()   {}
+func (equalCode) meaning()    {}
+func (Unknown) meaning()      {}
+func (SmallNumbers) meaning() {}
 
 // A Module is the IR of a program. It grows as functions are loaded.
 type Module struct {
@@ -81,6 +93,7 @@ type Module struct {
 	irTypes   map[types.Type]*ir.Type
 
 	word, text, slice, iface *ir.Type
+	typeRecord               *types.Struct
 }
 
 // New returns an empty module for a program.
@@ -95,7 +108,7 @@ func New(p *source.Program) (*Module, error) {
 	}
 	word := ir.Int(int(layout.Word) * 8)
 	m := &Module{
-		Module: &ir.Module{Layout: irLayout}, Layout: layout, Program: p,
+		Module: &ir.Module{Layout: irLayout}, Layout: layout, Program: p, typeRecord: gc.TypeRecord(),
 		meanings: map[*ir.Global]Meaning{}, globals: map[Meaning]*ir.Global{},
 		literals: map[*ir.Global]func(*data){}, irTypes: map[types.Type]*ir.Type{},
 		word: word, text: ir.StructOf(ir.Ptr, word), slice: ir.StructOf(ir.Ptr, word, word), iface: ir.StructOf(ir.Ptr, ir.Ptr),
@@ -145,13 +158,22 @@ func (m *Module) Global(meaning Meaning) *ir.Global {
 		m.shape(g, 3*m.Word+int64(len(names))*m.fileEntrySize(), true)
 	case zeroValue:
 		m.shape(g, int64(meaning), true)
-	case FuncValue, ZeroBase:
+	case FuncValue, ZeroBase, equalValue:
 		m.shape(g, m.Word, true)
 	case Descriptor:
+		if meaning.Interface == nil {
+			m.shape(g, m.descriptorSize(meaning.Type), true)
+			break
+		}
 		m.shape(g, m.Word, false)
 		g.ExternallyInitialized = true
-	case swapper:
-		g.Kind, g.Content = ir.Function, ir.FuncOf(ir.Void, ir.Ptr, m.word, m.word)
+	case Unknown:
+		m.shape(g, m.Word, false)
+		g.ExternallyInitialized = true
+	case SmallNumbers:
+		m.shape(g, 8*gc.SmallNumberCount, true)
+	case equalCode:
+		g.Kind, g.Content = ir.Function, ir.FuncOf(ir.I8, ir.Ptr, ir.Ptr, ir.Ptr)
 	case Code:
 		g.Kind, g.Content = ir.Function, m.funcType(meaning.Signature, receiver(meaning.Signature, m.irType)...)
 	case invoker:
@@ -196,8 +218,8 @@ func (l loader) Body(g *ir.Global) (*ir.Body, error) {
 		b.invoker(meaning.method)
 	case deferred:
 		b.deferredCall(meaning.Defer)
-	case swapper:
-		library{b.emitter}.swapper()
+	case equalCode:
+		b.equalCode(meaning.t)
 	}
 	return b.finish(), nil
 }
@@ -221,6 +243,16 @@ func (l loader) Init(g *ir.Global) (ir.Value, error) {
 		d.bytes = []byte(meaning)
 	case FuncValue:
 		d.pointer(0, Code(meaning))
+	case equalValue:
+		d.pointer(0, equalCode(meaning))
+	case Descriptor:
+		if meaning.Interface == nil {
+			d.putDescriptor(meaning.Type)
+		}
+	case SmallNumbers:
+		for i := range int64(gc.SmallNumberCount) {
+			d.integer(8*i, 8, uint64(i))
+		}
 	}
 	return d.constant(), nil
 }

@@ -3,6 +3,7 @@ package lower
 import (
 	"cmp"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -111,7 +112,7 @@ func (b *builder) convertString(v *ssa.Convert) ir.Value {
 	}
 	op := Intrinsic{Op: CopyText, Type: elem}
 	if b.showsCapacity {
-		op.Doubt = Doubt{Site: v.Pos(), MayStay: true, MayInline: b.Program.IsOneExpression(v.Parent())}
+		op.Doubt = Doubt{Site: v.Pos(), In: v.Parent(), MayStay: !b.escaping, MayInline: b.Program.IsOneExpression(v.Parent())}
 	}
 	return b.intrinsic(op, b.slice, base, length)
 }
@@ -159,7 +160,8 @@ func (b *builder) next(v *ssa.Next) ir.Value {
 		return b.join(b.boolean(b.compare(ir.ULT, at, b.part(b.value(over), 1))), at, b.part(decoded, 0))
 	}
 	t := over.Type().Underlying().(*types.Map)
-	entry := b.intrinsic(Intrinsic{Op: MapNext}, ir.Ptr, b.value(over), b.loadRaw(ir.Ptr, state))
+	anyOrder := slices.ContainsFunc(b.mapLoops, func(l *mapLoop) bool { return l.next == v && l.anyOrder })
+	entry := b.intrinsic(Intrinsic{Op: MapNext}, ir.Ptr, b.value(over), state, b.int(pick[int64](anyOrder, 1, 0)))
 	b.storeRaw(state, entry)
 	found, fields := b.compare(ir.NE, entry, null), gosyntax.Record(t.Key(), t.Elem())
 	member := func(i int) ir.Value {

@@ -34,6 +34,17 @@ func (d *data) pointer(at int64, target Meaning) {
 	d.pointers = append(d.pointers, pointerAt{at, d.Global(target)})
 }
 
+func (d *data) pointerInto(at int64, target Meaning, offset int64) {
+	address := &ir.Inst{Op: ir.OpGEP, Typ: ir.Ptr, Elem: ir.I8, Args: []ir.Value{d.Global(target), ir.ConstInt(d.word, offset)}}
+	d.pointers = append(d.pointers, pointerAt{at, &ir.Expr{Inst: address}})
+}
+
+// putLength stores the length and the capacity of the slice at an offset.
+func (d *data) putLength(at, length int64) {
+	d.integer(at+d.Word, d.Word, uint64(length))
+	d.integer(at+2*d.Word, d.Word, uint64(length))
+}
+
 func (d *data) integer(at, size int64, bits uint64) {
 	d.bytes = append(d.bytes, make([]byte, max(at+size-int64(len(d.bytes)), 0))...)
 	d.Program.Target.PutUint(d.bytes[at:at+size], bits)
@@ -128,8 +139,7 @@ func (d *data) putElements(at int64, elements []gosyntax.Element) {
 
 func (d *data) putSlice(at int64, elem types.Type, length int64, fill func(*data)) {
 	d.literal(at, types.NewArray(elem, length), fill)
-	d.integer(at+d.Word, d.Word, uint64(length))
-	d.integer(at+2*d.Word, d.Word, uint64(length))
+	d.putLength(at, length)
 }
 
 func (d *data) putConstant(at int64, t types.Type, value constant.Value) {
@@ -203,7 +213,7 @@ func (d *data) constant() ir.Value {
 	for _, p := range d.pointers {
 		addBytes(p.offset)
 		add(p.target)
-		done = p.offset + d.Word
+		done = p.offset + int64(d.Module.Module.Layout.Size(p.target.Type()))
 	}
 	addBytes(d.size)
 	return whole

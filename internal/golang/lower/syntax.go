@@ -15,7 +15,8 @@ import (
 type syntax struct {
 	*types.Info
 	calls map[token.Pos]callSite // and conversions, by opening parenthesis
-	// mayRepeatKey has the colons of the map literals in which some key is not a constant.
+	// mayRepeatKey has the colons of the entries that gc may add out of order, in map literals where
+	// some key is not a constant. One whose key is a call comes after all that precede it.
 	mayRepeatKey map[token.Pos]bool
 }
 
@@ -44,9 +45,15 @@ func (s syntax) readKeys(lit *ast.CompositeLit) {
 	isVariable := func(entry ast.Expr) bool { return s.Types[entry.(*ast.KeyValueExpr).Key].Value == nil }
 	if gosyntax.IsMapLiteral(s.Info, lit) && slices.ContainsFunc(lit.Elts, isVariable) {
 		for _, entry := range lit.Elts {
-			s.mayRepeatKey[entry.(*ast.KeyValueExpr).Colon] = true
+			pair := entry.(*ast.KeyValueExpr)
+			s.mayRepeatKey[pair.Colon] = !s.callsFunction(pair.Key)
 		}
 	}
+}
+
+func (s syntax) callsFunction(e ast.Expr) bool {
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	return ok && !s.Types[call.Fun].IsType() && !s.Types[call.Fun].IsBuiltin()
 }
 
 // evaluatedWith returns the simple statement or the outermost expression around n.

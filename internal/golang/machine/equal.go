@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/memory"
 	"github.com/globalopt/globalopt/report"
@@ -31,7 +32,7 @@ func (m *Machine) equal(c *engine.Call, t types.Type, p, q memory.Value) bool {
 		if m.dynamicType(c, c.LoadPointer(p)) != m.dynamicType(c, c.LoadPointer(q)) {
 			return false
 		}
-	case kindOf(t) == reflect.String && c.LoadUint(p.Add(word), word) != c.LoadUint(q.Add(word), word):
+	case gc.KindOf(t) == reflect.String && c.LoadUint(p.Add(word), word) != c.LoadUint(q.Add(word), word):
 		return false
 	}
 	left, right := key{Machine: m, call: c}, key{Machine: m, call: c}

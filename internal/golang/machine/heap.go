@@ -39,8 +39,6 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 				c.Fill(c.Arg(0), 0, n)
 			}
 		}
-	case lower.Swap:
-		return m.swap
 	case lower.Unchanged:
 		return m.unchanged
 	case lower.Overlap:
@@ -61,6 +59,7 @@ func (m *Machine) allocate(c *engine.Call, a *Allocation, count uint64) memory.V
 	}
 	p := c.Allocate(size, 1, a)
 	c.Check(m.Memory.Fill(p, 0, size))
+	m.maps.unwatched = append(m.maps.unwatched, c.Object(p))
 	return p
 }
 
@@ -75,15 +74,6 @@ func (m *Machine) pieces(size uint64) iter.Seq2[uint64, uint64] {
 				return
 			}
 		}
-	}
-}
-
-func (m *Machine) swap(c *engine.Call) {
-	for at, width := range m.pieces(c.Uint(2)) {
-		p, q := c.Arg(0).Add(at), c.Arg(1).Add(at)
-		x, y := c.Load(p, width), c.Load(q, width)
-		c.Store(p, width, y)
-		c.Store(q, width, x)
 	}
 }
 

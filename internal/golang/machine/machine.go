@@ -27,6 +27,8 @@ import (
 type Allocation struct {
 	Elem    types.Type    // the object is an array of these
 	Closure *ssa.Function // whose captures it holds, if it is a closure
+
+	isEntry bool // of a map
 }
 
 // A Machine holds the memory of one program.
@@ -42,6 +44,7 @@ type Machine struct {
 	running Task
 	guess   Guess
 	doubts  doubts
+	maps    *mapState
 }
 
 // A Task is an initializer to run.
@@ -66,7 +69,7 @@ func New(p *source.Program, maxMemory uint64, keep func(types.Object) bool) (*Ma
 		code, ok := m.Meaning(g).(lower.Code)
 		return ok && keep(code.Object())
 	}})
-	m.Memory = m.engine.Memory
+	m.Memory, m.maps = m.engine.Memory, &mapState{Machine: m}
 	return m, nil
 }
 
@@ -75,6 +78,7 @@ func New(p *source.Program, maxMemory uint64, keep func(types.Object) bool) (*Ma
 func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error) {
 	m.running, m.guess = in, guess
 	m.doubts = doubts{counts: map[token.Pos]int{}, origins: map[memory.Tag][]choice{}}
+	m.maps.reset()
 	m.engine.SetBudget(in.MaxSteps)
 	m.engine.AllowEffort(2 * in.MaxSteps) // every allocation and map operation is a model's call
 	before := m.engine.Steps()
@@ -84,6 +88,11 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 		err = engine.Refuse(report.InternalError, "%v", invalid)
 	}
 	return m.engine.Steps() - before, err
+}
+
+// Written returns the objects that the last run has written, of those that are older than it.
+func (m *Machine) Written() []*memory.Object {
+	return slices.DeleteFunc(slices.Clone(m.Memory.Changed()), func(o *memory.Object) bool { return o.Born() >= m.maps.runStart })
 }
 
 func (m *Machine) initialize(c *engine.Call) {
@@ -132,7 +141,7 @@ func (m *Machine) model(g *ir.Global) *engine.Model {
 	if !ok {
 		return nil
 	}
-	for _, family := range []func(lower.Intrinsic) func(*engine.Call){m.memoryModel, m.stringModel, m.mapModel, m.typeModel} {
+	for _, family := range []func(lower.Intrinsic) func(*engine.Call){m.memoryModel, m.stringModel, m.maps.model, m.typeModel, m.reflectionModel} {
 		if eval := family(in); eval != nil {
 			return &engine.Model{Eval: eval}
 		}

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"cmp"
 	"go/types"
 	"maps"
 	"slices"
@@ -22,7 +21,12 @@ type Map struct {
 
 	allocation *Allocation
 	entries    map[string]entry
-	added      int
+	history    []string // the key of each entry that has ever been added, by its serial
+
+	// Of the last run that has added or deleted an entry:
+	changedIn uint64 // its start
+	earlier   int    // the length of the history then
+	deleted   []int  // the serials of the earlier entries that it has deleted
 }
 
 type entry struct {
@@ -30,59 +34,124 @@ type entry struct {
 	serial int
 }
 
+// Len returns the number of entries.
+func (t *Map) Len() int { return len(t.entries) }
+
 // Entries returns the objects that hold a key and its element, oldest first.
-func (t *Map) Entries() []*memory.Object {
-	sorted := slices.SortedFunc(maps.Values(t.entries), func(a, b entry) int { return cmp.Compare(a.serial, b.serial) })
-	objects := make([]*memory.Object, len(sorted))
-	for i, e := range sorted {
-		objects[i] = e.object
+func (t *Map) Entries() []*memory.Object { return t.objects(t.keysSince(0)) }
+
+// keysSince returns the keys of the entries whose serials are at least first, oldest first.
+func (t *Map) keysSince(first int) (keys []string) {
+	for i, key := range t.history[first:] {
+		if e, ok := t.entries[key]; ok && e.serial == first+i {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (t *Map) objects(keys []string) []*memory.Object {
+	objects := make([]*memory.Object, len(keys))
+	for i, key := range keys {
+		objects[i] = t.entries[key].object
 	}
 	return objects
 }
 
-func (m *Machine) mapModel(in lower.Intrinsic) func(*engine.Call) {
+// Changes returns the entries that the last run has added to a map, and numbers that stand for the older
+// ones that it has deleted. It takes no longer than that run did, however large the map is.
+func (m *Machine) Changes(t *Map) (added []*memory.Object, deleted []int) {
+	if t.changedIn != m.maps.runStart {
+		return nil, nil
+	}
+	return t.objects(t.keysSince(t.earlier)), t.deleted
+}
+
+// A mapState is the part of the runtime that keeps maps.
+type mapState struct {
+	*Machine
+	runStart uint64                        // as [memory.Memory.Now] counts
+	caches   map[memory.Value]memory.Value // by the address of the sync.Map that each stands in for
+	loops
+}
+
+func (m *mapState) reset() {
+	m.runStart, m.caches, m.loops = m.Memory.Now(), map[memory.Value]memory.Value{}, loops{}
+}
+
+func (m *mapState) model(in lower.Intrinsic) func(*engine.Call) {
+	typeOf := func(c *engine.Call) types.Type {
+		if in.Type == nil {
+			return m.dynamicType(c, c.Arg(c.NumArgs()-1))
+		}
+		return in.Type
+	}
 	switch in.Op {
 	case lower.MakeMap:
-		t := in.Type.Underlying().(*types.Map)
-		record := gosyntax.Record(t.Key(), t.Elem())
-		model := Map{Type: in.Type, Entry: record, allocation: &Allocation{Elem: record}}
-		return func(c *engine.Call) { c.Return(m.makeMap(c, model).Pointer()) }
+		kinds := map[types.Type]*Map{}
+		return func(c *engine.Call) {
+			t := typeOf(c)
+			if kinds[t] == nil {
+				kinds[t] = mapOfType(t)
+			}
+			c.Return(m.makeMap(c, kinds[t]).Pointer())
+		}
+	case lower.Cache:
+		like := mapOfType(in.Type)
+		return func(c *engine.Call) {
+			if m.caches[c.Arg(0)].IsNull() {
+				m.caches[c.Arg(0)] = m.makeMap(c, like).Pointer()
+			}
+			c.Return(m.caches[c.Arg(0)])
+		}
 	case lower.MapFind:
 		return func(c *engine.Call) {
-			t := m.table(c, false)
-			c.Return(m.element(t, t.entries[m.key(c, in.Type)]))
+			t, key := m.keyed(c, typeOf(c), reading)
+			c.Return(m.element(t, t.entries[key]))
 		}
 	case lower.MapAssign:
-		return func(c *engine.Call) { m.assign(c, in.Type) }
+		return func(c *engine.Call) { m.assign(c, typeOf(c)) }
 	case lower.MapDelete:
-		return func(c *engine.Call) { m.table(c, true).set(c, m.key(c, in.Type), entry{}) }
+		return func(c *engine.Call) {
+			t, key := m.keyed(c, typeOf(c), writing)
+			m.remove(c, t, key)
+		}
 	case lower.MapLen:
-		return func(c *engine.Call) { c.ReturnInt(int64(len(m.table(c, false).entries))) }
+		return func(c *engine.Call) { c.ReturnInt(int64(m.whole(c, reading).Len())) }
 	case lower.MapClear:
 		return func(c *engine.Call) {
-			t := m.table(c, true)
-			for key := range t.entries {
-				t.set(c, key, entry{})
+			t := m.whole(c, writing)
+			for _, key := range slices.Sorted(maps.Keys(t.entries)) {
+				m.remove(c, t, key)
 			}
 		}
 	case lower.MapClone:
-		return m.cloneMap
-	case lower.MapNext:
-		return m.nextEntry
+		return m.clone
 	}
-	return nil
+	return m.loopModel(in)
 }
 
-func (m *Machine) makeMap(c *engine.Call, like Map) *memory.Object {
-	like.Package, like.entries = m.running.Package, map[string]entry{}
-	p := c.Allocate(1, 1, &like)
+func mapOfType(t types.Type) *Map {
+	u := t.Underlying().(*types.Map)
+	record := gosyntax.Record(u.Key(), u.Elem())
+	return &Map{Type: t, Entry: record, allocation: &Allocation{Elem: record, isEntry: true}}
+}
+
+func (m *mapState) makeMap(c *engine.Call, like *Map) *memory.Object {
+	t := &Map{Type: like.Type, Entry: like.Entry, Package: m.running.Package, allocation: like.allocation, entries: map[string]entry{}}
+	p := c.Allocate(1, 1, t)
 	c.StoreUint(p, 1, 0)
 	return c.Object(p)
 }
 
+// A use is a read or a write.
+type use bool
+
+const reading, writing use = false, true
+
 // table returns the map that is the first argument, provided that its access level allows the use.
 // A nil map has no entries.
-func (m *Machine) table(c *engine.Call, writing bool) *Map {
+func (m *mapState) table(c *engine.Call, how use) *Map {
 	p := c.Arg(0)
 	if c.IsNull(p) {
 		return &Map{}
@@ -91,55 +160,78 @@ func (m *Machine) table(c *engine.Call, writing bool) *Map {
 	if !ok {
 		c.Refuse(report.UndefinedBehavior, "uses something else as a map")
 	}
-	if c.Load(p, 1); writing {
+	if c.Load(p, 1); how == writing {
 		c.StoreUint(p, 1, 0)
 	}
 	return t
 }
 
-func (m *Machine) key(c *engine.Call, mapType types.Type) string {
-	k := key{Machine: m, call: c}
+// whole is table for a use of all the keys.
+func (m *mapState) whole(c *engine.Call, how use) *Map {
+	t := m.table(c, how)
+	for _, l := range m.loopsYoungerThan(c) {
+		l.useAll(c, t, how)
+	}
+	return t
+}
+
+// keyed is table for a use of the key at the address that is the second argument.
+func (m *mapState) keyed(c *engine.Call, mapType types.Type, how use) (*Map, string) {
+	t, k := m.table(c, how), key{Machine: m.Machine, call: c}
 	if k.add(mapType.Underlying().(*types.Map).Key(), c.Arg(1)); k.nan {
 		c.Refuse(report.FloatingPoint, "uses a NaN as a key")
 	}
-	return string(k.bytes)
+	encoded := string(k.bytes)
+	for _, l := range m.loopsYoungerThan(c) {
+		l.useKey(c, t, encoded, how)
+	}
+	return t, encoded
 }
 
-func (m *Machine) element(t *Map, e entry) memory.Value {
+func (m *mapState) element(t *Map, e entry) memory.Value {
 	if e.object == nil {
 		return memory.Value{}
 	}
 	return e.object.Pointer().Add(uint64(m.Offset(t.Entry, 1)))
 }
 
-// set adds an entry, or deletes one if e is zero.
-func (t *Map) set(c *engine.Call, key string, e entry) {
-	put := func(e entry) {
-		if e.object == nil {
-			delete(t.entries, key)
-		} else {
-			t.entries[key] = e
-		}
+// beginChange starts the record of what this run does to a map, if it has none.
+func (m *mapState) beginChange(c *engine.Call, t *Map) {
+	if t.changedIn != m.runStart {
+		earlier := len(t.history)
+		t.changedIn, t.earlier, t.deleted = m.runStart, earlier, nil
+		c.OnRollback(func() { t.history = t.history[:earlier] })
 	}
-	old := t.entries[key]
-	c.OnRollback(func() { put(old) })
-	put(e)
 }
 
-func (m *Machine) insert(c *engine.Call, t *Map, key string) entry {
-	t.added++
-	e := entry{c.Object(m.allocate(c, t.allocation, 1)), t.added}
-	t.set(c, key, e)
+func (m *mapState) insert(c *engine.Call, t *Map, key string) entry {
+	m.beginChange(c, t)
+	e := entry{c.Object(m.allocate(c, t.allocation, 1)), len(t.history)}
+	t.entries[key], t.history = e, append(t.history, key)
+	c.OnRollback(func() { delete(t.entries, key) })
 	return e
 }
 
-func (m *Machine) assign(c *engine.Call, mapType types.Type) {
-	t, key := m.table(c, true), m.key(c, mapType)
+func (m *mapState) remove(c *engine.Call, t *Map, key string) {
+	old, ok := t.entries[key]
+	if !ok {
+		return
+	}
+	if m.beginChange(c, t); old.serial < t.earlier {
+		t.deleted = append(t.deleted, old.serial)
+	}
+	delete(t.entries, key)
+	c.OnRollback(func() { t.entries[key] = old })
+}
+
+func (m *mapState) assign(c *engine.Call, mapType types.Type) {
+	t, key := m.keyed(c, mapType, writing)
 	if t.entries == nil {
 		c.Refuse(report.Panic, "assigns to an entry of a nil map")
 	}
 	e, ok := t.entries[key]
 	if !ok {
+		m.checkInsertion(c, t)
 		e = m.insert(c, t, key)
 	}
 	// Like the runtime, take the newer of two equal keys, such as 0.0 and -0.0.
@@ -147,26 +239,12 @@ func (m *Machine) assign(c *engine.Call, mapType types.Type) {
 	c.Return(m.element(t, e))
 }
 
-func (m *Machine) cloneMap(c *engine.Call) {
-	t := m.table(c, false)
-	object := m.makeMap(c, *t)
-	for _, key := range slices.Sorted(maps.Keys(t.entries)) {
+func (m *mapState) clone(c *engine.Call) {
+	t := m.whole(c, reading)
+	object := m.makeMap(c, t)
+	for _, key := range t.keysSince(0) {
 		e := m.insert(c, object.Owner.(*Map), key)
 		c.Copy(e.object.Pointer(), t.entries[key].object.Pointer(), uint64(m.Size(t.Entry)))
 	}
 	c.Return(object.Pointer())
-}
-
-// nextEntry serves only loops that have no choice of order.
-func (m *Machine) nextEntry(c *engine.Call) {
-	t, previous := m.table(c, false), c.Arg(1)
-	c.Return(memory.Value{})
-	for _, e := range t.entries {
-		switch p := e.object.Pointer(); {
-		case len(t.entries) > 1 || !previous.IsNull() && previous != p:
-			c.Refuse(report.MapOrder, "ranges over a map")
-		case previous.IsNull():
-			c.Return(p)
-		}
-	}
 }

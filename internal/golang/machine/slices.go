@@ -88,7 +88,7 @@ func (m *Machine) copyText(c *engine.Call, a *Allocation, doubt lower.Doubt) {
 	count, size := c.Uint(1), uint64(m.Size(a.Elem))
 	capacity, origins := m.roundedCap(a.Elem, count), []choice(nil)
 	_, isConstant := m.MeaningOf(m.Memory.Object(c.Arg(0).Tag)).(lower.Text)
-	if doubt.MayInline && isConstant && m.running.Vars != nil {
+	if doubt.MayInline && isConstant && m.Program.MayExpand(m.running.Initializer, doubt.In) {
 		origins = []choice{m.doubts.choose(doubt.Site, tight, true)}
 		if m.guess.policyOf(origins[0]) == tight {
 			capacity = count

@@ -3,6 +3,7 @@ package machine
 import (
 	"bytes"
 	"go/types"
+	"hash/crc32"
 	"unicode/utf8"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -24,6 +25,10 @@ func (m *Machine) stringModel(in lower.Intrinsic) func(*engine.Call) {
 		return func(c *engine.Call) { c.ReturnInt(index(c, []byte{byte(c.Uint(1))})) }
 	case lower.CountByte:
 		return func(c *engine.Call) { c.ReturnInt(int64(bytes.Count(text(c, 0), []byte{byte(c.Uint(1))}))) }
+	case lower.ChecksumIEEE:
+		return func(c *engine.Call) {
+			c.ReturnUint(uint64(crc32.Update(uint32(c.Uint(1)), crc32.IEEETable, text(c, 0))))
+		}
 	case lower.DecodeRune:
 		return decodeRune
 	case lower.EncodeRune:

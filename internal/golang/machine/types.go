@@ -2,7 +2,6 @@ package machine
 
 import (
 	"go/types"
-	"reflect"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
@@ -23,22 +22,6 @@ func (m *Machine) typeModel(in lower.Intrinsic) func(*engine.Call) {
 				c.Refuse(report.UndefinedBehavior, "%s has no method %s", t, in.Method.Name())
 			}
 			return m.engine.Object(code).Pointer()
-		})
-	case lower.Kind:
-		return m.byType(func(_ *engine.Call, t types.Type) memory.Value { return memory.Bits(uint64(kindOf(t))) })
-	case lower.ElemType:
-		return m.byType(func(_ *engine.Call, t types.Type) memory.Value {
-			if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
-				return m.address(m.Describe(container.Elem(), nil))
-			}
-			return memory.Value{}
-		})
-	case lower.SliceElemSize:
-		return m.byType(func(c *engine.Call, t types.Type) memory.Value {
-			if kindOf(t) != reflect.Slice {
-				c.Refuse(report.Reflection, "looks into a %s", t)
-			}
-			return memory.Bits(uint64(m.Size(lower.Elem(t))))
 		})
 	}
 	return nil
@@ -74,32 +57,4 @@ func (m *Machine) assert(dynamic, wanted types.Type) memory.Value {
 		return m.address(m.Describe(dynamic, nil))
 	}
 	return memory.Value{}
-}
-
-func kindOf(t types.Type) reflect.Kind {
-	switch t := t.Underlying().(type) {
-	case *types.Array:
-		return reflect.Array
-	case *types.Chan:
-		return reflect.Chan
-	case *types.Signature:
-		return reflect.Func
-	case *types.Interface:
-		return reflect.Interface
-	case *types.Map:
-		return reflect.Map
-	case *types.Pointer:
-		return reflect.Pointer
-	case *types.Slice:
-		return reflect.Slice
-	case *types.Basic:
-		switch t.Kind() {
-		case types.String:
-			return reflect.String
-		case types.UnsafePointer:
-			return reflect.UnsafePointer
-		}
-		return reflect.Bool + reflect.Kind(t.Kind()-types.Bool) // both list the numbers in one order
-	}
-	return reflect.Struct
 }

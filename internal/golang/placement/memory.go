@@ -117,6 +117,9 @@ func (p *placer) readPointer(holder *object, piece *memory.Object, snapshot *mem
 			s.typ = types.Typ[types.UnsafePointer]
 		case p.IsDirect(d.Type):
 			s = p.slotAt(slot{p.box(d.Type), d.Type}, 0)
+		case !types.Identical(p.TypeOf(pointee), d.Type): // reflection has made the value in memory of another type
+			s.typ = types.Typ[types.UnsafePointer]
+			p.lose(p.box(d.Type), d.Type)
 		default:
 			flow(p.element(d.Type), p.box(d.Type)) // the target is a copy of the value
 			p.offer(target, p.copied)
@@ -135,6 +138,9 @@ func (p *placer) readPointer(holder *object, piece *memory.Object, snapshot *mem
 // readTarget accounts for a pointer in a slot that has no type, or leads to a field by another way than its name.
 func (p *placer) readTarget(target *object, s slot, offset int64) {
 	t := p.TypeOf(target.Object)
+	if _, isChannel := s.typ.Underlying().(*types.Chan); isChannel { // the runtime stores in it
+		p.offer(target, p.lost)
+	}
 	if basic, ok := s.typ.Underlying().(*types.Basic); ok && basic.Kind() != types.String {
 		p.offer(target, p.lost)
 		if t != nil {

@@ -49,6 +49,9 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 			break
 		}
 		callee = code.String()
+		if pkg := p.Program.DeclaringPackage(code.Function); pkg != nil && pkg.Standard && pkg.Path == "reflect" && isAboutDescriptors(r.Reason) {
+			cause.Reason, cause.Detail = report.Reflection, callee
+		}
 		// Which of its variables the way to the operating system stumbles on is of no interest.
 		if pkg := p.Program.DeclaringPackage(code.Function); pkg != nil && pkg.Standard && (pkg.Path == "os" || pkg.Path == "syscall") {
 			cause.Reason, cause.Detail = report.ExternalCall, callee
@@ -61,6 +64,12 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 		cause.Detail = fmt.Sprintf("in %s: %s", callee, cause.Detail)
 	}
 	return cause
+}
+
+// isAboutDescriptors reports whether a refusal within package reflect is for want of something that
+// only the executable has, such as a method's code or the list of all types.
+func isAboutDescriptors(reason report.Reason) bool {
+	return reason == report.NeedsAddress || reason == report.ExternalCall || reason == report.UndefinedBehavior
 }
 
 func functionName(in *source.Initializer, fn *ssa.Function) string {

@@ -29,6 +29,7 @@ func (p *planner) restrictVariables() {
 			switch {
 			case !ok || p.replaceable(v):
 			case p.isTable(pkg, v):
+				p.addConstant(p.Variable(v))
 				p.touch(v, 0)
 			default:
 				p.Memory.SetAccess(p.Variable(v), memory.Shared)
@@ -42,9 +43,9 @@ func (p *planner) restrictVariables() {
 	}
 }
 
-// isTable reports whether v is constant data of a package that the runtime only computes with.
+// isTable reports whether v, though its data cannot be replaced, is known never to be written.
 func (p *planner) isTable(pkg *source.Package, v *types.Var) bool {
-	return pkg.Standard && gc.OnlyComputes(pkg.Path) && pkg.Static[v] != nil && p.Program.Exposure(v) == source.Hidden
+	return pkg.Standard && (gc.IsZeroBytes(pkg.Path, v.Name()) || gc.HasConstantTables(pkg.Path) && pkg.Static[v] != nil)
 }
 
 func (p *planner) touch(v *types.Var, effect effects.Effect) {
@@ -69,7 +70,7 @@ func (p *planner) share(o *memory.Object, want mark) {
 	case lower.Descriptor:
 		p.analysis.Type(meaning.Type)
 		return
-	case lower.FileTable, lower.Text, lower.ZeroBase:
+	case lower.FileTable, lower.SmallNumbers, lower.Text, lower.ZeroBase:
 		return
 	case lower.Variable:
 		if p.Program.PackageOf(meaning).IsRuntime() {

@@ -100,7 +100,7 @@ func (p *planner) runOnce(ctx context.Context, in *source.Initializer, guess mac
 	if r.steps, err = p.Run(ctx, task, guess); err != nil {
 		return nil, err
 	}
-	r.written = append(r.written, p.Memory.Changed()...)
+	r.written = append(r.written, p.Written()...)
 	if r.Result, err = p.reader.Check(r.written); err != nil {
 		return nil, err
 	}

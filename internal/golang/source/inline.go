@@ -43,6 +43,19 @@ func (p *Program) expansion(call *ssa.Call, found []*ssa.Function) []*ssa.Functi
 	return found
 }
 
+// MayExpand reports whether gc may put the expression of fn in the value of an initializer's variable.
+func (p *Program) MayExpand(in *Initializer, fn *ssa.Function) bool {
+	if in.Vars == nil {
+		return false
+	}
+	for v := range values(in.Func) {
+		if call, ok := v.(*ssa.Call); ok && slices.Contains(p.expansion(call, nil), fn) {
+			return true
+		}
+	}
+	return false
+}
+
 // InlinesLiteral reports whether gc may replace a call by a composite literal or an interface value,
 // whose parts it then sets one by one, reading the arguments only where they are used. The functions
 // that [Split] adds cannot have that order.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir/graph"
 )
@@ -49,6 +50,7 @@ type Package struct {
 
 	literals map[ast.Node]*ssa.Function
 	copied   map[*ssa.Function]*ssa.Function // for the function of each part, the one that has its statements
+	locals   map[types.Object]int            // see [Package.localTypes]
 	holders  []*types.Func                   // of the function literals in static values
 	checked  chan struct{}
 	err      error
@@ -207,6 +209,14 @@ func (p *Program) Code(fn *ssa.Function) *ssa.Function {
 		return target
 	}
 	return fn
+}
+
+// RuntimeType returns a type of package runtime, or nil if the program does not have that package.
+func (p *Program) RuntimeType(name string) types.Type {
+	if runtime := p.byPath[gc.Symbol("runtime", "")]; runtime != nil {
+		return runtime.Types.Scope().Lookup(name).Type()
+	}
+	return nil
 }
 
 // Global returns the SSA form of a package-level variable.

@@ -45,6 +45,7 @@ var (
 	matches     = must(fs.Glob(visible, "data/*/*.txt"))
 	entries     = must(visible.ReadDir("data"))
 	open        = halfRead("data/a.txt")
+	hashes      = fmt.Sprintf("%#v %#v", entries[0], must(visible.ReadDir("data/sub"))[1])
 	copied      = must(some, nil)
 	_, missing  = visible.Open("data/none")
 )
@@ -52,5 +53,6 @@ var (
 func main() {
 	fmt.Println(all, chosen, matches, entries, errors.Is(missing, fs.ErrNotExist), missing)
 	fmt.Printf("%q %v %v\n", must(io.ReadAll(open)), walk(copied), copied == some)
+	fmt.Println(hashes)
 	fmt.Println(entries[0] == must(visible.ReadDir("data"))[0])
 }

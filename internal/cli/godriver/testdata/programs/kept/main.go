@@ -39,17 +39,17 @@ var (
 var version = "unset"
 
 var (
-	banner    = "v" + version                      // kept: external-variable
-	started   = time.Now().Year() > 2000           // kept: external-call
-	checksums = crc32.MakeTable(crc32.Castagnoli)  // kept: external-variable
-	fields    = reflect.TypeOf(point{}).NumField() // kept: reflection
-	queue     = make(chan int, 1)                  // kept: concurrency
-	total     = sum(map[int]int{1: 2, 3: 4})       // kept: map-order
-	rescued   = rescue()                           // kept: panic
-	ordered   = ambiguous()                        // kept: evaluation-order
-	invalid   = zero() / zero()                    // kept: floating-point
-	sparse    = mostlyZero()                       // kept: growth
-	where     = line()                             // kept: external-call
+	banner    = "v" + version                                     // kept: external-variable
+	started   = time.Now().Year() > 2000                          // kept: external-call
+	checksums = crc32.MakeTable(crc32.Castagnoli)                 // kept: external-variable
+	fields    = reflect.SliceOf(reflect.TypeOf(point{})).String() // kept: reflection
+	queue     = filled()                                          // kept: concurrency
+	total     = sum(map[int]int{1: 2, 3: 4})                      // kept: map-order
+	rescued   = rescue()                                          // kept: panic
+	ordered   = ambiguous()                                       // kept: evaluation-order
+	invalid   = zero() / zero()                                   // kept: floating-point
+	sparse    = mostlyZero()                                      // kept: growth
+	where     = line()                                            // kept: external-call
 )
 
 var signalling = math.Float64frombits(0x7ff0_0000_0000_0bad)
@@ -72,7 +72,7 @@ type point struct{ x, y int }
 
 func sum(m map[int]int) (n int) {
 	for k, v := range m {
-		n += k * v
+		n = k * v % 2
 	}
 	return n
 }
@@ -86,6 +86,12 @@ func ambiguous() []int {
 	p := &point{}
 	bump := func() int { p.x++; return p.x }
 	return []int{p.x, bump()}
+}
+
+func filled() chan int {
+	c := make(chan int, 1)
+	c <- 1
+	return c
 }
 
 func zero() float64 { return 0 }

@@ -1,0 +1,113 @@
+package lower
+
+import (
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
+)
+
+// reflection emits the functions that package reflect leaves to the runtime, and those that would
+// look through all the executable's types or methods.
+func (b library) reflection(fn *ssa.Function, name string, args []ir.Value) (ir.Value, bool) {
+	sizeOf := func(descriptor ir.Value) ir.Value { return b.loadRaw(b.word, descriptor) }
+	times := func(descriptor, count ir.Value) ir.Value { return b.binary(ir.OpMul, sizeOf(descriptor), count) }
+	switch name {
+	case "escapes", "contentEscapes": // they only speak to escape analysis
+	case "memmove":
+		b.move(args[0], args[1], args[2])
+	case "typedmemmove":
+		b.move(args[1], args[2], sizeOf(args[0]))
+	case "typedmemclr":
+		b.clear(args[1], sizeOf(args[0]))
+	case "typedarrayclear":
+		b.clear(args[1], times(args[0], args[2]))
+	case "typedslicecopy":
+		room, length := b.part(args[1], 1), b.part(args[2], 1)
+		count := b.choose(b.compare(ir.SLT, room, length), room, length)
+		b.move(b.part(args[1], 0), b.part(args[2], 0), times(args[0], count))
+		return count, true
+	case "isZero": // it goes by words once the address is aligned
+		return b.intrinsic(Intrinsic{Op: IsZero}, ir.I8, b.part(args[0], 0), b.part(args[0], 1)), true
+	case "unsafe_New":
+		return b.intrinsic(Intrinsic{Op: AllocateType}, ir.Ptr, args[0], b.int(1)), true
+	case "unsafe_NewArray":
+		return b.intrinsic(Intrinsic{Op: AllocateType}, ir.Ptr, args...), true
+	case "growslice":
+		return b.intrinsic(Intrinsic{Op: GrowSlice}, b.slice, args...), true
+	case "ifaceE2I":
+		b.storeRaw(args[2], b.join(b.intrinsic(Intrinsic{Op: AssertTo}, ir.Ptr, b.part(args[1], 0), args[0]), b.part(args[1], 1)))
+	case "implements":
+		return b.intrinsic(Intrinsic{Op: Implements}, ir.I8, args[1], args[0]), true
+	case ".ptrTo":
+		return b.intrinsic(Intrinsic{Op: PointerTo}, ir.Ptr, args[0]), true
+	case "resolveNameOff":
+		return b.intrinsic(Intrinsic{Op: ResolveName}, ir.Ptr, args[1]), true
+	case "getStaticuint64s":
+		return b.Global(SmallNumbers{}), true
+	case "mapIterStart":
+		b.startEmptyIterator(Elem(fn.Signature.Params().At(2).Type()), args)
+	default:
+		return b.reflectedMap(name, args)
+	}
+	return nil, true
+}
+
+// startEmptyIterator refuses a map that has entries. An iterator with only its type set is at its end.
+func (b library) startEmptyIterator(iterator types.Type, args []ir.Value) {
+	b.refuseIf(b.compare(ir.NE, b.intrinsic(Intrinsic{Op: MapLen}, b.word, args[1]), b.int(0)), report.MapOrder, "ranges over a map by reflection")
+	fields := iterator.Underlying().(*types.Struct)
+	i := slices.IndexFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f.Name() == "typ" })
+	b.storeRaw(b.field(args[2], fields, i), args[0])
+}
+
+func (b library) reflectedMap(name string, args []ir.Value) (ir.Value, bool) {
+	name, byString := strings.CutSuffix(strings.TrimSuffix(name, "0"), "_faststr")
+	access := func(op Op, result *ir.Type) ir.Value {
+		key := args[2]
+		if byString {
+			key = b.spill(types.Typ[types.String], key)
+		}
+		return b.intrinsic(Intrinsic{Op: op}, result, args[1], key, args[0])
+	}
+	switch name {
+	case "makemap":
+		return b.intrinsic(Intrinsic{Op: MakeMap}, ir.Ptr, args[0]), true
+	case "maplen":
+		return b.intrinsic(Intrinsic{Op: MapLen}, b.word, args[0]), true
+	case "mapaccess":
+		return access(MapFind, ir.Ptr), true
+	case "mapassign":
+		elem := b.loadRaw(ir.Ptr, b.element(args[0], b.int(b.Size(b.typeRecord)+b.Word), 1))
+		b.move(access(MapAssign, ir.Ptr), args[3], b.loadRaw(b.word, elem))
+	case "mapdelete":
+		access(MapDelete, ir.Void)
+	case "mapclear":
+		b.intrinsic(Intrinsic{Op: MapClear}, ir.Void, args[1])
+	default:
+		return nil, false
+	}
+	return nil, true
+}
+
+// seeReflectedCapacity starts each method of reflect.Value that depends on a slice's capacity. A
+// slice need not escape to be given to reflection, so its array may be on the stack.
+func (b library) seeReflectedCapacity(fn *ssa.Function) {
+	if fn.Pkg == nil || fn.Pkg.Pkg.Path() != "reflect" || fn.Signature.Recv() == nil {
+		return
+	}
+	switch fn.Name() {
+	case "Cap", "grow", "SetCap", "SetLen", "Slice", "Slice3":
+		const kindBits = 1<<5 - 1
+		value := b.arguments()[0]
+		kind := b.binary(ir.OpAnd, b.part(value, 2), b.int(kindBits))
+		b.onlyIf(b.compare(ir.EQ, kind, b.int(int64(reflect.Slice))), func() {
+			b.intrinsic(Intrinsic{Op: SeeCapacity}, ir.Void, b.loadRaw(ir.Ptr, b.part(value, 1)))
+		})
+	}
+}
