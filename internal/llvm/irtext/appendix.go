@@ -23,7 +23,13 @@ func (s *splicer) appendix() {
 			s.function(g)
 		}
 	}
-	s.print(s.texts...)
+	for _, text := range s.texts {
+		s.print(text.head)
+		if text.like != nil && s.file.has(text.like) {
+			s.print(s.groupLike(s.file.entities[text.like.Index]))
+		}
+		s.print(text.body)
+	}
 	s.print(s.groups...)
 	s.print(s.debug.nodes...)
 }

@@ -16,7 +16,7 @@ type Edit struct {
 	deleted   *ir.Table[bool]
 	callees   map[*ir.Global]string
 	added     []*ir.Global
-	texts     []string
+	texts     []appendedText
 	taken     map[string]bool // names of the added globals
 	suffixes  map[string]int
 }
@@ -72,7 +72,19 @@ func (e *Edit) Delete(g *ir.Global) { e.deleted.Set(g, true) }
 func (e *Edit) RedirectCalls(g *ir.Global, name string) { e.callees[g] = "@" + spell(name) }
 
 // AppendText adds whole entities as text. They must name no local symbol of the file.
-func (e *Edit) AppendText(text string) { e.texts = append(e.texts, text) }
+func (e *Edit) AppendText(text string) { e.texts = append(e.texts, appendedText{head: text}) }
+
+// AppendFunction is AppendText for a definition, split where its attributes go. It is given those of
+// like that say how to compile it, unless like is nil.
+func (e *Edit) AppendFunction(head string, like *ir.Global, body string) {
+	e.texts = append(e.texts, appendedText{head, like, body})
+}
+
+type appendedText struct {
+	head string
+	like *ir.Global
+	body string
+}
 
 // Add adds a variable or function, which is a declaration until SetInit or SetBody defines it.
 // If it is local, its name is changed as needed to be unique.

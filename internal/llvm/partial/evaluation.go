@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/internal/llvm/summary"
+	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -44,7 +45,7 @@ func newEvaluation(module *ir.Module, options Options) *evaluation {
 	e.exposure = &exposure{evaluation: e, escaped: globalSet{}, called: globalSet{}, readsNothingOpen: globalSet{}}
 	e.outside = &outside{evaluation: e, initial: map[memory.Tag]*memory.Snapshot{}, keptStores: globalSet{}}
 	e.units = &units{evaluation: e}
-	e.guesser = &guesser{evaluation: e, system: systemOf(module.Triple), isFastMath: arith.UsesFastMath(module)}
+	e.guesser = &guesser{evaluation: e, probes: libc.ProbesOf(module), isFastMath: arith.UsesFastMath(module)}
 	e.comdats = &comdats{evaluation: e, initialized: globalSet{}, isolated: globalSet{}}
 	e.reporter = &reporter{evaluation: e, variables: ir.NewTable[*plan.Variable](module)}
 	e.imager = &imager{e}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -18,7 +19,7 @@ import (
 // A guesser collects the conditions of a guess, and emits its two paths.
 type guesser struct {
 	*evaluation
-	system     system
+	probes     libc.Probes
 	isFastMath bool
 }
 
@@ -52,7 +53,7 @@ func (gs *guesser) mayGuess() bool {
 // canGuess leaves out targets without an operating system, where two copies of the code cost too much.
 func (gs *guesser) canGuess() bool {
 	c := gs.ctor
-	return gs.outside.comesFirst() && c.Key == nil && gs.system != noSystem && c.Func != nil && c.Func.Kind == ir.Function && !c.Func.ForeignABI
+	return gs.outside.comesFirst() && c.Key == nil && gs.probes.Hosted && c.Func != nil && c.Func.Kind == ir.Function && !c.Func.ForeignABI
 }
 
 // callsThatEnd returns the rest of a function from an instruction, if that is only calls without arguments.

@@ -1,62 +1,25 @@
 package partial
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/internal/models/libc"
+	"github.com/globalopt/globalopt/internal/models/libstdcxx"
 	"github.com/globalopt/globalopt/memory"
-)
-
-// A system is a family of C libraries, as far as testing a setting at run time goes.
-type system uint8
-
-const (
-	noSystem  system = iota
-	glibc            // also says whether a second thread has ever started
-	linuxLike        // musl, Android and WASI
-	bsdLike          // with Apple's
-	windows
-)
-
-func systemOf(triple string) system {
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(triple, part) })
-	}
-	switch {
-	case has("-linux-gnu"):
-		return glibc
-	case has("-linux", "-wasi"):
-		return linuxLike
-	case has("-darwin", "-macos", "-ios", "-freebsd"):
-		return bsdLike
-	case has("-windows"):
-		return windows
-	}
-	return noSystem
-}
-
-// The symbols that the tests use.
-const (
-	singleThreaded  = "__libc_single_threaded"
-	newGlobalLocale = "_ZNSt6localeC1Ev"
-	destroyLocale   = "_ZNSt6localeD1Ev"
-	classicLocale   = "_ZNSt6locale7classicEv"
 )
 
 // canTest reports whether residual code can find out that a setting holds.
 func (gs *guesser) canTest(s engine.Setting) bool {
 	switch s {
 	case engine.CLocale:
-		return gs.isFromLibrary("setlocale") && gs.isFromLibrary("uselocale")
+		return gs.probes.Locale && gs.isFromLibrary("setlocale") && gs.isFromLibrary("uselocale")
 	case engine.ClassicLocale:
-		return gs.isFromLibrary(newGlobalLocale)
+		return gs.isFromLibrary(libstdcxx.CopyGlobalLocale)
 	case engine.Subnormals:
 		return !gs.isFastMath && !gs.m.Target.ExcessPrecision
 	case engine.OneThread:
-		return gs.system == glibc && gs.isFromLibrary(singleThreaded)
+		return gs.probes.SingleThreaded && gs.isFromLibrary(libc.SingleThreadedFlag)
 	}
 	return false
 }
@@ -111,7 +74,7 @@ func (t test) call(name string, result *ir.Type, args ...ir.Value) ir.Value {
 
 // oneThread asks glibc through a weak symbol, which releases before 2.32 lack.
 func (t test) oneThread() {
-	flag := t.m.Declare(singleThreaded, ir.I8)
+	flag := t.m.Declare(libc.SingleThreadedFlag, ir.I8)
 	if flag.Module == nil {
 		flag.Linkage = ir.ExternWeak
 	}
@@ -129,20 +92,15 @@ func (t test) subnormals() {
 
 // cLocale requires that the process's locale is named "C", and that the thread has none of its own.
 func (t test) cLocale() {
-	const globalLocale = -1 // LC_GLOBAL_LOCALE
-	var all int64           // LC_ALL
-	if t.system == glibc || t.system == linuxLike {
-		all = 6
-	}
 	null := &ir.Zero{Typ: t.pointer}
-	name := t.call("setlocale", t.pointer, ir.ConstInt(ir.I32, all), null)
+	name := t.call("setlocale", t.pointer, ir.ConstInt(ir.I32, t.probes.AllCategories), null)
 	for i, char := range []byte("C\x00") {
 		at := t.code.emit(&ir.Inst{Op: ir.OpGEP, Typ: t.pointer, Elem: ir.I8, Args: []ir.Value{name, ir.ConstInt(ir.I32, int64(i))}})
 		t.require(t.code.emitLoad(ir.I8, at, 1), ir.EQ, ir.ConstInt(ir.I8, int64(char)))
 	}
-	if t.system != windows { // where setlocale answers for the thread
+	if t.probes.ThreadLocale {
 		word := ir.Int(t.m.Layout.PointerBits(0))
-		t.require(t.code.convert(t.call("uselocale", t.pointer, null), word), ir.EQ, ir.ConstInt(word, globalLocale))
+		t.require(t.code.convert(t.call("uselocale", t.pointer, null), word), ir.EQ, ir.ConstInt(word, libc.GlobalLocale))
 	}
 }
 
@@ -150,10 +108,10 @@ func (t test) cLocale() {
 func (t test) classicLocale() {
 	size := t.m.Layout.PointerSize()
 	locale := t.code.newAlloca(t.pointer, size)
-	t.call(newGlobalLocale, ir.Void, t.code.convert(locale, t.pointer))
+	t.call(libstdcxx.CopyGlobalLocale, ir.Void, t.code.convert(locale, t.pointer))
 	global := t.code.emitLoad(t.pointer, locale, size)
-	t.call(destroyLocale, ir.Void, t.code.convert(locale, t.pointer))
-	t.require(global, ir.EQ, t.code.emitLoad(t.pointer, t.code.convert(t.call(classicLocale, t.pointer), locale.Typ), size))
+	t.call(libstdcxx.DestroyLocale, ir.Void, t.code.convert(locale, t.pointer))
+	t.require(global, ir.EQ, t.code.emitLoad(t.pointer, t.code.convert(t.call(libstdcxx.ClassicLocale, t.pointer), locale.Typ), size))
 }
 
 // holdsInitializer compares a small variable word by word, and a large one with a copy of its initializer.

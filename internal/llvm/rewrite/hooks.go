@@ -8,6 +8,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
 
 // A hookStyle is a way to stand between a program and its allocator.
@@ -117,6 +118,17 @@ func (r *rewriter) deleteHooks() (hooks []hook) {
 	return hooks
 }
 
+// exemplar returns the function whose processor, branch protection and the like are given to new
+// functions that replace none: the first constructor that was changed.
+func (r *rewriter) exemplar() *ir.Global {
+	for _, c := range r.plan.Constructors {
+		if c.Outcome != plan.Kept && c.Func != nil {
+			return c.Func
+		}
+	}
+	return nil
+}
+
 // A hookWriter fills in the hooks' templates for one module.
 type hookWriter struct {
 	*rewriter
@@ -202,7 +214,8 @@ func (h hook) parameters() string {
 
 // define adds a function that serves static blocks as h does, and runs otherwise for the rest.
 func (w hookWriter) define(linkage, name string, h hook, otherwise string) {
-	w.edit.AppendText(w.words.Replace("\ndefine " + linkage + h.typ.Elem.String() + " @" + name + "(" + h.parameters() + `) nounwind {
+	head := w.words.Replace("\ndefine " + linkage + h.typ.Elem.String() + " @" + name + "(" + h.parameters() + ") nounwind")
+	w.edit.AppendFunction(head, w.exemplar(), w.words.Replace(` {
 entry:
 $bounds  %address = ptrtoint $ptr %p to $size
   %offset = sub $size %address, %begin
@@ -210,7 +223,7 @@ $bounds  %address = ptrtoint $ptr %p to $size
   %inside = icmp ult $size %offset, %length
   br i1 %inside, label %static, label %dynamic
 static:
-` + h.static + "dynamic:\n" + otherwise + "}\n"))
+`+h.static+"dynamic:\n"+otherwise+"}\n"))
 }
 
 func (w hookWriter) forward(h hook, callee string) string {

@@ -110,7 +110,7 @@ func (r *rewriter) disarm(init ir.Value, changes replacements) ir.Value {
 			continue
 		}
 		if function == nil {
-			function = r.addFunction("folded", irtext.Function{Body: emptyBody()})
+			function = r.addFunction("folded", irtext.Function{Body: emptyBody(), Like: r.exemplar()})
 		}
 		entries[i] = &ir.Address{Typ: entry.Type(), Base: function}
 	}

@@ -116,13 +116,9 @@ func (k Kind) compare(params []string) Method {
 
 // comparePrefix returns what memcmp or wmemcmp does, since compare passes that on.
 func (k Kind) comparePrefix(c *engine.Call, p, q engine.Value, n uint64) engine.Value {
-	if k.Unit == 1 {
-		pointer := cxxabi.PointerType(c)
-		return cxxabi.CallNamed(c, "memcmp", ir.FuncOf(ir.I32, pointer, pointer, cxxabi.SizeType(c)), p, q, memory.Bits(n))
+	name, pointer := "memcmp", cxxabi.PointerType(c)
+	if k.Unit > 1 {
+		name = "wmemcmp"
 	}
-	left, right := k.chars(c, Text{At: p, Length: n}), k.chars(c, Text{At: q, Length: n})
-	if slices.ContainsFunc(slices.Concat(left, right), func(char uint32) bool { return char > math.MaxInt32 }) {
-		c.Refuse(engine.Unsupported, "the order of wide characters depends on whether they are signed")
-	}
-	return memory.Bits(uint64(slices.Compare(left, right)))
+	return cxxabi.CallNamed(c, name, ir.FuncOf(ir.I32, pointer, pointer, cxxabi.SizeType(c)), p, q, memory.Bits(n))
 }

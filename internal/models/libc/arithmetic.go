@@ -2,6 +2,7 @@ package libc
 
 import (
 	"math/bits"
+	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 )
@@ -21,22 +22,40 @@ func arithmeticFunctions() table {
 }
 
 // isLeast reports whether argument i is the one negative number of its type that has no opposite.
-func (c call) isLeast(i int) bool { return c.Uint(i) == 1<<(c.Machine.Layout.Bits(c.ArgType(i))-1) }
+func isLeast(c call, i int) bool { return c.Uint(i) == 1<<(c.Machine.Layout.Bits(c.ArgType(i))-1) }
 
 func abs(c call) {
-	if c.isLeast(0) {
+	if isLeast(c, 0) {
 		c.undefined("the result is out of range")
 	}
 	c.ReturnInt(max(c.Int(0), -c.Int(0)))
 }
 
-// div returns its pair in one word or in two, as the ABI has it.
-func div(c call) {
-	a, b, width := c.Int(0), c.Int(1), c.ArgType(0).Bits
-	if b == 0 || b == -1 && c.isLeast(0) {
+// returnedInMemory returns the form of a function whose first parameter is where its result goes.
+func returnedInMemory(name string) (f function, ok bool) {
+	return function{takes(writes, ignores, ignores), divInMemory}, strings.HasSuffix(name, "div")
+}
+
+// divide returns the quotient and remainder of argument i and the next.
+func divide(c call, i int) (quotient, remainder uint64) {
+	a, b := c.Int(i), c.Int(i+1)
+	if b == 0 || b == -1 && isLeast(c, i) {
 		c.undefined("the quotient is out of range")
 	}
-	first, second := uint64(a/b), uint64(a%b)
+	return uint64(a / b), uint64(a % b)
+}
+
+func divInMemory(c call) {
+	quotient, remainder := divide(c, 1)
+	size := c.Machine.Layout.Size(c.ArgType(1))
+	c.StoreUint(c.Arg(0), size, quotient)
+	c.StoreUint(c.Arg(0).Add(size), size, remainder)
+}
+
+// div returns its pair in one word or in two, as the ABI has it.
+func div(c call) {
+	first, second := divide(c, 0)
+	width := c.ArgType(0).Bits
 	switch words := c.Machine.Shape(c.ResultType()).Words; {
 	case len(words) == 2 && words[0].Bits == width:
 		c.Return(value{Bits: first}, value{Bits: second})

@@ -96,7 +96,7 @@ func memccpy(c call) {
 	c.reserve(limit)
 	i := c.index(c.Arg(1), c.char(2), limit)
 	c.put(c.Arg(0), 0, c.Arg(1), min(i+1, limit))
-	c.returnMatch(i+1, i < limit)
+	returnMatch(c, i+1, i < limit)
 }
 
 func memset(c call) {

@@ -84,7 +84,7 @@ func classifiable(c call) int64 {
 	case char < -1:
 		c.need(glibc, "what a negative char gives")
 	case char > 0x7f:
-		c.need(glibc|musl, "what lies past ASCII")
+		c.need(glibc|musl|wasi, "what lies past ASCII")
 	}
 	return char
 }

@@ -161,7 +161,7 @@ func (l *library) variable(name string) *engine.Model {
 		}
 	}
 	switch name {
-	case "__libc_single_threaded":
+	case SingleThreadedFlag:
 		// glibc may always answer "not sure". Code then takes its atomic path, which is right
 		// however many threads there turn out to be.
 		return &engine.Model{Eval: func(c *engine.Call) { c.StoreUint(c.Arg(0), 1, 0) }, Effects: known}

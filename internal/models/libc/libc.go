@@ -48,6 +48,7 @@ type library struct {
 	platform
 	ownAllocator bool     // the module defines malloc or its kin, and the library calls those
 	process      *Process // nil when folding
+	signs        signUses
 }
 
 // A call is a call to the library.
@@ -59,7 +60,7 @@ type call struct {
 }
 
 func newLibrary(m *ir.Module) *library {
-	l := &library{platform: platformOf(m)}
+	l := &library{platform: platformOf(m), signs: signUses{}}
 	for _, name := range allocatorNames {
 		if g := m.Lookup(name); g != nil && g.Defined && !g.Linkage.IsLocal() {
 			l.ownAllocator = true
@@ -77,6 +78,9 @@ func (l *library) model(g *ir.Global) *engine.Model {
 		return l.variable(name)
 	}
 	f, ok := foldable()[name]
+	if ok && len(g.Params) > 0 && g.Params[0].Result {
+		f, ok = returnedInMemory(name)
+	}
 	if !ok && l.process != nil {
 		f, ok = processOnly()[name]
 	}
@@ -117,7 +121,7 @@ func (c call) undefined(what string) {
 
 func returnZero(c call) { c.ReturnUint(0) }
 
-// The error numbers, which are the same everywhere.
+// The error numbers, which are the same wherever errno is modelled.
 const (
 	badFile     = 9  // EBADF
 	noMemory    = 12 // ENOMEM

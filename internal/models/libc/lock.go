@@ -20,7 +20,7 @@ func lockFunctions() table {
 		"pthread_mutexattr_settype": {takes(writes, ignores), onLock(mutexattrSettype)},
 		"pthread_mutexattr_destroy": {takes(reads), onLock(mutexattrDestroy)},
 
-		"pthread_rwlock_init":      {takes(writes, reads), onLock(func(c lockCall) { c.initLock(rwlockSize) })},
+		"pthread_rwlock_init":      {takes(writes, reads), onLock(func(c lockCall) { c.initLock(c.needLockLayout(glibc | musl).rwlockSize) })},
 		"pthread_rwlock_destroy":   {takes(writes), onLock(func(c lockCall) { c.rwlockState(); c.ReturnUint(0) })},
 		"pthread_rwlock_rdlock":    {takes(writes), onLock(blocking(lockCall.lockForReading))},
 		"pthread_rwlock_tryrdlock": {takes(writes), onLock(trying(lockCall.lockForReading))},
@@ -41,25 +41,36 @@ type lockCall struct{ call }
 
 func onLock(eval func(lockCall)) func(call) { return func(c call) { eval(lockCall{c}) } }
 
-// glibc's layout on 64-bit targets. musl's mutex has its kind first, then its lock word.
+// Where a mutex has its words. musl's has its kind first, then its lock word.
 const (
-	mutexLock, mutexDepth, mutexKind = 0, 4, 16
-	muslMutexKind, muslMutexLock     = 0, 4
+	mutexLock, mutexDepth        = 0, 4
+	muslMutexKind, muslMutexLock = 0, 4
 
 	normalMutex, recursiveMutex, adaptiveMutex = 0, 1, 3
 	noElision                                  = 0x200 // set when the normal kind is asked for by name
 
-	rwlockSize, conditionSize = 56, 48
+	conditionSize = 48
 )
 
-func (c lockCall) needLockLayout(known flavor) {
-	if c.pointerSize != 8 || !arith.IsX8664(c.arch) && !arith.IsAArch64(c.arch) {
+// A lockLayout is what differs between processors. The sizes are musl's too, and the offsets glibc's alone.
+type lockLayout struct{ mutexSize, mutexKind, rwlockSize, rwlockKind uint64 }
+
+// needLockLayout refuses the call unless the library is one of those given, on a processor that is known.
+func (c lockCall) needLockLayout(known flavor) lockLayout {
+	layout := lockLayout{mutexSize: 40, mutexKind: 16, rwlockSize: 56, rwlockKind: 48}
+	switch wide := c.pointerSize == 8; {
+	case wide && arith.IsAArch64(c.arch) && c.flavor == glibc:
+		layout.mutexSize = 48
+	case wide && (arith.IsX8664(c.arch) || arith.IsAArch64(c.arch) || c.arch == "s390x"):
+	case arith.IsARM32(c.arch), arith.IsX86(c.arch) && !arith.IsX8664(c.arch):
+		layout = lockLayout{mutexSize: 24, mutexKind: 12, rwlockSize: 32, rwlockKind: 24}
+	case !wide && c.process != nil:
+		c.Refuse(engine.Unsupported, "@%s on a target whose locks are not known", c.Func.Name)
+	default:
 		known = 0
 	}
 	c.need(known, "the layout of its locks")
-	if c.process != nil && c.pointerSize != 8 {
-		c.Refuse(engine.Unsupported, "@%s on a target that is not 64-bit", c.Func.Name)
-	}
+	return layout
 }
 
 func (c lockCall) word(offset uint64) uint64 { return c.LoadUint(c.Arg(0).Add(offset), 4) }
@@ -136,28 +147,25 @@ func (c lockCall) checkKind(kind uint64) uint64 {
 }
 
 func mutexInit(c lockCall) {
-	size := uint64(40)
-	if c.flavor == glibc && arith.IsAArch64(c.arch) {
-		size = 48
-	}
+	layout := c.needLockLayout(glibc | musl)
 	if c.IsNull(c.Arg(1)) {
-		c.initLock(size)
+		c.initLock(layout.mutexSize)
 		return
 	}
 	c.needLockLayout(glibc)
 	kind := c.checkKind(c.LoadUint(c.Arg(1), 4))
-	c.Fill(c.Arg(0), 0, size)
-	c.setWord(mutexKind, kind)
+	c.Fill(c.Arg(0), 0, layout.mutexSize)
+	c.setWord(layout.mutexKind, kind)
 	c.ReturnUint(0)
 }
 
 // mutex returns a mutex's kind, and where the word is that counts how often it is locked.
 func (c lockCall) mutex() (kind, counter uint64) {
-	c.needLockLayout(glibc | musl)
+	layout := c.needLockLayout(glibc | musl)
 	if c.flavor == musl && c.process == nil {
 		return c.checkKind(c.word(muslMutexKind)), muslMutexLock
 	}
-	if kind = c.checkKind(c.word(mutexKind)) &^ noElision; kind == recursiveMutex {
+	if kind = c.checkKind(c.word(layout.mutexKind)) &^ noElision; kind == recursiveMutex {
 		return kind, mutexDepth
 	}
 	return kind, mutexLock
@@ -188,7 +196,7 @@ func mutexDestroy(c lockCall) {
 		c.Refuse(engine.ExternalCall, "@%s on a mutex that is locked", c.Func.Name)
 	}
 	if c.flavor == glibc {
-		c.setWord(mutexKind, 1<<32-1)
+		c.setWord(c.needLockLayout(glibc).mutexKind, 1<<32-1)
 	}
 	c.ReturnUint(0)
 }
@@ -197,12 +205,11 @@ func mutexDestroy(c lockCall) {
 // in its write phase, which the word at rwlockPhase repeats.
 const (
 	writePhase, writeLocked, oneReader = 1, 2, 8
-	rwlockPhase, rwlockKind            = 8, 48
+	rwlockPhase                        = 8
 )
 
 func (c lockCall) rwlockState() uint64 {
-	c.needLockLayout(glibc)
-	if c.word(rwlockKind) != 0 {
+	if c.word(c.needLockLayout(glibc).rwlockKind) != 0 {
 		c.Refuse(engine.ExternalCall, "@%s on a lock that prefers writers", c.Func.Name)
 	}
 	return c.word(0)

@@ -122,7 +122,7 @@ func atoi(c call) {
 		c.need(glibc, "what a number out of range gives")
 	}
 	if n.End == 0 {
-		c.need(glibc|musl, "whether errno is set when there is no number")
+		c.need(glibc|musl|wasi, "whether errno is set when there is no number")
 	}
 	c.ReturnUint(c.clamp(n, max(width, 8*int(c.longSize)), fold.Signed))
 }
@@ -150,6 +150,9 @@ const wideFloatSteps = 200
 
 func (c call) parseFloat(text []byte, t *ir.Type) cformat.Float {
 	c.need(unix, "how numbers are rounded")
+	if t != nil && t.Bits > 64 {
+		c.need(unix&^wasi, "whether long double is supported") // there the link chooses
+	}
 	c.Charge(wideFloatSteps)
 	c.NeedUnreadFlags()
 	f := cformat.ParseFloat(text, c.formatOf(t))

@@ -14,11 +14,12 @@ type flavor uint8
 const (
 	glibc     flavor = 1 << iota
 	musl             // on Linux
+	wasi             // wasi-libc, which is mostly musl, but has its own errno, allocator and locks
 	otherUnix        // Apple's, the BSDs', Android's, and that of a module without a triple
 	windows
 	embedded // newlib, avr-libc and the like: they may lack conversions, and call the program for I/O
 
-	unix   = glibc | musl | otherUnix
+	unix   = glibc | musl | wasi | otherUnix
 	hosted = unix | windows
 )
 
@@ -39,6 +40,8 @@ func flavorOf(triple string) flavor {
 		return glibc
 	case has("-linux-musl"):
 		return musl
+	case has("-wasi"):
+		return wasi
 	case triple == "", has("-linux") && !has("uclibc"), has("-apple-") && !has("-none"), has("bsd"):
 		return otherUnix
 	case has("-windows"):

@@ -20,9 +20,13 @@ func (l *library) quick(name string) engine.Quick {
 	case "strlen":
 		return engine.QuickLength
 	case "strcmp":
-		return engine.QuickCompareStrings(l.byteOrder)
+		if l.returnsDifference() {
+			return engine.QuickCompareStrings(difference)
+		}
 	case "memcmp", "bcmp":
-		return engine.QuickCompareBytes(l.byteOrder)
+		if l.returnsDifference() {
+			return engine.QuickCompareBytes(difference)
+		}
 	}
 	return nil
 }

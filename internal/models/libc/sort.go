@@ -9,7 +9,7 @@ func sortFunctions() table {
 	return table{
 		"qsort": {takes(escapes, ignores, ignores, escapes), func(c call) { c.sort() }},
 		"qsort_r": {takes(escapes, ignores, ignores, escapes, escapes), func(c call) {
-			c.need(glibc|musl, "the order of the parameters")
+			c.need(glibc|musl|wasi, "the order of the parameters")
 			c.sort(c.Arg(4))
 		}},
 		"bsearch": {takes(escapes, escapes, ignores, ignores, escapes), bsearch},

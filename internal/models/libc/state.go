@@ -15,7 +15,7 @@ func stateFunctions() table {
 		"rand": draw, "random": draw, "srand": seed, "srandom": seed,
 		"getenv": {takes(reads), returnZero}, "secure_getenv": {takes(reads), returnZero}, "isatty": {takes(ignores), returnZero},
 		"getpid":        {takes(), func(c call) { c.ReturnInt(int64(os.Getpid())) }},
-		"strtok":        {takes(escapes, reads), func(c call) { c.nextToken(c.Private("strtok", c.pointerSize, c.pointerSize, nil)) }},
+		"strtok":        {takes(escapes, reads), func(c call) { nextToken(c, c.Private("strtok", c.pointerSize, c.pointerSize, nil)) }},
 		"strerror":      {takes(ignores), func(c call) { c.Return(c.privateString(c.errorText(c.Uint(0)))) }},
 		"setlocale":     {takes(ignores, reads), setlocale},
 		"time":          {takes(writes), currentTime},

@@ -1,11 +1,9 @@
 package libc
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -34,9 +32,9 @@ func stringFunctions() table {
 		"rindex":  {takes(escapes, ignores), strrchr},
 		"wcsrchr": {takes(escapes, ignores), wide(strrchr)},
 		"memchr":  {takes(escapes, ignores, ignores), memchr}, "wmemchr": {takes(escapes, ignores, ignores), wide(memchr)},
-		"memrchr":   {takes(escapes, ignores, ignores), func(c call) { c.returnLast(c.Uint(2)) }},
-		"rawmemchr": {takes(escapes, ignores), func(c call) { c.returnFirst(unlimited) }},
-		"strchrnul": {takes(escapes, ignores), func(c call) { c.Return(c.charOrEnd()) }},
+		"memrchr":   {takes(escapes, ignores, ignores), func(c call) { returnLast(c, c.Uint(2)) }},
+		"rawmemchr": {takes(escapes, ignores), func(c call) { returnFirst(c, unlimited) }},
+		"strchrnul": {takes(escapes, ignores), func(c call) { c.Return(charOrEnd(c)) }},
 
 		"strstr": {takes(escapes, reads), strstr}, "wcsstr": {takes(escapes, reads), wide(strstr)},
 		"strcasestr": {takes(escapes, reads), strcasestr},
@@ -44,7 +42,7 @@ func stringFunctions() table {
 		"strspn":     {takes(reads, reads), strspn}, "wcsspn": {takes(reads, reads), wide(strspn)},
 		"strcspn": {takes(reads, reads), strcspn}, "wcscspn": {takes(reads, reads), wide(strcspn)},
 		"strpbrk": {takes(escapes, reads), strpbrk}, "wcspbrk": {takes(escapes, reads), wide(strpbrk)},
-		"strtok_r": {takes(escapes, reads, escapes), func(c call) { c.nextToken(c.Arg(2)) }},
+		"strtok_r": {takes(escapes, reads, escapes), func(c call) { nextToken(c, c.Arg(2)) }},
 		"strsep":   {takes(escapes, reads), strsep},
 	}
 }
@@ -99,27 +97,6 @@ func (c call) anyCase() func(uint64) uint64 {
 	return func(char uint64) uint64 { return uint64(cformat.ToLower(byte(char))) }
 }
 
-// returnOrder returns the result of comparing two characters.
-func (c call) returnOrder(a, b uint64) {
-	if c.unit == 1 {
-		c.ReturnUint(c.byteOrder(a, b))
-		return
-	}
-	if (a|b)>>31 != 0 && a != b {
-		c.need(0, "the sign of wchar_t")
-	}
-	c.ReturnInt(int64(cmp.Compare(int32(a), int32(b))))
-}
-
-// byteOrder is the result of comparing two bytes. C gives only its sign. Where the library is known
-// to return their difference so do we; elsewhere it is ±1, as when LLVM folds it.
-func (l *library) byteOrder(a, b uint64) uint64 {
-	if l.flavor == musl || l.flavor&unix != 0 && (arith.IsX86(l.arch) || l.arch == "") {
-		return a - b
-	}
-	return uint64(cmp.Compare(a, b))
-}
-
 func (c call) compareStrings(limit uint64, normal func(uint64) uint64) {
 	var a, b uint64
 	for i := range limit {
@@ -148,7 +125,7 @@ func memcmp(c call) {
 }
 
 // returnMatch returns the address of character i of the first argument, or null.
-func (c call) returnMatch(i uint64, found bool) {
+func returnMatch(c call, i uint64, found bool) {
 	if found {
 		c.Return(c.advance(c.Arg(0), i))
 	} else {
@@ -167,31 +144,31 @@ func (c call) scanFor(p value, set []uint64, inside bool) uint64 {
 	}
 }
 
-func (c call) charOrEnd() value {
+func charOrEnd(c call) value {
 	return c.advance(c.Arg(0), c.scanFor(c.Arg(0), []uint64{c.char(1)}, true))
 }
 
 func strchr(c call) {
-	if p := c.charOrEnd(); c.at(p, 0) == c.char(1) {
+	if p := charOrEnd(c); c.at(p, 0) == c.char(1) {
 		c.Return(p)
 	} else {
 		c.Return(value{})
 	}
 }
 
-func strrchr(c call) { c.returnLast(c.length(c.Arg(0), unlimited) + 1) }
-func memchr(c call)  { c.returnFirst(c.Uint(2)) }
+func strrchr(c call) { returnLast(c, c.length(c.Arg(0), unlimited)+1) }
+func memchr(c call)  { returnFirst(c, c.Uint(2)) }
 
-func (c call) returnFirst(n uint64) {
+func returnFirst(c call, n uint64) {
 	i := c.index(c.Arg(0), c.char(1), n)
-	c.returnMatch(i, i < n)
+	returnMatch(c, i, i < n)
 }
 
-func (c call) returnLast(n uint64) {
+func returnLast(c call, n uint64) {
 	for n > 0 && c.at(c.Arg(0), n-1) != c.char(1) {
 		n--
 	}
-	c.returnMatch(n-1, n > 0)
+	returnMatch(c, n-1, n > 0)
 }
 
 func strspn(c call)  { c.ReturnUint(c.scanFor(c.Arg(0), c.chars(c.Arg(1)), false)) }
@@ -199,24 +176,24 @@ func strcspn(c call) { c.ReturnUint(c.scanFor(c.Arg(0), c.chars(c.Arg(1)), true)
 
 func strpbrk(c call) {
 	i := c.scanFor(c.Arg(0), c.chars(c.Arg(1)), true)
-	c.returnMatch(i, c.at(c.Arg(0), i) != 0)
+	returnMatch(c, i, c.at(c.Arg(0), i) != 0)
 }
 
-func strstr(c call) { c.findString(sameCase) }
+func strstr(c call) { findString(c, sameCase) }
 
 func strcasestr(c call) {
 	if c.at(c.Arg(0), 0) == 0 {
 		c.need(glibc, "whether anything is found in an empty string")
 	}
-	c.findString(c.anyCase())
+	findString(c, c.anyCase())
 }
 
-func (c call) findString(normal func(uint64) uint64) {
+func findString(c call, normal func(uint64) uint64) {
 	needle := c.chars(c.Arg(1))
 	for i, char := range needle {
 		needle[i] = normal(char)
 	}
-	c.find(needle, func(i uint64) (uint64, bool) {
+	find(c, needle, func(i uint64) (uint64, bool) {
 		char := c.at(c.Arg(0), i)
 		return normal(char), char != 0
 	})
@@ -228,9 +205,9 @@ func memmem(c call) {
 		needle = append(needle, c.at(c.Arg(2), i))
 	}
 	if needle == nil {
-		c.need(glibc|musl, "where an empty needle is found")
+		c.need(glibc|musl|wasi, "where an empty needle is found")
 	}
-	c.find(needle, func(i uint64) (uint64, bool) {
+	find(c, needle, func(i uint64) (uint64, bool) {
 		if i == c.Uint(1) {
 			return 0, false
 		}
@@ -239,7 +216,7 @@ func memmem(c call) {
 }
 
 // find is the Knuth–Morris–Pratt search, which reads each character of the haystack once.
-func (c call) find(needle []uint64, haystack func(i uint64) (char uint64, ok bool)) {
+func find(c call, needle []uint64, haystack func(i uint64) (char uint64, ok bool)) {
 	fallback := make([]int, len(needle)+1)
 	extend := func(matched int, char uint64) int {
 		for matched > 0 && needle[matched] != char {
@@ -261,11 +238,11 @@ func (c call) find(needle []uint64, haystack func(i uint64) (char uint64, ok boo
 		}
 		matched = extend(matched, char)
 	}
-	c.returnMatch(i-uint64(matched), matched == len(needle))
+	returnMatch(c, i-uint64(matched), matched == len(needle))
 }
 
 // nextToken is strtok with its position kept at saved.
-func (c call) nextToken(saved value) {
+func nextToken(c call, saved value) {
 	p, separators := c.Arg(0), c.chars(c.Arg(1))
 	if c.IsNull(p) {
 		if p = c.LoadPointer(saved); c.IsNull(p) {
@@ -275,7 +252,7 @@ func (c call) nextToken(saved value) {
 		}
 	}
 	token := p.Add(c.scanFor(p, separators, false))
-	rest, more := c.cut(token, separators)
+	rest, more := cut(c, token, separators)
 	if c.at(token, 0) == 0 {
 		token = value{}
 	}
@@ -289,7 +266,7 @@ func (c call) nextToken(saved value) {
 }
 
 // cut ends the string at p at its first separator, if it has one, and returns what follows.
-func (c call) cut(p value, separators []uint64) (rest value, found bool) {
+func cut(c call, p value, separators []uint64) (rest value, found bool) {
 	i := c.scanFor(p, separators, true)
 	if c.at(p, i) == 0 {
 		return p.Add(i), false
@@ -301,7 +278,7 @@ func (c call) cut(p value, separators []uint64) (rest value, found bool) {
 func strsep(c call) {
 	p := c.LoadPointer(c.Arg(0))
 	if c.Return(p); !c.IsNull(p) {
-		rest, found := c.cut(p, c.chars(c.Arg(1)))
+		rest, found := cut(c, p, c.chars(c.Arg(1)))
 		if !found {
 			rest = value{}
 		}

@@ -1,55 +1,24 @@
 package libstdcxx
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/mangled"
+	"github.com/globalopt/globalopt/internal/models/murmur"
 	"github.com/globalopt/globalopt/memory"
 )
 
 // hashBytes is MurmurHash2 at the width of a pointer.
 func hashBytes(c *engine.Call) {
 	key, seed := c.Read(c.Arg(0), c.Uint(1)), c.Uint(2)
-	if c.PointerSize() == 8 {
-		c.ReturnUint(murmur(key, 8, seed^uint64(len(key))*murmur64.multiplier, murmur64))
+	if bigEndian := c.Machine.Layout.BigEndian; c.PointerSize() == 8 {
+		c.ReturnUint(murmur.Sum64(key, seed, bigEndian))
 	} else {
-		c.ReturnUint(uint64(murmur(key, 4, uint32(seed)^uint32(len(key)), murmur32)))
+		c.ReturnUint(uint64(murmur.Sum32(key, uint32(seed), bigEndian)))
 	}
-}
-
-// A murmurVariant holds the constants of one width of MurmurHash2.
-type murmurVariant[T uint32 | uint64] struct {
-	multiplier              T
-	mix, finish1, finish2   int
-	multipliesBeforeMerging bool
-}
-
-var (
-	murmur64 = murmurVariant[uint64]{0xc6a4a7935bd1e995, 47, 47, 47, false}
-	murmur32 = murmurVariant[uint32]{0x5bd1e995, 24, 13, 15, true}
-)
-
-func murmur[T uint32 | uint64](key []byte, width int, hash T, v murmurVariant[T]) T {
-	for chunk := range slices.Chunk(key, width) {
-		var padded [8]byte
-		copy(padded[:], chunk)
-		word := T(binary.LittleEndian.Uint64(padded[:]))
-		if len(chunk) == width {
-			word *= v.multiplier
-			word = (word ^ word>>v.mix) * v.multiplier
-		}
-		if v.multipliesBeforeMerging && len(chunk) == width {
-			hash = hash*v.multiplier ^ word
-		} else {
-			hash = (hash ^ word) * v.multiplier
-		}
-	}
-	hash = (hash ^ hash>>v.finish1) * v.multiplier
-	return hash ^ hash>>v.finish2
 }
 
 // A rehashPolicy is a float, the greatest load factor, and the size at which to look again.

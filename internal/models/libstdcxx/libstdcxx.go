@@ -78,7 +78,7 @@ func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 	case "std::condition_variable":
 		return conditionMember(m, sig.Name)
 	case "std":
-		if model := freeFunction(m, sig); model != nil {
+		if model := freeFunction(sig); model != nil {
 			return model
 		}
 	}
@@ -88,13 +88,13 @@ func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 	return streamFunction(m, g.Name, sig)
 }
 
-func freeFunction(m *ir.Module, sig mangled.Signature) *engine.Model {
+func freeFunction(sig mangled.Signature) *engine.Model {
 	switch class, throws := strings.CutPrefix(sig.Name, "__throw_"); {
 	case class == "out_of_range_fmt":
 		return engine.Known(engine.Uses{engine.Reads}, throwFormatted)
 	case throws:
 		return cxxabi.Thrower(class)
-	case sig.Name == "_Hash_bytes" && !m.Layout.BigEndian:
+	case sig.Name == "_Hash_bytes":
 		return engine.Known(engine.Uses{engine.Reads, engine.Ignores}, hashBytes)
 	}
 	return treeFunction(sig.Name)

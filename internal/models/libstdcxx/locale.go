@@ -15,6 +15,13 @@ import (
 
 // The classic locale and its facets are constants without symbols. Kept code finds them by calls.
 
+// The functions with which kept code can tell whether the global locale is the classic one.
+const (
+	CopyGlobalLocale = "_ZNSt6localeC1Ev"
+	DestroyLocale    = "_ZNSt6localeD1Ev"
+	ClassicLocale    = "_ZNSt6locale7classicEv"
+)
+
 // anySize bounds an object of which little or nothing is modelled.
 const anySize = 1024
 
@@ -34,7 +41,7 @@ func withhold(c *engine.Call, p engine.Value, n uint64) { c.Check(c.Machine.Memo
 // classic returns the object that std::locale::classic does. A locale is one pointer, and the
 // library does not count references to this one.
 func classic(c *engine.Call) engine.Value {
-	return c.Located("std::locale", 8, engine.Locator{Call: "_ZNSt6locale7classicEv"}, func(c *engine.Call, p engine.Value) {
+	return c.Located("std::locale", 8, engine.Locator{Call: ClassicLocale}, func(c *engine.Call, p engine.Value) {
 		c.StorePointer(p, classicLocale(c))
 	})
 }
