@@ -11,7 +11,7 @@ const instantiation = "\ntemplate class std::basic_string<char>;\n"
 
 // InStringLibrary reports whether [Unit.StringLibrary] defines a function.
 func InStringLibrary(linkageName string) bool {
-	for _, class := range []string{"St7__cxx1112basic_stringIc", "St3__112basic_stringIc", "St6__ndk112basic_stringIc"} {
+	for _, class := range []string{"St7__cxx1112basic_stringIc", "St3__112basic_stringIc", "St3__212basic_stringIc", "St6__ndk112basic_stringIc"} {
 		if hasAnyPrefix(linkageName, "_ZN"+class, "_ZNK"+class) {
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/murmur"
 )
 
 // nextPrime returns the first prime that is at least its argument, or zero for zero.
@@ -29,6 +30,15 @@ func nextPrime(c *engine.Call) {
 	c.ReturnUint(n)
 }
 
+// hashMemory is std::hash of text.
+func hashMemory(c *engine.Call) {
+	if key := c.Read(c.Arg(0), c.Uint(1)); c.PointerSize() == 8 {
+		c.ReturnUint(cityKey(key).hash())
+	} else {
+		c.ReturnUint(uint64(murmur.Sum32(key, 0, false)))
+	}
+}
+
 // An element is a type that the library has a compiled sort for.
 type element struct {
 	size          uint64
@@ -36,7 +46,7 @@ type element struct {
 }
 
 func sortModel(m *ir.Module, name string) *engine.Model {
-	letter, ok := strings.CutPrefix(name, "_ZNSt3__16__sortIRNS_6__lessI")
+	_, letter, ok := strings.Cut(name, "6__sortIRNS_6__lessI")
 	if !ok || letter == "" {
 		return nil
 	}
@@ -50,7 +60,7 @@ func sortModel(m *ir.Module, name string) *engine.Model {
 	if !ok || strings.Contains(m.Triple, "windows") {
 		return nil
 	}
-	charVaries := letter[0] == 'c' && m.Arch() != "x86_64"
+	charVaries := letter[0] == 'c' && m.Arch() != "x86_64" && m.Arch() != "wasm32"
 	return engine.Known(engine.Uses{engine.Writes, engine.Ignores}, func(c *engine.Call) {
 		values := make([]uint64, 0, 16)
 		for offset, end := uint64(0), cxxabi.Distance(c, c.Arg(0), c.Arg(1)); offset < end; offset += e.size {

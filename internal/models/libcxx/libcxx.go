@@ -1,7 +1,8 @@
 // Package libcxx models the parts of LLVM's C++ library that are compiled into the library and that
 // start-up code calls: strings, conversions, hashing, sorting and shared ownership.
 //
-// It covers version 1 of the library's ABI, in namespace std::__1, on little-endian targets.
+// It covers little-endian targets, with version 1 of the library's ABI, in namespace std::__1. On 32-bit
+// targets it also covers version 2, in std::__2, which WebAssembly's toolchains use.
 package libcxx
 
 import (
@@ -17,18 +18,24 @@ import (
 
 // Models returns the models for a module.
 func Models(m *ir.Module) engine.Models {
-	layout := stringLayout{releaseIsKnown: sync.OnceValue(func() bool { return releaseIsKnown(m) })}
+	releaseIsKnown := sync.OnceValue(func() bool { return releaseIsKnown(m) })
 	return func(g *ir.Global) *engine.Model {
-		if !strings.Contains(g.Name, "St3__1") || !cxxabi.Supports(m) || m.Layout.BigEndian {
+		// The two versions name all that they share alike, but for the namespace.
+		name := strings.ReplaceAll(g.Name, "St3__2", "St3__1")
+		if !strings.Contains(name, "St3__1") || !cxxabi.Supports(m) || m.Layout.BigEndian {
+			return nil
+		}
+		layout := stringLayout{pointerFirst: name != g.Name, releaseIsKnown: releaseIsKnown}
+		if layout.pointerFirst && (m.Layout.PointerSize() != 4 || !releaseIsKnown()) { // version 2 may change in any release
 			return nil
 		}
 		if g.Defined && g.Module == m {
-			return replacement(g)
+			return replacement(g, name)
 		}
 		if g.Kind == ir.Variable {
-			return variable(g.Name)
+			return variable(name)
 		}
-		sig, ok := mangled.Parse(g.Name, classNames, mangled.Sizes)
+		sig, ok := mangled.Parse(name, classNames, mangled.Sizes)
 		if !ok {
 			return nil
 		}
@@ -68,11 +75,7 @@ func freeFunction(m *ir.Module, g *ir.Global, name string) *engine.Model {
 	case "__next_prime":
 		return engine.Known(engine.AllIgnored, nextPrime)
 	case "__hash_memory":
-		if m.Layout.PointerSize() == 8 {
-			return engine.Known(engine.Uses{engine.Reads, engine.Ignores}, func(c *engine.Call) {
-				c.ReturnUint(cityKey(c.Read(c.Arg(0), c.Uint(1))).hash())
-			})
-		}
+		return engine.Known(engine.Uses{engine.Reads, engine.Ignores}, hashMemory)
 	case "__sort":
 		return sortModel(m, g.Name)
 	case "__call_once":
@@ -84,8 +87,8 @@ func freeFunction(m *ir.Module, g *ir.Global, name string) *engine.Model {
 }
 
 // replacement models the headers' test for an operand that lies within a container.
-func replacement(g *ir.Global) *engine.Model {
-	if !strings.HasPrefix(g.Name, "_ZNSt3__121__is_pointer_in_range") || !mangled.Takes(g, 3) {
+func replacement(g *ir.Global, name string) *engine.Model {
+	if !strings.HasPrefix(name, "_ZNSt3__121__is_pointer_in_range") || !mangled.Takes(g, 3) {
 		return nil
 	}
 	return cxxabi.Replacement(engine.AllEscape, func(c *engine.Call) bool {

@@ -15,7 +15,12 @@ import (
 
 // stringLayout is three words. If the lowest bit is set they are the size of the buffer, the length
 // and the pointer; if not, the first byte is twice the length, and the characters follow.
-type stringLayout struct{ releaseIsKnown func() bool }
+type stringLayout struct {
+	// pointerFirst is the mirror image, of ABI version 2: the words are in the other order, the highest
+	// bit of the last byte marks a long string, and a short one has its length in that byte.
+	pointerFirst   bool
+	releaseIsKnown func() bool
+}
 
 // hasDefaultStrings excludes Apple's ARM targets, which order the words the other way, and Windows.
 func hasDefaultStrings(m *ir.Module) bool {
@@ -27,7 +32,7 @@ const oldestRelease, newestRelease = 19, 22
 
 // releaseIsKnown finds the library's release in the tag that its inline functions carry, such as B8ne190107.
 func releaseIsKnown(m *ir.Module) bool {
-	tag := regexp.MustCompile(`St3__1.*B[7-9][a-z]{1,3}(\d\d)\d{4}`)
+	tag := regexp.MustCompile(`St3__[12].*B[7-9][a-z]{1,3}(\d\d)\d{4}`)
 	for _, g := range m.Globals {
 		if match := tag.FindStringSubmatch(g.Name); match != nil {
 			release, _ := strconv.Atoi(match[1])
@@ -37,31 +42,51 @@ func releaseIsKnown(m *ir.Module) bool {
 	return false
 }
 
-func (stringLayout) Local(s *cxxstring.String) (engine.Value, uint64) {
-	return s.At.Add(s.Unit), (3*s.Call.PointerSize()-1)/s.Unit - 1
+func (l stringLayout) Local(s *cxxstring.String) (engine.Value, uint64) {
+	capacity := (3*s.Call.PointerSize()-1)/s.Unit - 1
+	if l.pointerFirst {
+		return s.At, capacity
+	}
+	return s.At.Add(s.Unit), capacity
+}
+
+// stringFields are the places of one string's fields.
+type stringFields struct {
+	short, size, length, data engine.Value
+	shortMark, longMark       uint64 // the bit that marks a long string, within short and within size
+	scale                     uint64 // what a short string's length is multiplied by
+}
+
+func (l stringLayout) fields(s *cxxstring.String) stringFields {
+	word := s.Call.PointerSize()
+	first, second, third := s.At, s.At.Add(word), s.At.Add(2*word)
+	if l.pointerFirst {
+		return stringFields{short: third.Add(word - 1), size: third, length: second, data: first, shortMark: 0x80, longMark: 1 << (8*word - 1), scale: 1}
+	}
+	return stringFields{short: first, size: first, length: second, data: third, shortMark: 1, longMark: 1, scale: 2}
 }
 
 func (l stringLayout) Load(s *cxxstring.String) {
-	c, word := s.Call, s.Call.PointerSize()
-	first := c.LoadUint(s.At, 1)
-	if s.OnHeap = first&1 != 0; !s.OnHeap {
+	c, word, f := s.Call, s.Call.PointerSize(), l.fields(s)
+	short := c.LoadUint(f.short, 1)
+	if s.OnHeap = short&f.shortMark != 0; !s.OnHeap {
 		s.Data, s.Capacity = l.Local(s)
-		s.Length = first / 2
+		s.Length = short / f.scale
 		return
 	}
-	s.Capacity, s.Length = c.LoadUint(s.At, word)&^1-1, c.LoadUint(s.At.Add(word), word)
-	s.Data = cxxabi.Exact(c, c.LoadPointer(s.At.Add(2*word)))
+	s.Capacity, s.Length = c.LoadUint(f.size, word)&^f.longMark-1, c.LoadUint(f.length, word)
+	s.Data = cxxabi.Exact(c, c.LoadPointer(f.data))
 }
 
-func (stringLayout) Store(s *cxxstring.String) {
-	c, word := s.Call, s.Call.PointerSize()
+func (l stringLayout) Store(s *cxxstring.String) {
+	c, word, f := s.Call, s.Call.PointerSize(), l.fields(s)
 	if !s.OnHeap {
-		c.StoreUint(s.At, 1, 2*s.Length)
+		c.StoreUint(f.short, 1, f.scale*s.Length)
 		return
 	}
-	c.StoreUint(s.At, word, (s.Capacity+1)|1)
-	c.StoreUint(s.At.Add(word), word, s.Length)
-	c.StorePointer(s.At.Add(2*word), s.Data)
+	c.StoreUint(f.size, word, (s.Capacity+1)|f.longMark)
+	c.StoreUint(f.length, word, s.Length)
+	c.StorePointer(f.data, s.Data)
 }
 
 func (l stringLayout) Grow(s *cxxstring.String, n, old uint64) uint64 {
@@ -71,7 +96,7 @@ func (l stringLayout) Grow(s *cxxstring.String, n, old uint64) uint64 {
 	}
 	capacity := ir.AlignUp(max(n, 2*old)+1, 8/s.Unit) - 1
 	if _, local := l.Local(s); capacity == local+1 {
-		capacity += 2
+		capacity += l.fields(s).scale
 	}
 	return capacity
 }
@@ -117,8 +142,15 @@ func stringFunction(kind cxxstring.Kind, g *ir.Global, sig mangled.Signature) *e
 // ownMember returns the members that the standard leaves to the library, or does not have.
 func ownMember(kind cxxstring.Kind, sig mangled.Signature) cxxstring.Method {
 	switch sig.Member() {
-	case "__init(char const*, size)", "__init(size, char)":
+	case "__init(char const*, size)", "__init(size, char)", "__init_copy_ctor_external(char const*, size)":
 		return kind.Constructor(sig.Params)
+	case "__assign_external(char const*)", "__assign_external(char const*, size)", "__assign_no_alias(char const*, size)":
+		return kind.Edit("assign", sig.Params, (*cxxstring.String).Assign)
+	case "__erase_external_with_move(size, size)":
+		return cxxstring.Opened(func(a *mangled.Args, s *cxxstring.String) {
+			pos := a.NextUint() // which the caller has checked
+			s.Replace(pos, s.Slice(pos, a.NextUint()).Length, cxxstring.Text{})
+		})
 	case "reserve(size)":
 		return cxxstring.Opened(func(a *mangled.Args, s *cxxstring.String) {
 			if n := a.NextUint(); n > s.Capacity {

@@ -35,7 +35,7 @@ func input(name string, params []string) func(*engine.Call) {
 	}
 	return func(c *engine.Call) {
 		s := iosOf(c, c.Arg(0))
-		if r := (reader{s, s.buffer(), c.Arg(0).Add(8)}); !formatted || r.ready(s.flags()&skipws != 0) {
+		if r := (reader{s, s.buffer(), word.from(c, c.Arg(0))}); !formatted || r.ready(s.flags()&skipws != 0) {
 			read(c, r)
 		}
 	}
@@ -101,14 +101,14 @@ func (r reader) single(atEnd uint64) int64 {
 			r.addState(atEnd)
 		}
 	}
-	r.c.StoreUint(r.count, 8, bit(char != endOfFile))
+	r.c.StoreUint(r.count, r.c.PointerSize(), bit(char != endOfFile))
 	return char
 }
 
 func unformattedInput(member string) func(*engine.Call, reader) {
 	switch member {
 	case "gcount()":
-		return func(c *engine.Call, r reader) { c.Return(c.Load(r.count, 8)) }
+		return func(c *engine.Call, r reader) { c.Return(c.Load(r.count, r.c.PointerSize())) }
 	case "get()":
 		return func(c *engine.Call, r reader) { c.ReturnInt(r.single(failbit)) }
 	case "get(char&)":
@@ -121,7 +121,7 @@ func unformattedInput(member string) func(*engine.Call, reader) {
 		return func(_ *engine.Call, r reader) { r.single(0) }
 	case "peek()":
 		return func(c *engine.Call, r reader) {
-			c.StoreUint(r.count, 8, 0)
+			c.StoreUint(r.count, r.c.PointerSize(), 0)
 			if c.ReturnInt(endOfFile); r.ready(false) {
 				c.ReturnInt(r.peek())
 			}
@@ -187,7 +187,9 @@ func extractor(operand string) func(*engine.Call, reader) {
 		return func(c *engine.Call, r reader) { r.float(c.Arg(1), ir.Double) }
 	}
 	if size, signed, ok := integerType(strings.TrimSuffix(operand, "&")); ok {
-		return func(c *engine.Call, r reader) { c.StoreUint(c.Arg(1), size, r.integer(8*int(size), signed)) }
+		return func(c *engine.Call, r reader) {
+			c.StoreUint(c.Arg(1), size.bytes(c), r.integer(8*int(size.bytes(c)), signed))
+		}
 	}
 	return nil
 }

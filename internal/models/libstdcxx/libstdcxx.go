@@ -85,7 +85,7 @@ func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 	if sig.Scope == "std::"+sig.Name && sig.Member() == sig.Name+"(string const&)" {
 		return cxxabi.Constructor(sig.Name, func(c *engine.Call, p engine.Value) []byte { return narrow.Open(c, p).Bytes() })
 	}
-	return streamFunction(m, g.Name, sig)
+	return streamFunction(m, g, sig)
 }
 
 func freeFunction(sig mangled.Signature) *engine.Model {

@@ -26,12 +26,12 @@ const (
 const anySize = 1024
 
 // fillOnly stores pointers at some offsets of an object and leaves the rest of it to run time.
-func fillOnly(c *engine.Call, p engine.Value, words map[uint64]engine.Value) {
-	for offset := uint64(0); offset < c.Object(p).Size(); offset += 8 {
-		if v, ok := words[offset]; ok {
-			c.StorePointer(p.Add(offset), v)
+func fillOnly(c *engine.Call, p engine.Value, words map[offset]engine.Value) {
+	for at := offset(0); at.bytes(c) < c.Object(p).Size(); at += word {
+		if v, ok := words[at]; ok {
+			c.StorePointer(at.from(c, p), v)
 		} else {
-			withhold(c, p.Add(offset), 8)
+			withhold(c, at.from(c, p), c.PointerSize())
 		}
 	}
 }
@@ -41,7 +41,7 @@ func withhold(c *engine.Call, p engine.Value, n uint64) { c.Check(c.Machine.Memo
 // classic returns the object that std::locale::classic does. A locale is one pointer, and the
 // library does not count references to this one.
 func classic(c *engine.Call) engine.Value {
-	return c.Located("std::locale", 8, engine.Locator{Call: ClassicLocale}, func(c *engine.Call, p engine.Value) {
+	return c.Located("std::locale", c.PointerSize(), engine.Locator{Call: ClassicLocale}, func(c *engine.Call, p engine.Value) {
 		c.StorePointer(p, classicLocale(c))
 	})
 }
@@ -51,12 +51,12 @@ const ctypeID = "_ZNSt5ctypeIcE2idE"
 // classicLocale returns what a classic locale points to. The headers' use_facet checks a facet's
 // index against a count, which differs between releases, and then looks in an array.
 func classicLocale(c *engine.Call) engine.Value {
-	const facetsField, countField = 8, 16
+	const facetsField, countField = word, 2 * word
 	return c.Located("std::locale::_Impl", anySize, engine.Locator{Base: classic(c), Load: true}, func(c *engine.Call, p engine.Value) {
-		facets := c.Located("facets", anySize, engine.Locator{Base: p.Add(facetsField), Load: true}, func(c *engine.Call, p engine.Value) {
-			fillOnly(c, p, map[uint64]engine.Value{0: classicCtype(c)})
+		facets := c.Located("facets", anySize, engine.Locator{Base: facetsField.from(c, p), Load: true}, func(c *engine.Call, p engine.Value) {
+			fillOnly(c, p, map[offset]engine.Value{0: classicCtype(c)})
 		})
-		fields := map[uint64]engine.Value{facetsField: facets}
+		fields := map[offset]engine.Value{facetsField: facets}
 		if onlyIndexesCtype(c.Machine) {
 			fields[countField] = engine.Value{Bits: 1}
 		}
@@ -89,22 +89,24 @@ func facet(c *engine.Call, class string, fill func(*engine.Call, engine.Value)) 
 // opaqueFacet returns a facet of which only the virtual table is modelled.
 func opaqueFacet(c *engine.Call, class string) engine.Value {
 	return facet(c, class, func(c *engine.Call, p engine.Value) {
-		fillOnly(c, p, map[uint64]engine.Value{0: facetTable(c, class)})
+		fillOnly(c, p, map[offset]engine.Value{0: facetTable(c, class)})
 	})
 }
 
 func facetTable(c *engine.Call, class string) engine.Value {
 	const words = 16 // no fewer than any has
-	return c.Symbol("_ZTV"+class, ir.ArrayOf(words, cxxabi.PointerType(c))).Add(16)
+	return c.Symbol("_ZTV"+class, ir.ArrayOf(words, cxxabi.PointerType(c))).Add(2 * c.PointerSize())
 }
 
 // classicCtype returns the ctype<char>. Its two caches are shown in states that are right whatever
 // run time finds in them: widen's as not yet filled, and narrow's as full.
 func classicCtype(c *engine.Call) engine.Value {
-	const masksField, widenIsCached, widenCache, narrowCache, chars = 48, 56, 57, 313, 256
+	const chars = 256
+	masksField, widenIsCached := (6 * word).bytes(c), (7 * word).bytes(c)
+	widenCache, narrowCache := widenIsCached+1, widenIsCached+1+chars
 	return facet(c, ctypeClass, func(c *engine.Call, p engine.Value) {
 		c.StorePointer(p, facetTable(c, ctypeClass))
-		withhold(c, p.Add(8), masksField-8)
+		withhold(c, word.from(c, p), masksField-c.PointerSize())
 		c.StorePointer(p.Add(masksField), c.Located("ctype masks", 2*chars, engine.Locator{Base: p.Add(masksField), Load: true}, fillMasks))
 		c.StoreUint(p.Add(widenIsCached), 1, 0)
 		withhold(c, p.Add(widenCache), chars)
@@ -130,8 +132,8 @@ func facetTableModel(name string) *engine.Model {
 	case "_ZTV" + ctypeClass:
 		return engine.Known(engine.NoArgs, func(c *engine.Call) {
 			p, char := cxxabi.PointerType(c), ir.I8
-			c.StoreUint(c.Arg(0), 8, 0)
-			c.StorePointer(c.Arg(0).Add(8), c.Symbol("_ZTI"+ctypeClass, p))
+			c.StoreUint(c.Arg(0), c.PointerSize(), 0)
+			c.StorePointer(word.from(c, c.Arg(0)), c.Symbol("_ZTI"+ctypeClass, p))
 			const member = "_ZNK" + ctypeClass
 			onChar, onRange := ir.FuncOf(char, p, char), ir.FuncOf(p, p, p, p)
 			setVirtual(c, 2, member+"10do_toupperEc", onChar)
@@ -151,8 +153,8 @@ func facetTableModel(name string) *engine.Model {
 }
 
 // setVirtual stores a function in the virtual table that is being filled.
-func setVirtual(c *engine.Call, slot int, name string, t *ir.Type) {
-	c.StorePointer(c.Arg(0).Add(16+8*uint64(slot)), c.Symbol(name, t))
+func setVirtual(c *engine.Call, slot offset, name string, t *ir.Type) {
+	c.StorePointer(((2+slot)*word).from(c, c.Arg(0)), c.Symbol(name, t))
 }
 
 func constructLocale(c *engine.Call, locale engine.Value) {

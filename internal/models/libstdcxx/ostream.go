@@ -46,7 +46,7 @@ func unformatted(name, operand string) func(*engine.Call, writer) {
 	switch name + "(" + operand + ")" {
 	case "put(char)":
 		return func(c *engine.Call, w writer) { w.out.write([]byte{byte(c.Uint(1))}) }
-	case "write(char const*, long)":
+	case "write(char const*, long)", "write(char const*, int)":
 		return func(c *engine.Call, w writer) { w.out.write(c.Read(c.Arg(1), c.Uint(2))) }
 	case "endl()":
 		return func(_ *engine.Call, w writer) { w.out.write([]byte{'\n'}) }
@@ -67,13 +67,13 @@ func unformatted(name, operand string) func(*engine.Call, writer) {
 func inserter(operand string) func(*engine.Call, writer) {
 	switch operand {
 	case "char", "signed char", "unsigned char":
-		return func(c *engine.Call, w writer) { w.field(nil, []byte{byte(c.Uint(1))}) }
+		return func(c *engine.Call, w writer) { w.padded(nil, []byte{byte(c.Uint(1))}) }
 	case "char const*", "signed char const*", "unsigned char const*":
-		return func(c *engine.Call, w writer) { w.field(nil, c.CString(c.Arg(1))) }
-	case "char const*, long":
-		return func(c *engine.Call, w writer) { w.field(nil, c.Read(c.Arg(1), c.Uint(2))) }
+		return func(c *engine.Call, w writer) { w.padded(nil, c.CString(c.Arg(1))) }
+	case "char const*, long", "char const*, int":
+		return func(c *engine.Call, w writer) { w.padded(nil, c.Read(c.Arg(1), c.Uint(2))) }
 	case "string const&":
-		return func(c *engine.Call, w writer) { w.field(nil, narrow.Open(c, c.Arg(1)).Bytes()) }
+		return func(c *engine.Call, w writer) { w.padded(nil, narrow.Open(c, c.Arg(1)).Bytes()) }
 	case "streambuf*":
 		return func(c *engine.Call, w writer) {
 			source := stringbufAt(c, c.Arg(1))
@@ -90,7 +90,7 @@ func inserter(operand string) func(*engine.Call, writer) {
 	case "bool":
 		return func(c *engine.Call, w writer) {
 			if v := c.Uint(1) & 1; w.flags()&boolalpha != 0 {
-				w.field(nil, strconv.AppendBool(nil, v != 0))
+				w.padded(nil, strconv.AppendBool(nil, v != 0))
 			} else {
 				w.integer(v, int64(v), true)
 			}
@@ -104,22 +104,24 @@ func inserter(operand string) func(*engine.Call, writer) {
 	return nil
 }
 
-// integerType returns the size in bytes of a type that streams treat as a number.
-func integerType(name string) (size uint64, signed, ok bool) {
+// integerType returns the size of a type that streams treat as a number.
+func integerType(name string) (size offset, signed, ok bool) {
 	name, unsigned := strings.CutPrefix(name, "unsigned ")
 	switch name {
 	case "short":
 		size = 2
 	case "int":
 		size = 4
-	case "long", "long long":
+	case "long":
+		size = word
+	case "long long":
 		size = 8
 	}
 	return size, !unsigned, size != 0
 }
 
-// field pads an item to the stream's width. Internal padding follows the prefix.
-func (w writer) field(prefix, body []byte) {
+// padded writes an item, padded to the stream's width. Internal padding follows the prefix.
+func (w writer) padded(prefix, body []byte) {
 	const widest = 1 << 20
 	width := w.takeWidth()
 	if width > widest {
@@ -158,13 +160,13 @@ func (w writer) integer(bits uint64, value int64, signed bool) {
 	if flags&uppercase != 0 {
 		text = bytes.ToUpper(text)
 	}
-	w.field(text[:len(prefix)], text[len(prefix):])
+	w.padded(text[:len(prefix)], text[len(prefix):])
 }
 
 func (w writer) float() {
 	const mostDigits = 1 << 12
 	c, flags := w.c, w.flags()
-	precision := cxxabi.LoadOffset(c, w.at.Add(precisionField))
+	precision := cxxabi.LoadOffset(c, w.field(precisionField))
 	d := cformat.Directive{Verb: 'g', Precision: int(max(precision, -1)), Plus: flags&showpos != 0, Alternate: flags&showpoint != 0}
 	switch {
 	case flags&fixed != 0 && flags&scientific != 0, precision > mostDigits:
@@ -179,5 +181,5 @@ func (w writer) float() {
 		text = bytes.ToUpper(text)
 	}
 	digits := bytes.TrimLeft(text, "+-")
-	w.field(text[:len(text)-len(digits)], digits)
+	w.padded(text[:len(text)-len(digits)], digits)
 }

@@ -8,9 +8,9 @@ import (
 // positioner returns the members of istream that move through the text without parsing it.
 func positioner(member string) func(*engine.Call, reader) {
 	switch member {
-	case "ignore(long, int)":
+	case "ignore(long, int)", "ignore(int, int)":
 		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.ignore(c.Int(1), c.Int(2)) }) }
-	case "read(char*, long)":
+	case "read(char*, long)", "read(char*, int)":
 		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.read(c.Arg(1), c.Int(2)) }) }
 	case "unget()":
 		return func(_ *engine.Call, r reader) {
@@ -45,7 +45,7 @@ func (r reader) counted(run func() uint64) {
 	if r.ready(false) {
 		n = run()
 	}
-	r.c.StoreUint(r.count, 8, n)
+	r.c.StoreUint(r.count, r.c.PointerSize(), n)
 }
 
 func (r reader) ignore(limit, delimiter int64) uint64 {

@@ -19,25 +19,25 @@ type ios struct {
 
 // The fields of basic_ios.
 const (
-	precisionField  = 8
-	widthField      = 16
-	flagsField      = 24
-	exceptionsField = 28
-	stateField      = 32
-	callbacksField  = 40
-	localWordsField = 64
-	wordCountField  = 192
-	wordsField      = 200
-	localeField     = 208
-	tieField        = 216
-	fillField       = 224
-	fillIsSetField  = 225
-	bufferField     = 232
-	ctypeField      = 240
-	numPutField     = 248
-	numGetField     = 256
+	precisionField  = word
+	widthField      = 2 * word
+	flagsField      = 3 * word
+	exceptionsField = 3*word + 4
+	stateField      = 3*word + 8
+	callbacksField  = 4*word + 8
+	localWordsField = 7*word + 8
+	wordCountField  = 23*word + 8
+	wordsField      = 24*word + 8
+	localeField     = 25*word + 8
+	tieField        = 26*word + 8
+	fillField       = 27*word + 8
+	fillIsSetField  = fillField + 1
+	bufferField     = 28*word + 8
+	ctypeField      = 29*word + 8
+	numPutField     = 30*word + 8
+	numGetField     = 31*word + 8
 	iosBaseSize     = tieField
-	iosSize         = 264
+	iosSize         = 32*word + 8
 )
 
 // The format flags.
@@ -69,71 +69,76 @@ const (
 )
 
 func hasStreamLayout(m *ir.Module) bool {
-	return m.Layout.PointerSize() == 8 && !m.Layout.BigEndian && strings.Contains(m.Triple, "linux")
+	return m.Layout.Align(m.PointerTo(ir.I8, 0)) == m.Layout.PointerSize() && strings.Contains(m.Triple, "linux")
 }
 
 // iosOf returns the virtual base of a stream.
 func iosOf(c *engine.Call, stream engine.Value) ios {
-	return ios{c, cxxabi.Offset(c, stream, cxxabi.LoadOffset(c, cxxabi.Offset(c, c.LoadPointer(stream), -addressPoint)))}
+	return ios{c, cxxabi.Offset(c, stream, cxxabi.LoadOffset(c, cxxabi.Offset(c, c.LoadPointer(stream), -int64(addressPoint.bytes(c)))))}
 }
 
-func (s ios) flags() uint64         { return s.c.LoadUint(s.at.Add(flagsField), 4) }
-func (s ios) setFlags(flags uint64) { s.c.StoreUint(s.at.Add(flagsField), 4, flags) }
-func (s ios) state() uint64         { return s.c.LoadUint(s.at.Add(stateField), 4) }
+func (s ios) field(o offset) engine.Value { return o.from(s.c, s.at) }
+
+// setSize stores to a field of type streamsize.
+func (s ios) setSize(o offset, n int64) { s.c.StoreUint(s.field(o), s.c.PointerSize(), uint64(n)) }
+
+func (s ios) flags() uint64         { return s.c.LoadUint(s.field(flagsField), 4) }
+func (s ios) setFlags(flags uint64) { s.c.StoreUint(s.field(flagsField), 4, flags) }
+func (s ios) state() uint64         { return s.c.LoadUint(s.field(stateField), 4) }
 func (s ios) addState(bits uint64)  { s.setState(s.state() | bits) }
 
 func (s ios) setState(state uint64) {
-	if s.c.IsNull(s.c.LoadPointer(s.at.Add(bufferField))) {
+	if s.c.IsNull(s.c.LoadPointer(s.field(bufferField))) {
 		state |= badbit
 	}
-	if state&s.c.LoadUint(s.at.Add(exceptionsField), 4) != 0 {
+	if state&s.c.LoadUint(s.field(exceptionsField), 4) != 0 {
 		s.c.Refuse(engine.Exception, "a stream throws on failure")
 	}
-	s.c.StoreUint(s.at.Add(stateField), 4, state)
+	s.c.StoreUint(s.field(stateField), 4, state)
 }
 
 // takeWidth returns the field width, which serves for one item.
 func (s ios) takeWidth() int64 {
-	width := cxxabi.LoadOffset(s.c, s.at.Add(widthField))
-	s.c.StoreUint(s.at.Add(widthField), 8, 0)
+	width := cxxabi.LoadOffset(s.c, s.field(widthField))
+	s.setSize(widthField, 0)
 	return width
 }
 
 func (s ios) fill() byte {
-	if s.c.LoadUint(s.at.Add(fillIsSetField), 1) == 0 {
+	if s.c.LoadUint(s.field(fillIsSetField), 1) == 0 {
 		return ' '
 	}
-	return byte(s.c.LoadUint(s.at.Add(fillField), 1))
+	return byte(s.c.LoadUint(s.field(fillField), 1))
 }
 
 func (s ios) setFill(char uint64) {
-	s.c.StoreUint(s.at.Add(fillField), 1, char)
-	s.c.StoreUint(s.at.Add(fillIsSetField), 1, 1)
+	s.c.StoreUint(s.field(fillField), 1, char)
+	s.c.StoreUint(s.field(fillIsSetField), 1, 1)
 }
 
 // buffer returns the stream's buffer, and refuses unless it is a plain string buffer.
 func (s ios) buffer() stringbuf {
 	c := s.c
-	needClassic(c, s.at.Add(localeField))
-	if !c.IsNull(c.LoadPointer(s.at.Add(tieField))) || !c.IsNull(c.LoadPointer(s.at.Add(callbacksField))) {
+	needClassic(c, s.field(localeField))
+	if !c.IsNull(c.LoadPointer(s.field(tieField))) || !c.IsNull(c.LoadPointer(s.field(callbacksField))) {
 		c.Refuse(engine.ExternalCall, "@%s on a stream that has callbacks or is tied to another", c.Func.Name)
 	}
-	return stringbufAt(c, c.LoadPointer(s.at.Add(bufferField)))
+	return stringbufAt(c, c.LoadPointer(s.field(bufferField)))
 }
 
 func (s ios) constructBase() {
 	const localWords = 8
 	c := s.c
-	c.Fill(s.at, 0, iosBaseSize)
-	c.StoreUint(s.at.Add(wordCountField), 4, localWords)
-	c.StorePointer(s.at.Add(wordsField), s.at.Add(localWordsField))
-	constructLocale(c, s.at.Add(localeField))
+	c.Fill(s.at, 0, iosBaseSize.bytes(c))
+	c.StoreUint(s.field(wordCountField), 4, localWords)
+	c.StorePointer(s.field(wordsField), s.field(localWordsField))
+	constructLocale(c, s.field(localeField))
 }
 
 func (s ios) destroyBase() {
 	c := s.c
-	needClassic(c, s.at.Add(localeField))
-	if !c.IsNull(c.LoadPointer(s.at.Add(callbacksField))) || c.LoadPointer(s.at.Add(wordsField)) != s.at.Add(localWordsField) {
+	needClassic(c, s.field(localeField))
+	if !c.IsNull(c.LoadPointer(s.field(callbacksField))) || c.LoadPointer(s.field(wordsField)) != s.field(localWordsField) {
 		c.Refuse(engine.ExternalCall, "@%s on a stream with callbacks or extra words", c.Func.Name)
 	}
 }
@@ -141,21 +146,41 @@ func (s ios) destroyBase() {
 func (s ios) init(buffer engine.Value) {
 	const defaultPrecision = 6
 	c := s.c
-	c.Fill(s.at.Add(precisionField), 0, callbacksField-precisionField)
-	c.Fill(s.at.Add(tieField), 0, iosSize-tieField)
-	c.StoreUint(s.at.Add(precisionField), 8, defaultPrecision)
+	c.Fill(s.field(precisionField), 0, (callbacksField - precisionField).bytes(c))
+	c.Fill(s.field(tieField), 0, (iosSize - tieField).bytes(c))
+	s.setSize(precisionField, defaultPrecision)
 	s.setFlags(skipws | decimal)
-	constructLocale(c, s.at.Add(localeField))
-	c.StorePointer(s.at.Add(bufferField), buffer)
-	c.StorePointer(s.at.Add(ctypeField), classicCtype(c))
-	c.StorePointer(s.at.Add(numPutField), opaqueFacet(c, numPutClass))
-	c.StorePointer(s.at.Add(numGetField), opaqueFacet(c, numGetClass))
+	constructLocale(c, s.field(localeField))
+	c.StorePointer(s.field(bufferField), buffer)
+	c.StorePointer(s.field(ctypeField), classicCtype(c))
+	c.StorePointer(s.field(numPutField), opaqueFacet(c, numPutClass))
+	c.StorePointer(s.field(numGetField), opaqueFacet(c, numGetClass))
 	s.setState(0)
 }
 
-func streamFunction(m *ir.Module, name string, sig mangled.Signature) *engine.Model {
+// passesWords reports whether a function passes its small classes, such as a position or a manipulator,
+// as the models read them: in registers, with the first field in the low bits.
+func passesWords(m *ir.Module, g *ir.Global, sig mangled.Signature) bool {
+	if slices.ContainsFunc(g.Params, func(p ir.ParamAttrs) bool { return p.ByVal != nil }) {
+		return false
+	}
+	switch sig.Name {
+	case "tellp", "tellg", "view":
+		return mangled.Takes(g, 1) && !m.Layout.BigEndian
+	case "seekg":
+		return mangled.Takes(g, 3) && !m.Layout.BigEndian && m.Layout.PointerSize() == 8
+	}
+	if len(sig.Params) == 2 && m.Layout.BigEndian {
+		if _, isManipulator := manipulator(sig.Params[1]); isManipulator {
+			return m.Arch() == "s390x"
+		}
+	}
+	return true
+}
+
+func streamFunction(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 	model := effects(sig)
-	if model == nil || sig.Wide || !hasStreamLayout(m) {
+	if model == nil || sig.Wide || !hasStreamLayout(m) || !passesWords(m, g, sig) {
 		return nil
 	}
 	var run func(*engine.Call)
@@ -176,7 +201,7 @@ func streamFunction(m *ir.Module, name string, sig mangled.Signature) *engine.Mo
 	case streamClassNamed(sig.Scope) != nil:
 		run = streamClassNamed(sig.Scope).member(sig)
 	default:
-		run = localeFunction(name, sig)
+		run = localeFunction(g.Name, sig)
 	}
 	if run != nil {
 		model.Eval = func(c *engine.Call) {
@@ -220,7 +245,7 @@ func iosMember(member string) func(*engine.Call) {
 	case "operator bool()":
 		return test(badbit|failbit, false)
 	case "rdbuf()":
-		return func(c *engine.Call) { c.Return(c.LoadPointer(c.Arg(0).Add(bufferField))) }
+		return func(c *engine.Call) { c.Return(c.LoadPointer(bufferField.from(c, c.Arg(0)))) }
 	case "fill(char)":
 		return with(func(c *engine.Call, s ios) {
 			c.ReturnUint(uint64(s.fill()))
@@ -234,7 +259,7 @@ func iosMember(member string) func(*engine.Call) {
 		}
 	case "widen(char)":
 		return with(func(c *engine.Call, s ios) {
-			needClassic(c, s.at.Add(localeField))
+			needClassic(c, s.field(localeField))
 			c.Return(c.Arg(1))
 		})
 	}
@@ -245,9 +270,9 @@ func iosMember(member string) func(*engine.Call) {
 func manipulator(class string) (apply func(s ios, value int64), ok bool) {
 	switch class {
 	case "std::_Setw":
-		apply = func(s ios, n int64) { s.c.StoreUint(s.at.Add(widthField), 8, uint64(n)) }
+		apply = func(s ios, n int64) { s.setSize(widthField, n) }
 	case "std::_Setprecision":
-		apply = func(s ios, n int64) { s.c.StoreUint(s.at.Add(precisionField), 8, uint64(n)) }
+		apply = func(s ios, n int64) { s.setSize(precisionField, n) }
 	case "std::_Setfill<char>":
 		apply = func(s ios, char int64) { s.setFill(uint64(char)) }
 	case "std::_Setiosflags":
@@ -271,16 +296,24 @@ func manipulate(operand string) func(*engine.Call) {
 		return func(c *engine.Call) { c.Invoke(c.Arg(1), iosOf(c, c.Arg(0)).at) }
 	}
 	if apply, ok := manipulator(operand); ok {
-		return func(c *engine.Call) { apply(iosOf(c, c.Arg(0)), int64(int32(c.Uint(1)))) }
+		return func(c *engine.Call) { apply(iosOf(c, c.Arg(0)), manipulatorField(c, operand)) }
 	}
 	return nil
+}
+
+// manipulatorField returns the one field of argument 1. A char may come in a wider register whose other bits are not set.
+func manipulatorField(c *engine.Call, class string) int64 {
+	if width := c.Machine.Shape(c.ArgType(1)).Words; class == "std::_Setfill<char>" && len(width) == 1 && width[0].Bits > 8 {
+		return int64(c.Plain(c.Operate(&ir.Inst{Op: ir.OpTrunc, Typ: ir.I8}, width[0].Bits, 8, c.Arg(1), engine.Value{})))
+	}
+	return int64(int32(c.Uint(1)))
 }
 
 // A streamClass is one of the three string streams.
 type streamClass struct {
 	name   string
-	bases  []uint64 // where its istream and ostream parts are
-	buffer uint64   // where its stringbuf is; the ios follows
+	bases  []offset // where its istream and ostream parts are
+	buffer offset   // where its stringbuf is; the ios follows
 	mode   uint64   // what every constructor adds to the mode
 	// vtt says for each entry of the virtual table table which part's table it is, the ios being last.
 	vtt []vttEntry
@@ -294,9 +327,9 @@ type vttEntry struct {
 var (
 	simpleVTT     = []vttEntry{{0, true}, {0, false}, {1, false}, {1, true}}
 	streamClasses = [...]streamClass{
-		{"istringstream", []uint64{0}, 16, modeIn, simpleVTT},
-		{"ostringstream", []uint64{0}, 8, modeOut, simpleVTT},
-		{"stringstream", []uint64{0, 16}, 24, 0, []vttEntry{
+		{"istringstream", []offset{0}, 2 * word, modeIn, simpleVTT},
+		{"ostringstream", []offset{0}, word, modeOut, simpleVTT},
+		{"stringstream", []offset{0, 2 * word}, 3 * word, 0, []vttEntry{
 			{0, true}, {0, false}, {0, false}, {2, false}, {1, false}, {2, false}, {2, false}, {1, false}, {2, true}, {1, true},
 		}},
 	}
@@ -311,10 +344,10 @@ func streamClassNamed(name string) *streamClass {
 	return nil
 }
 
-func (k *streamClass) iosOffset() uint64 { return k.buffer + stringbufSize }
+func (k *streamClass) iosOffset() offset { return k.buffer + stringbufSize }
 
 // parts returns where the virtual table pointers are.
-func (k *streamClass) parts() []uint64 {
+func (k *streamClass) parts() []offset {
 	return append(slices.Clip(k.bases), k.iosOffset())
 }
 
@@ -323,11 +356,11 @@ func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
 	case "~basic_" + k.name + "()":
 		return func(c *engine.Call) {
 			k.needComplete(c, "D1E")
-			stringbufAt(c, c.Arg(0).Add(k.buffer)).destroy()
-			ios{c, c.Arg(0).Add(k.iosOffset())}.destroyBase()
+			stringbufAt(c, k.buffer.from(c, c.Arg(0))).destroy()
+			ios{c, k.iosOffset().from(c, c.Arg(0))}.destroyBase()
 		}
 	case "rdbuf()":
-		return func(c *engine.Call) { c.Return(c.Arg(0).Add(k.buffer)) }
+		return func(c *engine.Call) { c.Return(k.buffer.from(c, c.Arg(0))) }
 	}
 	if read := bufferArguments(sig.Params); read != nil && sig.Name == "basic_"+k.name {
 		return func(c *engine.Call) {
@@ -350,12 +383,12 @@ func (k *streamClass) needComplete(c *engine.Call, variant string) {
 }
 
 func (k *streamClass) construct(c *engine.Call, this engine.Value, start initialText, mode uint64) {
-	base := ios{c, this.Add(k.iosOffset())}
+	base := ios{c, k.iosOffset().from(c, this)}
 	base.constructBase()
-	c.Fill(this, 0, k.buffer)
-	for part, offset := range k.parts() {
-		c.StorePointer(this.Add(offset), k.table(c).Add(uint64(part)*partTableSize+addressPoint))
+	c.Fill(this, 0, k.buffer.bytes(c))
+	for part, at := range k.parts() {
+		c.StorePointer(at.from(c, this), addressPoint.from(c, partTable(c, k.table(c), part)))
 	}
-	stringbuf{c, this.Add(k.buffer)}.construct(start, mode)
-	base.init(this.Add(k.buffer))
+	stringbuf{c, k.buffer.from(c, this)}.construct(start, mode)
+	base.init(k.buffer.from(c, this))
 }

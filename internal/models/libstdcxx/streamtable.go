@@ -12,8 +12,8 @@ import (
 // Each part of a stream has a virtual table of five words: the offset to the ios, the offset to
 // the top, the type, and two destructors. Only the first is ever folded.
 const (
-	partTableSize = 40
-	addressPoint  = 24
+	partTableSize = 5 * word
+	addressPoint  = 3 * word
 )
 
 // cxx11Class mangles the name of a class such as basic_stringbuf<char>, without N and E.
@@ -41,15 +41,17 @@ func streamTable(m *ir.Module, name string) *engine.Model {
 	return nil
 }
 
-func (k *streamClass) tableSize() uint64 { return uint64(len(k.parts())) * partTableSize }
+func partTable(c *engine.Call, table engine.Value, part int) engine.Value {
+	return (offset(part) * partTableSize).from(c, table)
+}
 
 func (k *streamClass) table(c *engine.Call) engine.Value {
-	return c.Symbol("_ZTVN"+cxx11Class(k.name)+"E", ir.ArrayOf(k.tableSize()/8, cxxabi.PointerType(c)))
+	return c.Symbol("_ZTVN"+cxx11Class(k.name)+"E", ir.ArrayOf(uint64(len(k.parts()))*uint64(partTableSize/word), cxxabi.PointerType(c)))
 }
 
 func (k *streamClass) fillTable(c *engine.Call, table engine.Value) {
-	for part, offset := range k.bases {
-		c.StoreUint(table.Add(uint64(part)*partTableSize), 8, k.iosOffset()-offset)
+	for part, at := range k.bases {
+		c.StoreUint(partTable(c, table, part), c.PointerSize(), (k.iosOffset() - at).bytes(c))
 	}
 }
 
@@ -57,17 +59,17 @@ func (k *streamClass) fillTable(c *engine.Call, table engine.Value) {
 // construction are not exported, so kept code reads their addresses from here.
 func (k *streamClass) fillVTT(c *engine.Call) {
 	for i, entry := range k.vtt {
-		slot, table := c.Arg(0).Add(8*uint64(i)), k.table(c).Add(uint64(entry.part)*partTableSize)
+		slot, table := (offset(i)*word).from(c, c.Arg(0)), partTable(c, k.table(c), entry.part)
 		if !entry.complete {
-			locator := engine.Locator{Base: slot, Load: true, Offset: -addressPoint}
-			table = c.Located(fmt.Sprint(k.name, i), partTableSize, locator, func(c *engine.Call, p engine.Value) {
-				known := map[uint64]engine.Value{}
+			locator := engine.Locator{Base: slot, Load: true, Offset: -int64(addressPoint.bytes(c))}
+			table = c.Located(fmt.Sprint(k.name, i), partTableSize.bytes(c), locator, func(c *engine.Call, p engine.Value) {
+				known := map[offset]engine.Value{}
 				if entry.part < len(k.bases) {
-					known[0] = engine.Value{Bits: k.iosOffset() - k.bases[entry.part]}
+					known[0] = engine.Value{Bits: (k.iosOffset() - k.bases[entry.part]).bytes(c)}
 				}
 				fillOnly(c, p, known)
 			})
 		}
-		c.StorePointer(slot, table.Add(addressPoint))
+		c.StorePointer(slot, addressPoint.from(c, table))
 	}
 }

@@ -19,12 +19,12 @@ type stringbuf struct {
 
 // The fields of basic_stringbuf.
 const (
-	getField          = 8
-	putField          = 32
-	bufferLocaleField = 56
-	modeField         = 64
-	stringField       = 72
-	stringbufSize     = 104
+	getField          = word
+	putField          = 4 * word
+	bufferLocaleField = 7 * word
+	modeField         = 8 * word
+	stringField       = 9 * word
+	stringbufSize     = 11*word + 16
 )
 
 // The open modes.
@@ -44,26 +44,28 @@ func stringbufAt(c *engine.Call, at engine.Value) stringbuf {
 	return stringbuf{c, at}
 }
 
+func (b stringbuf) field(o offset) engine.Value { return o.from(b.c, b.at) }
+
 // An area is three pointers: a start, and here as offsets from it, a position and an end.
 type area struct {
 	start    engine.Value
 	pos, end uint64
 }
 
-func (b stringbuf) area(field uint64) area {
-	c, p := b.c, b.at.Add(field)
+func (b stringbuf) area(field offset) area {
+	c, p := b.c, b.field(field)
 	start := c.LoadPointer(p)
-	return area{start, cxxabi.Distance(c, start, c.LoadPointer(p.Add(8))), cxxabi.Distance(c, start, c.LoadPointer(p.Add(16)))}
+	return area{start, cxxabi.Distance(c, start, c.LoadPointer(word.from(c, p))), cxxabi.Distance(c, start, c.LoadPointer((2*word).from(c, p)))}
 }
 
-func (b stringbuf) setArea(field uint64, a area) {
-	for i, offset := range []uint64{0, a.pos, a.end} {
-		b.c.StorePointer(b.at.Add(field+8*uint64(i)), a.start.Add(offset))
+func (b stringbuf) setArea(field offset, a area) {
+	for i, n := range []uint64{0, a.pos, a.end} {
+		b.c.StorePointer(b.field(field+offset(i)*word), a.start.Add(n))
 	}
 }
 
-func (b stringbuf) mode() uint64              { return b.c.LoadUint(b.at.Add(modeField), 4) }
-func (b stringbuf) string() *cxxstring.String { return narrow.Open(b.c, b.at.Add(stringField)) }
+func (b stringbuf) mode() uint64              { return b.c.LoadUint(b.field(modeField), 4) }
+func (b stringbuf) string() *cxxstring.String { return narrow.Open(b.c, b.field(stringField)) }
 
 // An initialText constructs a buffer's string. It is nil if the buffer starts without areas.
 type initialText func(at engine.Value)
@@ -101,7 +103,7 @@ func stringbufMember(sig mangled.Signature) func(*engine.Call) {
 		return func(c *engine.Call) { c.ReturnInt(stringbufAt(c, c.Arg(0)).peek()) }
 	case "uflow()", "sbumpc()":
 		return func(c *engine.Call) { c.ReturnInt(stringbufAt(c, c.Arg(0)).next()) }
-	case "_M_sync(char*, unsigned long, unsigned long)":
+	case "_M_sync(char*, unsigned long, unsigned long)", "_M_sync(char*, unsigned int, unsigned int)":
 		return func(c *engine.Call) {
 			b := stringbufAt(c, c.Arg(0))
 			if c.Arg(1) != b.string().Data {
@@ -117,8 +119,8 @@ func stringbufMember(sig mangled.Signature) func(*engine.Call) {
 }
 
 // textMember returns the members that get or set all the text, of an object with a stringbuf at an offset.
-func textMember(member string, offset uint64) func(*engine.Call) {
-	buffer := func(c *engine.Call, arg int) stringbuf { return stringbufAt(c, c.Arg(arg).Add(offset)) }
+func textMember(member string, at offset) func(*engine.Call) {
+	buffer := func(c *engine.Call, arg int) stringbuf { return stringbufAt(c, at.from(c, c.Arg(arg))) }
 	switch member {
 	case "str()":
 		return func(c *engine.Call) {
@@ -156,20 +158,20 @@ func textMember(member string, offset uint64) func(*engine.Call) {
 func (b stringbuf) construct(start initialText, mode uint64) {
 	const tableWords = 16
 	c := b.c
-	c.Fill(b.at, 0, stringField)
-	c.StorePointer(b.at, c.Symbol(stringbufTable, ir.ArrayOf(tableWords, cxxabi.PointerType(c))).Add(16))
-	constructLocale(c, b.at.Add(bufferLocaleField))
-	c.StoreUint(b.at.Add(modeField), 4, mode)
+	c.Fill(b.at, 0, stringField.bytes(c))
+	c.StorePointer(b.at, c.Symbol(stringbufTable, ir.ArrayOf(tableWords, cxxabi.PointerType(c))).Add(2*c.PointerSize()))
+	constructLocale(c, b.field(bufferLocaleField))
+	c.StoreUint(b.field(modeField), 4, mode)
 	if start == nil {
-		narrow.Construct(c, b.at.Add(stringField), cxxstring.Text{})
+		narrow.Construct(c, b.field(stringField), cxxstring.Text{})
 		return
 	}
-	start(b.at.Add(stringField))
+	start(b.field(stringField))
 	b.rewind()
 }
 
 func (b stringbuf) destroy() {
-	needClassic(b.c, b.at.Add(bufferLocaleField))
+	needClassic(b.c, b.field(bufferLocaleField))
 	b.string().Dispose()
 }
 
