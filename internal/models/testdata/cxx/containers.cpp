@@ -90,11 +90,13 @@ static void ownership() {
   count(weak.lock().use_count()), count(strong->shared_from_this().use_count());
   strong.reset(new Noisy);
   count(weak.expired()), count(bool(weak.lock()));
+#ifdef __cpp_exceptions
   try {
     std::shared_ptr<Noisy> late(weak);
   } catch (const std::exception &e) {
     note(e.what());
   }
+#endif
 }
 
 static void start() {

@@ -25,6 +25,13 @@ static size_t below(size_t n) {
   return (seed >> 33) % n;
 }
 
+// Without exceptions, a position past the end stops the program.
+#ifdef __cpp_exceptions
+static const size_t past_end = 1;
+#else
+static const size_t past_end = 0;
+#endif
+
 static void start();
 static const bool started = (start(), true);
 

@@ -7,6 +7,15 @@
 
 #include "log.h"
 
+// Other targets pass a position or a long double through memory, and then the call stays.
+#if defined(__x86_64__) || defined(__aarch64__)
+static const bool has_positions = true;
+using widest = long double;
+#else
+static const bool has_positions = false;
+using widest = double;
+#endif
+
 using std::ios;
 
 static void show(const std::string &s) { count(s.capacity()), note(s.c_str()); }
@@ -54,7 +63,7 @@ static void insert(std::ostream &out) {
   case 12: out << std::string("string"); break;
   case 13: out.put('p').write("written", 5); break;
   case 14: out << std::string_view("view"); break;
-  case 15: out << n * 1e-9L; break;
+  case 15: out << widest(n * 1e-9L); break;
   }
 }
 
@@ -62,7 +71,7 @@ static void writing() {
   std::ostringstream out;
   for (int i = 0; i < 1200; i++) {
     manipulate(out), insert(out), out << '|';
-    if (below(150) == 0) show(out.str()), count(out.tellp()), out.str("");
+    if (below(150) == 0) show(out.str()), count(has_positions ? size_t(out.tellp()) : 0), out.str("");
   }
   show(out.str());
   std::ostringstream over("0123456789"), after("0123456789", ios::ate);
@@ -108,8 +117,8 @@ static void reading() {
       case 20: in.ignore(1000, ','); break;
       case 21: in.unget(); break;
       case 22: { char block[5] = {}; in.read(block, below(5)), note(block); break; }
-      case 23: in.seekg(below(12)); break;
-      case 24: count(in.tellg()); break;
+      case 23: if (has_positions) in.seekg(below(12)); break;
+      case 24: if (has_positions) count(in.tellg()); break;
       case 25: { std::ostringstream copy; copy << in.rdbuf(), count(copy.rdstate()), show(copy.str()); break; }
       }
       count(in.rdstate()), count(in.gcount()), count(in.eof()), count(in.good()), count(!in), count(bool(in));
@@ -166,9 +175,9 @@ static void interleaving() {
       case 8: s.ignore(1000, ','); break;
       case 9: s.read(block, int(below(5)) - 1); break;
       case 10: s.unget(); break;
-      case 11: s.seekg(below(5)); break;
-      case 12: count(s.tellg()); break;
-      case 13: count(s.tellp()); break;
+      case 11: if (has_positions) s.seekg(below(5)); break;
+      case 12: if (has_positions) count(s.tellg()); break;
+      case 13: if (has_positions) count(s.tellp()); break;
       case 14: s >> std::ws; break;
       case 15: extract<double>(s); break;
       case 16: std::getline(s, word, ','); break;

@@ -19,7 +19,7 @@ template <class S> static void step(S &s, S &t, const typename S::value_type *po
   const C *p = below(5) ? pool + below(48) : k.c_str() + below(s.size() + 1); // sometimes within s
   const S &u = below(5) ? t : s;
   size_t len = below(std::char_traits<C>::length(p) + 1), n = below(40);
-  size_t pos = below(s.size() + 2), from = below(u.size() + 2), cut = below(4) ? below(12) : S::npos;
+  size_t pos = below(s.size() + 1 + past_end), from = below(u.size() + 1 + past_end), cut = below(4) ? below(12) : S::npos;
   size_t i = below(s.size() + 1), j = i + below(s.size() - i + 1);
   C c = pool[below(48)];
   switch (size_t op = below(86); count(op), op) {
@@ -69,8 +69,8 @@ template <class S> static void step(S &s, S &t, const typename S::value_type *po
   case 43: s.shrink_to_fit(); break;
   case 44: s.clear(); break;
   case 45: s.swap(t); break;
-  case 46: count(k.at(pos)); break;
-  case 47: s.at(pos) = c; break;
+  case 46: if (past_end || pos < s.size()) count(k.at(pos)); break;
+  case 47: if (past_end || pos < s.size()) s.at(pos) = c; break;
   case 48: show(S(u)); break;
   case 49: show(S(std::move(s))); break;
   case 50: show(S(p)); break;
@@ -115,11 +115,15 @@ template <class S> static void step(S &s, S &t, const typename S::value_type *po
 template <class S> static void exercise(const typename S::value_type *pool, int steps) {
   S a, b;
   while (steps--) {
+#ifdef __cpp_exceptions
     try {
       below(2) ? step(a, b, pool) : step(b, a, pool);
     } catch (const std::out_of_range &e) {
       note(e.what());
     }
+#else
+    below(2) ? step(a, b, pool) : step(b, a, pool);
+#endif
     show(a), show(b), note("");
     if (a.capacity() > 300) S().swap(a);
     if (b.capacity() > 300) S().swap(b);
@@ -127,7 +131,7 @@ template <class S> static void exercise(const typename S::value_type *pool, int 
 }
 
 static void start() {
-  count(std::string("ab").compare(0, 2, "ab", (1ull << 32) + 2)); // the difference does not fit an int
+  if (sizeof(size_t) > 4) count(std::string("ab").compare(0, 2, "ab", (1ull << 32) + 2)); // the difference does not fit an int
   exercise<std::string>("abracadabra \xe9\xff banana bandana cabana abba cab ab aab", 2500);
   exercise<std::wstring>(L"abracadabra \x20ac\x100 banana bandana cabana abba cab ab aab", 1200);
 }
