@@ -12,6 +12,9 @@ type Build struct {
 	// FromSource says that the module is C or C++ as clang's front end left it, before any of
 	// LLVM's passes. The order of start-up then follows those languages' rules, which are stricter.
 	FromSource bool
+	// Linked says that the module is a linker's merge of such modules, before its optimizer has run.
+	// They may have been folded and optimized one by one, and the fold goes on from what that left.
+	Linked bool
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast, so that the code
 	// generator may fuse any multiplication with an addition.
 	FusesAnywhere bool

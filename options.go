@@ -112,6 +112,7 @@ func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 		NoExit:        o.NoExit,
 		Entries:       o.Build.entriesOf(m, o.Entries),
 		FromSource:    o.Build.FromSource,
+		Linked:        o.Build.Linked,
 		FusesAnywhere: o.Build.FusesAnywhere,
 		Keep:          o.Keep,
 		MaxSteps:      o.MaxSteps,

@@ -14,7 +14,9 @@ type Module struct {
 	Interposition bool      // -fsemantic-interposition: another shared object may replace a definition with a different one
 	Globals       []*Global // in the order of definition
 	Loader        Loader
-	byName        map[string]*Global
+	// AdjustBody, if not nil, may change each body as it is loaded.
+	AdjustBody func(*Global, *Body)
+	byName     map[string]*Global
 }
 
 // A Loader supplies the parts of a module that are read on first use.
@@ -116,6 +118,7 @@ type Global struct {
 	Constant              bool
 	ThreadLocal           bool
 	ExternallyInitialized bool
+	Shielded              bool // it is ExternallyInitialized only because a fold hid its initializer from LLVM
 	UnnamedAddr           bool // unnamed_addr: the linker may merge it with an equal one
 	DLLImport             bool
 	DSOLocal              bool // dso_local, hidden or protected: the loader binds no other definition in its place
@@ -147,7 +150,9 @@ func (g *Global) IsInterposable() bool {
 // Body returns the code of a defined function.
 func (g *Global) Body() (body *Body, err error) {
 	if g.body == nil {
-		g.body, err = g.Module.Loader.Body(g)
+		if g.body, err = g.Module.Loader.Body(g); err == nil && g.Module.AdjustBody != nil {
+			g.Module.AdjustBody(g, g.body)
+		}
 	}
 	return g.body, err
 }

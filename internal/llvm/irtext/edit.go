@@ -19,6 +19,7 @@ type Edit struct {
 	texts     []appendedText
 	taken     map[string]bool // names of the added globals
 	suffixes  map[string]int
+	signs     bool
 }
 
 // A Function is new code.
@@ -60,7 +61,17 @@ func (e *Edit) Init(g *ir.Global) ir.Value { return e.inits.Get(g) }
 func (e *Edit) MarkConstant(g *ir.Global) { e.constants.Set(g, true) }
 
 // MarkExternallyInitialized tells LLVM that a variable of the file may not hold its initializer.
-func (e *Edit) MarkExternallyInitialized(g *ir.Global) { e.external.Set(g, true) }
+func (e *Edit) MarkExternallyInitialized(g *ir.Global) {
+	if !g.Shielded {
+		e.external.Set(g, true)
+	}
+}
+
+// shieldAttachment is the metadata by which a variable reads back as [ir.Global.Shielded].
+const shieldAttachment = "!globalopt.shield"
+
+// SignMarks lets a later fold tell the marks of [Edit.MarkExternallyInitialized] from the program's own.
+func (e *Edit) SignMarks() { e.signs = true }
 
 // SetBody gives a function of the file, or an added one, its code.
 func (e *Edit) SetBody(g *ir.Global, code Function) { e.functions.Set(g, &code) }

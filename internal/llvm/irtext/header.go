@@ -129,6 +129,8 @@ func (p *fileScanner) property(g *ir.Global, e *entity) bool {
 	case p.kind == metadataName && p.peek() != '=':
 		if kind, operand := p.attachment(); kind == "!dbg" && e.debug.End == 0 {
 			e.debug = operand
+		} else if kind == shieldAttachment {
+			g.Shielded = true
 		}
 	case p.acceptWord("align"):
 		e.align = ir.Span{Start: p.start, End: p.end}

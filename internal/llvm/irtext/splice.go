@@ -140,6 +140,9 @@ func (s *splicer) changeVariable(g *ir.Global, e *entity) {
 		s.replace(e.keyword, func() { s.print("constant") })
 	} else if s.external.Get(g) {
 		s.replace(e.keyword, func() { s.print("externally_initialized global") })
+		if s.signs {
+			defer s.insert(e.value.End, func() { s.print(", " + shieldAttachment + " !{}") }) // after any new initializer
+		}
 	}
 	init := s.inits.Get(g)
 	if init == nil {

@@ -23,6 +23,7 @@ type Options struct {
 	Order      Order
 	Blocks     BlockFate
 	FromSource bool // the module is C or C++ as clang's front end left it, so their rules hold and not LLVM's
+	Linked     bool // the module is a linker's merge of such modules, so what their folds left may fold now
 	NoExit     bool
 
 	// Keep gives the reason to leave a function, or the code that sets a variable, for run time.
@@ -144,10 +145,15 @@ func (e *evaluator) obstacle(entry startup.Entry, pastEnd bool) *engine.Refusal 
 		return engine.Refuse(engine.Interposable, "@%s", entry.Holder.Name)
 	case entry.Key != nil && !e.comdats.canFoldKeyed(entry.Key):
 		return engine.Refuse(engine.Interposable, "@%s", entry.Key.Name)
-	case strings.HasPrefix(entry.Func.Name, plan.GeneratedPrefix):
+	case e.options.leavesAsResidual(entry.Func):
 		return engine.Refuse(engine.Requested, "@%s is what an earlier fold left", entry.Func.Name)
 	}
 	return e.options.Keep[entry.Func]
+}
+
+// leavesAsResidual reports whether a constructor is what an earlier fold left, with no more known since.
+func (o *Options) leavesAsResidual(constructor *ir.Global) bool {
+	return !o.Linked && strings.HasPrefix(constructor.Name, plan.GeneratedPrefix)
 }
 
 // beforeConstructors accounts for what runs first, and for what the user set aside.

@@ -3,7 +3,6 @@ package partial
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -100,7 +99,7 @@ func namedFrom(work []*ir.Global) map[*ir.Global]bool {
 func (im *imager) exposedToOptimizer() (untouched, split []*ir.Global) {
 	var followsChange, followsResidual bool
 	for _, c := range im.plan.Constructors {
-		if c.Func == nil || c.Origin != plan.CtorList || strings.HasPrefix(c.Func.Name, plan.GeneratedPrefix) {
+		if c.Func == nil || c.Origin != plan.CtorList || im.options.leavesAsResidual(c.Func) {
 			continue
 		}
 		switch c.Outcome {

@@ -41,6 +41,8 @@ type Options struct {
 
 	// FromSource says that the module is C or C++ as clang's front end left it.
 	FromSource bool
+	// Linked says that the module is a linker's merge of such modules, which may each have been folded.
+	Linked bool
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast.
 	FusesAnywhere bool
 
@@ -67,6 +69,9 @@ type Result struct {
 // Run folds f's module. The error is an [*ir.Error], the context's, or names a bad option.
 func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 	goruntime.Prepare(f.Module)
+	if o.Linked {
+		resume(f.Module)
+	}
 	options, err := o.forEvaluation(f)
 	if err != nil {
 		return nil, err
@@ -75,7 +80,7 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap})
+	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap, MayFoldAgain: o.FromSource})
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +140,7 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 			NoMachineCode: o.NoMachineCode,
 			Trace:         o.Trace,
 		},
-		MaxSteps: o.MaxSteps, FromSource: o.FromSource, NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
+		MaxSteps: o.MaxSteps, FromSource: o.FromSource || o.Linked, Linked: o.Linked, NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
 	}
 	if o.StrictOrder {
 		options.Order = partial.StrictOrder

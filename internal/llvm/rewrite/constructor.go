@@ -146,7 +146,7 @@ func (r *rewriter) addConstructor(c *plan.Constructor, body *ir.Body) *ir.Global
 	if mayChangeVariables(body) {
 		r.stopEvaluation(body)
 	}
-	g := r.addFunction(c.Func.Name, irtext.Function{Body: body, Personality: c.Personality, Like: c.Func})
+	g := r.addFunction(strings.TrimPrefix(c.Func.Name, prefix), irtext.Function{Body: body, Personality: c.Personality, Like: c.Func})
 	if c.Key != nil {
 		g.Comdat = c.Key.Comdat
 	}

@@ -20,6 +20,8 @@ const prefix = plan.GeneratedPrefix
 type Options struct {
 	// StaticHeap makes every heap block data, if the target and the module allow the allocator hooks.
 	StaticHeap bool
+	// MayFoldAgain says that the output may be folded again at the link.
+	MayFoldAgain bool
 }
 
 // A Result is the edited module.
@@ -61,6 +63,9 @@ func Apply(f *irtext.File, p *plan.Plan, o Options) (*Result, error) {
 		startups:    map[*plan.Stage]*startup{},
 		bytePointer: m.PointerTo(ir.I8, 0),
 		sizeType:    ir.Int(m.Layout.IndexBits(0)),
+	}
+	if o.MayFoldAgain {
+		r.edit.SignMarks()
 	}
 	r.addGlobals()
 	if err := r.placeBlocks(o); err != nil {
