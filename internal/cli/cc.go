@@ -21,24 +21,27 @@ type launching struct {
 	verbose   bool
 	noLibrary bool
 
-	// Once the file is folded:
-	source string
-	job    *job
+	// Of the latest fold:
+	source, output string
+	job            *job
+	isLink         bool
 }
 
 func ccCommand() *cobra.Command {
 	var l launching
 	cmd := &cobra.Command{
 		Use:   "cc [flags] COMPILER ARG...",
-		Short: "Compile one file with folding in between, as a compiler launcher",
+		Short: "Compile and link with folding in between, as a compiler launcher",
 		Long: `cc runs a clang command with folding between its front end and its optimizer.
-Links, preprocessing, assembly and other compilers pass straight through. If
-folding fails, cc warns and compiles the original.
+With -flto and lld, it also folds the linked program. Other links, preprocessing,
+assembly and other compilers pass straight through. If folding fails, cc warns
+and builds the original.
 
 Flags stand before the compiler, or in ` + launcher.FlagsVariable + `. In the names of reports
-and profiles, {} stands for the object file.`,
+and profiles, {} stands for the object file or the program.`,
 		Example: `  make CXX="globalopt cc clang++"
   cmake -DCMAKE_CXX_COMPILER_LAUNCHER="globalopt;cc" -B build
+  globalopt cc clang++ -O2 -flto -fuse-ld=lld main.cpp tables.cpp -o app
   globalopt cc --verbose ccache clang++ -O2 -c tables.cpp
   ` + launcher.FlagsVariable + `="--math=rounded --report={}.json" ninja`,
 		DisableFlagParsing:    true,
@@ -70,14 +73,16 @@ func (l *launching) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, err)
 	}
 	code, err := launcher.Run(cmd.Context(), command, launcher.Config{
-		Flags:      settings,
-		Inputs:     l.libraries,
-		Fold:       l.foldUnit,
-		Record:     l.record,
-		FoldAll:    len(l.Entries) > 0 || l.report != "" || l.profile != "",
-		RequireAll: l.requireAll,
-		Verbose:    l.verbose,
-		Color:      styleFor(os.Stderr).Color,
+		Flags:       settings,
+		Inputs:      l.libraries,
+		Fold:        l.foldUnit,
+		FoldProgram: l.foldProgram,
+		Record:      l.record,
+		Forget:      l.removeRecords,
+		FoldAll:     len(l.Entries) > 0 || l.report != "" || l.profile != "",
+		RequireAll:  l.requireAll,
+		Verbose:     l.verbose,
+		Color:       styleFor(os.Stderr).Color,
 	})
 	if err != nil {
 		return err
@@ -114,7 +119,7 @@ func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, e
 			return nil, err
 		}
 	}
-	l.job, l.source = j, unit.Source
+	l.job, l.source, l.output = j, unit.Source, unit.Object
 	if !l.requireAll || j.brief().Complete() {
 		return j.folded()
 	}
@@ -125,11 +130,23 @@ func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, e
 	return nil, errors.Join(launcher.ErrRejected, j.require(j.brief()))
 }
 
+// foldProgram folds the merged bitcode of a link.
+func (l *launching) foldProgram(ctx context.Context, program launcher.Program) ([]byte, error) {
+	l.Build = globalopt.Build{Linked: true, FusesAnywhere: program.FusesAnywhere, Musl: program.UsesMusl}
+	l.Entries = nil // each was folded in its own file, and its code may have been inlined since
+	j, err := l.fold(ctx, &input{name: program.Output + " (IR)", raw: program.IR, text: program.IR})
+	if err != nil {
+		return nil, err
+	}
+	l.job, l.source, l.output, l.isLink = j, program.Output, program.Output, true
+	return j.folded()
+}
+
 // record writes the report, the profile and the summary of the object that is about to appear.
 func (l *launching) record(ctx context.Context, object string, failure error) error {
 	j := l.job
 	switch {
-	case j == nil:
+	case j == nil || object != l.output:
 		return l.removeRecords(object)
 	case failure != nil:
 		j.full = abandoned(j.report(), failure)
@@ -143,7 +160,7 @@ func (l *launching) record(ctx context.Context, object string, failure error) er
 	}
 	r := *j.brief()
 	r.Input = l.source
-	if style := styleFor(os.Stderr); l.verbose || l.requireAll && !r.Complete() {
+	if style := styleFor(os.Stderr); l.verbose || l.requireAll && !l.isLink && !r.Complete() {
 		note(style.Summary(&r))
 	} else {
 		note(style.Warnings(internalErrors(&r)))

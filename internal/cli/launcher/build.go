@@ -19,6 +19,7 @@ type build struct {
 	stages
 	Config
 	original process
+	name     string   // of the object, for the reports
 	plain    *product // of the whole compile, once it has run
 	said     outcome  // what the plain compiler would have printed
 }
@@ -60,7 +61,12 @@ func (b *build) stage(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := b.Record(ctx, b.object, nil); err != nil {
+	return b.deliver(ctx, object)
+}
+
+// deliver puts the object in its place, after the report that describes it.
+func (b *build) deliver(ctx context.Context, object []byte) error {
+	if err := b.Record(ctx, b.name, nil); err != nil {
 		return err
 	}
 	return atomicfile.Write(ctx, b.object, func(w io.Writer) error {
@@ -79,10 +85,7 @@ func makeScratch() (string, error) {
 
 // finalObject returns the folded object or, if nothing folds, the plain compiler's.
 func (b *build) finalObject(ctx context.Context) (_ []byte, err error) {
-	command := b.original.args
-	if b.Color {
-		command = slices.Insert(slices.Clone(command), 1, "-fcolor-diagnostics")
-	}
+	command := b.colored(b.original.args)
 	if !b.FoldAll && b.rarelyHasConstructors() && !slices.ContainsFunc(b.args, namesFileAfterObject) {
 		if b.plain, err = b.wholeByDriver(ctx, command); err != nil {
 			return nil, err
@@ -118,7 +121,9 @@ func (b *build) followRecipe(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	folded, err := b.fold(ctx, ir)
+	folded, err := withoutPanic(func() ([]byte, error) {
+		return b.Fold(ctx, Unit{Source: b.source, Object: b.name, IR: ir, stages: &b.stages})
+	})
 	switch {
 	case err != nil:
 		return nil, err
@@ -156,14 +161,14 @@ func (b *build) sourceIR(ctx context.Context) ([]byte, error) {
 	return front.file, failureOf(front.outcome, "the compiler does not emit IR")
 }
 
-// fold turns a panic into an error, so that a bug here does not stop a build.
-func (b *build) fold(ctx context.Context, ir []byte) (folded []byte, err error) {
+// withoutPanic turns a panic into an error, so that a bug here does not stop a build.
+func withoutPanic(fold func() ([]byte, error)) (folded []byte, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("internal error: %v; please report it with the preprocessed source", r)
 		}
 	}()
-	return b.Fold(ctx, Unit{Source: b.source, Object: b.object, IR: ir, stages: &b.stages})
+	return fold()
 }
 
 func (b *build) foldedObject(ctx context.Context, folded []byte) ([]byte, error) {
@@ -219,16 +224,20 @@ func (b *build) show() {
 	b.said.show()
 }
 
-func say(format string, args ...any) {
-	outcome{stderr: []byte(render.PrintableLines(fmt.Sprintf(format, args...)))}.show()
+func say(format string, args ...any) { message(format, args...).show() }
+
+func message(format string, args ...any) outcome {
+	return outcome{stderr: []byte(render.PrintableLines(fmt.Sprintf(format, args...)))}
 }
 
 // removeObject does as clang does after an error, so that no stale object looks up to date.
-func (b *build) removeObject() error {
-	if !isRegularFile(b.object) {
+func (b *build) removeObject() error { return removeRegularFile(b.object) }
+
+func removeRegularFile(path string) error {
+	if !isRegularFile(path) {
 		return nil
 	}
-	return os.Remove(b.object)
+	return os.Remove(path)
 }
 
 // failureOf returns nil for a stage that succeeded, and [errSource] for one whose diagnostics end

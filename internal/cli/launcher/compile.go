@@ -19,19 +19,18 @@ type compile struct {
 
 // parseCompile returns nil for any other command, such as a link.
 func parseCompile(command []string) *compile {
-	if !slices.ContainsFunc(command, func(arg string) bool { return arg == "-c" || strings.HasPrefix(arg, "@") }) {
-		return nil
-	}
 	args, ok := expand(command[1:], 0)
 	if !ok {
 		return nil
 	}
-	c := &compile{compiler: command[0], args: args}
-	if !c.classify(args) || c.language == "" || c.object == "-" {
+	line, ok := readCommandLine(command[0], args)
+	if !ok || !line.compilesOnly || len(line.inputs) != 1 || !line.inputs[0].isSource() {
 		return nil
 	}
-	if c.object == "" {
-		c.object = replaceExtension(filepath.Base(c.source), ".o")
+	source := line.inputs[0]
+	c := &compile{
+		compiler: command[0], args: args, source: source.path, language: source.language, obstacle: line.obstacle,
+		object: line.outputOr(replaceExtension(filepath.Base(source.path), ".o")),
 	}
 	if info, err := os.Stat(c.object); err == nil && !info.Mode().IsRegular() {
 		return nil // a device or a pipe cannot be replaced
@@ -39,41 +38,7 @@ func parseCompile(command []string) *compile {
 	if _, err := os.Stat(filepath.Dir(c.object)); err != nil {
 		return nil // the compiler has words for that
 	}
-	if !isClang(c.compiler) {
-		c.obstacle = c.compiler + " is not clang"
-	}
 	return c
-}
-
-// classify reads the arguments, and reports whether they ask for one object from one file.
-func (c *compile) classify(args []string) (compiles bool) {
-	language := "none"
-	for len(args) > 0 {
-		n := 1 + valueCount(args[0])
-		if n > len(args) || makesNoObject(args[0]) {
-			return false
-		}
-		if rulesOutFolding(args[0]) {
-			c.obstacle = args[0] + " needs the compile in one piece"
-		}
-		switch arg, group := args[0], args[:n]; {
-		case arg == "-c":
-			compiles = true
-		case strings.HasPrefix(arg, "-o") && !strings.HasPrefix(arg, "-obj"):
-			c.object = strings.Join(group, "")[len("-o"):]
-		case strings.HasPrefix(arg, "-x"):
-			language = strings.Join(group, "")[len("-x"):]
-		case arg == "-Xclang" && makesNoObject(group[1]):
-			return false
-		case strings.HasPrefix(arg, "-"):
-		case c.source != "":
-			return false
-		default:
-			c.source, c.language = arg, languageOf(arg, language, c.compiler)
-		}
-		args = args[n:]
-	}
-	return compiles && isRegularFile(c.source)
 }
 
 // isRegularFile is false for a pipe, which could be read only once.

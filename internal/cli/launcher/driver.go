@@ -19,18 +19,28 @@ type recipe struct {
 	warnings []byte     // the driver's own
 }
 
-// askDriver has the driver print its commands in place of running them.
-func askDriver(ctx context.Context, command []string, c *compile) (recipe, error) {
-	answer, err := process{args: slices.Concat(command, []string{"-###"})}.capture(ctx)
+// listJobs has the driver print its commands in place of running them.
+func listJobs(ctx context.Context, driver process) (commands [][]string, warnings []byte, err error) {
+	driver.args = slices.Concat(driver.args, []string{"-###"})
+	answer, err := driver.capture(ctx)
 	if err != nil {
-		return recipe{}, err
+		return nil, nil, err
 	}
 	commands, messages := splitCommands(answer.stderr)
 	// Older releases exit with 0 after an error.
-	if answer.code != 0 || bytes.Contains(messages, []byte("error: ")) {
-		return recipe{}, fmt.Errorf("the compiler does not list its commands: %s", firstLine(diagnosticsIn(messages)))
+	if answer.code != 0 || len(commands) == 0 || bytes.Contains(messages, []byte("error: ")) {
+		return nil, nil, fmt.Errorf("the compiler does not list its commands: %s", firstLine(diagnosticsIn(messages)))
 	}
-	if len(commands) == 0 || slices.ContainsFunc(commands[1:], isCC1) || !isCC1(commands[0]) {
+	return commands, diagnosticsIn(messages), nil
+}
+
+// askDriver returns the recipe for a compile.
+func askDriver(ctx context.Context, command []string, c *compile) (recipe, error) {
+	commands, warnings, err := listJobs(ctx, process{args: command})
+	if err != nil {
+		return recipe{}, err
+	}
+	if slices.ContainsFunc(commands[1:], isCC1) || !isCC1(commands[0]) {
 		return recipe{}, errors.New("the compiler does not make one module of it")
 	}
 	first := commands[0]
@@ -39,7 +49,7 @@ func askDriver(ctx context.Context, command []string, c *compile) (recipe, error
 	if output < 0 || output+2 > len(first) || !slices.Equal(first[output+2:], input) {
 		return recipe{}, errors.New("the compiler's command has an unknown form")
 	}
-	return recipe{cc1: first[:output], output: first[output+1], later: commands[1:], warnings: diagnosticsIn(messages)}, nil
+	return recipe{cc1: first[:output], output: first[output+1], later: commands[1:], warnings: warnings}, nil
 }
 
 func isCC1(command []string) bool { return len(command) > 1 && command[1] == "-cc1" }

@@ -53,7 +53,32 @@ func namesFileAfterObject(flag string) bool {
 	return hasAnyPrefix(flag, "-gsplit-dwarf", "-gcodeview", "-fstack-usage", "-fsave-optimization-record", "-foptimization-record")
 }
 
+// fusesAnywhere reports whether a flag lets the code generator fuse any multiplication with an addition.
+func fusesAnywhere(flag string) bool {
+	return flag == "-ffp-contract=fast" || flag == "-ffast-math" || flag == "-Ofast" || flag == "-ffp-model=fast"
+}
+
+// rulesOutRelinking reports whether a link of the merged module would not do for a flag of lld's
+// what the plain link does.
+func rulesOutRelinking(flag string) bool {
+	name, isFlag := strings.CutPrefix(flag, "-")
+	name = strings.TrimPrefix(name, "-")
+	return isFlag && (slices.Contains([]string{"r", "i", "relocatable", "t", "v", "V", "version", "y", "plugin-opt"}, name) || hasAnyPrefix(name,
+		// A name would not mean what the merged module takes it to mean.
+		"wrap", "defsym", "remap-inputs", "chroot",
+		// The output describes the inputs or the stages, and would describe ours.
+		"trace", "why-", "cref", "print-archive-stats", "reproduce", "verbose", "time-trace", "save-temps", "plugin-opt=save-temps",
+		// There is no program, or not the usual optimizer.
+		"help", "lto-emit-", "plugin-opt=emit-", "lto=", "lto-newpm-passes", "thinlto-index-only", "plugin-opt=thinlto-index-only",
+	))
+}
+
 // The rest of this file concerns the flags of "clang -cc1", which the driver derives from the user's.
+
+// emitsCode reports whether a flag asks for an object, bitcode or assembly.
+func emitsCode(flag string) bool {
+	return flag == "-emit-obj" || flag == "-emit-llvm-bc" || flag == "-S"
+}
 
 // reachesBackEndAsLanguageOption reports whether the code generator learns of a flag from clang's
 // language options. IR does not record those, and clang does not read them when its input is IR.

@@ -5,6 +5,9 @@
 // run, with another input or output. They work in a scratch folder whose name cannot reach the
 // object, and the object takes its place in one step, once it is known to be the final one.
 //
+// A command that names several files, or that links, is run job by job as the driver lists them. Under
+// -flto the link folds the program once more, as a whole.
+//
 // Whenever anything is unusual, the user's own command runs and has the last word.
 package launcher
 
@@ -28,10 +31,14 @@ var ErrRejected = errors.New("the file is rejected")
 type Config struct {
 	// Fold returns a unit's folded IR. After any error but [ErrRejected], the original is compiled.
 	Fold func(context.Context, Unit) ([]byte, error)
-	// Record is told of an object just before it appears. With a failure, the object is not made
-	// from what Fold returned, and Fold may not have been called. That can follow a call without
-	// one, if the folded object could not be written.
+	// FoldProgram is Fold for the merged bitcode of a link, which it never rejects.
+	FoldProgram func(context.Context, Program) ([]byte, error)
+	// Record is told of an object or a program just before it appears. With a failure, it is not
+	// made from what Fold returned, and Fold may not have been called. That can follow a call without
+	// one, if the folded output could not be written.
 	Record func(ctx context.Context, object string, failure error) error
+	// Forget takes back what Record was told of an output.
+	Forget func(output string) error
 
 	FoldAll    bool     // call Fold even for a file that is known to have no constructors
 	RequireAll bool     // fail a compile that cannot be folded
@@ -69,16 +76,29 @@ func Run(ctx context.Context, command []string, config Config) (int, error) {
 		return wrapped.passThrough()
 	}
 	original := process{args: command}
-	c := parseCompile(command)
-	if c == nil || c.obstacle != "" && !config.Verbose && !config.RequireAll && !config.FoldAll {
+	// An obstacle that nobody asks about needs no further look.
+	isAskedAbout := config.Verbose || config.RequireAll || config.FoldAll
+	var work func(context.Context) (int, error)
+	if c := parseCompile(command); c != nil && (c.obstacle == "" || isAskedAbout) {
+		work = (&build{stages: stages{compile: c}, Config: config, original: original, name: c.object}).run
+	} else if b := parseBatch(command); b != nil && (b.obstacle == "" || isAskedAbout) {
+		b.Config, work = config, b.run
+	} else {
 		return original.passThrough()
 	}
 	ctx, stop := relay.UntilSignal(ctx)
 	defer stop()
-	b := build{stages: stages{compile: c}, Config: config, original: original}
-	code, err := b.run(ctx)
+	code, err := work(ctx)
 	if signalled, ok := relay.SignalCode(ctx); ok {
 		return signalled, nil
 	}
 	return code, err
+}
+
+// colored makes a command, whose diagnostics will be captured, write them as it would to the terminal.
+func (c *Config) colored(command []string) []string {
+	if !c.Color {
+		return command
+	}
+	return slices.Insert(slices.Clone(command), 1, "-fcolor-diagnostics")
 }

@@ -33,6 +33,11 @@ func (o outcome) show() {
 	_, _ = os.Stderr.Write(o.stderr)
 }
 
+// add appends what a later process printed.
+func (o *outcome) add(later outcome) {
+	*o = outcome{append(o.stdout, later.stdout...), append(o.stderr, later.stderr...), later.code}
+}
+
 // run runs the process on the standard streams.
 func (p process) run(ctx context.Context) (int, error) {
 	cmd := exec.CommandContext(ctx, p.args[0], p.args[1:]...)

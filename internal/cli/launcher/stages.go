@@ -104,9 +104,7 @@ func (s *stages) linkIntoEmptySource(ctx context.Context, flags []string, module
 
 func (s *stages) makeIR(ctx context.Context, flags []string, stdin []byte, input ...string) (product, error) {
 	output := s.path("front.ll")
-	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool {
-		return flag == "-emit-obj" || flag == "-emit-llvm-bc" || flag == "-S"
-	})
+	flags = slices.DeleteFunc(slices.Clone(flags), emitsCode)
 	args := slices.Concat(flags, []string{"-emit-llvm", "-disable-llvm-passes", "-o", output}, input)
 	return produce(ctx, output, process{args: args, stdin: stdin})
 }
@@ -132,7 +130,7 @@ func (s *stages) makeObject(ctx context.Context, flags []string, input ...string
 func produce(ctx context.Context, output string, commands ...process) (p product, err error) {
 	for _, command := range commands {
 		o, err := command.capture(ctx)
-		p.outcome = outcome{append(p.stdout, o.stdout...), append(p.stderr, o.stderr...), o.code}
+		p.add(o)
 		if err != nil || o.code != 0 {
 			return p, err
 		}

@@ -24,6 +24,7 @@ type workspace struct {
 	t       *testing.T
 	folder  string
 	program *multifile.Program
+	usesLTO bool     // the files that are folded are bitcode, in every variant
 	script  []string // the commands so far, for whoever studies a failure
 }
 
@@ -59,6 +60,9 @@ func (w *workspace) command(args ...string) {
 func (w *workspace) compile(variant string, file multifile.File, launcher []string, flags ...string) string {
 	object := variant + "-" + file.Name + ".o"
 	clang := []string{oracle.Tool(w.t, "clang"), "-w", "-c", file.Name, "-o", object}
+	if w.usesLTO && !file.Unfolded {
+		clang = append(clang, "-flto")
+	}
 	w.command(slices.Concat(launcher, clang, file.Flags, flags)...)
 	return object
 }
@@ -74,20 +78,32 @@ func (w *workspace) compilePlain(variant string, flags ...string) objects {
 // compileFolded compiles a file through the launcher, and reports whether folding changed it.
 func (w *workspace) compileFolded(file multifile.File, launcher []string, level string) (object string, changed bool) {
 	object = w.compile("folded", file, slices.Concat(launcher, []string{"--report={}.json"}), level)
-	text, err := os.ReadFile(filepath.Join(w.folder, object+".json"))
-	if err != nil {
+	return object, w.isChanged(object)
+}
+
+// isChanged reports whether the launcher has folded something in an output.
+func (w *workspace) isChanged(output string) bool {
+	text, err := os.ReadFile(filepath.Join(w.folder, output+".json"))
+	if errors.Is(err, os.ErrNotExist) && w.usesLTO {
+		return false // a link of native objects alone
+	} else if err != nil {
 		w.t.Fatal(err)
 	}
 	r, err := report.ReadJSON(bytes.NewReader(text))
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	return object, r.Changed
+	return r.Changed
 }
 
 // run links the objects and runs the result.
 func (w *workspace) run(variant string, all objects, flags ...string) oracle.Behaviour {
-	link := append([]string{oracle.Tool(w.t, "clang++"), "--ld-path=" + oracle.Tool(w.t, "ld.lld")}, flags...)
+	return w.runLinkedBy(nil, variant, all, flags...)
+}
+
+// runLinkedBy is run with a launcher before each link.
+func (w *workspace) runLinkedBy(launcher []string, variant string, all objects, flags ...string) oracle.Behaviour {
+	link := slices.Concat(launcher, []string{oracle.Tool(w.t, "clang++"), "--ld-path=" + oracle.Tool(w.t, "ld.lld")}, flags)
 	inputs := slices.Clone(all)
 	for i, file := range w.program.Files {
 		if file.Library {

@@ -17,7 +17,7 @@ type verdict struct {
 // compare builds the program with and without the launcher. The plain build at -O0 says what is right.
 func (w *workspace) compare(launcher []string) verdict {
 	plain := w.compilePlain("plain", "-O0")
-	want := w.run("plain", plain)
+	want := w.run("plain", plain, w.linkFlags("-O0")...)
 	if want.ExitCode != 0 {
 		w.t.Fatalf("the plain build exits with %d", want.ExitCode)
 	}
@@ -31,11 +31,19 @@ func (w *workspace) compare(launcher []string) verdict {
 			folded[i], changed[i] = w.compileFolded(file, launcher, level)
 		}
 	}
-	v := verdict{folded: slices.Contains(changed, true)}
-	if got := w.run("folded", folded); got != want && (!w.program.Optimized || !w.optimizerGives(got, plain, changed)) {
+	got := w.runLinkedBy(slices.Concat(launcher, []string{"--report={}.json"}), "folded", folded, w.linkFlags(level)...)
+	v := verdict{folded: slices.Contains(changed, true) || w.usesLTO && w.isChanged("folded")}
+	if got != want && (!w.program.Optimized || !w.optimizerGives(got, plain, changed)) {
 		v.difference = fmt.Sprintf("%v at %s: %s", w.program.Idioms, level, difference(got, want))
 	}
 	return v
+}
+
+func (w *workspace) linkFlags(level string) []string {
+	if !w.usesLTO {
+		return nil
+	}
+	return []string{"-flto", level}
 }
 
 // optimizerGives reports whether plain clang behaves like this at -O2. Its optimizer assumes that
@@ -52,10 +60,10 @@ func (w *workspace) optimizerGives(got oracle.Behaviour, plain objects, changed 
 			mixed[i] = optimized[i]
 		}
 	}
-	if got == w.run("optimized", optimized) {
+	if got == w.run("optimized", optimized, w.linkFlags("-O2")...) {
 		return true
 	}
-	return !slices.Equal(mixed, plain) && !slices.Equal(mixed, optimized) && got == w.run("mixed", mixed)
+	return !slices.Equal(mixed, plain) && !slices.Equal(mixed, optimized) && got == w.run("mixed", mixed, w.linkFlags("-O2")...)
 }
 
 func difference(got, want oracle.Behaviour) string {

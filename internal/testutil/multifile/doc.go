@@ -13,5 +13,7 @@
 // The programs are for Linux with glibc. They include no system header, so that they compile
 // quickly. This package only writes them; its tests build them with and without folding:
 //
-//	go test ./internal/testutil/multifile -run BehaveAlike -v -timeout 0 -programs 1000
+//	go test ./internal/testutil/multifile -run FoldedProgramsBehaveAlike -v -timeout 0 -programs 1000
+//
+// With -link they are built with -flto, and folded at the link too.
 package multifile

@@ -23,6 +23,7 @@ var (
 	commandPath   = flag.String("globalopt", "", "the command to test, instead of one built from this tree")
 	launcherFlags = flag.String("flags", "", "more flags for globalopt cc, separated by spaces")
 	keepFolder    = flag.String("keep", "", "a folder in which to leave the files of each program that fails")
+	foldAtLink    = flag.Bool("link", false, "build with -flto, and fold at the link too")
 	sanitize      = flag.Bool("sanitize", false, "check the programs themselves with clang's sanitizers")
 )
 
@@ -42,6 +43,7 @@ func TestFoldedProgramsBehaveAlike(t *testing.T) {
 	cc := launcher(t, strings.Fields(*launcherFlags)...)
 	var compared, folded, different atomic.Int64
 	forEachProgram(t, *firstSeed, *programCount, func(w *workspace) {
+		w.usesLTO = *foldAtLink
 		v := w.compare(cc)
 		compared.Add(1)
 		if v.folded {
@@ -56,6 +58,16 @@ func TestFoldedProgramsBehaveAlike(t *testing.T) {
 	if compared.Load() >= 16 && folded.Load() < compared.Load()/4 {
 		t.Error("too few programs are folded to test much")
 	}
+}
+
+func TestProgramsFoldedAtTheLinkBehaveAlike(t *testing.T) {
+	cc := launcher(t)
+	forEachProgram(t, 1, 4, func(w *workspace) {
+		w.usesLTO = true
+		if v := w.compare(cc); v.difference != "" {
+			w.t.Error(v.difference)
+		}
+	})
 }
 
 // These programs often break the promise that --runs-first makes. If that went unnoticed, so would
