@@ -22,6 +22,11 @@ type Report struct {
 	Constructors []Constructor `json:"constructors"`       // in the order in which they run
 	Variables    []Variable    `json:"variables"`          // those that start-up code sets, in the module's order
 	Warnings     []Cause       `json:"warnings"`           // the causes that point to a bug
+
+	// A compiler launcher adds the report's place in the build.
+	Output  string   `json:"output,omitempty"`  // the object or the program, as the command names it
+	Bitcode bool     `json:"bitcode,omitempty"` // the object is bitcode, which a link may fold further
+	Merged  []string `json:"merged,omitempty"`  // of a link: the objects that it has folded, without their folders
 }
 
 // A Language is that of a report's input.
@@ -91,6 +96,14 @@ type Cause struct {
 	Stack       []Frame `json:"stack,omitempty"`       // innermost first
 	// Omitted counts the frames left out of the middle of a long Stack.
 	Omitted int `json:"omitted,omitempty"`
+	// Root is the cause that this one follows from, if any.
+	Root Root `json:"root,omitzero"`
+}
+
+// A Root is a cause that follows from no other.
+type Root struct {
+	Reason Reason `json:"reason"`
+	Detail string `json:"detail"`
 }
 
 // A Frame is one call in progress.

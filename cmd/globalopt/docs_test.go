@@ -105,7 +105,7 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, command := range []string{"", "explain", "verify", "cc", "run", "call"} {
+	for _, command := range []string{"", "explain", "report", "verify", "cc", "run", "call"} {
 		_, flags, _ := strings.Cut(help(t, strings.Fields(command)...), "Flags:")
 		for word := range strings.FieldsSeq(flags) {
 			if flag := longFlag.FindString(word); flag != "" && !strings.Contains(string(page), "`"+flag) {

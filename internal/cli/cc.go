@@ -18,13 +18,15 @@ import (
 // launching is the cc command.
 type launching struct {
 	options
-	verbose   bool
-	noLibrary bool
+	verbose    bool
+	noLibrary  bool
+	collection collection
 
 	// Of the latest fold:
 	source, output string
 	job            *job
-	isLink         bool
+	isBitcode      bool     // the output is
+	merged         []string // the objects of a link; nil for a compile
 }
 
 func ccCommand() *cobra.Command {
@@ -52,6 +54,7 @@ and profiles, {} stands for the object file or the program.`,
 	flags.SetInterspersed(false)
 	flags.BoolVarP(&l.verbose, "verbose", "v", false, "print a summary for each file, and the program's undefined behaviour")
 	flags.BoolVar(&l.noLibrary, "no-library", false, "never compile std::string from the headers for --with")
+	flags.StringVar((*string)(&l.collection), "collect", "", "add each report to `FOLDER`, for globalopt report")
 	l.register(cmd)
 	return cmd
 }
@@ -78,8 +81,9 @@ func (l *launching) run(cmd *cobra.Command, args []string) error {
 		Fold:        l.foldUnit,
 		FoldProgram: l.foldProgram,
 		Record:      l.record,
-		Forget:      l.removeRecords,
-		FoldAll:     len(l.Entries) > 0 || l.report != "" || l.profile != "",
+		Forget:      l.forget,
+		Collects:    l.collection != "",
+		FoldAll:     len(l.Entries) > 0 || l.report != "" || l.profile != "" || l.collection != "",
 		RequireAll:  l.requireAll,
 		Verbose:     l.verbose,
 		Color:       styleFor(os.Stderr).Color,
@@ -119,7 +123,7 @@ func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, e
 			return nil, err
 		}
 	}
-	l.job, l.source, l.output = j, unit.Source, unit.Object
+	l.job, l.source, l.output, l.isBitcode = j, unit.Source, unit.Object, unit.IsBitcode()
 	if !l.requireAll || j.brief().Complete() {
 		return j.folded()
 	}
@@ -138,7 +142,7 @@ func (l *launching) foldProgram(ctx context.Context, program launcher.Program) (
 	if err != nil {
 		return nil, err
 	}
-	l.job, l.source, l.output, l.isLink = j, program.Output, program.Output, true
+	l.job, l.source, l.output, l.isBitcode, l.merged = j, program.Output, program.Output, false, program.Objects
 	return j.folded()
 }
 
@@ -147,25 +151,44 @@ func (l *launching) record(ctx context.Context, object string, failure error) er
 	j := l.job
 	switch {
 	case j == nil || object != l.output:
-		return l.removeRecords(object)
+		return l.forget(object)
 	case failure != nil:
 		j.full = abandoned(j.report(), failure)
-		if err := j.writeRecords(ctx, object); err != nil {
-			return errors.Join(err, l.removeRecords(object))
+		if err := l.writeRecords(ctx); err != nil {
+			return errors.Join(err, l.forget(object))
 		}
 		return nil
 	}
-	if err := j.writeRecords(ctx, object); err != nil {
+	if err := l.writeRecords(ctx); err != nil {
 		return err
 	}
 	r := *j.brief()
 	r.Input = l.source
-	if style := styleFor(os.Stderr); l.verbose || l.requireAll && !l.isLink && !r.Complete() {
+	if style := styleFor(os.Stderr); l.verbose || l.requireAll && l.merged == nil && !r.Complete() {
 		note(style.Summary(&r))
 	} else {
 		note(style.Warnings(internalErrors(&r)))
 	}
 	return nil
+}
+
+// writeRecords writes all that is asked for of the latest fold.
+func (l *launching) writeRecords(ctx context.Context) error {
+	if l.report == "" && l.collection == "" { // a full report takes time
+		return l.job.writeRecords(ctx, l.output)
+	}
+	r := l.job.report()
+	r.Output, r.Bitcode, r.Merged = l.output, l.isBitcode, l.merged
+	if err := l.job.writeRecords(ctx, l.output); err != nil || l.collection == "" {
+		return err
+	}
+	collected := *r
+	collected.Input = l.source // the IR is gone by the time that anyone reads it
+	return l.collection.add(ctx, &collected)
+}
+
+func (l *launching) forget(output string) error {
+	return errors.Join(l.removeRecords(output), l.collection.remove(output))
 }
 
 // abandoned returns the report of a file that is compiled as it is, though it had been folded.

@@ -27,7 +27,7 @@ type exitCode int
 
 // The exit codes, besides 0 and those of programs that a command runs.
 const (
-	unmet       exitCode = 1 // --require-all or verify
+	unmet       exitCode = 1 // --require-all, --baseline or verify
 	badInput    exitCode = 2 // or bad usage
 	interrupted exitCode = 130
 )
@@ -49,7 +49,7 @@ func Main(args []string) int {
 		args = append([]string{"cc"}, args...)
 	}
 	root := foldCommand()
-	root.AddCommand(explainCommand(), verifyCommand(), ccCommand(), goCommand(), runCommand(), callCommand())
+	root.AddCommand(explainCommand(), reportCommand(), verifyCommand(), ccCommand(), goCommand(), runCommand(), callCommand())
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(usageError)
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -49,6 +49,8 @@ type Refusal struct {
 	Stack  []Location // innermost first; see [Machine.Describe]
 	Object memory.Tag // the object whose bytes were refused, if any
 	Value  Value      // the operand that was not known, if any
+
+	Root *Refusal // the refusal that this one follows from, if it has been traced
 }
 
 // A Location is an instruction that is running.

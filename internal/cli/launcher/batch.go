@@ -20,8 +20,9 @@ type batch struct {
 	obstacle string   // why nothing can be folded, if so
 
 	scratch  string
-	said     outcome  // what the jobs have printed so far
-	recorded []string // the outputs that Config.Record has been told of
+	said     outcome           // what the jobs have printed so far
+	recorded []string          // the outputs that Config.Record has been told of
+	names    map[string]string // under which each object is reported
 }
 
 // parseBatch returns nil for a command in which there is nothing to fold, or that is one compile.
@@ -38,7 +39,7 @@ func parseBatch(command []string) *batch {
 	if !linksBitcode && !slices.ContainsFunc(line.inputs, input.isSource) {
 		return nil
 	}
-	b := &batch{original: process{args: command}, args: args, obstacle: line.obstacle}
+	b := &batch{original: process{args: command}, args: args, obstacle: line.obstacle, names: map[string]string{}}
 	if !line.compilesOnly {
 		b.output = line.outputOr("a.out")
 	}
@@ -141,7 +142,7 @@ func (b *batch) compile(ctx context.Context, c *compile, r recipe) (err error) {
 	if one.scratch, err = os.MkdirTemp(b.scratch, "compile-"); err != nil {
 		return err
 	}
-	b.recorded = append(b.recorded, one.name)
+	b.recorded, b.names[c.object] = append(b.recorded, one.name), one.name
 	object, err := one.followRecipe(ctx)
 	if b.said.add(one.said); err != nil {
 		return err
@@ -168,7 +169,7 @@ func (b *batch) nameOf(c *compile) string {
 
 // link runs the linker, on the folded program if it can.
 func (b *batch) link(ctx context.Context, job []string) error {
-	l := link{Config: b.Config, command: job, driverArgs: b.args, output: b.output, scratch: b.scratch}
+	l := link{Config: b.Config, command: job, driverArgs: b.args, output: b.output, scratch: b.scratch, names: b.names}
 	b.recorded = append(b.recorded, b.output)
 	said, cause := l.foldAndLink(ctx)
 	if cause == nil || ctx.Err() != nil {

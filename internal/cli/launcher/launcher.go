@@ -41,6 +41,7 @@ type Config struct {
 	Forget func(output string) error
 
 	FoldAll    bool     // call Fold even for a file that is known to have no constructors
+	Collects   bool     // every output needs its report, so none may come from a cache
 	RequireAll bool     // fail a compile that cannot be folded
 	Verbose    bool     // warn of a compile that passes through
 	Flags      []string // the launcher's flags, for a cache's key or another machine
@@ -57,6 +58,9 @@ type Unit struct {
 
 // FusesAnywhere reports whether the back end fuses multiplications and additions whatever the IR says.
 func (u Unit) FusesAnywhere() bool { return slices.Contains(u.stages.cc1, "-ffp-contract=fast") }
+
+// IsBitcode reports whether the object is left for a link to optimize.
+func (u Unit) IsBitcode() bool { return ltoMode(u.stages.cc1) != noLTO }
 
 // UsesMusl reports whether the C library's headers are musl's. Wrappers such as musl-clang supply
 // them and leave the triple at the system's, which names glibc.

@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,12 +26,14 @@ type link struct {
 	driverArgs []string
 	output     string
 	scratch    string
+	names      map[string]string // under which the objects that this command made are reported
 }
 
 // A Program is the bitcode of a link, merged into one module.
 type Program struct {
-	Output string
-	IR     []byte
+	Output  string
+	IR      []byte
+	Objects []string // those in it, without their folders
 	// FusesAnywhere and UsesMusl are as for a [Unit], as far as the link's flags tell.
 	FusesAnywhere, UsesMusl bool
 }
@@ -47,7 +50,7 @@ func (l *link) foldAndLink(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	folded, err := l.fold(ctx, plain.module)
+	folded, err := l.fold(ctx, plain)
 	if errors.Is(err, errNothingFolds) {
 		if err := l.Record(ctx, l.output, nil); err != nil {
 			return outcome{}, err
@@ -123,7 +126,8 @@ func (l *link) valueOf(option string) (value string) {
 }
 
 // fold returns the folded text of the merged module.
-func (l *link) fold(ctx context.Context, bitcode []byte) ([]byte, error) {
+func (l *link) fold(ctx context.Context, plain *merged) ([]byte, error) {
+	bitcode := plain.module
 	if !l.FoldAll && !mayHaveConstructors(bitcode) {
 		return nil, errNothingFolds
 	}
@@ -131,9 +135,13 @@ func (l *link) fold(ctx context.Context, bitcode []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	var objects []string
+	for _, in := range plain.bitcode {
+		objects = append(objects, filepath.Base(cmp.Or(in.member, l.names[in.path], in.path)))
+	}
 	folded, err := withoutPanic(func() ([]byte, error) {
 		return l.FoldProgram(ctx, Program{
-			Output: l.output, IR: ir,
+			Output: l.output, IR: ir, Objects: objects,
 			FusesAnywhere: slices.ContainsFunc(l.driverArgs, fusesAnywhere),
 			UsesMusl:      strings.Contains(l.valueOf("dynamic-linker"), "musl"),
 		})

@@ -62,14 +62,18 @@ func underCcache(ctx context.Context, ccache string, command []string, config Co
 	if strings.Contains(self, " ") {
 		prefix, path = filepath.Base(self), filepath.Dir(self)+string(os.PathListSeparator)+path
 	}
-	return process{args: command, env: environment(
+	env := environment(
 		"PATH="+path,
 		FlagsVariable+"="+flags,
 		"CCACHE_PREFIX="+prefix+" "+setting(shown.stdout, "prefix_command"),
 		"CCACHE_EXTRAFILES="+strings.Join(files, string(os.PathListSeparator)),
 		// ccache would expand a $ here.
 		"CCACHE_NAMESPACE="+setting(shown.stdout, "namespace")+"globalopt"+strings.ReplaceAll(flags, "$", `\x24`),
-	)}, true
+	)
+	if config.Collects {
+		env = append(env, "CCACHE_RECACHE=1")
+	}
+	return process{args: command, env: env}, true
 }
 
 // setting finds a value among lines such as "(default) namespace = ".

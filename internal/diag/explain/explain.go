@@ -159,6 +159,9 @@ func (b *builder) cause(refusal *engine.Refusal) report.Cause {
 		return cause
 	}
 	cause.Detail = symbol.InText(refusal.Detail)
+	if root := refusal.Root; root != nil {
+		cause.Root = report.Root{Reason: root.Reason, Detail: symbol.InText(root.Detail)}
+	}
 	stack := refusal.Stack
 	if len(stack) > 0 && stack[0].Inst != nil && stack[0].Inst.Source != nil {
 		cause.Instruction = strings.Join(strings.Fields(stack[0].Inst.Source.Text), " ")

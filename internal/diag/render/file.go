@@ -15,10 +15,15 @@ const maxSourceSize = 64 << 20
 
 // File writes a report in the form that a file's name asks for: a page for .html, and otherwise JSON.
 func File(w io.Writer, name string, r *report.Report, lines Lines) error {
-	if extension := strings.ToLower(filepath.Ext(name)); extension == ".html" || extension == ".htm" {
+	if isPage(name) {
 		return HTML(w, r, lines)
 	}
 	return r.WriteJSON(w)
+}
+
+func isPage(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".html" || extension == ".htm"
 }
 
 // SourceLines quotes from the texts that are given by name, and from files. A relative name is

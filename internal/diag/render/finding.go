@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/diag/overview"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -25,7 +26,7 @@ func findings(r *report.Report) []*finding {
 	byStack, byCulprit := map[string]*finding{}, map[string]*finding{}
 	add := func(index map[string]*finding, key string, cause *report.Cause, subject report.Symbol) *finding {
 		if index[key] == nil {
-			index[key] = &finding{Cause: cause, At: blame(r, cause), constructor: subject.Name}
+			index[key] = &finding{Cause: cause, At: overview.Blame(r, cause), constructor: subject.Name}
 			if len(cause.Stack) == 0 { // it concerns the subject as a whole
 				index[key].At = cmp.Or(subject.Declared, index[key].At)
 			}

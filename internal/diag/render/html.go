@@ -26,14 +26,7 @@ type bar struct {
 
 // HTML writes the report as one page that needs no other file and runs no script.
 func HTML(w io.Writer, r *report.Report, lines Lines) error {
-	page, err := template.New("page").Funcs(template.FuncMap{
-		"text":     Printable,
-		"number":   Number,
-		"bytes":    byteSize,
-		"describe": describe,
-		"chain":    callChain,
-		"line":     func(pos report.Position) string { return shorten(PrintableLines(lines(pos)), 2*excerptWidth) },
-	}).Parse(pageTemplate)
+	page, err := parsePage(lines)
 	if err != nil {
 		return err
 	}
@@ -48,6 +41,17 @@ func HTML(w io.Writer, r *report.Report, lines Lines) error {
 		Saved, Left []bar
 		Findings    []*finding
 	}{r, headline(r), hint, savedChart(r), leftChart(r), findings(r)})
+}
+
+func parsePage(lines Lines) (*template.Template, error) {
+	return template.New("page").Funcs(template.FuncMap{
+		"text":     Printable,
+		"number":   Number,
+		"bytes":    byteSize,
+		"describe": describe,
+		"chain":    callChain,
+		"line":     func(pos report.Position) string { return shorten(PrintableLines(lines(pos)), 2*excerptWidth) },
+	}).Parse(pageTemplate)
 }
 
 // savedChart shows the steps saved by variable or, if no variable has any, by constructor.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/diag/overview"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -21,7 +22,7 @@ func (s Style) Summary(r *report.Report) string {
 	shown, hidden := mainCauses(r)
 	var hinted []string
 	for _, cause := range shown {
-		fmt.Fprintf(&out, "%s %s\n", s.place(blame(r, cause)), describe(cause))
+		fmt.Fprintf(&out, "%s %s\n", s.place(overview.Blame(r, cause)), describe(cause))
 		if !slices.Contains(hinted, cause.Remedy) {
 			hinted = append(hinted, cause.Remedy)
 			out.WriteString(s.hint(cause.Remedy))
@@ -39,7 +40,7 @@ func (s Style) Warnings(r *report.Report) string {
 	var out strings.Builder
 	for i := range r.Warnings {
 		cause := &r.Warnings[i]
-		fmt.Fprintf(&out, "%s %s %s\n", s.place(blame(r, cause)), s.paint(magenta, "warning:"), describe(cause))
+		fmt.Fprintf(&out, "%s %s %s\n", s.place(overview.Blame(r, cause)), s.paint(magenta, "warning:"), describe(cause))
 		out.WriteString(s.hint(cause.Remedy))
 	}
 	return out.String()

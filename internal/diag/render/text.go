@@ -7,7 +7,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -108,27 +107,6 @@ func plural[N int | uint64](n N, noun string) string {
 
 // position returns the place that a frame is shown at: in the source program if that is known.
 func position(frame report.Frame) report.Position { return cmp.Or(frame.Source, frame.IR) }
-
-// blame returns the place to send the user to: the innermost frame outside the system's libraries.
-func blame(r *report.Report, cause *report.Cause) report.Position {
-	own := slices.IndexFunc(cause.Stack, func(f report.Frame) bool {
-		return f.Source.Line > 0 && !isSystemFile(f.Source.File)
-	})
-	if own >= 0 {
-		return cause.Stack[own].Source
-	}
-	for _, frame := range cause.Stack {
-		if frame.IR.Line > 0 && frame.IR.File == r.Input {
-			return frame.IR
-		}
-	}
-	return report.Position{File: r.Input}
-}
-
-func isSystemFile(path string) bool {
-	return strings.HasPrefix(path, "/rustc/") || strings.Contains(path, "/usr/include/") ||
-		strings.Contains(path, "/include/c++/")
-}
 
 // describe returns "reason: detail".
 func describe(cause *report.Cause) string {

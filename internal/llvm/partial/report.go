@@ -165,7 +165,7 @@ func (rp *reporter) explained(r *engine.Refusal) *engine.Refusal {
 	if strings.HasPrefix(culprit, "@") {
 		culprit = "code that stays for " + culprit + " can reach it"
 	}
-	return &engine.Refusal{Reason: r.Reason, Detail: r.Detail + ": " + culprit, Stack: r.Stack, Object: r.Object}
+	return &engine.Refusal{Reason: r.Reason, Detail: r.Detail + ": " + culprit, Stack: r.Stack, Object: r.Object, Root: root}
 }
 
 // report lists a refusal for the constructor, unless it follows from one that is listed.
