@@ -4,9 +4,9 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@small = dso_local externally_initialized global i32 0
-@uniform = dso_local externally_initialized global [200 x i8] zeroinitializer
-@pointers = dso_local externally_initialized global [20 x ptr] zeroinitializer
+@small = dso_local externally_initialized global i32 0, !globalopt.shield !{}
+@uniform = dso_local externally_initialized global [200 x i8] zeroinitializer, !globalopt.shield !{}
+@pointers = dso_local externally_initialized global [20 x ptr] zeroinitializer, !globalopt.shield !{}
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 
 define i32 @main() {

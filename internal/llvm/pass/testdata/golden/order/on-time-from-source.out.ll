@@ -3,7 +3,7 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@squares = dso_local externally_initialized global [16 x i32] zeroinitializer
+@squares = dso_local externally_initialized global [16 x i32] zeroinitializer, !globalopt.shield !{}
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 
 define i32 @main() {

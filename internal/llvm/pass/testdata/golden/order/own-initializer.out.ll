@@ -5,8 +5,8 @@ target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
 @plain = dso_local global i32 1
-@noisy = dso_local externally_initialized global i32 0
-@other = dso_local externally_initialized global i32 0
+@noisy = dso_local externally_initialized global i32 0, !globalopt.shield !{}
+@other = dso_local externally_initialized global i32 0, !globalopt.shield !{}
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 
 define i32 @main() {

@@ -3,9 +3,9 @@
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-@plain = dso_local externally_initialized global i32 1
-@seed = dso_local externally_initialized global i32 0
-@sum = dso_local externally_initialized global i32 0
+@plain = dso_local externally_initialized global i32 1, !globalopt.shield !{}
+@seed = dso_local externally_initialized global i32 0, !globalopt.shield !{}
+@sum = dso_local externally_initialized global i32 0, !globalopt.shield !{}
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 
 define internal i32 @slow(i32 %seed) {
