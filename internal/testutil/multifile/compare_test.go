@@ -63,6 +63,10 @@ func (w *workspace) optimizerGives(got oracle.Behaviour, plain objects, changed 
 	if got == w.run("optimized", optimized, w.linkFlags("-O2")...) {
 		return true
 	}
+	// The link's optimizer assumes the same, unless the fold at the link holds it off.
+	if w.usesLTO && got == w.run("mixed", mixed, w.linkFlags("-O0")...) {
+		return true
+	}
 	return !slices.Equal(mixed, plain) && !slices.Equal(mixed, optimized) && got == w.run("mixed", mixed, w.linkFlags("-O2")...)
 }
 
