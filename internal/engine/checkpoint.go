@@ -29,8 +29,9 @@ func (m *core) Save() *Checkpoint {
 	c := &Checkpoint{progress: m.Progress, frames: slices.Clone(m.Calls)}
 	c.progress.Allocas, c.size = slices.Clone(m.Allocas), uint64(len(m.Allocas))*8
 	for i := range c.frames {
-		c.frames[i].Regs = slices.Clone(c.frames[i].Regs)
-		c.size += uint64(len(c.frames[i].Regs))*regcode.ValueSize + frameCost
+		regs := slices.Clone(c.frames[i].Regs())
+		c.frames[i].First = &regs[0]
+		c.size += uint64(len(regs))*regcode.ValueSize + frameCost
 	}
 	m.Memory.Hold(c.size)
 	m.Exert(c.size / bytesPerStep)
@@ -44,10 +45,10 @@ func (m *Machine) Restore(c *Checkpoint) {
 	}
 	m.Calls = m.Calls[:0]
 	for _, f := range c.frames {
-		saved := f.Regs
-		f.Regs = f.Fn.Pool[f.Fn.Active]
+		saved := f.Regs()
+		f.First = f.Fn.Pool[f.Fn.Active]
 		f.Fn.Active++
-		copy(f.Regs, saved)
+		copy(f.Regs(), saved)
 		m.Calls = append(m.Calls, f)
 	}
 	effort := m.effortAfterUndoing(c.progress.Exerted)

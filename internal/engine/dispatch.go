@@ -412,7 +412,7 @@ func (m *core) branch(o *op, taken bool) *op {
 
 // resume returns the op that a frame is at, and its registers.
 func resume(f *Frame) (*op, unsafe.Pointer) {
-	return (*op)(&f.Fn.Code[f.PC]), unsafe.Pointer(unsafe.SliceData(f.Regs))
+	return (*op)(&f.Fn.Code[f.PC]), unsafe.Pointer(f.First)
 }
 
 func stopAt(f *Frame, o *op) {

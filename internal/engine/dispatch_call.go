@@ -14,7 +14,7 @@ func (m *core) tryCall(o *op, target Value) (*op, unsafe.Pointer) {
 		return nil, nil
 	}
 	stopAt(caller, o)
-	from, to := unsafe.Pointer(unsafe.SliceData(caller.Regs)), unsafe.Pointer(unsafe.SliceData(fn.Pool[fn.Active]))
+	from, to := unsafe.Pointer(caller.First), unsafe.Pointer(fn.Pool[fn.Active])
 	for i, slot := range caller.Fn.Sites[o.T].Args {
 		copyHalves(regcode.RegisterAt(int32(i)).In(to), regcode.RegisterAt(slot).In(from))
 	}

@@ -47,7 +47,7 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 	f := m.Top()
 	if m.Fuel = fuel; !m.tier.IsOn() {
 		dispatch[allOps](m)
-		return Stop{f.PC, f.Regs, m.Fuel, m.Events}
+		return Stop{f.PC, f.Regs(), m.Fuel, m.Events}
 	}
 	if f.Fn.Entry == 0 {
 		f.Fn.SawPages = slices.Repeat([]bool{fuel%2 == 0}, len(f.Fn.Code)) // either hint must do
@@ -60,7 +60,7 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 		helped = f.Fn.Offsets[f.PC] < 0
 		m.tier.Run(&m.State)
 	}
-	return Stop{f.PC, f.Regs, m.Fuel, m.Events}
+	return Stop{f.PC, f.Regs(), m.Fuel, m.Events}
 }
 
 func (m *Machine) isLeftOut(f *Frame) bool {

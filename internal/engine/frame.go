@@ -36,7 +36,7 @@ func (m *Machine) push(fn *runstate.Function) (*Frame, error) {
 		}
 		m.registerBytes += size
 		m.Exert(size / bytesPerStep)
-		fn.Pool = append(fn.Pool, slices.Clone(fn.Template))
+		fn.Pool = append(fn.Pool, &slices.Clone(fn.Template)[0])
 	}
 	m.Calls = slices.Grow(m.Calls, 1)
 	m.Calls = m.Calls[:len(m.Calls):min(cap(m.Calls), m.MaxDepth)] // so that a fast call checks only one limit

@@ -167,7 +167,7 @@ func (m *core) checkSignature(in *ir.Inst, fn *runstate.Function) error {
 func (m *Machine) gatherArgs(f *Frame, site callSite) []Value {
 	words := m.scratch[:0]
 	for _, slot := range site.Args {
-		words = append(words, f.Regs[slot])
+		words = append(words, f.Regs()[slot])
 	}
 	m.scratch = words
 	return words
@@ -210,11 +210,11 @@ func (m *Machine) enter(fn *runstate.Function, words []Value, variadic []Argumen
 	if err != nil {
 		return err
 	}
-	copy(f.Regs[:fn.ParamWords], words)
+	copy(f.Regs()[:fn.ParamWords], words)
 	f.Variadic = variadic
 	for _, param := range fn.Graph.Body.Params {
 		if param.Attrs.ByVal != nil && err == nil {
-			err = m.copyByValue(&fn.Values[param.ID].Place.In(f.Regs)[0], param.Attrs)
+			err = m.copyByValue(&fn.Values[param.ID].Place.In(f.Regs())[0], param.Attrs)
 		}
 	}
 	for _, arg := range variadic {

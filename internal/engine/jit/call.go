@@ -26,7 +26,7 @@ var (
 
 const (
 	frameSize = imm(unsafe.Sizeof(runstate.Frame{}))
-	frameRegs = unsafe.Offsetof(runstate.Frame{}.Regs)
+	frameRegs = unsafe.Offsetof(runstate.Frame{}.First)
 
 	functionPool   = unsafe.Offsetof(runstate.Function{}.Pool)
 	functionActive = unsafe.Offsetof(runstate.Function{}.Active)
@@ -38,6 +38,7 @@ const (
 	calleeReg = t4
 	eventReg  = t2
 	activeReg = t1
+	entryReg  = t5
 )
 
 // resultReg points to the result, in the callee's registers, when a call returns.
@@ -61,18 +62,16 @@ func (t calls) call(o *regcode.Op) {
 	}
 	t.checkCall()
 	t.savePC()
-	t.Do(asm.Add, field(calleeReg, functionActive), imm(1))
-	t.Address(activeReg, activeReg.Index(activeReg, 1)) // a slice is three words
-	t.Shift(asm.Left, activeReg, imm(3))
-	t.Do(asm.Add, activeReg, field(calleeReg, functionPool))
-	t.Move(t3, activeReg.At(0))
+	t.Move(t3, field(calleeReg, functionPool))
+	t.Move(t3, t3.Index(activeReg, 3))
+	t.Do(asm.Add, activeReg, imm(1))
+	t.Store(8, field(calleeReg, functionActive), activeReg)
 	for i, slot := range site.Args {
 		t.copyValue(t3, regcode.RegisterAt(int32(i)), regcode.RegisterAt(slot))
 	}
 	t.Move(regsReg, t3)
-	t.pushFrame(activeReg, landing)
-	t.Move(t0, field(calleeReg, functionEntry))
-	t.JumpTo(t0)
+	t.pushFrame(landing)
+	t.JumpTo(entryReg)
 
 	t.Bind(landing)
 	t.known.clear()
@@ -111,7 +110,8 @@ func (t calls) pointedCallee(o *regcode.Op) {
 func (t calls) checkCall() {
 	t.stopIfOutOfFuel()
 	t.nextEvent(eventReg)
-	t.stopWhen(field(calleeReg, functionEntry), asm.Equal, imm(0))
+	t.Move(entryReg, field(calleeReg, functionEntry))
+	t.stopWhen(entryReg, asm.Equal, imm(0))
 	t.Move(activeReg, field(calleeReg, functionActive))
 	t.stopWhen(activeReg, asm.Equal, field(calleeReg, functionPool+sliceLen))
 	t.Move(t0, stateDepth)
@@ -123,16 +123,14 @@ func (t calls) checkCall() {
 // It needs no write barrier. The pointers that it stores are to a linked function and its
 // registers, which the engine never forgets. Those that it overwrites are left from a frame that
 // has returned, and nothing reads them again.
-func (t calls) pushFrame(regsSlice asm.Reg, returnTo asm.Label) {
+func (t calls) pushFrame(returnTo asm.Label) {
 	t.Store(8, stateEvents, eventReg)
 	t.Do(asm.Add, stateDepth, imm(1))
 	t.Do(asm.Add, frameReg, frameSize)
 	t.Store(8, field(frameReg, unsafe.Offsetof(runstate.Frame{}.Event)), eventReg)
 	t.Store(1, frameWatch, imm(0))
 	t.Store(8, frameFunction, calleeReg)
-	for _, part := range []uintptr{0, sliceLen, sliceCap} {
-		t.copyWord(field(frameReg, frameRegs+part), field(regsSlice, part))
-	}
+	t.Store(8, field(frameReg, frameRegs), regsReg)
 	t.copyWord(frameAllocas, stateAllocas)
 	t.Move(t0, field(stateReg, unsafe.Offsetof(runstate.State{}.Granted)))
 	t.Do(asm.Sub, t0, fuelReg)

@@ -17,14 +17,12 @@ func (t accesses) isPackable() bool { return t.layout.PointerSize() == 8 }
 // packed does the access, or goes to a label if the object is not packed or the bytes are not in it.
 func (t accesses) packed(o *regcode.Op, otherwise asm.Label) {
 	fields := &memlayout.Fields
+	t.Test(t0, ^imm(memlayout.MaxPacked-o.Size)) // the offset must be small and aligned
+	t.JumpIf(asm.NotEqual, otherwise)
 	t.Load(1, t1, field(t3, fields.PackedUsable))
-	t.Do(asm.Sub, t1, imm(o.Size))
-	t.JumpIf(asm.Below, otherwise)
-	t.Do(asm.Compare, t0, t1)
-	t.JumpIf(asm.Above, otherwise)
-	if o.Size > 1 {
-		t.stopUnlessClear(t0, imm(o.Size-1))
-	}
+	t.Do(asm.Sub, t1, t0)
+	t.Do(asm.Compare, t1, imm(o.Size))
+	t.JumpIf(asm.Less, otherwise)
 	const marksReg = t5
 	t.Load(1, marksReg, field(t3, fields.PackedCapacity))
 	t.Do(asm.Add, marksReg, t3)

@@ -68,7 +68,7 @@ func (t *Tier) Run(s *runstate.State) {
 		return
 	}
 	s.Fuel = run(fn.Start, fn.Start+uintptr(fn.Offsets[f.PC]),
-		unsafe.Pointer(s), unsafe.Pointer(unsafe.SliceData(f.Regs)), unsafe.Pointer(f), unsafe.Pointer(s.Memory), s.Fuel)
+		unsafe.Pointer(s), unsafe.Pointer(f.First), unsafe.Pointer(f), unsafe.Pointer(s.Memory), s.Fuel)
 }
 
 // watchFrom is the heat from which a function's accesses are watched. Most never get that far.
@@ -80,7 +80,7 @@ func notePages(f *runstate.Frame, m *memory.Memory) {
 	if op.Code < regcode.Load || op.Code > regcode.StoreIndex {
 		return
 	}
-	if o := m.Object(f.Regs[op.A.Slot()].Tag); o != nil && (o.Region() == memory.Static || o.Size() > memlayout.MaxPacked) {
+	if o := m.Object(f.Regs()[op.A.Slot()].Tag); o != nil && (o.Region() == memory.Static || o.Size() > memlayout.MaxPacked) {
 		if f.Fn.SawPages == nil {
 			f.Fn.SawPages = make([]bool, len(f.Fn.Code))
 		}

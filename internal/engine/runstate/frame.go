@@ -1,6 +1,8 @@
 package runstate
 
 import (
+	"unsafe"
+
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
@@ -14,7 +16,7 @@ type Frame struct {
 
 	PC       int32 // the index of the present op
 	Fn       *Function
-	Regs     []Value
+	First    *Value  // of its registers; a slice would take a call in machine code three times as long to store
 	Allocas  int     // how many stack objects the callers have
 	Entered  uint64  // the steps that were charged before the call
 	ReturnTo uintptr // the caller's machine code, if that made the call
@@ -28,6 +30,9 @@ type Argument struct {
 	Attrs ir.ParamAttrs
 }
 
+// Regs returns the frame's registers.
+func (f *Frame) Regs() []Value { return unsafe.Slice(f.First, len(f.Fn.Template)) }
+
 // Func returns the running function.
 func (f *Frame) Func() *ir.Global { return f.Fn.Global }
 
@@ -39,14 +44,14 @@ func (f *Frame) Inst() *ir.Inst { return f.Fn.Insts[f.PC] }
 
 // Operand returns the words of operand i of in.
 func (f *Frame) Operand(in *ir.Inst, i int) []Value {
-	return f.Fn.Operands[f.Fn.Values[in.ID].Operands+int32(i)].In(f.Regs)
+	return f.Fn.Operands[f.Fn.Values[in.ID].Operands+int32(i)].In(f.Regs())
 }
 
 // Result returns the registers that hold in's result.
-func (f *Frame) Result(in *ir.Inst) []Value { return f.Fn.Values[in.ID].Place.In(f.Regs) }
+func (f *Frame) Result(in *ir.Inst) []Value { return f.Fn.Values[in.ID].Place.In(f.Regs()) }
 
 // Parameter returns the registers that hold a parameter.
-func (f *Frame) Parameter(p *ir.Param) []Value { return f.Fn.Values[p.ID].Place.In(f.Regs) }
+func (f *Frame) Parameter(p *ir.Param) []Value { return f.Fn.Values[p.ID].Place.In(f.Regs()) }
 
 // IsVariable reports whether v is an alloca that lives in a register.
 // Its [Frame.Result] is then its contents, not its address.

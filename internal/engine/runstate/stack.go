@@ -16,7 +16,7 @@ func (s *State) Activate(fn *Function) {
 	s.Calls = s.Calls[:len(s.Calls)+1]
 	f := s.Top()
 	f.Event, f.Watch, f.PC, f.Allocas, f.Entered = s.Events, false, 0, len(s.Allocas), s.Charged()
-	f.Fn, f.Regs, f.ReturnTo = fn, fn.Pool[fn.Active], 0 // Variadic is set by the one path that can need it
+	f.Fn, f.First, f.ReturnTo = fn, fn.Pool[fn.Active], 0 // Variadic is set by the one path that can need it
 	fn.Active++
 	s.Fuel -= int64(fn.Blocks[0].Cost)
 }

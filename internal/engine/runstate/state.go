@@ -55,8 +55,8 @@ type Function struct {
 	Links []Link // for each call site
 
 	// Each level of recursion keeps its registers, so a call neither allocates nor copies constants.
-	Pool   [][]Value
-	Active int // how many of them are in use
+	Pool   []*Value // the first register of each
+	Active int      // how many of them are in use
 
 	// IsLinked says that a call site has this callee, so machine code may put it in a frame.
 	IsLinked bool
