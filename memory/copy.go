@@ -9,6 +9,10 @@ func (m *Memory) Copy(dst, src Value, n uint64) error {
 	if err != nil {
 		return err
 	}
+	if source == m.copied { // the write may call back into code that needs a copy of its own
+		m.copied = nil
+		defer func() { m.copied = source }()
+	}
 	target, err := m.locate(dst, n, true)
 	if err != nil || dst == src {
 		return err

@@ -1,6 +1,9 @@
 package memory
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Allocate creates a stack or heap object whose bytes are uninitialized.
 func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object, error) {
@@ -42,9 +45,10 @@ func (m *Memory) startPaged(o *Object, size, align uint64) {
 // takeSlot returns an idle object of a class, or a new one, which a rollback will free.
 func (m *Memory) takeSlot(class uint8, size uint64) *Object {
 	var o *Object
-	switch free := m.free[class]; {
-	case len(free) > 0:
-		o, m.free[class] = free[len(free)-1], free[:len(free)-1]
+	switch idle := &m.free[class]; {
+	case idle.length > 0:
+		o = m.objects[idle.newest]
+		idle.newest, idle.length = *o.nextIdle(), idle.length-1
 	case class != 0:
 		o = m.place(newPacked(class))
 	default:
@@ -127,7 +131,7 @@ func (m *Memory) recycle(o *Object) {
 	} else {
 		if len(o.pages) != 1 || o.pages[0].epoch != m.epoch {
 			o.onePage[0] = nil // a snapshot or the journal may hold the page
-		} else if len(m.free[0]) >= maxIdle && cap(o.pages[0].data) > 2*smallPage {
+		} else if m.free[0].length >= maxIdle && cap(o.pages[0].data) > 2*smallPage {
 			o.onePage[0] = nil // the budget no longer counts it
 		}
 		o.readable, o.pages = nil, nil
@@ -135,7 +139,9 @@ func (m *Memory) recycle(o *Object) {
 	o.live, o.usable, o.Owner = false, 0, nil
 	if o.tag.generation() < lastGeneration {
 		o.tag += 1 << generationShift
-		m.free[class] = append(m.free[class], o)
+		idle := &m.free[class]
+		*o.nextIdle() = idle.newest
+		idle.newest, idle.length = o.tag.slot(), idle.length+1
 	}
 }
 
@@ -147,20 +153,41 @@ func (m *Memory) dropPaging(o *Object) {
 	}
 }
 
+// An idleList links freed objects by their slots. The links are in the objects, so that freeing a
+// large heap takes no more memory.
+type idleList struct {
+	newest uint64
+	length int
+}
+
+// nextIdle returns the link of a freed object, which takes the place of something that it no longer needs.
+func (o *Object) nextIdle() *uint64 {
+	if !o.isPacked() {
+		return &o.align
+	}
+	return (*uint64)(unsafe.Add(unsafe.Pointer(o), unsafe.Sizeof(*o)))
+}
+
 // maxIdle is how many freed objects of a class are worth keeping whole for reuse.
 const maxIdle = 256
 
-// shed gives freed objects back to the host. Between checkpoints that would gain nothing, since
-// the journal holds them.
+// shed gives all but the newest freed objects back to the host.
 func (m *Memory) shed() {
-	for class, free := range m.free {
-		excess := max(len(free)-maxIdle, 0)
-		for _, o := range free[:excess] {
-			m.vacant = append(m.vacant, o.tag)
-			m.vacate(o)
-			o.tag = m.objects[0].tag // machine code may still guess this object for the slot's next one
+	for class := range m.free {
+		idle := &m.free[class]
+		if idle.length <= maxIdle {
+			continue
 		}
-		m.free[class] = slices.Delete(free, 0, excess)
+		m.vacant = slices.Grow(m.vacant, idle.length-maxIdle)
+		for i, slot := 0, idle.newest; i < idle.length; i++ {
+			o := m.objects[slot]
+			if slot = *o.nextIdle(); i >= maxIdle {
+				m.vacant = append(m.vacant, o.tag)
+				m.vacate(o)
+				o.tag = m.objects[0].tag // machine code may still guess this object for the slot's next one
+			}
+		}
+		idle.length = maxIdle
 	}
 }
 

@@ -118,7 +118,7 @@ type Memory struct {
 
 	firstWrite  func(*Object)
 	unknownLoad func(o *Object, offset, size uint64)
-	free        [len(capacities)][]*Object // by class
+	free        [len(capacities)]idleList // by class
 	newborn     *slotRun
 	vacant      []Tag     // for slots whose freed object was given back to the host
 	buried      []*Object // freed, but older than a checkpoint

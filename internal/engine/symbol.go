@@ -43,6 +43,12 @@ func (m *storage) Canonical(g *ir.Global) *ir.Global {
 // Declare returns the global of a name, making up a declaration if the module has none.
 // content is its type: a function type, or that of a variable.
 func (m *storage) Declare(name string, content *ir.Type) *ir.Global {
+	if own := m.Module.Lookup(name); own != nil && !own.Linkage.IsLocal() {
+		return own
+	}
+	if made, ok := m.foreign[name]; ok {
+		return made
+	}
 	g := &ir.Global{Name: name, Content: content, Typ: m.Module.PointerTo(content, 0)}
 	if content.Kind == ir.FuncKind {
 		g.Kind, g.Typ = ir.Function, m.Module.PointerTo(content, m.Layout.ProgramSpace)
