@@ -48,7 +48,7 @@ func (m *addresses) baseOf(object memory.Tag) uint64 {
 	return base
 }
 
-// pointer gives an integer its provenance back, if the machine has addresses.
+// pointer turns an integer back into a pointer to the object at that address, if objects have addresses.
 func (m *addresses) pointer(v Value) Value {
 	if !m.Config.Process || v.Kind() == memory.Pointer {
 		return v

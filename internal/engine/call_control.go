@@ -90,7 +90,7 @@ func (c *callControl) Charge(n uint64) {
 	c.Exert(0)
 }
 
-// Exert is [Call.Charge] for effort: work that takes the model much longer than the real function.
+// Exert is Charge for effort: work that takes the model much longer than the real function.
 func (c *callControl) Exert(n uint64) {
 	m := c.Machine
 	if m.Exert(min(n, 1<<40) + m.Memory.TakeEffort()); m.Fuel < 0 && c.metered {

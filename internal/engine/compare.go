@@ -113,7 +113,7 @@ func (m *addresses) differ(p, q Value) bool {
 	return p.Bits <= endA && q.Bits <= endB && (p.Bits < endA || q.Bits > 0) && (q.Bits < endB || p.Bits > 0)
 }
 
-// areInside is the common case of [Machine.differ]: the pointers are well within two objects
+// areInside is the common case of [addresses.differ]: the pointers are well within two objects
 // that cannot overlap.
 func (m *addresses) areInside(p, q Value) bool {
 	a, b := m.Memory.Object(p.Tag), m.Memory.Object(q.Tag)

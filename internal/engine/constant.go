@@ -46,7 +46,8 @@ func (m *storage) Constant(dst []Value, c ir.Value) ([]Value, error) {
 	return dst, nil
 }
 
-// undefined treats a written `poison` as undef, which refines it: optimizers store it into padding.
+// undefined treats a `poison` constant as undef, which may stand in for it. Optimizers store poison
+// into padding, and it would otherwise spread to every load that covers the padding.
 func (m *storage) undefined(c *ir.Undef) Value {
 	if c.Poison && m.Config.Process {
 		return m.poison(nil)

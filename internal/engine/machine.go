@@ -59,20 +59,18 @@ type Config struct {
 // A Machine evaluates one module. It is not safe for concurrent use.
 //
 // It runs instructions and calls. The parts that it embeds, each built on the next, do the rest:
-// storage has the objects, calculator the pure instructions, addresses what can be said of
-// pointers, and core the settings, the budget and the running state.
+// frameMaker enters functions, storage has the objects, calculator the pure instructions, addresses
+// what can be said of pointers, and core the settings, the budget and the running state.
 type Machine struct {
-	storage
+	frameMaker
 	tier jit.Tier
 
-	nesting       int // how many runs are in progress, each started by a model in the last
-	registerBytes uint64
-	invariants    []*memory.Object
-	idleCalls     []*Call
-	scratch       []Value
-	operands      [][]Value
-	traced        *ir.Block
-	tracksBlocks  bool // a sanitizer is to see each heap block allocated and freed
+	nesting      int // how many runs are in progress, each started by a model in the last
+	invariants   []*memory.Object
+	idleCalls    []*Call
+	operands     [][]Value
+	traced       *ir.Block
+	tracksBlocks bool // a sanitizer is to see each heap block allocated and freed
 }
 
 // NewMachine returns a machine whose memory holds the module's initializers, with DefaultMaxSteps to spend.
@@ -168,4 +166,21 @@ func (m *Machine) run() error {
 		}
 	}
 	return nil
+}
+
+// Start pushes a frame for a function that has a body, without running it.
+func (m *Machine) Start(fn *ir.Global, args ...Value) error {
+	address, err := m.Address(fn)
+	if err != nil {
+		return err
+	}
+	s, err := m.callee(address)
+	if err != nil {
+		return err
+	}
+	if s.definition == nil {
+		return m.refuseCall(s)
+	}
+	m.Events++
+	return m.enterWith(s, args)
 }

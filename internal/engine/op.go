@@ -11,18 +11,19 @@ import (
 // An op is a [regcode.Op] with the methods that the dispatch loop runs it by.
 type op regcode.Op
 
-// plus returns the op that is n bytes on. Code ends with an op that never continues.
+// plus returns the op that is n bytes on. The verifier has checked that there is one.
 func (o *op) plus(n int32) *op { return (*op)(unsafe.Add(unsafe.Pointer(o), n)) }
 
 func (o *op) signed(v uint64) int64 { return int64(v<<(o.Shift&63)) >> (o.Shift & 63) }
 
-// addWraps reports whether r = a + b breaks the op's flags. Rearranged, it serves subtraction too.
+// addWraps reports whether r = a + b overflows in a way that the op's flags forbid.
+// For a subtraction r = a - b, ask it of a = r + b.
 func (o *op) addWraps(a, b, r uint64) bool {
 	return a|b|r > o.X>>1 && (o.Flags&regcode.NoUnsignedWrap != 0 && r < a || o.Flags&regcode.NoSignedWrap != 0 && (a^r)&(b^r) > o.X>>1)
 }
 
 // checkedProduct returns a * b if they are plain and keep to the op's flags.
-// At the top of the word, a overflows as a word does.
+// It shifts a to the top of the word, so that a narrow product overflows just when a 64-bit one does.
 func (o *op) checkedProduct(a, b Value) (product uint64, ok bool) {
 	x, y := int64(a.Bits<<(o.Shift&63)), o.signed(b.Bits)
 	unsignedHigh, _ := bits.Mul64(uint64(x), b.Bits)
@@ -40,7 +41,8 @@ func (o *op) truncates(a uint64) bool {
 	return o.Flags == 0 || a <= o.X>>(o.Flags&regcode.NoSignedWrap)
 }
 
-// counts reports whether a + b is a plain sum with no sign bit in sight, which no flag objects to.
+// counts reports whether a, b and their sum are plain and below the sign bit, so that the sum
+// overflows neither as signed nor as unsigned.
 func (o *op) counts(a, b *Value) bool { return plain(a, b) && a.Bits|b.Bits|(a.Bits+b.Bits) <= o.X>>1 }
 
 func (o *op) shlWraps(a, n, r uint64) bool {
@@ -52,7 +54,8 @@ func (o *op) comparable(a, b *Value) bool {
 	return a.Tag == b.Tag && (a.Tag == 0 && (a.Bits^b.Bits)&o.X == 0 || a.Tag&7 == memlayout.PointerKind && o.signed(a.Bits|b.Bits) >= 0)
 }
 
-// equatable reports whether a and b are equal just if they are the same: as above, or one is null.
+// equatable reports whether comparing the bits and tags of a and b tells if they are equal: both
+// are plain, or point into one object, or b is null.
 func equatable(a, b *Value) bool {
 	return (a.Tag|b.Tag)&memlayout.NotAddress == 0 && (a.Tag == b.Tag || uint64(b.Tag)|b.Bits == 0)
 }

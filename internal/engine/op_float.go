@@ -6,12 +6,14 @@ import (
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 )
 
-// isRoutine leaves NaN bits, infinities under fast-math flags and unknown rounding to the general path.
+// isRoutine reports whether the host's result is sure to be the target's. It is not for a NaN, whose
+// bits differ between processors, for an infinity under fast-math flags, or while the rounding mode is unknown.
 func (m *core) isRoutine(o *op, a, b *Value, result float64) bool {
 	return a.Tag|b.Tag|m.FloatGate == 0 && regcode.Magnitude(result) < o.X
 }
 
-// admits checks the operands of a quotient or a comparison, whose result can hide an infinity.
+// admits reports whether the operands are finite, if fast-math flags require that. A quotient or a
+// comparison needs this check, because an infinite operand does not show in its result.
 func (o *op) admits(x, y float64) bool {
 	return o.Flags&regcode.Finite == 0 || max(regcode.Magnitude(x), regcode.Magnitude(y)) < regcode.Infinity
 }

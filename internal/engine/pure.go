@@ -142,7 +142,8 @@ func (m *calculator) choose(dst []Value, condition Value, a, b []Value) error {
 	return err
 }
 
-// gep ignores inbounds: the address that the hardware computes refines the poison.
+// gep ignores inbounds. Breaking that promise gives poison, for which any value may stand in, and
+// the address that the hardware would compute is what the program sees.
 func (m *calculator) gep(in *ir.Inst, operand func(int) []Value) (Value, error) {
 	t := in.Typ.Lane()
 	width := m.Layout.Bits(t)

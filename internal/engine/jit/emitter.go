@@ -204,7 +204,8 @@ func (t *emitter) signExtend(r asm.Reg, o *regcode.Op) {
 	t.Shift(asm.RightSigned, r, imm(o.Shift))
 }
 
-// atTop puts the operands in T0 and T1 at the top of the word, where they order and overflow as words do.
+// atTop puts the operands in T0 and T1, shifted to the top of the word, so that the processor's
+// 64-bit flags give the order and the overflow of the narrower type.
 func (t *emitter) atTop(o *regcode.Op) {
 	t.Move(t0, t.bits(o.A))
 	t.Move(t1, t.bits(o.B))

@@ -105,7 +105,7 @@ func unsignedOverflow(operation asm.Arithmetic) asm.Cond {
 	return asm.Below
 }
 
-// count is the add of an opCount; the branch after it is an op of its own.
+// count is the add of a CountEqual, CountLess or CountLessSigned; the branch after it is an op of its own.
 func (t integers) count(o *regcode.Op) {
 	t.Move(t1, t0)
 	t.Do(asm.Add, t0, t.bits(o.B))

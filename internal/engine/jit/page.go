@@ -9,7 +9,7 @@ import (
 	"github.com/globalopt/globalopt/internal/memlayout"
 )
 
-// From a pointer to its bytes there are five loads, each waiting for the last. The code here guesses
+// From a pointer to the bytes of a page there are six loads, each waiting for the last. The code here guesses
 // what it can and checks the guess with a branch, which the processor does not wait for.
 
 // findPage stops unless the address is of a permitted load that lies within one page of the object in T3.

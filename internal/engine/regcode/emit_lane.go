@@ -41,7 +41,7 @@ func (c *compiler) laneOp(in *ir.Inst) (o Op, swap bool) {
 
 // isSpeculated reports whether in only feeds selects. The optimizer hoists `n / 2` out of a test for
 // evenness with its `exact` intact, so half its results are poison that is never chosen. Ignoring
-// the flag refines that poison, and spares a trip along the general path.
+// the flag gives a value in place of that poison, and spares a trip along the general path.
 func (c *compiler) isSpeculated(in *ir.Inst) bool {
 	users := c.Graph.Users(in)
 	return len(users) > 0 && !slices.ContainsFunc(users, func(user *ir.Inst) bool { return user.Op != ir.OpSelect })
@@ -92,7 +92,7 @@ func (c *compiler) floatOp(in *ir.Inst, o Op, from, to *ir.Type) Op {
 	}
 	isDouble, isSingle := from.Equal(ir.Double), from.Equal(ir.Float)
 	toDouble, toSingle := to.Equal(ir.Double), to.Equal(ir.Float)
-	precision := Opcode(bit(isSingle || toSingle)) // from a conversion or comparison on doubles to its twin
+	precision := Opcode(bit(isSingle || toSingle)) // 1 for singles, whose opcode follows that for doubles
 	switch {
 	case (in.Op == ir.OpSIToFP || in.Op == ir.OpUIToFP) && (toDouble || toSingle):
 		if o.Code, o.X = IntToDouble+precision, 0; in.Op == ir.OpUIToFP {

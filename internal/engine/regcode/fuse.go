@@ -68,7 +68,7 @@ func decide(compare, user Op) (Op, bool) {
 		selects, branches = SelectClear, BranchClear
 	case Less:
 		if branches = BranchLess; user.Code == Select {
-			compare.X = 0 // ignoring samesign refines its poison
+			compare.X = 0 // samesign is dropped: any result may stand in for its poison
 		}
 	case LessSigned:
 		branches = BranchLessSigned
