@@ -90,6 +90,13 @@ func TestCxxLibrariesOnOtherTargets(t *testing.T) {
 	}
 }
 
+func TestAStreamOutlivesStartUpOnOtherTargets(t *testing.T) {
+	onEach(t, []cross.Target{cross.ARMHF, cross.S390X}, func(t *testing.T, target cross.Target) {
+		text := target.Compile(t, "testdata/cxx/journal.cpp")
+		checkAlikeOn(t, target, text, foldAll(t, text, report.NeedsAddress))
+	})
+}
+
 // The last line counts the calls that run time made: none if every test held.
 func TestRunTimeTestsAskTheTargetsLibrary(t *testing.T) {
 	onEach(t, hostedTargets, func(t *testing.T, target cross.Target) {

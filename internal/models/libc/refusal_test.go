@@ -33,12 +33,19 @@ int never_tied(const void *a, const void *b) { return by_tens(a, b) > 0 ? 1 : -1
 int stable(const void *a, const void *b) { return by_tens(a, b) ?: (char *)a - (char *)b; }
 unsigned hashes[] = {0, 0x60000000, 0xc0000000, 0x20000000};
 int wrapping(const void *a, const void *b) { return *(const unsigned *)a - *(const unsigned *)b; }
+long double strtold(const char *, char **);
+int strcmp(const char *, const char *);
+int compare(void) { return strcmp(buffer, "z"); }
+int is_negative(int n) { return n < 0; }
+int same(int n) { return n; }
 int counting(const void *a, const void *b) { calls++; return by_value(a, b); }
 `
 
 const (
 	gnu      = "x86_64-linux-gnu"
 	muslLibc = "x86_64-linux-musl"
+	armLinux = "aarch64-linux-gnu"
+	wasiLibc = "wasm32-wasi"
 	apple    = "arm64-apple-macos"
 	firmware = "thumbv7m-none-eabi"
 	folds    = engine.Reason("")
@@ -101,6 +108,20 @@ func TestWhatStaysAtRunTime(t *testing.T) {
 		{firmware, `snprintf(buffer, 64, "%lld", 1LL);`, engine.ExternalCall},
 		{"x86_64-pc-cygwin", `if (snprintf(buffer, 64, "%ld", 1L << 40) != 13) rand();`, folds},
 		{firmware, `malloc(0);`, engine.ExternalCall},
+
+		{gnu, `calls = compare();`, folds},
+		{armLinux, `calls = compare();`, engine.ExternalCall},
+		{armLinux, `calls = strcmp(buffer, "");`, folds}, // zero is zero everywhere
+		{armLinux, `int n = compare(); calls = n < 0 ? 1 : n >= 1 ? 2 : !n;`, folds},
+		{armLinux, `calls = is_negative(-compare()) + ((unsigned)compare() >> 31);`, folds},
+		{armLinux, `calls = compare() < -1;`, engine.ExternalCall},
+		{armLinux, `calls = compare() >> 30;`, engine.ExternalCall},
+		{armLinux, `calls = (char)compare() < 0;`, engine.ExternalCall},
+		{armLinux, `calls = same(compare());`, engine.ExternalCall},
+		{armLinux, `calls = same(compare()) > 0;`, folds},
+		{wasiLibc, `snprintf(buffer, 64, "%g", strtod("0.1", 0));`, folds},
+		{wasiLibc, `strtol("99999999999999999999", 0, 10);`, engine.Errno},
+		{wasiLibc, `strtold("1", 0);`, engine.ExternalCall},
 	} {
 		t.Run(tt.target+" "+tt.code, func(t *testing.T) {
 			t.Parallel()

@@ -93,6 +93,15 @@ func opaqueFacet(c *engine.Call, class string) engine.Value {
 	})
 }
 
+// numberFacet returns num_put or num_get. On s390x, whose long double has grown, the ones in use are
+// in a namespace of their own.
+func numberFacet(c *engine.Call, class string) engine.Value {
+	if c.Machine.Module.Arch() == "s390x" {
+		class = "NSt17__gnu_cxx_ldbl128" + strings.TrimPrefix(class, "St") + "E"
+	}
+	return opaqueFacet(c, class)
+}
+
 func facetTable(c *engine.Call, class string) engine.Value {
 	const words = 16 // no fewer than any has
 	return c.Symbol("_ZTV"+class, ir.ArrayOf(words, cxxabi.PointerType(c))).Add(2 * c.PointerSize())

@@ -68,7 +68,14 @@ const (
 	failbit
 )
 
+// hasStreamLayout leaves out the processors on which the facets' names depend on how the library was built.
 func hasStreamLayout(m *ir.Module) bool {
+	switch arch := m.Arch(); {
+	case strings.HasPrefix(arch, "powerpc"), strings.HasPrefix(arch, "ppc"), strings.HasPrefix(arch, "sparc"):
+		return false
+	case arch == "s390x":
+		return strings.Contains(m.Triple, "linux-gnu")
+	}
 	return m.Layout.Align(m.PointerTo(ir.I8, 0)) == m.Layout.PointerSize() && strings.Contains(m.Triple, "linux")
 }
 
@@ -153,8 +160,8 @@ func (s ios) init(buffer engine.Value) {
 	constructLocale(c, s.field(localeField))
 	c.StorePointer(s.field(bufferField), buffer)
 	c.StorePointer(s.field(ctypeField), classicCtype(c))
-	c.StorePointer(s.field(numPutField), opaqueFacet(c, numPutClass))
-	c.StorePointer(s.field(numGetField), opaqueFacet(c, numGetClass))
+	c.StorePointer(s.field(numPutField), numberFacet(c, numPutClass))
+	c.StorePointer(s.field(numGetField), numberFacet(c, numGetClass))
 	s.setState(0)
 }
 
