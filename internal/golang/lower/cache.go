@@ -19,7 +19,7 @@ func (b library) cached(fn *ssa.Function, operands []ssa.Value, args []ir.Value)
 	case "(*sync.Pool).Put":
 		return nil, true
 	case "(*sync.Pool).Get":
-		return b.fromPool(Elem(fn.Signature.Recv().Type()).Underlying().(*types.Struct), args[0]), true
+		return b.newItem(fn, args[0]), true
 	case "(*sync.Map).Load", "(*sync.Map).LoadOrStore", "(*sync.Map).Store":
 		if v, ok := operands[0].(*ssa.Global); ok && gc.IsPrivateCache(v.Pkg.Pkg.Path(), v.Name()) {
 			return b.useCache(fn.Name(), args), true
@@ -28,7 +28,29 @@ func (b library) cached(fn *ssa.Function, operands []ssa.Value, args []ir.Value)
 	return nil, false
 }
 
-func (b library) fromPool(pool *types.Struct, address ir.Value) ir.Value {
+// pooled replaces the program's own uses of a sync.Pool, which the machine checks.
+func (b library) pooled(fn *ssa.Function, args []ir.Value) (ir.Value, bool) {
+	if fn.Pkg == nil || fn.Pkg.Pkg.Path() != "sync" {
+		return nil, false
+	}
+	switch fn.String() {
+	case "(*sync.Pool).Put":
+		b.intrinsic(Intrinsic{Op: PoolPut}, ir.Void, b.notNil(args[0]), args[1])
+		return nil, true
+	case "(*sync.Pool).Get":
+		item := b.intrinsic(Intrinsic{Op: PoolGet}, b.iface, b.notNil(args[0]))
+		return b.when(b.compare(ir.EQ, b.part(item, 0), null), func() ir.Value {
+			made := b.newItem(fn, args[0])
+			b.intrinsic(Intrinsic{Op: PoolMade}, ir.Void)
+			return made
+		}, item), true
+	}
+	return nil, false
+}
+
+// newItem is the method Get of an empty pool.
+func (b library) newItem(get *ssa.Function, address ir.Value) ir.Value {
+	pool := Elem(get.Signature.Recv().Type()).Underlying().(*types.Struct)
 	_, path, _ := types.LookupFieldOrMethod(pool, true, nil, "New")
 	create := b.intrinsic(Intrinsic{Op: LoadUnchanging}, ir.Ptr, b.field(address, pool, path[0]))
 	return b.when(b.compare(ir.NE, create, null), func() ir.Value { return b.callValue(create, b.iface) }, &ir.Zero{Typ: b.iface})

@@ -26,6 +26,8 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 			if v, replaced := (library{b.emitter}).cached(fn, call.Args, args); replaced {
 				return v
 			}
+		} else if v, replaced := (library{b.emitter}).pooled(fn, args); replaced {
+			return v
 		}
 		return b.callFunction(fn, result, args)
 	}

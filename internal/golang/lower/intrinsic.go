@@ -60,6 +60,9 @@ const (
 	Collect                  // (address of the loop's state, array) notes an array that is sorted once the loop ends
 	SortRange                // () notes that all which the next loop over a map yields is sorted
 	Cache                    // (address of a sync.Map) a map of Type that stands in for it
+	PoolGet                  // (address of a sync.Pool) an item; if that is nil, PoolMade follows
+	PoolMade                 // () after the call of a pool's New
+	PoolPut                  // (address of a sync.Pool, item)
 	ChecksumIEEE             // (string, checksum) the CRC-32 after those bytes
 	AllocateType             // (descriptor, count) address of that many zero values
 	GrowSlice                // (descriptor of an element, slice, count) slice with room for that many more

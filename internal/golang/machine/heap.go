@@ -59,7 +59,7 @@ func (m *Machine) allocate(c *engine.Call, a *Allocation, count uint64) memory.V
 	}
 	p := c.Allocate(size, 1, a)
 	c.Check(m.Memory.Fill(p, 0, size))
-	m.maps.unwatched = append(m.maps.unwatched, c.Object(p))
+	m.watcher.unwatched = append(m.watcher.unwatched, c.Object(p))
 	return p
 }
 

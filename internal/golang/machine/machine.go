@@ -42,6 +42,9 @@ type Machine struct {
 	bytes   *Allocation
 
 	running Task
+	run     stretch
+	watcher watcher
+	pools   pools
 	guess   Guess
 	doubts  doubts
 	maps    *mapState
@@ -78,6 +81,8 @@ func New(p *source.Program, maxMemory uint64, keep func(types.Object) bool) (*Ma
 func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error) {
 	m.running, m.guess = in, guess
 	m.doubts = doubts{counts: map[token.Pos]int{}, origins: map[memory.Tag][]choice{}}
+	m.watcher, m.pools = watcher{memory: m.Memory}, pools{byAddress: map[memory.Value]*pool{}}
+	m.run = m.watcher.begin()
 	m.maps.reset()
 	m.engine.SetBudget(in.MaxSteps)
 	m.engine.AllowEffort(2 * in.MaxSteps) // every allocation and map operation is a model's call
@@ -91,9 +96,7 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 }
 
 // Written returns the objects that the last run has written, of those that are older than it.
-func (m *Machine) Written() []*memory.Object {
-	return slices.DeleteFunc(slices.Clone(m.Memory.Changed()), func(o *memory.Object) bool { return o.Born() >= m.maps.runStart })
-}
+func (m *Machine) Written() []*memory.Object { return m.watcher.written(m.run) }
 
 func (m *Machine) initialize(c *engine.Call) {
 	if o := c.Object(c.Arg(0)); o.Access() != memory.Open && slices.Contains(m.running.Unset, o) {
@@ -141,7 +144,7 @@ func (m *Machine) model(g *ir.Global) *engine.Model {
 	if !ok {
 		return nil
 	}
-	for _, family := range []func(lower.Intrinsic) func(*engine.Call){m.memoryModel, m.stringModel, m.maps.model, m.typeModel, m.reflectionModel} {
+	for _, family := range []func(lower.Intrinsic) func(*engine.Call){m.memoryModel, m.stringModel, m.maps.model, m.typeModel, m.reflectionModel, m.poolModel} {
 		if eval := family(in); eval != nil {
 			return &engine.Model{Eval: eval}
 		}

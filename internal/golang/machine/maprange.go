@@ -15,14 +15,11 @@ import (
 // So a turn may write only to the objects that it has made, and to keys of maps that no other turn
 // touches. The translation has checked the loop's registers and the rest of its frame.
 type loop struct {
-	state memory.Value // the address by which the code knows it
-	over  *Map
-	keys  []string
-	turn  int // counts from 1
-
-	// Of the present turn:
-	start   uint64 // as [memory.Memory.Now] counts
-	changed int    // how many objects were written before it
+	state   memory.Value // the address by which the code knows it
+	over    *Map
+	keys    []string
+	turn    int // counts from 1
+	stretch     // of the present turn
 
 	collected map[memory.Tag]bool // arrays that are sorted afterwards
 	byKey     map[mapKey]users
@@ -83,11 +80,9 @@ func (l *loop) useAll(c *engine.Call, t *Map, how use) {
 
 // loops are those in progress.
 type loops struct {
-	active    []*loop          // outermost first
-	sortsNext bool             // see [lower.SortRange]
-	sorted    *loop            // the one that needs no check for that reason
-	unwatched []*memory.Object // heap objects whose writes memory does not list yet
-	rewatched int              // how many of the changed objects it will list again
+	active    []*loop // outermost first
+	sortsNext bool    // see [lower.SortRange]
+	sorted    *loop   // the one that needs no check for that reason
 }
 
 // loopsYoungerThan returns the loops whose present turns began after the first argument, a map, was made.
@@ -186,22 +181,17 @@ func (m *mapState) beginTurn(c *engine.Call, l *loop) memory.Value {
 		m.active = m.active[:len(m.active)-1]
 		return memory.Value{}
 	case l != m.sorted:
-		changed := m.Memory.Changed()
-		for _, o := range slices.Concat(m.unwatched, changed[m.rewatched:]) {
-			m.Memory.Watch(o)
-		}
-		m.unwatched, m.rewatched = m.unwatched[:0], len(changed)
-		l.start, l.changed = m.Memory.Now(), len(changed)
+		l.stretch = m.watcher.begin()
 		l.useKey(c, l.over, l.keys[l.turn-1], reading)
 	}
 	return l.over.entries[l.keys[l.turn-1]].object.Pointer()
 }
 
 func (m *mapState) endTurn(c *engine.Call, l *loop) {
-	for _, o := range m.Memory.Changed()[l.changed:] {
+	for _, o := range m.watcher.written(l.stretch) {
 		_, isMap := o.Owner.(*Map)
 		a, _ := o.Owner.(*Allocation)
-		if o.Born() < l.start && !isMap && (a == nil || !a.isEntry) && !l.collected[o.Pointer().Tag] {
+		if !isMap && (a == nil || !a.isEntry) && !l.collected[o.Pointer().Tag] {
 			refuseOrder(c, "a turn writes to memory that the others can reach")
 		}
 	}

@@ -61,7 +61,7 @@ func (t *Map) objects(keys []string) []*memory.Object {
 // Changes returns the entries that the last run has added to a map, and numbers that stand for the older
 // ones that it has deleted. It takes no longer than that run did, however large the map is.
 func (m *Machine) Changes(t *Map) (added []*memory.Object, deleted []int) {
-	if t.changedIn != m.maps.runStart {
+	if t.changedIn != m.run.start {
 		return nil, nil
 	}
 	return t.objects(t.keysSince(t.earlier)), t.deleted
@@ -70,13 +70,12 @@ func (m *Machine) Changes(t *Map) (added []*memory.Object, deleted []int) {
 // A mapState is the part of the runtime that keeps maps.
 type mapState struct {
 	*Machine
-	runStart uint64                        // as [memory.Memory.Now] counts
-	caches   map[memory.Value]memory.Value // by the address of the sync.Map that each stands in for
+	caches map[memory.Value]memory.Value // by the address of the sync.Map that each stands in for
 	loops
 }
 
 func (m *mapState) reset() {
-	m.runStart, m.caches, m.loops = m.Memory.Now(), map[memory.Value]memory.Value{}, loops{}
+	m.caches, m.loops = map[memory.Value]memory.Value{}, loops{}
 }
 
 func (m *mapState) model(in lower.Intrinsic) func(*engine.Call) {
@@ -141,6 +140,7 @@ func (m *mapState) makeMap(c *engine.Call, like *Map) *memory.Object {
 	t := &Map{Type: like.Type, Entry: like.Entry, Package: m.running.Package, allocation: like.allocation, entries: map[string]entry{}}
 	p := c.Allocate(1, 1, t)
 	c.StoreUint(p, 1, 0)
+	m.watcher.unwatched = append(m.watcher.unwatched, c.Object(p))
 	return c.Object(p)
 }
 
@@ -197,9 +197,9 @@ func (m *mapState) element(t *Map, e entry) memory.Value {
 
 // beginChange starts the record of what this run does to a map, if it has none.
 func (m *mapState) beginChange(c *engine.Call, t *Map) {
-	if t.changedIn != m.runStart {
+	if t.changedIn != m.run.start {
 		earlier := len(t.history)
-		t.changedIn, t.earlier, t.deleted = m.runStart, earlier, nil
+		t.changedIn, t.earlier, t.deleted = m.run.start, earlier, nil
 		c.OnRollback(func() { t.history = t.history[:earlier] })
 	}
 }
