@@ -128,3 +128,13 @@ func Record(fields ...types.Type) *types.Struct {
 	}
 	return types.NewStruct(vars, nil)
 }
+
+// CalleeName returns a name such as "slices.Sort" for a plain call of a declared function, or "".
+func CalleeName(in any) string {
+	if call, ok := in.(*ssa.Call); ok {
+		if fn, ok := call.Call.Value.(*ssa.Function); ok && fn.Object() != nil && fn.Object().Pkg() != nil && fn.Signature.Recv() == nil {
+			return fn.Object().Pkg().Path() + "." + fn.Object().Name()
+		}
+	}
+	return ""
+}

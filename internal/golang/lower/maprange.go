@@ -206,7 +206,7 @@ func isUnsharedSlice(v ssa.Value) bool {
 func isSortedFirst(v ssa.Value, except map[*ssa.BasicBlock]bool) bool {
 	uses := slices.DeleteFunc(slices.Clone(*v.Referrers()), func(use ssa.Instruction) bool { return except[use.Block()] })
 	i := slices.IndexFunc(uses, func(use ssa.Instruction) bool {
-		name := calleeName(use)
+		name := gosyntax.CalleeName(use)
 		return name == "slices.Sort" || name == "sort.Strings" || name == "sort.Ints"
 	})
 	return i >= 0 && hasTotalOrder(v.Type()) && !slices.ContainsFunc(uses, func(use ssa.Instruction) bool { return !runsNoLater(uses[i], use, v) })
@@ -231,23 +231,13 @@ func runsNoLater(first, use ssa.Instruction, v ssa.Value) bool {
 	return first.Block().Dominates(block)
 }
 
-// calleeName returns a name such as "slices.Sort" for a plain call of a declared function, or "".
-func calleeName(in any) string {
-	if call, ok := in.(*ssa.Call); ok {
-		if fn, ok := call.Call.Value.(*ssa.Function); ok && fn.Object() != nil && fn.Object().Pkg() != nil && fn.Signature.Recv() == nil {
-			return fn.Object().Pkg().Path() + "." + fn.Object().Name()
-		}
-	}
-	return ""
-}
-
 // sortsRange reports whether a call collects the keys or the elements of a map, and they are then sorted.
 func sortsRange(call *ssa.Call) bool {
-	name := calleeName(call)
+	name := gosyntax.CalleeName(call)
 	if name != "slices.Sorted" && name != "slices.Collect" {
 		return false
 	}
-	from := calleeName(call.Call.Args[0])
+	from := gosyntax.CalleeName(call.Call.Args[0])
 	return (from == "maps.Keys" || from == "maps.Values") && hasTotalOrder(call.Type()) && (name == "slices.Sorted" || isSortedFirst(call, nil))
 }
 

@@ -58,6 +58,7 @@ type planner struct {
 	constants map[*memory.Object]bool
 	allocated map[*memory.Object]*source.Package // see [placement.Program]
 	laidOut   map[*memory.Object]bool
+	lazy      map[*memory.Object]*source.Initializer // see [planner.keep]
 	keeping   *source.Initializer
 	changed   []*memory.Object // variables and literals
 	failure   error            // of the analysis, which cannot go on without what it failed to read
@@ -136,7 +137,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		return nil, nil, err
 	}
 	p := &planner{
-		Machine: m, options: options, sealed: sealed, marks: map[*memory.Object]mark{},
+		Machine: m, options: options, sealed: sealed, lazy: map[*memory.Object]*source.Initializer{}, marks: map[*memory.Object]mark{},
 		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
@@ -208,9 +209,7 @@ func (p *planner) decide(ctx context.Context, o *Outcome) (err error) {
 			return p.decideParts(ctx, o)
 		}
 	}
-	p.keeping = o.Initializer
-	p.analysis.Run(o.Func)
-	return p.failure
+	return p.keep(o.Initializer)
 }
 
 // decideParts takes the parts of an init function that does not fold whole as initializers of their own.

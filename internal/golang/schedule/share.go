@@ -76,6 +76,7 @@ func (p *planner) share(o *memory.Object, want mark) {
 		if p.Program.PackageOf(meaning).IsRuntime() {
 			return
 		}
+		p.wake(o)
 	}
 	if p.isConstant(o) {
 		want.self, want.beyond = memory.Fixed, memory.Fixed

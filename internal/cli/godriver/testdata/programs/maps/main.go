@@ -47,7 +47,10 @@ var (
 	unused     = squares(100)
 	key, total = only(map[string]int{"only": 5})
 	self       = map[string]any{}
+	repeated   = map[int]int{identity(1): 1, 2: 2, identity(1): 3, identity(2): 4}
 )
+
+func identity(n int) int { return n }
 
 func init() {
 	self["self"] = self
@@ -66,5 +69,5 @@ func main() {
 	fmt.Println(len(many), many[-1], many[4999], has, copied, nested[point{1, 2, "p"}], nested[point{label: "7"}], len(set), key, total)
 	fmt.Println(mixed[1], mixed["1"], mixed[1.0], mixed[point{}], mixed[nil], mixed[[2]bool{true}], byAddress[&b], large[huge{1}][0])
 	self["self"].(map[string]any)["new"] = 1
-	fmt.Println(len(self))
+	fmt.Println(len(self), repeated)
 }
