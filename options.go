@@ -27,6 +27,8 @@ type Options struct {
 	StrictOrder bool
 	// NoExit promises that the program never exits, so exit handlers are not registered.
 	NoExit bool
+	// NoFirstUse leaves alone the function-local statics that start-up code does not use.
+	NoFirstUse bool
 
 	// Entries names initializer functions to fold besides the module's constructors.
 	Entries []string
@@ -110,6 +112,7 @@ func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 		StrictOrder:   o.StrictOrder,
 		RunsFirst:     o.RunsFirst,
 		NoExit:        o.NoExit,
+		NoFirstUse:    o.NoFirstUse,
 		Entries:       o.Build.entriesOf(m, o.Entries),
 		FromSource:    o.Build.FromSource,
 		Linked:        o.Build.Linked,

@@ -15,6 +15,7 @@ const (
 	RuntimeValue      Reason = "runtime-value"       // an operand is known only at run time
 	SharedState       Reason = "shared-state"        // kept code can reach this memory
 	Order             Reason = "order"               // another file's constructor may use this memory first
+	FirstUse          Reason = "first-use"           // the result depends on when, or by whom, a local static is first used
 	NeedsAddress      Reason = "needs-address"       // the result depends on where an object is placed
 	Libm              Reason = "libm"                // the last bit depends on the target's libm
 	Locale            Reason = "locale"              // kept code may have changed the locale

@@ -14,14 +14,15 @@ import "fmt"
 type Report struct {
 	Format       int           `json:"format"`
 	Input        string        `json:"input"`
-	Language     Language      `json:"language,omitempty"` // empty for LLVM IR
-	Target       string        `json:"target,omitempty"`   // the module's triple; for Go, GOARCH
-	Changed      bool          `json:"changed"`            // the output differs from the input
-	Steps        uint64        `json:"steps"`              // instructions that no longer run at start-up
-	BytesAdded   int64         `json:"bytesAdded"`         // growth of the program's initialized data
-	Constructors []Constructor `json:"constructors"`       // in the order in which they run
-	Variables    []Variable    `json:"variables"`          // those that start-up code sets, in the module's order
-	Warnings     []Cause       `json:"warnings"`           // the causes that point to a bug
+	Language     Language      `json:"language,omitempty"`  // empty for LLVM IR
+	Target       string        `json:"target,omitempty"`    // the module's triple; for Go, GOARCH
+	Changed      bool          `json:"changed"`             // the output differs from the input
+	Steps        uint64        `json:"steps"`               // instructions that no longer run at start-up
+	BytesAdded   int64         `json:"bytesAdded"`          // growth of the program's initialized data
+	Constructors []Constructor `json:"constructors"`        // in the order in which they run
+	Variables    []Variable    `json:"variables"`           // those that start-up code sets, in the module's order
+	FirstUses    []Variable    `json:"firstUses,omitempty"` // function-local statics, once for each place that initializes one
+	Warnings     []Cause       `json:"warnings"`            // the causes that point to a bug
 
 	// A compiler launcher adds the report's place in the build.
 	Output  string   `json:"output,omitempty"`  // the object or the program, as the command names it

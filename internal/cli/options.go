@@ -32,6 +32,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.RunsFirst, "runs-first", false, "no other module's constructor runs before this module's")
 	flags.BoolVar(&o.StrictOrder, "strict-order", false, "fold only what no other module can reach, even before it is initialized")
 	flags.BoolVar(&o.NoExit, "no-exit", false, "the program never exits, so drop exit handlers")
+	flags.BoolVar(&o.NoFirstUse, "no-first-use", false, "leave function-local statics to be computed on first use")
 	flags.StringArrayVar(&o.Entries, "entry", nil, "also fold the initializer function `NAME` (repeatable)")
 	flags.StringArrayVar(&o.Keep, "keep", nil, "leave alone the variables and functions that match `PATTERN` (repeatable)")
 	flags.StringArrayVar(&o.libraries, "with", nil, "take the bodies of declared functions from `FILE` (repeatable)")

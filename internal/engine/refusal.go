@@ -23,6 +23,7 @@ const (
 	RuntimeValue      = report.RuntimeValue
 	SharedState       = report.SharedState
 	Order             = report.Order
+	FirstUse          = report.FirstUse
 	NeedsAddress      = report.NeedsAddress
 	Libm              = report.Libm
 	Locale            = report.Locale

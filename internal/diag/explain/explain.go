@@ -62,6 +62,9 @@ func (b *builder) report(name string, result *pass.Result) *report.Report {
 	}
 	blocks := countBlocks(p.Blocks)
 	for _, c := range p.Constructors {
+		if c.Origin == plan.FirstUse {
+			continue
+		}
 		entry := b.constructor(c, blocks[c])
 		r.Constructors = append(r.Constructors, entry)
 		r.Steps += entry.Steps
@@ -73,6 +76,10 @@ func (b *builder) report(name string, result *pass.Result) *report.Report {
 	}
 	for _, v := range slices.SortedStableFunc(slices.Values(p.Variables), inModuleOrder) {
 		r.Variables = append(r.Variables, b.variable(v, result.BytesAdded.Get(v.Global)))
+	}
+	for _, use := range result.FirstUses {
+		r.FirstUses = append(r.FirstUses, b.variable(use.Variable, use.BytesAdded))
+		r.BytesAdded += use.BytesAdded
 	}
 	return r
 }

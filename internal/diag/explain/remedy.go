@@ -37,6 +37,8 @@ func remedy(refusal *engine.Refusal) string {
 		return "code that is kept can reach this memory; make the variable static, or initialize it before that code"
 	case engine.Order:
 		return "make the variable const, or static and out of other files' reach; pass --runs-first if no other file's constructor can run before this one's"
+	case engine.FirstUse:
+		return "compute it from constants alone"
 	case engine.NeedsAddress:
 		return "only the linker knows addresses; hash, order or store an index instead"
 	case engine.Libm:

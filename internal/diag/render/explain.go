@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -22,8 +23,8 @@ type Lines func(report.Position) string
 // Explanation returns a table of the variables, then a diagnostic for each cause of kept code.
 func (s Style) Explanation(r *report.Report, lines Lines) string {
 	var out strings.Builder
-	if len(r.Variables) > 0 {
-		s.table(&out, r.Variables)
+	if variables := allVariables(r); len(variables) > 0 {
+		s.table(&out, variables)
 		out.WriteByte('\n')
 	}
 	for _, finding := range findings(r) {
@@ -33,6 +34,15 @@ func (s Style) Explanation(r *report.Report, lines Lines) string {
 	out.WriteString(s.rebuildNote(r))
 	fmt.Fprintf(&out, "%s: %s\n", Printable(r.Input), headline(r))
 	return out.String()
+}
+
+// allVariables returns those that start-up sets, and then those that are set on first use.
+func allVariables(r *report.Report) []report.Variable {
+	all := slices.Concat(r.Variables, r.FirstUses)
+	for i := range all[len(r.Variables):] {
+		all[len(r.Variables)+i].Name += " (first use)"
+	}
+	return all
 }
 
 func (s Style) table(out *strings.Builder, variables []report.Variable) {

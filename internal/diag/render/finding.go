@@ -34,7 +34,7 @@ func findings(r *report.Report) []*finding {
 		}
 		return index[key]
 	}
-	for _, v := range r.Variables {
+	for _, v := range allVariables(r) {
 		if v.Cause != nil {
 			f := add(byStack, fmt.Sprint(describe(v.Cause), v.Cause.Stack), v.Cause, v.Symbol)
 			f.Variables = append(f.Variables, v.Name)

@@ -36,11 +36,12 @@ func HTML(w io.Writer, r *report.Report, lines Lines) error {
 	}
 	return page.Execute(w, struct {
 		*report.Report
+		Variables   []report.Variable // with the first uses
 		Headline    string
 		RebuildHint string // empty if no block is rebuilt
 		Saved, Left []bar
 		Findings    []*finding
-	}{r, headline(r), hint, savedChart(r), leftChart(r), findings(r)})
+	}{r, allVariables(r), headline(r), hint, savedChart(r), leftChart(r), findings(r)})
 }
 
 func parsePage(lines Lines) (*template.Template, error) {
@@ -57,7 +58,7 @@ func parsePage(lines Lines) (*template.Template, error) {
 // savedChart shows the steps saved by variable or, if no variable has any, by constructor.
 func savedChart(r *report.Report) []bar {
 	var bars []bar
-	for _, v := range r.Variables {
+	for _, v := range allVariables(r) {
 		if v.Steps > 0 {
 			bars = append(bars, bar{Label: v.Name, Class: v.State, Value: v.Steps})
 		}

@@ -97,22 +97,26 @@ func (s Style) hint(remedy string) string {
 
 // headline sums up a report in one line.
 func headline(r *report.Report) string {
-	if len(r.Constructors) == 0 {
-		return "no " + constructorNoun(r) + "s"
-	}
-	constructors, variables := map[report.State]int{}, map[report.State]int{}
+	constructors := map[report.State]int{}
 	for _, c := range r.Constructors {
 		constructors[c.State]++
 	}
-	for _, v := range r.Variables {
-		variables[v.State]++
+	parts := []string{"no " + constructorNoun(r) + "s"}
+	if len(r.Constructors) > 0 {
+		parts[0] = tally(constructorNoun(r), len(r.Constructors), constructors)
 	}
-	parts := []string{tally(constructorNoun(r), len(r.Constructors), constructors)}
 	if len(r.Variables) > 0 {
-		parts = append(parts, tally("variable", len(r.Variables), variables))
+		parts = append(parts, tallyVariables("variable", r.Variables))
+	}
+	steps := r.Steps
+	for _, v := range r.FirstUses {
+		steps += v.Steps
+	}
+	if steps > r.Steps { // those that stay are mostly small, and in headers
+		parts = append(parts, tallyVariables("first use", r.FirstUses))
 	}
 	if r.Changed {
-		parts = append(parts, plural(r.Steps, "step")+" saved, "+byteSize(r.BytesAdded)+" of data added")
+		parts = append(parts, plural(steps, "step")+" saved, "+byteSize(r.BytesAdded)+" of data added")
 	}
 	return strings.Join(parts, "; ")
 }
@@ -123,6 +127,14 @@ func constructorNoun(r *report.Report) string {
 		return "initializer"
 	}
 	return "constructor"
+}
+
+func tallyVariables(noun string, variables []report.Variable) string {
+	counts := map[report.State]int{}
+	for _, v := range variables {
+		counts[v.State]++
+	}
+	return tally(noun, len(variables), counts)
 }
 
 // tally returns "3 variables folded" or "3 variables (2 folded, 1 kept)".

@@ -15,6 +15,7 @@ type Edit struct {
 	functions *ir.Table[*Function]
 	deleted   *ir.Table[bool]
 	callees   map[*ir.Global]string
+	redirects []redirect
 	added     []*ir.Global
 	texts     []appendedText
 	taken     map[string]bool // names of the added globals
@@ -81,6 +82,17 @@ func (e *Edit) Delete(g *ir.Global) { e.deleted.Set(g, true) }
 
 // RedirectCalls makes the direct calls of g call the function of another name and the same type.
 func (e *Edit) RedirectCalls(g *ir.Global, name string) { e.callees[g] = "@" + spell(name) }
+
+// A redirect gives one call of the file another callee.
+type redirect struct {
+	call *ir.Inst
+	to   *ir.Global
+}
+
+// RedirectCall makes one direct call of the file call an added function of the same type.
+func (e *Edit) RedirectCall(call *ir.Inst, to *ir.Global) {
+	e.redirects = append(e.redirects, redirect{call, to})
+}
 
 // AppendText adds whole entities as text. They must name no local symbol of the file.
 func (e *Edit) AppendText(text string) { e.texts = append(e.texts, appendedText{head: text}) }

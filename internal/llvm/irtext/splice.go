@@ -93,6 +93,10 @@ func (s *splicer) collect() {
 	if len(s.retyped)+len(s.Edit.callees) > 0 {
 		s.changeUses()
 	}
+	for _, r := range s.redirects {
+		callee := f.usesIn(ir.Span{Start: r.call.Source.Offset, End: len(f.text)})[0]
+		s.replace(ir.Span{Start: int(callee.start), End: int(callee.end)}, func() { s.print(GlobalName(r.to)) })
+	}
 	for _, span := range f.derived {
 		s.remove(span)
 	}

@@ -16,7 +16,7 @@ type adoption struct {
 
 // admit adds an object that the unit wrote, and reports whether it may be early.
 func (a *adoption) admit(o *object) bool {
-	if a.guess.isActive || !a.isSetOutright(o) {
+	if a.guess.isActive || a.ctor.Use != nil || !a.isSetOutright(o) {
 		return false
 	}
 	if a.seen == nil {

@@ -53,7 +53,7 @@ func (gs *guesser) mayGuess() bool {
 // canGuess leaves out targets without an operating system, where two copies of the code cost too much.
 func (gs *guesser) canGuess() bool {
 	c := gs.ctor
-	return gs.outside.comesFirst() && c.Key == nil && gs.probes.Hosted && c.Func != nil && c.Func.Kind == ir.Function && !c.Func.ForeignABI
+	return gs.outside.comesFirst() && c.Key == nil && c.Use == nil && gs.probes.Hosted && c.Func != nil && c.Func.Kind == ir.Function && !c.Func.ForeignABI
 }
 
 // callsThatEnd returns the rest of a function from an instruction, if that is only calls without arguments.

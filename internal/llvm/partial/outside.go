@@ -50,7 +50,7 @@ func (out *outside) noteKeptStore(g *ir.Global) {
 // include an inline variable, whose guard is tested at run time.
 func (out *outside) Loaded(live *memory.Object) error {
 	g, _ := live.Owner.(*ir.Global)
-	if g == nil || !out.comesFirst() || g.Comdat != "" && g.Linkage.IsODR() || !out.reach.MayChange(g) {
+	if g == nil || !out.comesFirst() || g.Comdat != "" && g.Linkage.IsODR() && out.ctor.Use == nil || !out.reach.MayChange(g) {
 		return nil
 	}
 	initial, err := out.mem.Snapshot(live)

@@ -40,7 +40,7 @@ type unitWrite struct {
 
 // isAtInitializer reports whether the constructor's next instruction starts a unit of its own.
 func (us *units) isAtInitializer() bool {
-	if !us.outside.comesFirst() || us.comdat != nil || len(us.m.Frames()) != 1 {
+	if !us.outside.comesFirst() || us.comdat != nil || us.ctor.Use != nil || len(us.m.Frames()) != 1 {
 		return false
 	}
 	in := us.m.Top().Inst()

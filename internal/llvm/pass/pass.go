@@ -38,6 +38,7 @@ type Options struct {
 	RunsFirst    bool
 	WholeProgram bool
 	NoExit       bool
+	NoFirstUse   bool
 
 	// FromSource says that the module is C or C++ as clang's front end left it.
 	FromSource bool
@@ -64,6 +65,7 @@ type Result struct {
 	// BytesAdded is how much initialized data each variable adds to the executable, with the
 	// blocks and made-up variables that it is the first to lead to.
 	BytesAdded *ir.Table[int64]
+	FirstUses  []FirstUse
 }
 
 // Run folds f's module. The error is an [*ir.Error], the context's, or names a bad option.
@@ -80,6 +82,12 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	var firstUses []FirstUse
+	if !o.NoFirstUse {
+		if firstUses, err = o.addFirstUses(ctx, p, options, o.StaticHeap && rewrite.AllowsStaticHeap(f.Module)); err != nil {
+			return nil, err
+		}
+	}
 	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap, MayFoldAgain: o.FromSource})
 	if err != nil {
 		return nil, err
@@ -89,7 +97,7 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 			v.State = plan.VariableRebuilt
 		}
 	}
-	return &Result{Plan: p, Output: output, BytesAdded: shares.bytesAdded}, nil
+	return &Result{Plan: p, Output: output, BytesAdded: shares.bytesAdded, FirstUses: firstUses}, nil
 }
 
 // evaluateAndWeigh evaluates until no part of the plan costs more than it saves. Each round sets more aside.

@@ -8,6 +8,7 @@ package plan
 import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/startup"
 )
 
 // GeneratedPrefix starts the name of each function and variable that a fold adds. A later fold
@@ -17,7 +18,7 @@ const GeneratedPrefix = "globalopt."
 // A Plan is the set of changes to one module.
 type Plan struct {
 	Module       *ir.Module
-	Constructors []*Constructor // in the order in which they run
+	Constructors []*Constructor // in the order in which they run, and then the first uses
 	Data         []*Datum       // the module's variables that change, in the module's order
 	Added        []*Datum       // private variables that the pass made up
 	Declarations []*ir.Global   // external symbols that images or residual code name and the module lacks
@@ -95,6 +96,7 @@ const (
 	CtorList  Origin = iota // an element of llvm.global_ctors
 	InitArray               // a pointer in a variable in an .init_array section
 	Entry                   // named by the user; the function stays, and its body is replaced
+	FirstUse                // the part of a function that initializes a local static
 )
 
 // A Constructor is one function that runs at start-up.
@@ -105,6 +107,8 @@ type Constructor struct {
 	Index    int        // the element of Holder
 	Priority int
 	Key      *ir.Global // the comdat key: the constructor runs only if this module's copy of it wins
+
+	Use *startup.FirstUse // of a FirstUse
 
 	Outcome Outcome
 	// Residual is a body with Func's attributes, and with Func's parameters or none. Only an Entry's
@@ -119,6 +123,12 @@ type Constructor struct {
 	Steps    uint64            // instructions evaluated ahead of time
 	Written  []*ir.Global      // the variables that its folded part sets
 	Refusals []*engine.Refusal // why code is kept, in order; one for each cause
+}
+
+// KeptFirstUse returns the plan that leaves a local static alone.
+func KeptFirstUse(use *startup.FirstUse, why *engine.Refusal) *Plan {
+	c := &Constructor{Func: use.Func, Origin: FirstUse, Use: use, Refusals: []*engine.Refusal{why}}
+	return &Plan{Module: use.Func.Module, Constructors: []*Constructor{c}}
 }
 
 // A State says what became of a variable's initialization.

@@ -9,8 +9,8 @@ import (
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
 
-// A startup is the code that builds one stage's heap blocks.
-type startup struct {
+// A stageCode is the code that builds one stage's heap blocks.
+type stageCode struct {
 	*rewriter
 	stage  *plan.Stage
 	order  int
@@ -20,28 +20,28 @@ type startup struct {
 	loaded map[*block]ir.Value // addresses read from their slots
 }
 
-func (s *startup) current() *ir.Block {
+func (s *stageCode) current() *ir.Block {
 	if len(s.code.Blocks) == 0 {
 		s.code.NewBlock()
 	}
 	return s.code.Blocks[len(s.code.Blocks)-1]
 }
 
-func (s *startup) emit(op ir.Op, t *ir.Type, args ...ir.Value) *ir.Inst {
+func (s *stageCode) emit(op ir.Op, t *ir.Type, args ...ir.Value) *ir.Inst {
 	return s.current().Append(&ir.Inst{Op: op, Typ: t, Args: args})
 }
 
-func (s *startup) size(n uint64) ir.Value { return ir.ConstInt(s.sizeType, int64(n)) }
+func (s *stageCode) size(n uint64) ir.Value { return ir.ConstInt(s.sizeType, int64(n)) }
 
 // advance returns a byte pointer moved by a count of bytes.
-func (s *startup) advance(pointer, count ir.Value) ir.Value {
+func (s *stageCode) advance(pointer, count ir.Value) ir.Value {
 	in := s.emit(ir.OpGEP, pointer.Type(), pointer, count)
 	in.Elem = ir.I8
 	return in
 }
 
 // at returns an offset from a byte pointer, as a pointer or integer type.
-func (s *startup) at(pointer ir.Value, offset int64, t *ir.Type) ir.Value {
+func (s *stageCode) at(pointer ir.Value, offset int64, t *ir.Type) ir.Value {
 	if a, ok := pointer.(*ir.Address); ok {
 		return &ir.Address{Typ: t, Base: a.Base, Offset: a.Offset + offset}
 	}
@@ -55,15 +55,15 @@ func (s *startup) at(pointer ir.Value, offset int64, t *ir.Type) ir.Value {
 }
 
 // field returns the address of a value of type t at an offset from a byte pointer.
-func (s *startup) field(pointer ir.Value, offset uint64, t *ir.Type) ir.Value {
+func (s *stageCode) field(pointer ir.Value, offset uint64, t *ir.Type) ir.Value {
 	return s.at(pointer, int64(offset), s.module.PointerTo(t, pointer.Type().AddrSpace))
 }
 
-func (s *startup) store(value, address ir.Value, align uint64) {
+func (s *stageCode) store(value, address ir.Value, align uint64) {
 	s.emit(ir.OpStore, ir.Void, value, address).Align = align
 }
 
-func (s *startup) call(name string, result *ir.Type, args ...ir.Value) ir.Value {
+func (s *stageCode) call(name string, result *ir.Type, args ...ir.Value) ir.Value {
 	t := ir.FuncOf(result)
 	for _, arg := range args {
 		t.Fields = append(t.Fields, arg.Type())
@@ -74,7 +74,7 @@ func (s *startup) call(name string, result *ir.Type, args ...ir.Value) ir.Value 
 }
 
 // intrinsic calls memcpy or memset under the name that its overloaded types give it.
-func (s *startup) intrinsic(name string, dst, source, size ir.Value) {
+func (s *stageCode) intrinsic(name string, dst, source, size ir.Value) {
 	for _, arg := range []ir.Value{dst, source} {
 		if t := arg.Type(); t.Kind == ir.PointerKind {
 			if name += ".p" + strconv.Itoa(t.AddrSpace); s.module.TypedPointers {
@@ -91,7 +91,7 @@ func (r *rewriter) start(g *ir.Global) *ir.Address {
 }
 
 // addressOf returns, as a byte pointer, the address of a variable or of a block.
-func (s *startup) addressOf(g *ir.Global) ir.Value {
+func (s *stageCode) addressOf(g *ir.Global) ir.Value {
 	switch b := s.rewriter.blocks[g]; {
 	case b == nil:
 		return s.start(g)
@@ -112,7 +112,7 @@ func (s *startup) addressOf(g *ir.Global) ir.Value {
 
 // loop emits a loop that runs at least once. Its cursors start at starts; step returns their next
 // values, and the loop ends when the first of them reaches end.
-func (s *startup) loop(starts []ir.Value, end ir.Value, step func(cursors []ir.Value) []ir.Value) {
+func (s *stageCode) loop(starts []ir.Value, end ir.Value, step func(cursors []ir.Value) []ir.Value) {
 	before, entry := s.current(), s.emit(ir.OpBr, ir.Void)
 	body := s.code.NewBlock()
 	entry.Targets = []*ir.Block{body}

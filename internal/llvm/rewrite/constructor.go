@@ -18,7 +18,7 @@ func (r *rewriter) replaceConstructors() error {
 	// A later stage adds to an earlier one's code when it asks for a block's slot.
 	for _, c := range r.plan.Constructors {
 		for _, stage := range c.Stages {
-			r.startups[stage].rebuild()
+			r.stages[stage].rebuild()
 		}
 		r.bindBlocks(c)
 	}
@@ -27,6 +27,8 @@ func (r *rewriter) replaceConstructors() error {
 	for _, c := range r.plan.Constructors {
 		switch {
 		case c.Outcome == plan.Kept:
+		case c.Origin == plan.FirstUse:
+			r.replaceFirstUse(c, r.join(c))
 		case c.Origin == plan.Entry:
 			if err := r.replaceEntry(c, r.join(c)); err != nil {
 				return err
@@ -58,7 +60,7 @@ func (r *rewriter) bindBlocks(c *plan.Constructor) {
 				}
 				s := r.blocks[a.Base].rebuiltBy // its code comes before every use within its constructor
 				if s == nil || s.stage.Constructor != c {
-					s = r.startups[c.Stages[0]]
+					s = r.stages[c.Stages[0]]
 				}
 				in.Args[i] = s.at(s.addressOf(a.Base), a.Offset, a.Typ)
 			}
@@ -72,9 +74,9 @@ func (r *rewriter) join(c *plan.Constructor) *ir.Body {
 	if body == nil {
 		body = emptyBody()
 	}
-	before := map[*ir.Inst][]*startup{}
+	before := map[*ir.Inst][]*stageCode{}
 	for _, stage := range c.Stages {
-		if s := r.startups[stage]; len(s.code.Blocks) > 0 {
+		if s := r.stages[stage]; len(s.code.Blocks) > 0 {
 			first := cmp.Or(stage.First, body.Blocks[0].Terminator())
 			before[first] = append(before[first], s)
 		}

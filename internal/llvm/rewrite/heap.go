@@ -21,8 +21,8 @@ type block struct {
 	base   *ir.Global // the variable that holds a static block
 	offset uint64
 
-	rebuiltBy *startup // nil for a static block
-	address   ir.Value // in that code; nil if a loop allocates the block
+	rebuiltBy *stageCode // nil for a static block
+	address   ir.Value   // in that code; nil if a loop allocates the block
 }
 
 func (r *rewriter) placeBlocks(o Options) error {
@@ -38,7 +38,7 @@ func (r *rewriter) placeBlocks(o Options) error {
 	}
 	for _, c := range r.plan.Constructors {
 		for _, stage := range c.Stages {
-			r.startups[stage] = &startup{rewriter: r, stage: stage, order: len(r.startups)}
+			r.stages[stage] = &stageCode{rewriter: r, stage: stage, order: len(r.stages)}
 		}
 	}
 	fill := r.placeUnfreed(unfreed)
@@ -48,7 +48,7 @@ func (r *rewriter) placeBlocks(o Options) error {
 		fill, freed = append(fill, arena), nil
 	}
 	for _, b := range freed {
-		if b.rebuiltBy = r.startups[b.Stage]; b.rebuiltBy == nil {
+		if b.rebuiltBy = r.stages[b.Stage]; b.rebuiltBy == nil {
 			return fmt.Errorf("a heap block of %d bytes has no constructor to build it", b.Image.Size)
 		}
 		b.rebuiltBy.blocks = append(b.rebuiltBy.blocks, b)

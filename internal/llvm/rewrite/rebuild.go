@@ -22,7 +22,7 @@ type fixup struct {
 }
 
 // rebuild emits the code that allocates and fills the blocks, and stores the pointers to them.
-func (s *startup) rebuild() {
+func (s *stageCode) rebuild() {
 	own, tabled := s.blocks, []*block(nil)
 	if len(s.blocks) > MaxSeparateBlocks {
 		own = nil
@@ -51,7 +51,7 @@ func (s *startup) rebuild() {
 }
 
 // contents returns what can be copied into a block, and queues the pointers that cannot.
-func (s *startup) contents(b *block) (image *plan.Image, late []plan.Reloc) {
+func (s *stageCode) contents(b *block) (image *plan.Image, late []plan.Reloc) {
 	image, late = s.link(b.Image)
 	for _, reloc := range late {
 		last := s.rewriter.blocks[reloc.Target].rebuiltBy
@@ -63,7 +63,7 @@ func (s *startup) contents(b *block) (image *plan.Image, late []plan.Reloc) {
 	return image, late
 }
 
-func (s *startup) allocate(b *block, size ir.Value) ir.Value {
+func (s *stageCode) allocate(b *block, size ir.Value) ir.Value {
 	switch a := b.Allocator; {
 	case a.Family == engine.Malloc && a.Aligned:
 		rounded := s.size(ir.AlignUp(b.Image.Size, b.Align)) // C11 wants a multiple
@@ -77,7 +77,7 @@ func (s *startup) allocate(b *block, size ir.Value) ir.Value {
 	}
 }
 
-func (s *startup) build(b *block) {
+func (s *stageCode) build(b *block) {
 	image, late := s.contents(b)
 	if image.Size <= maxStoredWords*s.module.Layout.PointerSize() {
 		b.address = s.allocate(b, s.size(image.Size))
@@ -114,12 +114,12 @@ func (s *startup) build(b *block) {
 
 // template adds a constant to copy from. Its pointers must be as aligned as in their blocks, since
 // Apple's linker rejects one that is not.
-func (s *startup) template(image *plan.Image) ir.Value {
+func (s *stageCode) template(image *plan.Image) ir.Value {
 	return s.start(s.addConstant("image", s.module.Layout.Align(s.bytePointer), encode.Untyped(s.module, image)))
 }
 
 // storeWords fills a small block, but for the late pointers.
-func (s *startup) storeWords(b *block, image *plan.Image, late []plan.Reloc) {
+func (s *stageCode) storeWords(b *block, image *plan.Image, late []plan.Reloc) {
 	layout, reader := s.module.Layout, encode.Reader{Image: image}
 	at := uint64(0)
 	storeUntil := func(end uint64) {
@@ -146,7 +146,7 @@ func (s *startup) storeWords(b *block, image *plan.Image, late []plan.Reloc) {
 }
 
 // storeAt stores a value at an offset in a variable or a block.
-func (s *startup) storeAt(value ir.Value, holder *ir.Global, offset uint64) {
+func (s *stageCode) storeAt(value ir.Value, holder *ir.Global, offset uint64) {
 	layout := s.module.Layout
 	align := layout.Align(value.Type())
 	if b := s.rewriter.blocks[holder]; b != nil {

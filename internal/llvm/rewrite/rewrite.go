@@ -44,9 +44,9 @@ type rewriter struct {
 	edit     *irtext.Edit
 	declared map[string]*ir.Global // the added declarations
 
-	blocks   map[*ir.Global]*block // by symbol
-	startups map[*plan.Stage]*startup
-	slots    slotTable
+	blocks map[*ir.Global]*block // by symbol
+	stages map[*plan.Stage]*stageCode
+	slots  slotTable
 
 	bytePointer *ir.Type
 	sizeType    *ir.Type
@@ -60,7 +60,7 @@ func Apply(f *irtext.File, p *plan.Plan, o Options) (*Result, error) {
 		file: f, module: m, plan: p, edit: f.Edit(),
 		declared:    map[string]*ir.Global{},
 		blocks:      make(map[*ir.Global]*block, len(p.Blocks)),
-		startups:    map[*plan.Stage]*startup{},
+		stages:      map[*plan.Stage]*stageCode{},
 		bytePointer: m.PointerTo(ir.I8, 0),
 		sizeType:    ir.Int(m.Layout.IndexBits(0)),
 	}

@@ -28,10 +28,10 @@ func groupByAllocator(blocks []*block) (groups [][]*block) {
 }
 
 // cellType is the type of a table's numbers.
-func (s *startup) cellType() *ir.Type { return ir.Int(min(s.sizeType.Bits, 32)) }
+func (s *stageCode) cellType() *ir.Type { return ir.Int(min(s.sizeType.Bits, 32)) }
 
 // table adds a constant array of numbers and returns its two ends.
-func (s *startup) table(stem string, cells []int64) (start, end ir.Value) {
+func (s *stageCode) table(stem string, cells []int64) (start, end ir.Value) {
 	t, layout := s.cellType(), s.module.Layout
 	data := &ir.Data{Typ: ir.ArrayOf(uint64(len(cells)), t)}
 	for _, cell := range cells {
@@ -42,7 +42,7 @@ func (s *startup) table(stem string, cells []int64) (start, end ir.Value) {
 }
 
 // cell loads number i of the row that a cursor points to.
-func (s *startup) cell(row ir.Value, i uint64) ir.Value {
+func (s *stageCode) cell(row ir.Value, i uint64) ir.Value {
 	t := s.cellType()
 	value := s.emit(ir.OpLoad, t, s.field(row, i*uint64(t.Bits/8), t))
 	if t.Bits < s.sizeType.Bits {
@@ -51,11 +51,11 @@ func (s *startup) cell(row ir.Value, i uint64) ir.Value {
 	return value
 }
 
-func (s *startup) nextRow(row ir.Value, cells uint64) ir.Value {
+func (s *stageCode) nextRow(row ir.Value, cells uint64) ir.Value {
 	return s.advance(row, s.size(cells*uint64(s.cellType().Bits/8)))
 }
 
-func (s *startup) alignUp(size ir.Value, align uint64) ir.Value {
+func (s *stageCode) alignUp(size ir.Value, align uint64) ir.Value {
 	if align == 1 {
 		return size
 	}
@@ -63,7 +63,7 @@ func (s *startup) alignUp(size ir.Value, align uint64) ir.Value {
 }
 
 // buildFromTable allocates and fills blocks in a loop, and leaves their addresses in slots.
-func (s *startup) buildFromTable(blocks []*block) {
+func (s *stageCode) buildFromTable(blocks []*block) {
 	contents, sizes, align := make([]*plan.Image, len(blocks)), make([]int64, len(blocks)), uint64(1)
 	for i, b := range blocks {
 		contents[i], _ = s.contents(b)
@@ -89,7 +89,7 @@ func (s *startup) buildFromTable(blocks []*block) {
 }
 
 // fixFromTable stores pointers in a loop, and returns those that a table row cannot describe.
-func (s *startup) fixFromTable(fixups []fixup) (rest []fixup) {
+func (s *stageCode) fixFromTable(fixups []fixup) (rest []fixup) {
 	limit, pointerSize := int64(1)<<(s.cellType().Bits-1), s.module.Layout.PointerSize()
 	var cells []int64
 	for _, f := range fixups {

@@ -12,6 +12,9 @@ import (
 // that is asked about.
 type Reach struct {
 	*Analysis
+	// Everything puts every variable within reach, as it is for the program as a whole.
+	Everything bool
+
 	reachable *ir.Table[bool]             // nil until it is needed
 	users     map[*ir.Global][]*ir.Global // the definitions within reach that name a variable, until they are examined
 	examined  *ir.Table[bool]
@@ -33,7 +36,7 @@ func (r *Reach) IsReachable(g *ir.Global) bool {
 	if g.Module != r.module {
 		return false
 	}
-	if r.isRoot(g) {
+	if r.Everything || r.isRoot(g) {
 		return true
 	}
 	r.explore()
@@ -45,7 +48,7 @@ func (r *Reach) MayChange(g *ir.Global) bool {
 	if g.Kind != ir.Variable || g.Constant || !r.IsReachable(g) {
 		return false
 	}
-	if r.IsVisible(g) {
+	if r.Everything || r.IsVisible(g) {
 		return true
 	}
 	r.examineUsers(g)

@@ -1,0 +1,143 @@
+package startup
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/graph"
+)
+
+// The functions of the C++ ABI between which a function-local static is initialized.
+const (
+	GuardAcquire = "__cxa_guard_acquire"
+	GuardRelease = "__cxa_guard_release"
+)
+
+// A FirstUse is one place where a function-local static is initialized. Inlining can make several.
+type FirstUse struct {
+	Func            *ir.Global
+	Acquire         *ir.Inst // the call that asks whether this thread is to do the work
+	Guard, Variable *ir.Global
+	Start           *ir.Block // where the work begins
+	UsesCaller      bool      // the work uses a value or a local from before it
+}
+
+// FirstUses finds them in the module's order, but for those in the functions that skip accepts.
+// It passes over a function that does not parse, which is LLVM's to report.
+func FirstUses(m *ir.Module, skip func(*ir.Global) bool) (uses []*FirstUse) {
+	acquire := m.Lookup(GuardAcquire)
+	if acquire == nil || acquire.Defined || m.Lookup(GuardRelease) == nil {
+		return nil
+	}
+	for _, g := range m.Globals {
+		if g.Kind != ir.Function || g.Linkage == ir.AvailableExternally || !slices.Contains(g.Refs(), acquire) || skip(g) {
+			continue
+		}
+		body, err := g.Body()
+		if err != nil {
+			continue
+		}
+		for _, b := range body.Blocks {
+			if use := firstUseIn(g, b); use != nil {
+				use.UsesCaller = usesCaller(use, body)
+				uses = append(uses, use)
+			}
+		}
+	}
+	return uses
+}
+
+// firstUseIn recognizes a block that ends by acquiring a local static's guard, and branching on the answer.
+func firstUseIn(g *ir.Global, b *ir.Block) *FirstUse {
+	if len(b.Insts) < 3 {
+		return nil
+	}
+	last := b.Insts[len(b.Insts)-3:]
+	call, test, branch := last[0], last[1], last[2]
+	guard := GuardOf(call, GuardAcquire)
+	if guard == nil || !strings.HasPrefix(guard.Name, "_ZGVZ") || call.Op != ir.OpCall || test.Op != ir.OpICmp || test.Args[0] != ir.Value(call) ||
+		branch.Op != ir.OpBr || len(branch.Args) == 0 || branch.Args[0] != ir.Value(test) {
+		return nil
+	}
+	use := &FirstUse{Func: g, Acquire: call, Guard: guard, Variable: g.Module.Lookup("_Z" + strings.TrimPrefix(guard.Name, "_ZGV"))}
+	switch zero, ok := test.Args[1].(*ir.Scalar); {
+	case !ok || zero.Int64() != 0 || use.Variable == nil || use.Variable.Kind != ir.Variable:
+		return nil
+	case test.Pred == ir.NE:
+		use.Start = branch.Targets[0]
+	case test.Pred == ir.EQ:
+		use.Start = branch.Targets[1]
+	default:
+		return nil
+	}
+	return use
+}
+
+// GuardOf returns the guard that an instruction passes to the ABI's function of a name, or nil.
+func GuardOf(in *ir.Inst, function string) *ir.Global {
+	if !in.Op.IsCall() || in.DirectCallee() == nil || in.DirectCallee().Name != function || len(in.CallArgs()) != 1 {
+		return nil
+	}
+	return Strip(in.Args[1])
+}
+
+// usesCaller looks at the code that lies on a path from the start of the work to the guard's release.
+func usesCaller(use *FirstUse, body *ir.Body) bool {
+	releaseIn := func(b *ir.Block) int {
+		return slices.IndexFunc(b.Insts, func(in *ir.Inst) bool { return GuardOf(in, GuardRelease) == use.Guard })
+	}
+	var releases []*ir.Block
+	predecessors := map[*ir.Block][]*ir.Block{}
+	after := graph.Walk([]*ir.Block{use.Start}, func(b *ir.Block, visit func(*ir.Block)) {
+		if releaseIn(b) >= 0 {
+			releases = append(releases, b)
+			return
+		}
+		for _, next := range b.Successors() {
+			if next != use.Acquire.Block {
+				predecessors[next] = append(predecessors[next], b)
+				visit(next)
+			}
+		}
+	})
+	work := graph.Reach(releases, func(b *ir.Block) []*ir.Block { return predecessors[b] })
+	isUsedElsewhere := map[ir.Value]bool{}
+	for _, b := range body.Blocks {
+		for _, in := range b.Insts {
+			for _, arg := range in.Args {
+				if local, ok := arg.(*ir.Inst); ok && !after[b] {
+					isUsedElsewhere[local] = true
+				}
+			}
+		}
+	}
+	isCallers := func(v ir.Value) bool {
+		switch v := v.(type) {
+		case *ir.Inst:
+			if v.Op == ir.OpAlloca && v.Block.Index == 0 {
+				return isUsedElsewhere[v] || !slices.Contains(LeadingAllocas(body), v)
+			}
+			return !work[v.Block]
+		case *ir.Param:
+			return true
+		}
+		return false
+	}
+	for b := range work {
+		insts := b.Insts
+		if at := releaseIn(b); at >= 0 {
+			insts = insts[:at]
+		}
+		if slices.ContainsFunc(insts, func(in *ir.Inst) bool { return slices.ContainsFunc(in.Args, isCallers) }) {
+			return true
+		}
+	}
+	return use.Start.Insts[0].Op == ir.OpPhi
+}
+
+// LeadingAllocas returns the locals of fixed size with which a function begins.
+func LeadingAllocas(body *ir.Body) []*ir.Inst {
+	entry := body.Blocks[0].Insts
+	return entry[:slices.IndexFunc(entry, func(in *ir.Inst) bool { return in.Op != ir.OpAlloca || len(in.Args) > 0 })]
+}
