@@ -133,7 +133,7 @@ func usesCaller(use *FirstUse, body *ir.Body) bool {
 			return true
 		}
 	}
-	return use.Start.Insts[0].Op == ir.OpPhi
+	return false
 }
 
 // LeadingAllocas returns the locals of fixed size with which a function begins.

@@ -19,6 +19,7 @@ type comdats struct {
 	*evaluation
 	byName      map[string][]*ir.Global // the variables of each
 	initialized globalSet               // the members of comdats whose keyed constructor has had its turn
+	preset      globalSet               // those of them that start out initialized, with their guard set
 	isolated    globalSet               // what keyed constructors name; run time has been given each variable in it
 }
 
@@ -110,6 +111,10 @@ func (cd *comdats) close() {
 	cd.raise(&cd.hasKept, len(cd.code.statements) > before)
 	if guard := cd.comdat[slices.IndexFunc(cd.comdat, startup.IsGuard)]; cd.objects.of(cd.m.Object(guard).Pointer().Tag).isCopied {
 		cd.skipIfSet(guard)
+		return
+	}
+	for _, g := range cd.comdat {
+		put(cd.mem, cd.preset, g, true)
 	}
 }
 
@@ -117,7 +122,16 @@ func (cd *comdats) close() {
 // that has a copy runs the constructor, and the first to find the guard clear does the work. So the
 // copy that they all use must be this one, and no exit handler may depend on which is first.
 func (cd *comdats) isOurs() bool {
-	return !slices.ContainsFunc(cd.comdat, (*ir.Global).IsPreemptible) && (cd.outside.reach == nil || !cd.unit.hasHandler)
+	if slices.ContainsFunc(cd.comdat, (*ir.Global).IsPreemptible) {
+		return false
+	}
+	if cd.outside.reach == nil {
+		return true
+	}
+	// GNU's linker may pair our variable with the clear guard of a file that gcc has compiled. That
+	// file then initializes it again, which is harmless only for a constant.
+	key := cd.objects.of(cd.m.Object(cd.ctor.Key).Pointer().Tag)
+	return !cd.unit.hasHandler && (!cd.guesser.probes.SingleThreaded || cd.objects.isInvariant(key))
 }
 
 // skipIfSet makes all of the residual code depend on a guard being clear.

@@ -105,12 +105,9 @@ func (x *exposure) share(live *memory.Object, next func(memory.Tag)) {
 			}
 		}
 	}
-	access := memory.Shared
-	if live.Access() == memory.Open && x.objects.isInvariant(o) {
-		access = memory.Fixed
-		set(x.mem, &o.isFrozen, true)
-	}
-	x.mem.SetAccess(live, access)
+	// On a guess, the original code may yet be the one to initialize it.
+	x.raise(&o.isFrozen, live.Access() == memory.Open && x.objects.isInvariant(o) && !x.guess.isActive)
+	x.mem.SetAccess(live, memory.Shared)
 	set(x.mem, &o.escaped, true)
 	set(x.mem, &o.cause, x.cause)
 }

@@ -46,7 +46,7 @@ func newEvaluation(module *ir.Module, options Options) *evaluation {
 	e.outside = &outside{evaluation: e, initial: map[memory.Tag]*memory.Snapshot{}, keptStores: globalSet{}}
 	e.units = &units{evaluation: e}
 	e.guesser = &guesser{evaluation: e, probes: libc.ProbesOf(module), isFastMath: arith.UsesFastMath(module)}
-	e.comdats = &comdats{evaluation: e, initialized: globalSet{}, isolated: globalSet{}}
+	e.comdats = &comdats{evaluation: e, initialized: globalSet{}, preset: globalSet{}, isolated: globalSet{}}
 	e.reporter = &reporter{evaluation: e, variables: ir.NewTable[*plan.Variable](module)}
 	e.imager = &imager{e}
 

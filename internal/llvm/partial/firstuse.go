@@ -68,7 +68,7 @@ func (e *evaluator) skipToFirstUse(use *startup.FirstUse) {
 	for locals := startup.LeadingAllocas(e.m.Top().Graph().Body); slices.Contains(locals, e.m.Top().Inst()); {
 		check(e.m.Step(context.Background()))
 	}
-	e.m.Jump(use.Start)
+	e.m.Follow(e.m.Top(), use.Acquire.Block, use.Start)
 }
 
 // stopFirstUse deals with an instruction of a local static's initializer that the engine has refused.

@@ -19,8 +19,7 @@ func (im *imager) finish() {
 	constant := map[*ir.Global]bool{}
 	for _, live := range im.m.Invariants() {
 		o := im.objects.of(live.Pointer().Tag)
-		constant[o.global] = (o.isFrozen || !o.escaped && im.objects.isOpen(o.tag)) && o.global.Section == "" &&
-			(!o.global.Linkage.IsODR() || o.early != nil) // in a comdat, only along with its guard
+		constant[o.global] = (o.isFrozen || !o.escaped && im.objects.isOpen(o.tag)) && im.mayBeReadOnly(o.global)
 	}
 	guards := map[*ir.Global]bool{}
 	for _, c := range im.plan.Constructors {
@@ -37,6 +36,19 @@ func (im *imager) finish() {
 	im.code.appendToLatest()
 	slices.SortFunc(im.plan.Data, func(a, b *plan.Datum) int { return a.Global.Index - b.Global.Index })
 	im.plan.Shielded = im.shielded()
+}
+
+// mayBeReadOnly reports whether no code but this module's can come to initialize a variable. A shared
+// library with its own definition does, since the loader binds that to ours.
+func (im *imager) mayBeReadOnly(g *ir.Global) bool {
+	hasLoader := im.outside.reach != nil && im.guesser.probes.Hosted
+	switch {
+	case g.Section != "":
+		return false
+	case g.Linkage.IsODR():
+		return im.comdats.preset[g] && !im.guesser.probes.Hosted
+	}
+	return g.Linkage.IsLocal() || !hasLoader
 }
 
 // firstContents returns what an object holds before start-up, or nil if that is what the module says.
@@ -73,9 +85,7 @@ func (im *imager) finishVariable(o *object, isInvariant bool) {
 	if contents != nil && (!contents.Equal(original) || hasUndefined(o.global)) {
 		d.Image = im.imageOf(o, contents)
 	}
-	d.Constant = isInvariant && !o.patched && (d.Image == nil || !slices.ContainsFunc(d.Image.Relocs, func(r plan.Reloc) bool {
-		return r.Target.Module == nil && r.Target.Defined
-	}))
+	d.Constant = isInvariant && !o.patched && (d.Image == nil || !leadsToBlock(d.Image))
 	if d.Image != nil || d.Constant {
 		im.plan.Data = append(im.plan.Data, d)
 	}

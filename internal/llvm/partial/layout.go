@@ -53,3 +53,10 @@ func isTable(t *ir.Type) bool {
 	}
 	return t.Kind != ir.StructKind
 }
+
+func holdsFloats(t *ir.Type) bool {
+	if t.Kind == ir.ArrayKind || t.Kind == ir.VectorKind {
+		return holdsFloats(t.Elem)
+	}
+	return t.Kind == ir.FloatKind || t.Kind == ir.StructKind && slices.ContainsFunc(t.Fields, holdsFloats)
+}

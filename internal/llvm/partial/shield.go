@@ -6,6 +6,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/graph"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
 
@@ -51,7 +52,7 @@ func (rc *residual) hide(v ir.Value) ir.Value {
 // shielded returns the variables on whose initializers the optimizer must not build. It evaluates a
 // constructor even if it has had to skip an earlier one, as it must residual code. So these are:
 //
-//   - those whose folded numbers kept code computes with;
+//   - those whose folded numbers kept code, or the rest of the program, computes with;
 //   - those that an untouched constructor uses, if one before it has changed;
 //   - those that residual code uses, in case a link-time optimizer finds such a constructor in another module.
 func (im *imager) shielded() (variables []*ir.Global) {
@@ -67,6 +68,9 @@ func (im *imager) shielded() (variables []*ir.Global) {
 			isShielded[g] = isShielded[g] || im.analysis.IsVisible(g) || im.outside.reach != nil && (im.outside.reach.MayChange(g) || isWritten && im.outside.reach.IsReachable(g))
 		}
 	}
+	for _, d := range im.foldedFloats() {
+		isShielded[d.Global], d.Constant = true, false
+	}
 	for _, d := range im.plan.Data {
 		isShielded[d.Global] = !d.Constant && (isShielded[d.Global] || im.objects.byTag[im.m.Object(d.Global).Pointer().Tag].feedsFloats)
 	}
@@ -80,16 +84,44 @@ func (im *imager) shielded() (variables []*ir.Global) {
 	return variables
 }
 
-// namedFrom returns the variables that some definitions lead to.
-func namedFrom(work []*ir.Global) map[*ir.Global]bool {
-	seen := map[*ir.Global]bool{}
-	for ; len(work) > 0; work = work[1:] {
-		for _, g := range work[0].Refs() {
-			if !seen[g] {
-				seen[g], work = true, append(work, g)
-			}
+// foldedFloats returns the folded variables that the optimizer could feed to an operation that it
+// computes otherwise than the target does: a call of libm, a multiply-add, or x87 arithmetic.
+func (im *imager) foldedFloats() (data []*plan.Datum) {
+	for _, d := range im.plan.Data {
+		isKnown := d.Image != nil && (d.Constant || d.Global.Linkage.IsLocal())
+		// Without an operating system, a table is worth more in flash than the chance of a constant index.
+		if isKnown && (im.guesser.probes.Hosted || d.Image.Size <= largestFlag) && (holdsFloats(d.Global.Content) || leadsToBlock(d.Image)) {
+			data = append(data, d)
 		}
 	}
+	if len(data) == 0 {
+		return nil
+	}
+	var live []*ir.Global
+	for _, g := range im.module.Globals {
+		if g.Defined && !g.Linkage.IsLocal() && g.Linkage != ir.Appending && g.Linkage != ir.LinkOnceODR {
+			live = append(live, g)
+		}
+	}
+	for _, c := range im.plan.Constructors {
+		if c.Outcome != plan.Folded && c.Func != nil {
+			live = append(live, c.Func)
+		}
+	}
+	named, isSensitive := graph.Reach(live, (*ir.Global).Refs), im.m.Target.ExcessPrecision
+	for g := range named {
+		isSensitive = isSensitive || g.Kind == ir.Function && !g.Defined && (holdsFloats(g.Content.Elem) || g.Name == "fesetround")
+	}
+	return slices.DeleteFunc(data, func(d *plan.Datum) bool { return !isSensitive || !named[d.Global] })
+}
+
+func leadsToBlock(image *plan.Image) bool {
+	return slices.ContainsFunc(image.Relocs, func(r plan.Reloc) bool { return r.Target.Module == nil && r.Target.Defined })
+}
+
+// namedFrom returns the variables that some definitions lead to.
+func namedFrom(roots []*ir.Global) map[*ir.Global]bool {
+	seen := graph.Reach(roots, (*ir.Global).Refs)
 	maps.DeleteFunc(seen, func(g *ir.Global, _ bool) bool { return g.Kind != ir.Variable || g.Constant })
 	return seen
 }

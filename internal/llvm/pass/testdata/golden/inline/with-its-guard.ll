@@ -1,4 +1,5 @@
 ; An inline variable folds together with its guard.
+; options: -runs-first
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
