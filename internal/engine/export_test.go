@@ -50,7 +50,7 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 		return Stop{f.PC, f.Regs(), m.Fuel, m.Events}
 	}
 	if f.Fn.Entry == 0 {
-		f.Fn.SawPages = slices.Repeat([]bool{fuel%2 == 0}, len(f.Fn.Code)) // either hint must do
+		f.Fn.PageVotes = slices.Repeat([]int8{int8(fuel & 1)}, len(f.Fn.Code)) // either hint must do
 		if err := m.Translate(f.Fn); err != nil {
 			panic(err)
 		}

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"cmp"
 	"math/bits"
 	"unsafe"
 
@@ -11,7 +12,23 @@ import (
 )
 
 // accesses translates loads, stores and the arithmetic of their addresses.
-type accesses struct{ *emitter }
+type accesses struct {
+	*emitter
+	pageVotes int // the sum of the function's
+}
+
+func newAccesses(e *emitter) accesses {
+	t := accesses{emitter: e}
+	for _, vote := range e.fn.PageVotes {
+		t.pageVotes += int(vote)
+	}
+	return t
+}
+
+// expectsPages goes by what the present op has accessed or, if it has not run yet, by what the others have.
+func (t accesses) expectsPages() bool {
+	return t.fn.PageVotes != nil && cmp.Or(int(t.fn.PageVotes[t.pc]), t.pageVotes) > 0
+}
 
 func (t accesses) pointerArithmetic(o *regcode.Op) {
 	t.address(o, o.Code == regcode.Index)
@@ -62,7 +79,7 @@ func (t accesses) access(o *regcode.Op) {
 	case isConstant && global != nil && global.Region() == memory.Static:
 		t.Move(t3, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
 		t.paged(o, false)
-	case t.isPackable() && (t.fn.SawPages == nil || !t.fn.SawPages[t.pc]):
+	case t.isPackable() && !t.expectsPages():
 		t.findObject(t2)
 		t.packed(o, other)
 		t.detour(other, func() {

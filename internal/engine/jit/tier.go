@@ -74,17 +74,22 @@ func (t *Tier) Run(s *runstate.State) {
 // watchFrom is the heat from which a function's accesses are watched. Most never get that far.
 const watchFrom = 200
 
-// notePages records that the present op accesses an object with pages, if it does.
+// notePages records the kind of object that the present op accesses through a variable pointer, if it does.
 func notePages(f *runstate.Frame, m *memory.Memory) {
-	op := &f.Fn.Code[f.PC]
-	if op.Code < regcode.Load || op.Code > regcode.StoreIndex {
+	fn := f.Fn
+	op := &fn.Code[f.PC]
+	if op.Code < regcode.Load || op.Code > regcode.StoreIndex || op.A.Slot() >= fn.FirstConstant {
 		return
 	}
-	if o := m.Object(f.Regs()[op.A.Slot()].Tag); o != nil && (o.Region() == memory.Static || o.Size() > memlayout.MaxPacked) {
-		if f.Fn.SawPages == nil {
-			f.Fn.SawPages = make([]bool, len(f.Fn.Code))
-		}
-		f.Fn.SawPages[f.PC] = true
+	o := m.Object(f.Regs()[op.A.Slot()].Tag)
+	if o == nil {
+		return
+	}
+	if fn.PageVotes == nil {
+		fn.PageVotes = make([]int8, len(fn.Code))
+	}
+	if fn.PageVotes[f.PC] = -1; o.Region() == memory.Static || o.Size() > memlayout.MaxPacked {
+		fn.PageVotes[f.PC] = 1
 	}
 }
 

@@ -32,7 +32,7 @@ func newTranslator(fn *runstate.Function, tier *Tier, m *memory.Memory) *transla
 	}
 	return &translator{
 		emitter: e, entry: e.NewLabel(),
-		integers: integers{e}, floats: floats{e}, accesses: accesses{e}, comparisons: comparisons{e},
+		integers: integers{e}, floats: floats{e}, accesses: newAccesses(e), comparisons: comparisons{e},
 		branches: branches{comparisons{e}}, calls: calls{e}, intrinsics: intrinsics{floats{e}},
 	}
 }

@@ -65,8 +65,9 @@ type Function struct {
 	Address   memory.Tag
 	Signature Signature
 
-	// SawPages says, for each op, that it has accessed an object with pages. It is only a hint.
-	SawPages []bool
+	// PageVotes says, for each op, whether it last accessed an object with pages (1) or a packed
+	// one (-1). It is only a hint, and may be nil.
+	PageVotes []int8
 
 	Heat int // how many of its ops have run without machine code
 	MachineCode
