@@ -51,7 +51,7 @@ type Options struct {
 	// proportion to the steps saved; below 0 there is none.
 	MaxGrowth int64
 	// NoMachineCode evaluates without generating machine code, for a host that should not run any.
-	// Heavy code takes about three times as long. No result depends on it.
+	// Heavy code takes up to four times as long. No result depends on it.
 	NoMachineCode bool
 
 	// Trace, if not nil, receives each block and instruction with its value, for people to read.
