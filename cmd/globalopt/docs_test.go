@@ -32,7 +32,7 @@ func TestDocs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			dir := docsFolder(t)
+			dir := docsFolder(t, string(text))
 			for _, block := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
 				if block[1] == "console" {
 					runConsole(t, dir, block[2])
@@ -44,12 +44,16 @@ func TestDocs(t *testing.T) {
 	}
 }
 
-func docsFolder(t *testing.T) string {
+func docsFolder(t *testing.T, page string) string {
 	dir := t.TempDir()
 	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(root, "examples"))); err != nil {
 		t.Fatal(err)
 	}
-	if err := linkTools(t, filepath.Join(dir, ".tools"), "clang", "clang++", "opt", "llvm-link"); err != nil {
+	tools := []string{"clang", "clang++", "opt", "llvm-link"}
+	if strings.Contains(page, "$ qemu-system-arm") {
+		tools = append(tools, "ld.lld", "llvm-size", "qemu-system-arm")
+	}
+	if err := linkTools(t, filepath.Join(dir, ".tools"), tools...); err != nil {
 		t.Fatal(err)
 	}
 	return dir

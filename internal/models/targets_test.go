@@ -140,7 +140,7 @@ func TestFirmwareRuns(t *testing.T) {
 	if !bytes.Contains(folded, []byte("[i32 0, i32 -1640531535, ")) {
 		t.Error("the table is not data")
 	}
-	checkAlikeOn(t, cross.CortexM, text, folded, "-T", "testdata/targets/firmware.ld")
+	checkAlikeOn(t, cross.CortexM, text, folded, "-T", "../../examples/firmware/board.ld")
 }
 
 // These cannot run here. The table must be in the linked file with the bytes that it has on Linux.

@@ -1,4 +1,4 @@
-/* QEMU's RAM starts as zeros, so nothing clears .bss. */
+/* QEMU's mps2-an385 board. Its RAM starts as zeros, so nothing clears .bss. */
 ENTRY(reset)
 SECTIONS {
   .text 0 : {
