@@ -20,7 +20,7 @@ type Options struct {
 	// which the target's library need not be. [Program.Run] always evaluates them.
 	RoundedMath bool
 	// NoMachineCode evaluates without generating machine code, for a host that should not run any.
-	// Heavy code takes about three times as long. No result depends on it.
+	// Heavy code takes up to four times as long. No result depends on it.
 	NoMachineCode bool
 	// Host supplies functions that the module only declares, by their names without the @.
 	// A name is looked up when code first refers to it.
