@@ -89,7 +89,7 @@ func (l *link) findObstacle() error {
 		return obstacle("-flto=thin never merges the program; use -flto")
 	}
 	if linker := l.command[0]; !isLLD(linker) {
-		return obstacle(filepath.Base(linker) + " is not lld for ELF; add -fuse-ld=lld")
+		return obstacle(filepath.Base(linker) + " is not lld for ELF; on an ELF target, add -fuse-ld=lld")
 	}
 	if i := slices.IndexFunc(l.driverArgs, func(arg string) bool { return strings.HasPrefix(arg, "-fsanitize=") }); i >= 0 {
 		return obstacle(l.driverArgs[i] + " has instrumented the code")

@@ -125,6 +125,9 @@ func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 		}
 	case ssa.CallInstruction:
 		g.readCall(in.Common())
+		if builtin, ok := in.Common().Value.(*ssa.Builtin); ok && builtin.Name() == "StringData" && (pkg == nil || !pkg.Standard) && in.Value() != nil {
+			flow(g.stringBytes, g.value(in.Value()))
+		}
 	}
 }
 

@@ -104,6 +104,7 @@ type flowGraph struct {
 	watched  *node // by a finalizer, a cleanup or a weak pointer
 	lost     *node // to unsafe code, assembly or C, which may do anything
 
+	stringBytes       *node        // what the program's own calls of unsafe.StringData return
 	boxes             *node        // what is in any interface
 	boxedTypes        []types.Type // with repeats
 	reflected, opened typeutil.Map // the types that reflectOn and lose have seen
@@ -117,7 +118,8 @@ func newGraph(module *lower.Module) *flowGraph {
 	g := &flowGraph{
 		module: module, values: map[ssa.Value]*node{}, nodes: map[key]*node{},
 		canonical: map[types.Type]types.Type{}, slots: map[types.Type][]slot{},
-		updated: use(), copied: use(), appended: use(), resliced: use(), watched: use(), lost: use(), boxes: &node{},
+		updated: use(), copied: use(), appended: use(), resliced: use(), watched: use(), lost: use(),
+		stringBytes: &node{}, boxes: &node{},
 	}
 	flow(g.lost, g.copied)
 	flow(g.appended, g.copied)

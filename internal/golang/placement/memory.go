@@ -141,7 +141,9 @@ func (p *placer) readTarget(target *object, s slot, offset int64) {
 	if _, isChannel := s.typ.Underlying().(*types.Chan); isChannel { // the runtime stores in it
 		p.offer(target, p.lost)
 	}
-	if basic, ok := s.typ.Underlying().(*types.Basic); ok && basic.Kind() != types.String {
+	if basic, ok := s.typ.Underlying().(*types.Basic); ok && basic.Kind() == types.String {
+		target.isText = true
+	} else if ok {
 		p.offer(target, p.lost)
 		if t != nil {
 			p.lose(p.whole(target.Object).place, t)

@@ -44,6 +44,7 @@ type object struct {
 	sources map[*node]bool // where the code can get a pointer to it
 	pending []*node        // those sources that have yet to be followed
 	spare   bool           // a slice of it has room for an append
+	isText  bool           // a string lies in it
 	held    bool           // a variable leads to it for as long as the program runs
 }
 
@@ -117,6 +118,8 @@ func (p *placer) needsHeap(o *object) bool {
 		return false
 	case t == nil:
 		return true // a map, whose table is on the heap
+	case o.isText && p.stringBytes.follow().uses[p.watched]:
+		return true // the graph does not tell one string from another
 	}
 	return p.reaches(o, p.watched) || p.reaches(o, p.lost) ||
 		slices.ContainsFunc(p.slotsOf(t), func(s slot) bool { return p.mayChange(o, s) })

@@ -184,6 +184,7 @@ func alive() (names []string) {
 var (
 	finalized = build[[40]byte]()
 	cleaned   = make([]int32, 100)
+	text      = string(make([]byte, 100))
 	observed  = &build[struct{ x, y [4]int }]().y
 	// The compiler lays this one out as data.
 	immortal = &[4]int{len(cleaned)}
@@ -193,8 +194,9 @@ var (
 func watch(ended chan string) (a, b weak.Pointer[[4]int]) {
 	runtime.SetFinalizer(finalized, func(*[40]byte) { ended <- "finalizer" })
 	runtime.AddCleanup(&cleaned[0], func(name string) { ended <- name }, "cleanup")
+	runtime.AddCleanup(unsafe.StringData(text), func(name string) { ended <- name }, "string")
 	a, b = weak.Make(observed), weak.Make(immortal)
-	finalized, cleaned, observed, immortal = nil, nil, nil, nil
+	finalized, cleaned, text, observed, immortal = nil, nil, "", nil, nil
 	return a, b
 }
 
@@ -204,7 +206,7 @@ func main() {
 	drop()
 	fmt.Println("still alive:", alive())
 
-	ended := make(chan string, 2)
+	ended := make(chan string, 3)
 	a, b := watch(ended)
 	for try := 0; len(ended) < cap(ended) && try < 1000; try++ {
 		runtime.GC()
