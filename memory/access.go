@@ -53,16 +53,16 @@ func (m *Memory) TryStore(tag Tag, offset, size uint64, v Value) bool {
 
 // trySetStates gives the bytes of a store their states, unless that would tear a pointer or the
 // value is of a rare kind.
-func (m *Memory) trySetStates(p *page, i, size uint64, v Value) bool {
-	old, isWord := peekAny(p.state, i, size), m.isWord(i, size)
+func (e *encoding) trySetStates(p *page, i, size uint64, v Value) bool {
+	old, isWord := peekAny(p.state, i, size), e.isWord(i, size)
 	if old&(pinned*eachByte) != 0 || old&^(unset*eachByte) != 0 && !isWord {
 		return false
 	}
 	state := uint64(plain)
 	switch {
 	case v.Tag == 0:
-	case v.Kind() == Pointer && isWord && p.trySetTag(i>>(m.wordShift&63), v.Tag):
-		state, p.states = m.wordState, p.states|inWord
+	case v.Kind() == Pointer && isWord && p.trySetTag(i>>(e.wordShift&63), v.Tag):
+		state, p.states = e.wordState, p.states|inWord
 	case v.Kind() == Undefined:
 		state, p.states = unsetBytes(v)*unset, p.states|unset
 	default:
@@ -98,7 +98,9 @@ func (o *Object) pageFor(offset, size uint64) *page {
 	return nil
 }
 
-func (m *Memory) isWord(offset, size uint64) bool { return size == m.wordSize && offset&(size-1) == 0 }
+func (e *encoding) isWord(offset, size uint64) bool {
+	return size == e.wordSize && offset&(size-1) == 0
+}
 
 // peek and poke touch exactly 1, 2, 4 or 8 bytes, which the caller has checked to lie within b.
 // Masking a whole word instead stalls the processor when it overlaps the last store.
@@ -188,13 +190,13 @@ func (m *Memory) Load(p Value, size uint64) (Value, error) {
 	return m.gather(o.pages, p.Bits, size), nil
 }
 
-func (m *Memory) gather(pages []*page, offset, size uint64) Value {
+func (e *encoding) gather(pages []*page, offset, size uint64) Value {
 	var pieces [8]Piece
 	for i := range size {
 		at := offset + i
-		pieces[m.rank(i, size)] = m.piece(pages[at>>pageShift], at&pageMask)
+		pieces[e.rank(i, size)] = e.piece(pages[at>>pageShift], at&pageMask)
 	}
-	return m.Join(pieces[:size])
+	return e.Join(pieces[:size])
 }
 
 // Store writes v as the size bytes at p, from 1 to 8.

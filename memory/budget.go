@@ -46,8 +46,9 @@ func unpackedCost(size uint64) uint64 { return objectCost - packedCost + emptyCo
 // pageCost includes the eighth by which the host's allocator may round a size up.
 func pageCost(size uint64) uint64 { return pageHeader + size + size/8 }
 
-// A budget says how many bytes are in use.
+// A budget says how many bytes are in use, and how much work has been done.
 type budget struct {
+	effort    uint64
 	limit     uint64
 	allocated uint64 // for the stack and heap objects that the host holds, freed ones included
 	usage
@@ -60,34 +61,34 @@ type usage struct {
 }
 
 // Used returns how many bytes count against the limit.
-func (m *Memory) Used() uint64 { return m.used + m.held + m.allocated }
+func (b *budget) Used() uint64 { return b.used + b.held + b.allocated }
 
 // Spent reports whether the limit has been passed. That can happen, since some operations cannot fail.
-func (m *Memory) Spent() bool { return m.Used() > m.limit }
+func (b *budget) Spent() bool { return b.Used() > b.limit }
 
 // Charge counts bytes that the caller keeps outside memory. A rollback takes the charge back.
-func (m *Memory) Charge(bytes uint64) { m.used += bytes }
+func (b *budget) Charge(bytes uint64) { b.used += bytes }
 
 // Hold is [Memory.Charge] for bytes that are dropped when the last checkpoint closes.
-func (m *Memory) Hold(bytes uint64) {
-	if len(m.checkpoints) > 0 {
-		m.held += bytes
+func (h *history) Hold(bytes uint64) {
+	if len(h.checkpoints) > 0 {
+		h.held += bytes
 	}
 }
 
-func (m *Memory) room() uint64 { return m.limit - min(m.limit, m.Used()) }
+func (b *budget) room() uint64 { return b.limit - min(b.limit, b.Used()) }
 
-func (m *Memory) need(bytes uint64) error {
-	if bytes > m.room() {
+func (b *budget) need(bytes uint64) error {
+	if bytes > b.room() {
 		return ErrLimit
 	}
 	return nil
 }
 
-func (m *Memory) refund(bytes uint64) { m.used -= min(m.used, bytes) }
+func (b *budget) refund(bytes uint64) { b.used -= min(b.used, bytes) }
 
 // maxRead bounds the bytes that one read may copy out. A small read is always possible.
-func (m *Memory) maxRead() uint64 { return max(m.room(), m.limit/8) }
+func (b *budget) maxRead() uint64 { return max(b.room(), b.limit/8) }
 
 // What takes longer than a plain load or store, in units of about that long.
 const (
@@ -107,8 +108,8 @@ func pageEffort(size uint64) uint64 { return 16 + size/8 }
 // before its first write or moving pointers a byte at a time. A unit is about a plain load's worth.
 // It depends on the calls made and not on the host, so a caller can bound time by it and still
 // give the same results everywhere.
-func (m *Memory) TakeEffort() uint64 {
-	effort := m.effort
-	m.effort = 0
+func (b *budget) TakeEffort() uint64 {
+	effort := b.effort
+	b.effort = 0
 	return effort
 }

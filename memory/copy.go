@@ -81,21 +81,21 @@ func (m *Memory) copyRun(target *Object, dst *page, at uint64, src *page, from, 
 }
 
 // copyWords copies aligned words up to the first that holds a fragment, and returns how many bytes that was.
-func (m *Memory) copyWords(dst *page, at uint64, src *page, from, end uint64) (n uint64) {
-	size := m.wordSize
+func (e *encoding) copyWords(dst *page, at uint64, src *page, from, end uint64) (n uint64) {
+	size := e.wordSize
 	if (from|at)&(size-1) != 0 {
 		return 0
 	}
 	for ; from+n+size <= end; n += size {
 		state := peek(src.state, from+n, size)
-		if state == m.wordState {
-			m.setTag(dst, (at+n)>>m.wordShift, src.tagAt((from+n)>>m.wordShift))
+		if state == e.wordState {
+			e.setTag(dst, (at+n)>>e.wordShift, src.tagAt((from+n)>>e.wordShift))
 		} else if state&^(unset*eachByte) != 0 {
 			break
 		}
 	}
 	copy(dst.data[at:], src.data[from:from+n])
 	copy(dst.state[at:], src.state[from:from+n])
-	m.effort += n >> m.wordShift * 5 / 4
+	e.effort += n >> e.wordShift * 5 / 4
 	return n
 }

@@ -2,15 +2,29 @@ package memory
 
 import "slices"
 
+// A history records what has changed, and how to undo it.
+type history struct {
+	epoch  uint64 // a page may be written in place only in the epoch that copied it
+	writes uint64
+	encoding
+
+	firstWrite  func(*Object)
+	changed     []*Object
+	tainted     []Tag
+	taintEpoch  uint64
+	journal     []func()
+	checkpoints []checkpoint
+}
+
 type checkpoint struct {
 	journal, changed, tainted int
 	usage                     usage
 }
 
 // Begin opens a checkpoint. Checkpoints nest.
-func (m *Memory) Begin() {
-	m.checkpoints = append(m.checkpoints, checkpoint{len(m.journal), len(m.changed), len(m.tainted), m.usage})
-	m.epoch++
+func (h *history) Begin() {
+	h.checkpoints = append(h.checkpoints, checkpoint{len(h.journal), len(h.changed), len(h.tainted), h.usage})
+	h.epoch++
 }
 
 // Commit closes the innermost checkpoint and keeps its changes.
@@ -47,44 +61,44 @@ func (m *Memory) Rollback() {
 
 // OnRollback registers undo to run if the present state is rolled back, so that state kept
 // outside memory stays in step with it.
-func (m *Memory) OnRollback(undo func()) {
-	if len(m.checkpoints) > 0 {
-		m.journal = append(m.journal, undo)
-		m.held += journalCost
+func (h *history) OnRollback(undo func()) {
+	if len(h.checkpoints) > 0 {
+		h.journal = append(h.journal, undo)
+		h.held += journalCost
 	}
 }
 
 // Changed returns the static and watched objects written so far, in the order of their first write.
-func (m *Memory) Changed() []*Object { return m.changed }
+func (h *history) Changed() []*Object { return h.changed }
 
 // Watch makes [Memory.Changed] list a heap object too once it is written, or a static one once more.
-func (m *Memory) Watch(o *Object) {
+func (h *history) Watch(o *Object) {
 	if o.Region() != Stack {
 		o.changed = false
 	}
 }
 
 // OnFirstWrite has notify called just before each write that adds an object to [Memory.Changed].
-func (m *Memory) OnFirstWrite(notify func(*Object)) { m.firstWrite = notify }
+func (h *history) OnFirstWrite(notify func(*Object)) { h.firstWrite = notify }
 
 // Writes returns a count that grows with each change made other than by [Memory.TryStore].
-func (m *Memory) Writes() uint64 { return m.writes }
+func (h *history) Writes() uint64 { return h.writes }
 
 // Tainted lists, in order and with repeats, the objects that were given a value
 // that is neither data nor a pointer.
-func (m *Memory) Tainted() []Tag { return m.tainted }
+func (h *history) Tainted() []Tag { return h.tainted }
 
-func (m *Memory) taint(o *Object) {
-	if n := len(m.tainted); n == 0 || m.tainted[n-1] != o.tag || m.taintEpoch != m.epoch {
-		m.tainted, m.taintEpoch = append(m.tainted, o.tag), m.epoch
-		m.used += pointerCost
+func (h *history) taint(o *Object) {
+	if n := len(h.tainted); n == 0 || h.tainted[n-1] != o.tag || h.taintEpoch != h.epoch {
+		h.tainted, h.taintEpoch = append(h.tainted, o.tag), h.epoch
+		h.used += pointerCost
 	}
 }
 
 // ClearLists empties [Memory.Changed] and [Memory.Tainted]. No checkpoint may be open.
-func (m *Memory) ClearLists() {
-	for _, o := range m.changed {
+func (h *history) ClearLists() {
+	for _, o := range h.changed {
 		o.changed = false
 	}
-	m.changed, m.tainted = m.changed[:0], m.tainted[:0]
+	h.changed, h.tainted = h.changed[:0], h.tainted[:0]
 }

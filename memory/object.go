@@ -106,29 +106,13 @@ func (o *Object) Access() Access { return o.access }
 // Memory is a set of objects.
 type Memory struct {
 	objects []*Object
-	epoch   uint64 // a page may be written in place only in the epoch that copied it
+	history
 
-	wordSize  uint64 // of a pointer
-	wordShift uint8
-	wordState uint64 // the states of a pointer's bytes
-	bigEndian bool
-	writes    uint64
-	effort    uint64
-	budget
-
-	firstWrite  func(*Object)
 	unknownLoad func(o *Object, offset, size uint64)
 	free        [len(capacities)]idleList // by class
 	newborn     *slotRun
 	vacant      []Tag     // for slots whose freed object was given back to the host
 	buried      []*Object // freed, but older than a checkpoint
-	changed     []*Object
-	tainted     []Tag
-	taintEpoch  uint64
-	journal     []func()
-	checkpoints []checkpoint
-	mixed       [][8]Piece
-	mixedIDs    map[[8]Piece]uint64
 	zeroed      *page
 	unset       *page
 	spare       *page
@@ -144,24 +128,12 @@ type Config struct {
 
 // New returns an empty memory.
 func New(config Config) *Memory {
-	m := &Memory{
-		objects:   []*Object{{tag: ^Tag(0), paging: new(paging)}}, // so that plain bits name no object
-		epoch:     1,
-		wordSize:  1,
-		bigEndian: config.BigEndian,
-		budget:    budget{limit: config.Limit},
-		mixedIDs:  map[[8]Piece]uint64{},
-		zeroed:    newBlankPage(plain),
-		unset:     newBlankPage(unset),
+	return &Memory{
+		objects: []*Object{{tag: ^Tag(0), paging: new(paging)}}, // so that plain bits name no object
+		history: history{epoch: 1, encoding: newEncoding(config)},
+		zeroed:  newBlankPage(plain),
+		unset:   newBlankPage(unset),
 	}
-	for m.wordSize < min(config.PointerSize, 8) {
-		m.wordSize, m.wordShift = m.wordSize*2, m.wordShift+1
-	}
-	m.wordState = inWord * eachByte >> (64 - 8*m.wordSize)
-	if m.limit == 0 {
-		m.limit = 1 << 62
-	}
-	return m
 }
 
 // Declare creates a static object, which no rollback removes. It is zero until first used;

@@ -55,8 +55,8 @@ func (o *Object) cells() (data, marks []byte) {
 }
 
 // mayPack reports whether a new object can start in the packed form.
-func (m *Memory) mayPack(size, align uint64) bool {
-	return size <= maxPacked && m.wordSize == 8 && !m.bigEndian && bits.OnesCount64(align) == 1
+func (e *encoding) mayPack(size, align uint64) bool {
+	return size <= maxPacked && e.wordSize == 8 && !e.bigEndian && bits.OnesCount64(align) == 1
 }
 
 func (o *Object) startPacked(size, align uint64) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"maps"
-	"math/bits"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/memlayout"
@@ -206,48 +205,13 @@ func (m *Memory) own(o *Object, index uint64) (*page, error) {
 	return p, nil
 }
 
-func (m *Memory) noteChange(o *Object) {
+func (h *history) noteChange(o *Object) {
 	if !o.changed {
-		o.changed, m.changed = true, append(m.changed, o)
-		if m.firstWrite != nil {
-			m.firstWrite(o)
+		o.changed, h.changed = true, append(h.changed, o)
+		if h.firstWrite != nil {
+			h.firstWrite(o)
 		}
 	}
-}
-
-// piece returns byte i of p.
-func (m *Memory) piece(p *page, i uint64) Piece {
-	switch p.state[i] {
-	case plain:
-		return Piece{Of: Bits(uint64(p.data[i])), Size: 1}
-	case fragment:
-		m.effort += fragmentEffort
-		return p.fragments[uint16(i)]
-	case inWord:
-		start := i &^ (m.wordSize - 1)
-		return Piece{Of: m.word(p, start), Size: uint8(m.wordSize), Index: uint8(m.rank(i-start, m.wordSize))}
-	}
-	return Piece{Of: Undef(), Size: 1}
-}
-
-// rank converts between a byte's place in memory and its significance.
-func (m *Memory) rank(i, size uint64) uint64 {
-	if m.bigEndian {
-		return size - 1 - i
-	}
-	return i
-}
-
-func (m *Memory) word(p *page, start uint64) Value {
-	return Value{Bits: m.inTargetOrder(peek(p.data, start, m.wordSize)), Tag: p.tagAt(start >> m.wordShift)}
-}
-
-// inTargetOrder converts between a pointer's bits and its bytes read as little-endian.
-func (m *Memory) inTargetOrder(word uint64) uint64 {
-	if m.bigEndian {
-		return bits.ReverseBytes64(word) >> (64 - 8*m.wordSize)
-	}
-	return word
 }
 
 func (p *page) tagAt(word uint64) Tag {
@@ -270,59 +234,10 @@ func (p *page) trySetTag(word uint64, tag Tag) bool {
 	return true
 }
 
-func (m *Memory) setTag(p *page, word uint64, tag Tag) {
-	if !p.trySetTag(word, tag) {
-		words, before := len(p.data)>>m.wordShift, p.tableCost()
-		p.spreadTag(words)
-		p.tags[word] = tag
-		m.used += p.tableCost() - before
-		m.effort += uint64(words)
-	}
-}
-
 // spreadTag gives each word of p a tag of its own.
 func (p *page) spreadTag(words int) {
 	p.tags = slices.Grow(p.tags, words)[:words]
 	for i := range p.tags {
 		p.tags[i] = p.tag
-	}
-}
-
-func (m *Memory) setWord(p *page, start uint64, v Value) {
-	m.setTag(p, start>>m.wordShift, v.Tag)
-	poke(p.data, start, m.wordSize, m.inTargetOrder(v.Bits))
-	poke(p.state, start, m.wordSize, m.wordState)
-}
-
-func (m *Memory) setPiece(p *page, i uint64, piece Piece) {
-	m.effort += pieceEffort
-	switch piece.Of.Kind() {
-	case Plain:
-		p.data[i], p.state[i] = byte(piece.Of.Bits), plain
-	case Undefined:
-		p.data[i], p.state[i] = 0, unset
-	default:
-		if p.fragments == nil {
-			p.fragments = map[uint16]Piece{}
-		}
-		if _, known := p.fragments[uint16(i)]; !known {
-			m.used += fragmentCost
-			m.effort += 2 * fragmentEffort
-		}
-		m.effort += fragmentEffort
-		p.data[i], p.state[i], p.fragments[uint16(i)] = 0, fragment, piece
-	}
-}
-
-// splitAt breaks up the pointer that straddles offset i, so that one side can be overwritten.
-func (m *Memory) splitAt(p *page, i uint64) {
-	start := i &^ (m.wordSize - 1)
-	if start == i || p.state[start] != inWord {
-		return
-	}
-	p.states |= fragment
-	pieces := m.Pieces(m.word(p, start), m.wordSize)
-	for j := range m.wordSize {
-		m.setPiece(p, start+j, pieces[m.rank(j, m.wordSize)])
 	}
 }
