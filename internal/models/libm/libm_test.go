@@ -71,7 +71,7 @@ func TestWhatFolds(t *testing.T) {
 		{call(linux, "cos", "", "0.0"), one, one},
 		{call(linux, "sin", "", "1.0"), "libm", sinOfOne},
 		{call(linux, "sin", "strictfp", "1.0"), "libm", "rounding-mode"},
-		{call(linux, "sin", "nobuiltin", "1.0"), "external-call", "external-call"},
+		{call(linux, "sin", "nobuiltin", "1.0"), "external-call", sinOfOne},
 		{call(linux, "sin", "", "1.0", "1.0"), "external-call", "external-call"}, // not the library's
 		{call(linux, "pow", "", "2.0", "10.0"), "4090000000000000", "4090000000000000"},
 		{call("avr", "pow", "", "2.0", "10.0"), "libm", "4090000000000000"},

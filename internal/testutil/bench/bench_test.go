@@ -18,6 +18,9 @@ func emit(t testing.TB, source string, flags ...string) []byte {
 	return oracle.Run(t, "clang++", append(flags, "-std=c++20", "-ffp-contract=off", "-S", "-emit-llvm", "-o", "-", source)...)
 }
 
+// The kernels update variables that other files can name, which fold whole only under this option.
+var runsFirst = pass.Options{RunsFirst: true}
+
 // fold runs the whole pass and returns the steps that it evaluated.
 func fold(t testing.TB, text []byte, options pass.Options, out io.Writer) (steps uint64) {
 	f, err := irtext.Parse("in.ll", text)
@@ -55,7 +58,7 @@ func TestKernelsFoldToTheNativeResult(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			text := emit(t, source, level)
 			var folded strings.Builder
-			fold(t, text, pass.Options{}, &folded)
+			fold(t, text, runsFirst, &folded)
 			if want, got := run(t, string(text)), run(t, folded.String()); got != want {
 				t.Errorf("folded: %+v, original: %+v", got, want)
 			}
@@ -77,7 +80,7 @@ func BenchmarkKernel(b *testing.B) {
 			text := emit(b, source, level)
 			var steps uint64
 			for b.Loop() {
-				steps += fold(b, text, pass.Options{}, io.Discard)
+				steps += fold(b, text, runsFirst, io.Discard)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(steps), "ns/step")
 		})
@@ -88,7 +91,7 @@ func BenchmarkLargeModule(b *testing.B) {
 	text := emit(b, "testdata/large.cc", "-g")
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		fold(b, text, pass.Options{}, io.Discard)
+		fold(b, text, runsFirst, io.Discard)
 	}
 }
 
@@ -102,6 +105,6 @@ func BenchmarkManyConstructors(b *testing.B) {
 	}
 	fmt.Fprintf(&text, "@llvm.global_ctors = appending global [%d x { i32, ptr, ptr }] [%s]\n", n, strings.Join(entries, ", "))
 	for b.Loop() {
-		fold(b, []byte(text.String()), pass.Options{}, io.Discard)
+		fold(b, []byte(text.String()), runsFirst, io.Discard)
 	}
 }
