@@ -2,8 +2,6 @@ package amd64
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,21 +15,6 @@ const (
 	rax, rcx, rdx, r8, r9, r10 = asm.T0, asm.T1, asm.T2, asm.T3, asm.T4, asm.T5
 	rdi, rbx, r12, r13, rsi    = asm.State, asm.Regs, asm.Frame, asm.Memory, asm.Fuel
 )
-
-func disassemble(t *testing.T, code []byte) (lines []string) {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "code")
-	if err := os.WriteFile(path, fmt.Appendf(nil, "% #x", code), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(oracle.Run(t, "llvm-mc", "--disassemble", "--triple=x86_64", "--output-asm-variant=1", path))) {
-		line, _, _ = strings.Cut(line, "#")
-		if words := strings.Fields(line); len(words) > 0 && words[0] != ".text" {
-			lines = append(lines, strings.Join(words, " "))
-		}
-	}
-	return lines
-}
 
 func TestLLVMReadsWhatWasMeant(t *testing.T) {
 	var a Assembler
@@ -108,7 +91,7 @@ func TestLLVMReadsWhatWasMeant(t *testing.T) {
 		is(tt.text)
 	}
 	code, _ := a.Bytes()
-	if diff := cmp.Diff(want, disassemble(t, code)); diff != "" {
+	if diff := cmp.Diff(want, oracle.Disassemble(t, code, "#", "--triple=x86_64", "--output-asm-variant=1")); diff != "" {
 		t.Error(diff)
 	}
 }

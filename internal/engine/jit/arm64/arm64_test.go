@@ -1,9 +1,6 @@
 package arm64
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,21 +9,6 @@ import (
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
-
-func disassemble(t *testing.T, code []byte) (lines []string) {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "code")
-	if err := os.WriteFile(path, fmt.Appendf(nil, "% #x", code), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(oracle.Run(t, "llvm-mc", "--disassemble", "--triple=aarch64", path))) {
-		line, _, _ = strings.Cut(line, "//")
-		if words := strings.Fields(line); len(words) > 0 && words[0] != ".text" {
-			lines = append(lines, strings.Join(words, " "))
-		}
-	}
-	return lines
-}
 
 // The engine's tests run every instruction. These are the operands that their small functions lack.
 func TestLLVMReadsWhatWasMeant(t *testing.T) {
@@ -59,7 +41,7 @@ func TestLLVMReadsWhatWasMeant(t *testing.T) {
 		want = append(want, strings.Split(tt.text, "; ")...)
 	}
 	code, _ := a.Bytes()
-	if diff := cmp.Diff(want, disassemble(t, code)); diff != "" {
+	if diff := cmp.Diff(want, oracle.Disassemble(t, code, "//", "--triple=aarch64")); diff != "" {
 		t.Error(diff)
 	}
 }
