@@ -20,7 +20,7 @@ func (e *evaluator) trial() trial { return trial{e.ctor.Func, e.guess.from != ni
 // costs little more than one.
 func (e *evaluator) grantSteps() {
 	budget := e.options.MaxSteps
-	small := max(budget/100, min(budget, 1<<20))
+	small := ReducedBudget(budget)
 	if done, isKnown := e.options.Exhausted[e.trial()]; isKnown {
 		budget = min(budget, 2*done+small)
 	} else if e.wasted/2 >= budget {
@@ -38,3 +38,7 @@ func (e *evaluator) noteExhaustion(succeeded bool) {
 		e.options.Exhausted[e.trial()] = e.history.workSince(e.history.checkpoints[0])
 	}
 }
+
+// ReducedBudget returns the steps that are left for each evaluation once the budget has been spent in
+// vain, so that many endless loops cost little more than one.
+func ReducedBudget(budget uint64) uint64 { return max(budget/100, min(budget, 1<<20)) }

@@ -50,7 +50,7 @@ func (o Options) addFirstUses(ctx context.Context, p *plan.Plan, options partial
 				return nil, err
 			}
 			if own.Constructors[0].Refusals != nil && own.Constructors[0].Refusals[0].Reason == engine.StepLimit {
-				options.MaxSteps = max(options.MaxSteps/100, min(options.MaxSteps, 1<<20)) // many endless loops cost little more than one
+				options.MaxSteps = partial.ReducedBudget(options.MaxSteps)
 			}
 		}
 		outcomes = append(outcomes, o.adopt(p, own, staticHeap))

@@ -78,13 +78,14 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, shares, err := evaluateAndWeigh(ctx, f.Module, o, options)
+	staticHeap := o.StaticHeap && rewrite.AllowsStaticHeap(f.Module)
+	p, shares, err := evaluateAndWeigh(ctx, f.Module, o, options, staticHeap)
 	if err != nil {
 		return nil, err
 	}
 	var firstUses []FirstUse
 	if !o.NoFirstUse {
-		if firstUses, err = o.addFirstUses(ctx, p, options, o.StaticHeap && rewrite.AllowsStaticHeap(f.Module)); err != nil {
+		if firstUses, err = o.addFirstUses(ctx, p, options, staticHeap); err != nil {
 			return nil, err
 		}
 	}
@@ -101,9 +102,8 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 }
 
 // evaluateAndWeigh evaluates until no part of the plan costs more than it saves. Each round sets more aside.
-func evaluateAndWeigh(ctx context.Context, module *ir.Module, o Options, options partial.Options) (*plan.Plan, *shares, error) {
+func evaluateAndWeigh(ctx context.Context, module *ir.Module, o Options, options partial.Options, staticHeap bool) (*plan.Plan, *shares, error) {
 	const patience = 8
-	staticHeap := o.StaticHeap && rewrite.AllowsStaticHeap(module)
 	if staticHeap {
 		options.Blocks = partial.AllStatic
 	}
