@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/cli/toolchain"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 )
 
 // A swap puts the folded module in the place of a link's bitcode. The rest of the command stays as
@@ -37,12 +38,13 @@ func (l *link) swapInputs(ctx context.Context, plain *merged, folded []byte) (*s
 		s.added = append(s.added, path)
 	}
 	members := map[string][]int{} // by file
+	excludesLibs := l.valueOf("exclude-libs") != ""
 	for _, in := range plain.bitcode {
 		if members[in.path] == nil {
 			folder := filepath.Join(l.scratch, fmt.Sprint("input-", len(s.standIns)))
 			s.standIns = append(s.standIns, standIn{in.path, filepath.Join(folder, filepath.Base(in.path))})
 		}
-		if members[in.path] = append(members[in.path], in.offset); in.member != "" && l.valueOf("exclude-libs") != "" {
+		if members[in.path] = append(members[in.path], in.offset); in.member != "" && excludesLibs {
 			return nil, obstacle("--exclude-libs would not find the members of " + in.path + " in the merged module")
 		}
 	}
@@ -63,7 +65,7 @@ func referringModule(other []byte, symbols []string) (ir []byte) {
 		}
 	}
 	for _, symbol := range slices.Compact(slices.Sorted(slices.Values(symbols))) {
-		ir = fmt.Appendf(ir, "declare void @\"%s\"()\n", strings.NewReplacer(`\`, `\5C`, `"`, `\22`).Replace(symbol))
+		ir = fmt.Appendf(ir, "declare void @%s()\n", irtext.Quote(symbol))
 	}
 	return ir
 }

@@ -70,7 +70,7 @@ func (s *splicer) linkage(g *ir.Global) {
 
 func (s *splicer) placement(g *ir.Global, separator string) {
 	if g.Section != "" {
-		s.print(separator, "section ", quote(g.Section))
+		s.print(separator, "section ", Quote(g.Section))
 	}
 	if g.Comdat != "" {
 		s.print(separator, "comdat($", spell(g.Comdat), ")")

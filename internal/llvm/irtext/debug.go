@@ -39,7 +39,7 @@ func (d *debugWriter) subprogram(name, like string) string {
 		}
 	}
 	return d.add("distinct !DISubprogram(name: %s%s, flags: DIFlagArtificial, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition)",
-		quote(name), shared)
+		Quote(name), shared)
 }
 
 // locations returns a location in subprogram for each instruction ID, or nil if subprogram is "".

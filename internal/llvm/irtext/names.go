@@ -54,7 +54,8 @@ func appendEscaped[Text string | []byte](out []byte, s Text) []byte {
 	return out
 }
 
-func quote(s string) string { return `"` + string(appendEscaped(nil, s)) + `"` }
+// Quote returns text as a string literal of IR, which is also a way to write any name.
+func Quote(s string) string { return `"` + string(appendEscaped(nil, s)) + `"` }
 
 func allDigits(s string) bool {
 	for i := range len(s) {
@@ -68,11 +69,11 @@ func allDigits(s string) bool {
 // spell returns a name as it is written after a sigil.
 func spell(name string) string {
 	if name == "" || isDigit(name[0]) {
-		return quote(name)
+		return Quote(name)
 	}
 	for i := range len(name) {
 		if byteClass[name[i]]&nameByte == 0 {
-			return quote(name)
+			return Quote(name)
 		}
 	}
 	return name

@@ -148,7 +148,7 @@ func (p *printer) value(v ir.Value) {
 	case *ir.Expr:
 		p.expression(v.Inst)
 	case *ir.InlineAsm:
-		p.print("asm sideeffect ", quote(v.Code), ", ", quote(v.Constraints))
+		p.print("asm sideeffect ", Quote(v.Code), ", ", Quote(v.Constraints))
 	case *ir.Verbatim:
 		p.print(v.Text)
 	case *ir.Param:

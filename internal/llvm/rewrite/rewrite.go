@@ -34,9 +34,6 @@ type Result struct {
 // WriteTo writes the module's text.
 func (r *Result) WriteTo(w io.Writer) (int64, error) { return r.edit.WriteTo(w) }
 
-// Initializer returns a variable's new initializer, or nil. A pointer that start-up code sets is null in it.
-func (r *Result) Initializer(g *ir.Global) ir.Value { return r.edit.Init(g) }
-
 type rewriter struct {
 	file     *irtext.File
 	module   *ir.Module
