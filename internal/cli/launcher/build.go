@@ -131,7 +131,7 @@ func (b *build) followRecipe(ctx context.Context) ([]byte, error) {
 		return b.foldedObject(ctx, folded)
 	case b.plain == nil && halvesAreExact && len(sparePhiFlags(ir)) == len(ir):
 		back, err := b.backEnd(ctx, ir)
-		if err == nil && back.code == 0 && onlyRepeats(back.stderr, b.said.stderr) && !hasNewNumberedLabel(back.file, ir) {
+		if err == nil && back.code == 0 && onlyRepeats(back.stderr, b.said.stderr) && (ltoMode(b.cc1) == fullLTO || !hasNewNumberedLabel(back.file, ir)) {
 			return back.file, nil
 		}
 	}

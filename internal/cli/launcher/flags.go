@@ -93,9 +93,10 @@ func reachesBackEndAsLanguageOption(flag string) bool {
 }
 
 // showsInventedNames reports whether a flag fills the object with names that LLVM makes up. Those
-// come out differently after a detour through IR, though the code is the same.
+// come out differently after a detour through IR, though the code is the same. Bitcode for -flto has
+// them too, but its link discards them, whereas ThinLTO's names symbols after a hash of the bytes.
 func showsInventedNames(flag string) bool {
-	return hasAnyPrefix(flag, "-flto", "-ffat-lto-objects", "-fsanitize=")
+	return hasAnyPrefix(flag, "-flto=thin", "-funified-lto", "-ffat-lto-objects", "-fsanitize=")
 }
 
 // watchesUnmarked reports whether a flag turns on a sanitizer that must see start-up code run, and
