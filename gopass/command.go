@@ -33,7 +33,7 @@ func Command(ctx context.Context, globalopt string, options Options, args ...str
 	if err != nil {
 		return nil, err
 	}
-	if err := gc.CheckRelease(env.GOVERSION); err != nil {
+	if _, err := gc.ParseRelease(env.GOVERSION); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
 	if slices.ContainsFunc(slices.Concat(strings.Fields(env.GOFLAGS), rest), isToolexec) {

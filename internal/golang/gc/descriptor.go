@@ -13,12 +13,17 @@ const (
 	FlagExtraStar             // its name is stored with a star in front
 	FlagNamed
 	FlagRegularMemory // values are equal if their bytes are
-	FlagMaskOnDemand  // it has over [MaxMaskWords] words up to its last pointer
+	FlagMaskOnDemand  // it has over [Release.MaxMaskWords] words up to its last pointer
 	FlagDirect        // an interface holds it in the data word
 )
 
-// MaxMaskWords is the most words for which the compiler emits a mask of pointers.
-const MaxMaskWords = 2048 * 8
+// MaxMaskWords returns the most words for which the compiler emits a mask of pointers.
+func (r Release) MaxMaskWords() int64 {
+	if r == go126 {
+		return 2048 * 8
+	}
+	return 16 * 8
+}
 
 // UncommonSize is the size of the record that has a type's package path, the number of its methods,
 // the number of exported ones, and where they start.
@@ -28,7 +33,7 @@ const UncommonSize = 16
 const FlagVariadic = 1 << 15
 
 // KindWords returns how many words a descriptor of some kind has after its [TypeRecord].
-func KindWords(kind reflect.Kind) int64 {
+func (r Release) KindWords(kind reflect.Kind) int64 {
 	switch kind {
 	case reflect.Func, reflect.Pointer, reflect.Slice:
 		return 1
@@ -39,7 +44,10 @@ func KindWords(kind reflect.Kind) int64 {
 	case reflect.Interface, reflect.Struct:
 		return 4
 	case reflect.Map:
-		return 8
+		if r == go126 {
+			return 8
+		}
+		return 11
 	}
 	return 0
 }

@@ -47,7 +47,8 @@ func IsZeroBytes(path, variable string) bool { return path == "reflect" && varia
 // from a type, so that to start with it empty changes no result.
 func IsPrivateCache(path, variable string) bool {
 	switch path + "." + variable {
-	case "encoding/json.encoderCache", "encoding/json.fieldCache", "encoding/xml.tinfoMap", "encoding/binary.structSize":
+	case "encoding/json.encoderCache", "encoding/json.fieldCache", "encoding/json/v2.lookupArshalerCache",
+		"encoding/xml.tinfoMap", "encoding/binary.structSize":
 		return true
 	}
 	return false

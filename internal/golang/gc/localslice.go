@@ -44,6 +44,7 @@ func (s *LocalSlice) exit(depth int) {
 
 type sliceScan struct {
 	*types.Info
+	release     Release
 	results     *types.Tuple
 	slices      map[types.Object]*LocalSlice
 	order       []*LocalSlice
@@ -51,8 +52,8 @@ type sliceScan struct {
 }
 
 // LocalSlices returns the variables of slice type that a function mentions, other than a package's.
-func LocalSlices(fn *ssa.Function, info *types.Info) []*LocalSlice {
-	c := sliceScan{Info: info, slices: map[types.Object]*LocalSlice{}}
+func (r Release) LocalSlices(fn *ssa.Function, info *types.Info) []*LocalSlice {
+	c := sliceScan{Info: info, release: r, slices: map[types.Object]*LocalSlice{}}
 	c.declareSignature(cmp.Or(fn.Origin(), fn).Signature)
 	ast.PreorderStack(fn.Syntax(), nil, c.visit)
 	for _, s := range c.order {
@@ -140,12 +141,18 @@ func (c *sliceScan) use(s *LocalSlice, name *ast.Ident, stack []ast.Node, depth 
 	outer := stack[max(len(stack)-2, 0)]
 	switch parent := stack[len(stack)-1].(type) {
 	case *ast.RangeStmt:
+		if parent.X == name && c.release != go126 { // the loop holds on to the array
+			s.exit(depth - 1)
+		}
 		return parent.X == name
 	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.CompositeLit, *ast.KeyValueExpr:
 		s.barred = true
 	case *ast.IndexExpr:
 		if address, ok := outer.(*ast.UnaryExpr); ok && address.Op == token.AND {
 			s.barred = true
+		}
+		if c.release != go126 && c.mayPointInto(stack[:len(stack)-1]) {
+			return false
 		}
 		selector, ok := outer.(*ast.SelectorExpr) // a method may take the element's address
 		_, isSliced := outer.(*ast.SliceExpr)
@@ -167,6 +174,25 @@ func (c *sliceScan) use(s *LocalSlice, name *ast.Ident, stack []ast.Node, depth 
 		return false
 	}
 	return true
+}
+
+// mayPointInto reports whether the nodes around an element may take the address of a part of it.
+func (c *sliceScan) mayPointInto(stack []ast.Node) bool {
+	for _, outer := range slices.Backward(stack) {
+		switch outer := outer.(type) {
+		case *ast.ParenExpr, *ast.IndexExpr:
+		case *ast.SelectorExpr:
+			if c.Selections[outer].Kind() != types.FieldVal {
+				return true
+			}
+		case *ast.UnaryExpr:
+			return outer.Op == token.AND
+		default:
+			_, isSliced := outer.(*ast.SliceExpr)
+			return isSliced
+		}
+	}
+	return false
 }
 
 func (c *sliceScan) argument(s *LocalSlice, name *ast.Ident, call *ast.CallExpr, statement ast.Node) bool {

@@ -1,9 +1,9 @@
-// Package gc holds what globalopt knows of one release of the Go toolchain: how its compiler names,
-// lays out and inlines things, how its runtime allocates, and the private names in its standard
-// library. Package goobj, below it, has the format of its object files.
+// Package gc holds what globalopt knows of the Go toolchain: how its compiler names, lays out and
+// inlines things, how its runtime allocates, and the private names in its standard library. Package
+// goobj, below it, has the format of its object files.
 //
 // The language leaves all of this open, so each file must be checked against the toolchain's source
-// before [Release] changes.
+// before a [Release] is added. No other package tells one release from another.
 package gc
 
 import (
@@ -12,13 +12,29 @@ import (
 	"strings"
 )
 
-// Release is the release that this package describes.
-const Release = "go1.26"
+// A Release is a version of the toolchain, such as "go1.26".
+type Release string
 
-// CheckRelease returns an error unless a value of GOVERSION belongs to [Release].
-func CheckRelease(goversion string) error {
-	if name, _, _ := strings.Cut(goversion, " "); version.Lang(name) != Release {
-		return fmt.Errorf("globalopt is tested with %s, and this is %s", Release, goversion)
+// The releases that this package describes.
+const (
+	go126 Release = "go1.26"
+	go127 Release = "go1.27"
+)
+
+// ParseRelease returns the release that a value of GOVERSION belongs to, if this package describes it.
+func ParseRelease(goversion string) (Release, error) {
+	if r := releaseOf(goversion); r == go126 || r == go127 {
+		return r, nil
 	}
-	return nil
+	return "", fmt.Errorf("globalopt is tested with %s and %s, and this is %s", go126, go127, goversion)
+}
+
+func releaseOf(goversion string) Release {
+	name, _, _ := strings.Cut(goversion, " ")
+	return Release(version.Lang(name))
+}
+
+// IsLinkname reports whether a directive gives a declaration another symbol, or lets others use its own.
+func IsLinkname(directive string) bool {
+	return directive == "//go:linkname" || directive == "//go:linknamestd"
 }

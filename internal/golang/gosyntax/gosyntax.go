@@ -76,9 +76,10 @@ func LiteralType(info *types.Info, lit *ast.CompositeLit) types.Type {
 
 // An Element is one value in a literal.
 type Element struct {
-	Index int64 // of the field, or in the array
-	Type  types.Type
-	Value ast.Expr
+	Embedded []int // the fields on the way to a promoted one
+	Index    int64 // of the field, or in the array
+	Type     types.Type
+	Value    ast.Expr
 }
 
 // Elements returns the values of a struct, array or slice literal.
@@ -88,30 +89,29 @@ func Elements(info *types.Info, lit *ast.CompositeLit) []Element {
 	elements := make([]Element, len(lit.Elts))
 	var index int64
 	for i, value := range lit.Elts {
-		if pair, ok := value.(*ast.KeyValueExpr); ok {
-			index, value = keyIndex(info, fields, pair.Key), pair.Value
-		}
-		elements[i] = Element{Index: index, Value: value}
-		if isStruct {
-			elements[i].Type = fields.Field(int(index)).Type()
-		} else {
-			elements[i].Type = t.(interface{ Elem() types.Type }).Elem()
+		pair, keyed := value.(*ast.KeyValueExpr)
+		switch {
+		case isStruct && keyed:
+			field := info.Uses[pair.Key.(*ast.Ident)]
+			_, path, _ := types.LookupFieldOrMethod(fields, true, field.Pkg(), field.Name())
+			elements[i] = Element{path[:len(path)-1], int64(path[len(path)-1]), field.Type(), pair.Value}
+		case isStruct:
+			elements[i] = Element{nil, index, fields.Field(i).Type(), value}
+		default:
+			if keyed {
+				index, _ = constant.Int64Val(constant.ToInt(info.Types[pair.Key].Value))
+				value = pair.Value
+			}
+			elements[i] = Element{nil, index, t.(interface{ Elem() types.Type }).Elem(), value}
 		}
 		index++
 	}
 	return elements
 }
 
-func keyIndex(info *types.Info, fields *types.Struct, key ast.Expr) int64 {
-	if fields == nil {
-		index, _ := constant.Int64Val(constant.ToInt(info.Types[key].Value))
-		return index
-	}
-	index := 0
-	for fields.Field(index).Name() != key.(*ast.Ident).Name {
-		index++
-	}
-	return int64(index)
+// IsGenericMethod reports whether a method has type parameters of its own. No descriptor lists such a method.
+func IsGenericMethod(m *types.Selection) bool {
+	return m.Obj().(*types.Func).Signature().TypeParams().Len() > 0
 }
 
 // IsMapLiteral reports whether a literal makes a map.

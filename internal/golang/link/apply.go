@@ -64,13 +64,15 @@ func (e *editor) rename(edit *Edit) {
 			function.Name, function.Flag = original, function.Flag|goobj.Local
 		}
 	}
-	for name, twin := range edit.Twins {
-		ours := e.defined[name]
-		_, byIndex := e.Indexed(ours)
-		if byIndex && slices.ContainsFunc(edit.Added, func(owner string) bool { return strings.HasPrefix(name, owner) }) {
-			ours.Name, ours.Flag = twin, ours.Flag|goobj.Local
+	e.Definitions(func(s *goobj.Symbol) {
+		twin, paired := edit.Twins[s.Name]
+		if !paired || !slices.ContainsFunc(edit.Added, func(owner string) bool { return strings.HasPrefix(s.Name, owner) }) {
+			return
 		}
-	}
+		if _, byIndex := e.Indexed(s); byIndex || s.Hash != nil {
+			s.Name, s.Flag = twin, s.Flag|goobj.Local
+		}
+	})
 }
 
 func (e *editor) define(o *image.Object) error {

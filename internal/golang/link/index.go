@@ -37,13 +37,17 @@ func newIndex() *index {
 	return &index{targets: map[string]image.Target{}, packages: map[string]*compiled{}, closures: map[place][]string{}}
 }
 
-func (x *index) add(id string, object *goobj.Object) {
+func (x *index) add(unit *source.Unit, object *goobj.Object) {
+	gc.MarkCopies(object, unit.Path)
 	pkg := &compiled{Object: object, symbols: map[string]*goobj.Symbol{}, constants: map[string]*goobj.Symbol{}, literals: map[place][]string{}}
-	x.packages[id] = pkg
+	x.packages[unit.ID] = pkg
+	own := gc.Symbol(unit.Path, "")
 	object.Definitions(func(s *goobj.Symbol) {
 		switch {
 		case s.Kind == goobj.Text && s.ABI == goobj.GoABI:
-			x.targets[s.Name], pkg.symbols[s.Name] = image.Target{Name: s.Name, Code: true}, s
+			if pkg.symbols[s.Name] = s; s.Hash == nil || strings.HasPrefix(s.Name, own) {
+				x.targets[s.Name] = image.Target{Name: s.Name, Code: true, Hash: string(s.Hash)}
+			}
 			if last := s.Name[len(s.Name)-1]; '0' <= last && last <= '9' {
 				x.addClosure(pkg, s)
 			}
@@ -59,13 +63,13 @@ func (x *index) add(id string, object *goobj.Object) {
 
 // addClosure notes a function that may be a closure, since its name ends in a number.
 func (x *index) addClosure(pkg *compiled, s *goobj.Symbol) {
-	at := pkg.start(s)
+	at, name := pkg.start(s), gc.Unmarked(s.Name)
 	pkg.numbered = append(pkg.numbered, s)
-	if isLiteral(s.Name) {
+	if isLiteral(name) {
 		pkg.literals[at] = append(pkg.literals[at], s.Name)
 	}
-	if stem := strings.TrimRight(s.Name, digits); !source.IsSplit(s.Name) && (strings.HasSuffix(stem, ".") || strings.HasSuffix(stem, ".func")) {
-		x.closures[at] = append(x.closures[at], s.Name)
+	if stem := strings.TrimRight(name, digits); !source.IsSplit(name) && (strings.HasSuffix(stem, ".") || strings.HasSuffix(stem, ".func")) {
+		x.closures[at] = append(x.closures[at], name)
 	}
 }
 

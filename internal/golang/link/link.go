@@ -110,7 +110,7 @@ func load(pkg Package, symbols *index) (*source.Unit, error) {
 		case err != nil:
 			return nil, err
 		case member.Name == goobj.CompiledMember:
-			symbols.add(pkg.ID, object)
+			symbols.add(unit, object)
 		default:
 			object.Definitions(func(s *goobj.Symbol) {
 				if s.Kind != goobj.Text {

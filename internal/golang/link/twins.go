@@ -35,20 +35,26 @@ func byNumbers(a, b string) int {
 func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool) {
 	object := x.packages[pkg.ID]
 	theirs, byOwner := map[likeness][]string{}, map[string][]string{}
+	lines := map[string]int{} // copies that share a name count as one
 	for _, s := range object.numbered {
-		member, _, _ := strings.Cut(strings.TrimPrefix(s.Name, gc.Symbol(pkg.Path, "")), ".")
+		name := gc.Unmarked(s.Name)
+		if _, seen := lines[name]; seen {
+			continue
+		}
+		lines[name] = object.start(s).line
+		member, _, _ := strings.Cut(strings.TrimPrefix(name, gc.Symbol(pkg.Path, "")), ".")
 		if member, _, _ = strings.Cut(member, "-"); member == "init" {
-			like := likenessOf(s.Name, object.start(s).line)
-			theirs[like] = append(theirs[like], s.Name)
+			like := likenessOf(name, lines[name])
+			theirs[like] = append(theirs[like], name)
 		} else if source.IsSplit(member) {
-			byOwner[member] = append(byOwner[member], s.Name)
+			byOwner[member] = append(byOwner[member], name)
 		}
 	}
 	ours, owners := map[likeness][]string{}, map[string]*source.Initializer{}
 	for _, in := range pkg.Initializers {
 		member := strings.TrimPrefix(in.Symbol, gc.Symbol(pkg.Path, ""))
 		for _, name := range slices.SortedFunc(slices.Values(byOwner[member]), byNumbers) {
-			like := likenessOf(strings.ReplaceAll(name, member, "init"), object.start(object.symbols[name]).line)
+			like := likenessOf(strings.ReplaceAll(name, member, "init"), lines[name])
 			ours[like], owners[name] = append(ours[like], name), in
 		}
 	}

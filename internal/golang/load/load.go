@@ -27,7 +27,8 @@ func (c Config) Program(ctx context.Context, patterns []string) (*source.Program
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := gc.CheckRelease(env.GOVERSION); err != nil {
+	release, err := gc.ParseRelease(env.GOVERSION)
+	if err != nil {
 		return nil, nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}
 	roots, err := packages.Load(&packages.Config{
@@ -38,7 +39,7 @@ func (c Config) Program(ctx context.Context, patterns []string) (*source.Program
 	if err != nil {
 		return nil, nil, err
 	}
-	target, set := source.NewTarget(env.GOARCH, env.GOAMD64), linkerSet(slices.Concat(strings.Fields(env.GOFLAGS), c.Flags))
+	target, set := source.NewTarget(release, env.GOARCH, env.GOAMD64), linkerSet(slices.Concat(strings.Fields(env.GOFLAGS), c.Flags))
 	var units []*source.Unit
 	for pkg := range packages.Postorder(roots) {
 		if pkg.PkgPath == "unsafe" {

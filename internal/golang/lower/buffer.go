@@ -51,7 +51,7 @@ func (b *builder) findBuffers(fn *ssa.Function, pkg *source.Package) map[token.P
 	}
 	found, inlines := map[token.Pos]bufferedAppend{}, pkg.MayInline(fn)
 	hidden := pkg.Standard && gc.HidesCapacity(pkg.Path, filepath.Base(b.Program.Fset.Position(fn.Pos()).Filename))
-	for _, s := range gc.LocalSlices(fn, pkg.Info) {
+	for _, s := range b.Program.Target.LocalSlices(fn, pkg.Info) {
 		if !s.MayBuffer() || s.Unsure && hidden {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
 )
 
@@ -21,7 +22,7 @@ type descriptorWriter struct {
 
 // descriptorSize returns the size of a descriptor, with room for all that may follow it.
 func (m *Module) descriptorSize(t types.Type) int64 {
-	size := m.Size(m.typeRecord) + gc.KindWords(gc.KindOf(t))*m.Word + gc.UncommonSize
+	size := m.Size(m.typeRecord) + m.Program.Target.KindWords(gc.KindOf(t))*m.Word + gc.UncommonSize
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
 		size += int64(t.NumFields()) * 3 * m.Word
@@ -38,7 +39,7 @@ func (d *data) putDescriptor(t types.Type) {
 		return
 	}
 	kindAt := d.Size(w.base)
-	end := kindAt + gc.KindWords(gc.KindOf(t))*d.Word
+	end := kindAt + d.Program.Target.KindWords(gc.KindOf(t))*d.Word
 	uncommon := w.putUncommon(end)
 	if uncommon {
 		end += gc.UncommonSize
@@ -69,7 +70,7 @@ func (w descriptorWriter) putCommon(uncommon bool) {
 	var flags int64
 	for flag, holds := range map[int64]bool{
 		gc.FlagUncommon: uncommon, gc.FlagExtraStar: !strings.HasPrefix(name, "*"), gc.FlagNamed: hasName(w.t),
-		gc.FlagRegularMemory: w.isRegularMemory(w.t), gc.FlagMaskOnDemand: w.pointerBytes(w.t)/w.Word > gc.MaxMaskWords,
+		gc.FlagRegularMemory: w.isRegularMemory(w.t), gc.FlagMaskOnDemand: w.pointerBytes(w.t)/w.Word > w.Program.Target.MaxMaskWords(),
 		gc.FlagDirect: w.IsDirect(w.t),
 	} {
 		if holds {
@@ -109,6 +110,9 @@ func (w descriptorWriter) putUncommon(at int64) bool {
 	var methods, exported uint64
 	if !types.IsInterface(w.t) {
 		for m := range w.Program.SSA.MethodSets.MethodSet(w.t).Methods() {
+			if gosyntax.IsGenericMethod(m) {
+				continue
+			}
 			if methods++; m.Obj().Exported() {
 				exported++
 			}
@@ -146,7 +150,7 @@ func (w descriptorWriter) putKind(at, rest int64) {
 	case *types.Map:
 		w.typeAt(at, t.Key())
 		w.typeAt(at+w.Word, t.Elem())
-		w.unknown(at+2*w.Word, (gc.KindWords(reflect.Map)-2)*w.Word)
+		w.unknown(at+2*w.Word, (w.Program.Target.KindWords(reflect.Map)-2)*w.Word)
 	case *types.Interface:
 		w.unknown(at, 2*w.Word) // the package path, and the address of the methods
 		w.putLength(at+w.Word, int64(t.NumMethods()))

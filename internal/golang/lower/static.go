@@ -116,9 +116,7 @@ func (d *data) putLiteral(at int64, lit *ast.CompositeLit) {
 	switch t := gosyntax.LiteralType(d.pkg.Info, lit).Underlying().(type) {
 	case *types.Struct:
 		for _, e := range elements {
-			if t.Field(int(e.Index)).Name() != "_" {
-				d.put(at+d.Offset(t, int(e.Index)), e.Type, e.Value)
-			}
+			d.putField(at, t, e)
 		}
 	case *types.Array:
 		d.putElements(at, elements)
@@ -128,6 +126,15 @@ func (d *data) putLiteral(at int64, lit *ast.CompositeLit) {
 			length = max(length, e.Index+1)
 		}
 		d.putSlice(at, t.Elem(), length, func(array *data) { array.putElements(0, elements) })
+	}
+}
+
+func (d *data) putField(at int64, t *types.Struct, e gosyntax.Element) {
+	for _, i := range e.Embedded {
+		at, t = at+d.Offset(t, i), t.Field(i).Type().Underlying().(*types.Struct)
+	}
+	if t.Field(int(e.Index)).Name() != "_" {
+		d.put(at+d.Offset(t, int(e.Index)), e.Type, e.Value)
 	}
 }
 

@@ -6,18 +6,49 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
 )
 
 func parse(fset *token.FileSet, u *Unit) ([]*ast.File, error) {
 	files := make([]*ast.File, len(u.Files))
 	for i, f := range u.Files {
 		var err error
-		if files[i], err = parser.ParseFile(fset, f.Name, f.Text, parser.ParseComments|parser.SkipObjectResolution); err != nil {
+		if files[i], err = parser.ParseFile(fset, f.Name, u.text(i), parser.ParseComments|parser.SkipObjectResolution); err != nil {
 			return nil, err
 		}
+		files[i].GoVersion = gc.Checkable(files[i].GoVersion)
 	}
 	return files, nil
 }
+
+// text returns what is parsed of a file.
+func (u *Unit) text(file int) []byte {
+	if u.Standard {
+		return gc.Readable(u.Path, u.Files[file].Text)
+	}
+	return u.Files[file].Text
+}
+
+// importer returns one that finds the unit's imports by their IDs.
+func (u *Unit) importer(find func(id string) (*types.Package, error)) types.Importer {
+	return importerFunc(func(path string) (*types.Package, error) {
+		if path == "unsafe" {
+			return types.Unsafe, nil
+		}
+		if i := slices.IndexFunc(u.Imports, func(imp Import) bool { return imp.Path == path }); i >= 0 {
+			return find(u.Imports[i].ID)
+		}
+		return nil, errNotInProgram
+	})
+}
+
+var errNotInProgram = errors.New("it is not part of the program")
+
+type importerFunc func(path string) (*types.Package, error)
+
+func (f importerFunc) Import(path string) (*types.Package, error) { return f(path) }
 
 func dropBodies(files []*ast.File, except []*ast.FuncDecl) {
 	kept := map[*ast.FuncDecl]bool{}
@@ -44,12 +75,18 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 		Selections:   map[*ast.SelectorExpr]*types.Selection{},
 		FileVersions: map[*ast.File]string{},
 	}
-	var first error
-	config := types.Config{GoVersion: u.GoVersion, Sizes: sizes, Importer: importer, Error: func(err error) {
-		if e, ok := errors.AsType[types.Error](err); first == nil && (!ok || !e.Soft) {
-			first = err
+	var errs []types.Error
+	config := types.Config{GoVersion: gc.Checkable(u.GoVersion), Sizes: sizes, Importer: importer, Error: func(err error) {
+		if e, _ := errors.AsType[types.Error](err); !e.Soft {
+			errs = append(errs, e)
 		}
 	}}
 	pkg, _ := config.Check(u.Path, fset, files, info)
-	return pkg, info, first
+	if len(errs) > 0 {
+		admitted := gc.AdmitPromotedFields(pkg, info, files, u.GoVersion)
+		if i := slices.IndexFunc(errs, func(e types.Error) bool { return !admitted[e.Pos] }); i >= 0 {
+			return pkg, info, errs[i]
+		}
+	}
+	return pkg, info, nil
 }

@@ -61,7 +61,7 @@ func (p *Package) initFunctions() []*Initializer {
 	for i, fn := range d.inits {
 		in := &Initializer{Package: p, Pos: fn.Name.Pos(), Symbol: gc.Symbol(p.Path, "init."+strconv.Itoa(i)), object: p.Info.Defs[fn.Name].(*types.Func)}
 		if !p.Whole {
-			for _, part := range d.parts(p.Info, fn) {
+			for _, part := range d.parts(p.Info, i) {
 				in.Parts = append(in.Parts, p.declarePart(in, part))
 			}
 		}
@@ -74,7 +74,7 @@ func (p *Package) declarePart(whole *Initializer, part part) *Initializer {
 	in := &Initializer{Package: p}
 	for depth, f := range part.frames {
 		in.Frames = append(in.Frames, Frame{
-			Symbol: gc.Symbol(p.Path, part.name(p.Syntax, depth)), Original: gc.Symbol(p.Path, f.decl.Name.Name),
+			Symbol: gc.Symbol(p.Path, part.name(depth)), Original: gc.Symbol(p.Path, f.decl.Name.Name),
 			Func: p.Info.Defs[f.decl.Name].(*types.Func),
 		})
 	}
@@ -82,7 +82,7 @@ func (p *Package) declarePart(whole *Initializer, part part) *Initializer {
 	last := len(part.frames) - 1
 	statements := part.frames[last].statements
 	in.Pos = statements[0].Pos()
-	in.object = p.addFunction(gosyntax.FileIndex(p.Syntax, in.Pos), part.name(p.Syntax, last), in.Pos, statements...)
+	in.object = p.addFunction(gosyntax.FileIndex(p.Syntax, in.Pos), part.name(last), in.Pos, statements...)
 	return in
 }
 

@@ -115,7 +115,7 @@ func (p *Program) readDirectives(pkg *Package, file *ast.File) {
 				continue
 			}
 			switch words := strings.Fields(comment.Text); {
-			case words[0] == "//go:linkname" && len(words) > 1:
+			case gc.IsLinkname(words[0]) && len(words) > 1:
 				p.linkname(pkg.Types.Scope().Lookup(words[1]), words[2:])
 			case words[0] == "//go:embed":
 				v := variableAfter(pkg, comment.Pos())

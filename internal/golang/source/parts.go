@@ -22,6 +22,8 @@ type part struct {
 	// frames lead from the init function to the statements. Each but the last has one statement,
 	// which calls the function of the next.
 	frames []frame
+	// init and index number the init function in its package, and the part in that function.
+	init, index int
 }
 
 // A frame is some statements of one function.
@@ -98,11 +100,15 @@ func (d *divider) functions() []*ast.FuncDecl {
 }
 
 // parts returns nil if an init function cannot be divided.
-func (d *divider) parts(info *types.Info, fn *ast.FuncDecl) []part {
-	if list := d.divide(info, fn, nil); len(list) > 1 && len(list) <= maxParts {
-		return list
+func (d *divider) parts(info *types.Info, init int) []part {
+	list := d.divide(info, d.inits[init], nil)
+	if len(list) < 2 || len(list) > maxParts {
+		return nil
 	}
-	return nil
+	for i := range list {
+		list[i].init, list[i].index = init, i
+	}
+	return list
 }
 
 func (d *divider) divide(info *types.Info, fn *ast.FuncDecl, callers []frame) (list []part) {
@@ -116,7 +122,7 @@ func (d *divider) divide(info *types.Info, fn *ast.FuncDecl, callers []frame) (l
 			inner = d.divide(info, helper, frames)
 		}
 		if len(inner) < 2 {
-			inner = []part{{frames}}
+			inner = []part{{frames: frames}}
 		}
 		list = append(list, inner...)
 	}
@@ -201,10 +207,8 @@ func affectsExit(s ast.Stmt) (found bool) {
 const partPrefix = "init_part_"
 
 // name returns that of the function which stands for one of the part's frames.
-func (p part) name(files []*ast.File, depth int) string {
-	pos := p.frames[len(p.frames)-1].statements[0].Pos()
-	file := gosyntax.FileIndex(files, pos)
-	return fmt.Sprintf("%s%d_%d_%d_globalopt", partPrefix, file, pos-files[file].FileStart, depth)
+func (p part) name(depth int) string {
+	return fmt.Sprintf("%s%d_%d_%d_globalopt", partPrefix, p.init, p.index, depth)
 }
 
 // CanRunInParts reports whether the parts of an init function are sure to compute what it does. A

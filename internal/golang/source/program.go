@@ -1,12 +1,10 @@
 package source
 
 import (
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 	"sync"
 
@@ -116,7 +114,7 @@ func Load(units []*Unit, target Target) (*Program, error) {
 	p.SSA.CreatePackage(types.Unsafe, nil, nil, true)
 	for _, pkg := range p.Packages {
 		if pkg.err != nil {
-			return nil, pkg.err
+			return nil, target.Explain(pkg.err)
 		}
 		p.byTypes[pkg.Types] = pkg
 		pkg.declare(p.SSA)
@@ -131,12 +129,6 @@ func Load(units []*Unit, target Target) (*Program, error) {
 	return p, nil
 }
 
-// An ImporterFunc is a [types.Importer].
-type ImporterFunc func(path string) (*types.Package, error)
-
-// Import calls f.
-func (f ImporterFunc) Import(path string) (*types.Package, error) { return f(path) }
-
 func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
 	defer func() {
 		if r := recover(); r != nil { // no caller can, on this goroutine
@@ -149,15 +141,11 @@ func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
 	if pkg.IsRuntime() {
 		dropBodies(pkg.Syntax, nil)
 	}
-	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, ImporterFunc(func(path string) (*types.Package, error) {
-		if path == "unsafe" {
-			return types.Unsafe, nil
+	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, pkg.importer(func(id string) (*types.Package, error) {
+		dep := byID[id]
+		if dep == nil {
+			return nil, errNotInProgram
 		}
-		i := slices.IndexFunc(pkg.Unit.Imports, func(imp Import) bool { return imp.Path == path })
-		if i < 0 || byID[pkg.Unit.Imports[i].ID] == nil {
-			return nil, errors.New("it is not part of the program")
-		}
-		dep := byID[pkg.Unit.Imports[i].ID]
 		<-dep.checked
 		pkg.Imports = append(pkg.Imports, dep)
 		return dep.Types, dep.err

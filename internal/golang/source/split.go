@@ -2,12 +2,14 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"go/version"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,18 +27,20 @@ type step struct {
 // steps returns a package's variable initializations in order.
 func steps(info *types.Info, files []*ast.File) []step {
 	list := make([]step, len(info.InitOrder))
+	var dynamic []*step
 	for i, in := range info.InitOrder {
 		list[i] = step{Initializer: in, file: gosyntax.FileIndex(files, in.Rhs.Pos())}
 		if len(in.Lhs) > 1 || !gc.IsStaticAs(info, in.Lhs[0].Type(), in.Rhs) {
-			list[i].function = functionName(list[i].file, files, in)
+			dynamic = append(dynamic, &list[i])
 		}
 	}
+	// The names go by the order in the source, since Split sees no function bodies and so no other.
+	// An edit to a function then leaves them as they are.
+	slices.SortFunc(dynamic, func(a, b *step) int { return cmp.Compare(a.Rhs.Pos(), b.Rhs.Pos()) })
+	for i, s := range dynamic {
+		s.function = fmt.Sprintf("init_%d_globalopt", i)
+	}
 	return list
-}
-
-// functionName depends on position alone, since Split sees no function bodies and so no order.
-func functionName(file int, files []*ast.File, in *types.Initializer) string {
-	return fmt.Sprintf("init_%d_%d_globalopt", file, in.Lhs[0].Pos()-files[file].FileStart)
 }
 
 // IsSplit reports whether a symbol is that of a function that [Split] adds, or of a closure in one.
@@ -69,7 +73,8 @@ type addition struct {
 // Split returns files to compile along with the unit's own. They repeat as a function, with the
 // positions of the original, each initializer of a variable that is not static, and each part of
 // an init function.
-func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Importer) ([][]byte, error) {
+func Split(u *Unit, sizes types.Sizes, exports *Exports) ([][]byte, error) {
+	fset := exports.fset
 	files, err := parse(fset, u)
 	if err != nil {
 		return nil, err
@@ -79,7 +84,7 @@ func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Impor
 	}
 	d := newDivider(files)
 	dropBodies(files, d.functions())
-	_, info, err := check(fset, u, files, sizes, importer)
+	_, info, err := check(fset, u, files, sizes, u.importer(exports.load))
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +94,8 @@ func Split(u *Unit, fset *token.FileSet, sizes types.Sizes, importer types.Impor
 			s.addStep(step)
 		}
 	}
-	for _, fn := range d.inits {
-		for _, part := range d.parts(info, fn) {
+	for i := range d.inits {
+		for _, part := range d.parts(info, i) {
 			s.addPart(part)
 		}
 	}
@@ -121,7 +126,7 @@ func (s splitter) addStep(step step) {
 		names[i] = v.Name()
 	}
 	text := fmt.Sprintf("%sfunc %s() { %s =%s%s }", lineDirective(s.fset, step.Lhs[0].Pos()), step.function, strings.Join(names, ", "),
-		lineDirective(s.fset, step.Rhs.Pos()), expressionText(s.info, s.files[step.file], s.unit.Files[step.file].Text, step.Rhs))
+		lineDirective(s.fset, step.Rhs.Pos()), expressionText(s.info, s.files[step.file], s.unit.text(step.file), step.Rhs))
 	s.added[step.file] = append(s.added[step.file], addition{text, []ast.Node{step.Rhs}})
 }
 
@@ -130,15 +135,15 @@ func (s splitter) addPart(p part) {
 	for depth, f := range p.frames {
 		var a addition
 		start, index := f.statements[0].Pos(), gosyntax.FileIndex(s.files, f.decl.Pos())
-		body := p.name(s.files, depth+1) + "()"
+		body := p.name(depth+1) + "()"
 		if depth == len(p.frames)-1 {
 			base := s.files[index].FileStart
-			body = string(s.unit.Files[index].Text[start-base : f.statements[len(f.statements)-1].End()-base])
+			body = string(s.unit.text(index)[start-base : f.statements[len(f.statements)-1].End()-base])
 			for _, statement := range f.statements {
 				a.copies = append(a.copies, statement)
 			}
 		}
-		a.text = fmt.Sprintf("\n//go:noinline%sfunc %s() {%s%s%s}", lineDirective(s.fset, f.decl.Pos()), p.name(s.files, depth),
+		a.text = fmt.Sprintf("\n//go:noinline%sfunc %s() {%s%s%s}", lineDirective(s.fset, f.decl.Pos()), p.name(depth),
 			lineDirective(s.fset, start), body, lineDirective(s.fset, f.decl.Body.Rbrace))
 		s.added[index] = append(s.added[index], a)
 	}

@@ -1,9 +1,14 @@
 package source
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
+)
 
 // A Target is what a program is built for.
 type Target struct {
+	gc.Release
 	Arch string // as GOARCH
 	// Fuses says that the compiler may join a multiplication and an addition into one rounding.
 	Fuses bool
@@ -11,10 +16,10 @@ type Target struct {
 	LinkerSet []string
 }
 
-// NewTarget returns the target for values of GOARCH and GOAMD64.
-func NewTarget(goarch, goamd64 string) Target {
+// NewTarget returns the target for a release and values of GOARCH and GOAMD64.
+func NewTarget(release gc.Release, goarch, goamd64 string) Target {
 	separate := goarch == "386" || goarch == "wasm" || goarch == "amd64" && goamd64 < "v3"
-	return Target{Arch: goarch, Fuses: !separate}
+	return Target{Release: release, Arch: goarch, Fuses: !separate}
 }
 
 // BigEndian reports whether the target stores the most significant byte first.

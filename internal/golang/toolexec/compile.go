@@ -6,10 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/importer"
-	"go/token"
 	"go/types"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -107,8 +104,11 @@ func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (n
 	case unit.Standard && unit.Path == "runtime":
 		texts = [][]byte{[]byte(gc.RuntimeFile)}
 	case !unit.Whole:
-		fset := token.NewFileSet()
-		if texts, err = source.Split(unit, fset, types.SizesFor("gc", target().Arch), config.importer(fset)); err != nil {
+		exports, err := source.NewExports(config.files)
+		if err != nil {
+			return nil, err
+		}
+		if texts, err = source.Split(unit, types.SizesFor("gc", architecture()), exports); err != nil {
 			return nil, err
 		}
 	}
@@ -119,11 +119,6 @@ func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (n
 		}
 	}
 	return names, nil
-}
-
-func (c *importConfig) importer(fset *token.FileSet) types.Importer {
-	compiled := importer.ForCompiler(fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(c.files[path]) })
-	return source.ImporterFunc(func(path string) (*types.Package, error) { return compiled.Import(cmp.Or(c.renamed[path], path)) })
 }
 
 func readArchive(name string) (goobj.Archive, error) {

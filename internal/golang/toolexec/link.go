@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/link"
 	"github.com/globalopt/globalopt/internal/relay"
@@ -57,10 +56,9 @@ func (t Tool) foldedArgs(ctx context.Context) (args []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	target := target()
-	for _, assignment := range flagValues(t.Args, "X") {
-		name, _, _ := strings.Cut(assignment, "=")
-		target.LinkerSet = append(target.LinkerSet, name)
+	target, err := linkTarget(t.Args)
+	if err != nil {
+		return nil, err
 	}
 	result, err := cachedPlan(ctx, packages, target, t.Options.Options)
 	if err == nil && t.Options.RequireAll {

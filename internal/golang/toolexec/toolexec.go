@@ -27,7 +27,7 @@ import (
 
 // compileFormat must change whenever what is added to a compilation does. Unlike the identity of
 // the executable, it spares users a rebuild of every package with each release.
-const compileFormat = "6"
+const compileFormat = "7"
 
 // A Tool is one invocation that the go command asks for.
 type Tool struct {
@@ -75,7 +75,7 @@ func (t Tool) version(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	id := sha256.Sum256([]byte(compileFormat + gc.RuntimeFile))
+	id := sha256.Sum256([]byte(compileFormat + string(gc.Checker()) + gc.RuntimeFile))
 	if name == "link" {
 		if id, err = executableID(); err != nil {
 			return err
@@ -95,9 +95,18 @@ func executableID() (id [sha256.Size]byte, err error) {
 	return sha256.Sum256(data), err
 }
 
-// target returns what the go command is building for.
-func target() source.Target {
-	return source.NewTarget(cmp.Or(os.Getenv("GOARCH"), runtime.GOARCH), os.Getenv("GOAMD64"))
+// architecture returns what the go command is building for. It gives its tools all of `go env`.
+func architecture() string { return cmp.Or(os.Getenv("GOARCH"), runtime.GOARCH) }
+
+// linkTarget returns the target of a link.
+func linkTarget(args []string) (source.Target, error) {
+	release, err := gc.ParseRelease(os.Getenv("GOVERSION"))
+	target := source.NewTarget(release, architecture(), os.Getenv("GOAMD64"))
+	for _, assignment := range flagValues(args, "X") {
+		name, _, _ := strings.Cut(assignment, "=")
+		target.LinkerSet = append(target.LinkerSet, name)
+	}
+	return target, err
 }
 
 // flagValues returns what a tool's arguments give a flag, in either spelling.

@@ -1,4 +1,4 @@
-// Package goobj reads, edits and writes the package archives of the gc compiler, Go 1.26.
+// Package goobj reads, edits and writes the package archives of the gc compiler.
 //
 // An [Archive] is a list of members, of which some are [Object] files: tables of symbols with
 // their bytes and relocations. Other archives refer to a symbol by its index, so an edit may

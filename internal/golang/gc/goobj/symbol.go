@@ -8,7 +8,7 @@ import (
 // A Kind is the section class of a symbol.
 type Kind uint8
 
-// The kinds that folding meets, in the numbering of Go 1.26.
+// The kinds that folding meets.
 const (
 	Text      Kind = 1
 	ReadOnly  Kind = 3

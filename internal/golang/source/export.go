@@ -1,0 +1,45 @@
+package source
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"os"
+
+	"golang.org/x/tools/go/gcexportdata"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
+)
+
+// Exports are the declarations of compiled packages, each read from its archive when it is first imported.
+type Exports struct {
+	fset     *token.FileSet
+	archives map[string]string
+	packages map[string]*types.Package
+	read     map[string]bool
+}
+
+// NewExports returns the exports of the archives whose file names are given by unit ID.
+func NewExports(archives map[string]string) (*Exports, error) {
+	fset := token.NewFileSet()
+	packages, err := gc.Preloaded(fset)
+	return &Exports{fset: fset, archives: archives, packages: packages, read: map[string]bool{}}, err
+}
+
+func (e *Exports) load(id string) (*types.Package, error) {
+	if e.read[id] {
+		return e.packages[id], nil
+	}
+	file, err := os.Open(e.archives[id])
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := gcexportdata.NewReader(file) //nolint:staticcheck // the compiler's archive is all that a tool is given
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", id, err)
+	}
+	pkg, err := gcexportdata.Read(data, e.fset, e.packages, id)
+	e.read[id] = err == nil
+	return pkg, err
+}
