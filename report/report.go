@@ -24,10 +24,20 @@ type Report struct {
 	FirstUses    []Variable    `json:"firstUses,omitempty"` // function-local statics, once for each place that initializes one
 	Warnings     []Cause       `json:"warnings"`            // the causes that point to a bug
 
+	Footprint *Footprint `json:"footprint,omitempty"` // only for a target without an operating system
+
 	// A compiler launcher adds the report's place in the build.
 	Output  string   `json:"output,omitempty"`  // the object or the program, as the command names it
 	Bitcode bool     `json:"bitcode,omitempty"` // the object is bitcode, which a link may fold further
 	Merged  []string `json:"merged,omitempty"`  // of a link: the objects that it has folded, without their folders
+}
+
+// A Footprint is the change, in bytes, in what firmware takes of a device's two memories.
+type Footprint struct {
+	// Flash is the data added and an estimate of the code added. The code that folding removes is not taken off.
+	Flash int64 `json:"flash"`
+	// RAM counts variables and heap blocks, without the allocator's own overhead.
+	RAM int64 `json:"ram"`
 }
 
 // A Language is that of a report's input.

@@ -2,6 +2,7 @@ package models_test
 
 import (
 	"bytes"
+	"debug/elf"
 	"encoding/binary"
 	"os"
 	"path/filepath"
@@ -141,6 +142,41 @@ func TestFirmwareRuns(t *testing.T) {
 		t.Error("the table is not data")
 	}
 	checkAlikeOn(t, cross.CortexM, text, folded, "-T", "../../examples/firmware/board.ld")
+}
+
+// The report is compared with the sections of the two objects.
+func TestFootprintMatchesTheObject(t *testing.T) {
+	t.Parallel()
+	sizes := func(text []byte) (flash, ram int64) {
+		file := filepath.Join(t.TempDir(), "in.ll")
+		if err := os.WriteFile(file, text, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		object, err := elf.NewFile(bytes.NewReader(oracle.Run(t, "clang", "--target=thumbv7m-none-eabi", "-Os", "-c", file, "-o", "-")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range object.Sections {
+			if s.Flags&elf.SHF_ALLOC != 0 && s.Type != elf.SHT_NOBITS {
+				flash += int64(s.Size)
+			}
+			if s.Flags&elf.SHF_WRITE != 0 && s.Type != elf.SHT_INIT_ARRAY {
+				ram += int64(s.Size)
+			}
+		}
+		return flash, ram
+	}
+	text := cross.CortexM.Compile(t, "testdata/targets/footprint.cpp", "-Os", "-Xclang", "-disable-llvm-passes")
+	folded, r := foldByDefault(t, text)
+	plainFlash, plainRAM := sizes(text)
+	flash, ram := sizes(folded)
+	const codeRemoved = 150
+	if f := r.Footprint; f.RAM != ram-plainRAM || f.RAM >= 0 || f.Flash < flash-plainFlash || f.Flash > flash-plainFlash+codeRemoved {
+		t.Errorf("the report says %+v; flash changes by %d, and RAM by %d", *f, flash-plainFlash, ram-plainRAM)
+	}
+	if _, r := foldByDefault(t, cross.WASI.Compile(t, "testdata/targets/footprint.cpp")); r.Footprint != nil {
+		t.Errorf("WASI has the footprint %+v", *r.Footprint)
+	}
 }
 
 // These cannot run here. The table must be in the linked file with the bytes that it has on Linux.

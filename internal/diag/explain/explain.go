@@ -15,6 +15,7 @@ import (
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/pass"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -80,6 +81,9 @@ func (b *builder) report(name string, result *pass.Result) *report.Report {
 	for _, use := range result.FirstUses {
 		r.FirstUses = append(r.FirstUses, b.variable(use.Variable, use.BytesAdded))
 		r.BytesAdded += use.BytesAdded
+	}
+	if libc.IsBareMetal(b.file.Module.Triple) {
+		r.Footprint = &report.Footprint{Flash: r.BytesAdded + result.Output.CodeAdded, RAM: result.Output.RAMAdded}
 	}
 	return r
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"io"
@@ -102,6 +103,10 @@ func overviewHeadline(o *overview.Overview) string {
 		sum.Language, sum.Changed = r.Language, sum.Changed || r.Changed
 		sum.Steps, sum.BytesAdded = sum.Steps+r.Steps, sum.BytesAdded+r.BytesAdded
 		sum.Constructors, sum.Variables = append(sum.Constructors, r.Constructors...), append(sum.Variables, r.Variables...)
+		if f := r.Footprint; f != nil {
+			sum.Footprint = cmp.Or(sum.Footprint, &report.Footprint{})
+			sum.Footprint.Flash, sum.Footprint.RAM = sum.Footprint.Flash+f.Flash, sum.Footprint.RAM+f.RAM
+		}
 	}
 	return plural(len(o.Reports), "report") + ": " + headline(&sum)
 }

@@ -118,7 +118,17 @@ func headline(r *report.Report) string {
 	if r.Changed {
 		parts = append(parts, plural(steps, "step")+" saved, "+byteSize(r.BytesAdded)+" of data added")
 	}
+	if f := r.Footprint; r.Changed && f != nil {
+		parts = append(parts, "flash "+byteChange(f.Flash)+", RAM "+byteChange(f.RAM))
+	}
 	return strings.Join(parts, "; ")
+}
+
+func byteChange(n int64) string {
+	if n < 0 {
+		return byteSize(n)
+	}
+	return "+" + byteSize(n)
 }
 
 // constructorNoun returns the language's own word for a piece of start-up code.

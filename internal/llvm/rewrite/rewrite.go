@@ -27,6 +27,9 @@ type Options struct {
 // A Result is the edited module.
 type Result struct {
 	Changed bool
+	// CodeAdded estimates the bytes of the new functions, and RAMAdded is the change in those of
+	// the variables and heap blocks that can be written.
+	CodeAdded, RAMAdded int64
 
 	edit *irtext.Edit
 }
@@ -44,6 +47,8 @@ type rewriter struct {
 	blocks map[*ir.Global]*block // by symbol
 	stages map[*plan.Stage]*stageCode
 	slots  slotTable
+
+	ramAdded int64
 
 	bytePointer *ir.Type
 	sizeType    *ir.Type
@@ -74,7 +79,11 @@ func Apply(f *irtext.File, p *plan.Plan, o Options) (*Result, error) {
 	}
 	r.finishSlots()
 	r.edit.Prune()
-	return &Result{Changed: r.edit.Changed(), edit: r.edit}, nil
+	result := &Result{Changed: r.edit.Changed(), RAMAdded: r.ramAdded + int64(r.slots.image.Size), edit: r.edit}
+	for _, body := range r.edit.NewCode() {
+		result.CodeAdded += codeSize(m.Layout, body)
+	}
+	return result, nil
 }
 
 func (r *rewriter) addGlobals() {
@@ -93,6 +102,7 @@ func (r *rewriter) setData() {
 	for _, d := range r.plan.Data {
 		if complete := d.Image == nil || r.setImage(d.Global, d.Image); complete && d.Constant && !d.Global.Constant {
 			r.edit.MarkConstant(d.Global)
+			r.ramAdded -= int64(r.module.Layout.Size(d.Global.Content))
 		}
 	}
 	for _, g := range r.plan.Shielded {
@@ -100,7 +110,9 @@ func (r *rewriter) setData() {
 	}
 	for _, d := range r.plan.Added {
 		complete := r.setImage(d.Global, d.Image)
-		d.Global.Constant = complete && (d.Constant || d.Global.Constant)
+		if d.Global.Constant = complete && (d.Constant || d.Global.Constant); !d.Global.Constant {
+			r.ramAdded += int64(d.Image.Size)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package libc
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine/arith"
@@ -48,6 +49,13 @@ func flavorOf(triple string) flavor {
 		return windows
 	}
 	return embedded
+}
+
+// IsBareMetal reports whether a triple names a processor without an operating system.
+func IsBareMetal(triple string) bool {
+	parts := strings.Split(triple, "-")
+	namesSystem := len(parts) > 2 && !slices.Contains([]string{"none", "unknown", "elf", "eabi", "eabihf"}, parts[2])
+	return flavorOf(triple) == embedded && !namesSystem && !strings.HasPrefix(triple, "wasm")
 }
 
 // IsUnix reports whether m's target has a complete C library, which rounds its conversions correctly.
