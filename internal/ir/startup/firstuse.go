@@ -12,20 +12,29 @@ import (
 const (
 	GuardAcquire = "__cxa_guard_acquire"
 	GuardRelease = "__cxa_guard_release"
+	GuardAbort   = "__cxa_guard_abort"
 )
 
-// A FirstUse is one place where a function-local static is initialized. Inlining can make several.
+// A FirstUse is code that runs at most once, when the program first needs its result. It is either one
+// place where a function-local static is initialized, of which inlining can make several, or a [Once].
 type FirstUse struct {
-	Func            *ir.Global
-	Acquire         *ir.Inst // the call that asks whether this thread is to do the work
-	Guard, Variable *ir.Global
-	Start           *ir.Block // where the work begins
-	UsesCaller      bool      // the work uses a value or a local from before it
+	Func     *ir.Global // the function around the static, or the routine
+	Variable *ir.Global // the static, or the variable that holds the flag
+	Once     *Once      // nil for a static, which has the fields below
+
+	Acquire    *ir.Inst // the call that asks whether this thread is to do the work
+	Guard      *ir.Global
+	Start      *ir.Block // where the work begins
+	UsesCaller bool      // the work uses a value or a local from before it
 }
 
-// FirstUses finds them in the module's order, but for those in the functions that skip accepts.
+// FirstUses finds those of a module, but for those in the functions that skip accepts.
 // It passes over a function that does not parse, which is LLVM's to report.
-func FirstUses(m *ir.Module, skip func(*ir.Global) bool) (uses []*FirstUse) {
+func FirstUses(m *ir.Module, skip func(*ir.Global) bool) []*FirstUse {
+	return append(localStatics(m, skip), onces(m, skip)...)
+}
+
+func localStatics(m *ir.Module, skip func(*ir.Global) bool) (uses []*FirstUse) {
 	acquire := m.Lookup(GuardAcquire)
 	if acquire == nil || acquire.Defined || m.Lookup(GuardRelease) == nil {
 		return nil

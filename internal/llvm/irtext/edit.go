@@ -16,6 +16,7 @@ type Edit struct {
 	deleted   *ir.Table[bool]
 	callees   map[*ir.Global]string
 	redirects []redirect
+	shortcuts []*shortcutSite
 	added     []*ir.Global
 	texts     []appendedText
 	taken     map[string]bool // names of the added globals

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/testutil/oracle"
-	"github.com/google/go-cmp/cmp"
 )
 
 func render(t testing.TB, e *irtext.Edit) string {

@@ -11,10 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/testutil/oracle"
-	"github.com/google/go-cmp/cmp"
 )
 
 // load parses a module and every definition in it.

@@ -97,6 +97,9 @@ func (s *splicer) collect() {
 		callee := f.usesIn(ir.Span{Start: r.call.Source.Offset, End: len(f.text)})[0]
 		s.replace(ir.Span{Start: int(callee.start), End: int(callee.end)}, func() { s.print(GlobalName(r.to)) })
 	}
+	for _, site := range s.shortcuts {
+		s.addShortcuts(site)
+	}
 	for _, span := range f.derived {
 		s.remove(span)
 	}

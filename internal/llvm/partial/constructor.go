@@ -185,7 +185,7 @@ func (e *evaluator) conclude() {
 	switch {
 	case e.comdat != nil && e.hasKept:
 		check(errNoGain)
-	case e.body != nil && !makesData && e.ctor.Use == nil && e.gain() < negligibleSteps && !e.droppedHandler:
+	case e.body != nil && !makesData && e.gain() < negligibleSteps && !e.droppedHandler:
 		check(errNoGain)
 	case e.code.size() > maxResidual:
 		giveUp(engine.Growth, "the residual code would have %d instructions", e.code.size())

@@ -58,7 +58,7 @@ func newEvaluation(module *ir.Module, options Options) *evaluation {
 	e.mem, e.analysis = e.m.Memory, summary.New(e.m, options.Entries)
 	if othersFirst {
 		e.outside.reach, e.publisher.errnoMoved = e.analysis.Reach(), true
-		e.outside.reach.Everything = options.firstUse != nil
+		e.outside.reach.Everything = options.forFirstUses
 	}
 	e.mem.OnFirstWrite(e.reporter.noteFirstWrite)
 	e.mem.OnUnknownLoad(e.outside.supplyUnknown)

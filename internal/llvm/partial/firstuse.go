@@ -12,83 +12,344 @@ import (
 	"github.com/globalopt/globalopt/memory"
 )
 
-// A local static is initialized at a time that nobody knows, so anything may have run before it. That
-// is the case of a constructor after other modules', with every variable within their reach: nothing
-// is known that can change, and all that is written is copied in on time. It folds whole or not at
-// all, apart from registering its destructor.
+// A first use happens at a time that nobody knows, so anything may have run before it. That is the
+// case of a constructor after other modules', with every variable within their reach: nothing is
+// known that can change, and all that is written is copied in on time. It folds whole or not at all,
+// apart from registering exit handlers. Its residual code has this form:
+//
+//	if (an input is not as expected) return false;   // and the original code runs
+//	copy the results in;
+//	return true;
 
-// EvaluateFirstUse works out the plan for one local static. The plan has one constructor, and changes no initializer.
-func EvaluateFirstUse(ctx context.Context, use *startup.FirstUse, options Options) (*plan.Plan, error) {
-	options.Entries, options.Order, options.FromSource, options.firstUse = nil, OthersFirst, true, use
+// FirstUses evaluates the first uses of one module, on one machine that it rolls back after each.
+type FirstUses struct {
+	module  *ir.Module
+	options Options
+	e       *evaluator // nil until it is needed
+
+	byFlag    map[onceFlag][]*startup.FirstUse
+	runners   globalSet
+	results   map[*startup.FirstUse]*firstUseResult // nil for one that is in hand
+	variables *variableUsers
+}
+
+// A firstUseResult is what is remembered of an evaluation.
+type firstUseResult struct {
+	plan      *plan.Plan
+	leaves    map[*ir.Global]*expectation // in the variables that it, or a first use within it, sets
+	hasChecks bool
+}
+
+// NewFirstUses prepares to evaluate any of uses, which may run one another.
+func NewFirstUses(module *ir.Module, uses []*startup.FirstUse, options Options) *FirstUses {
+	options.Entries, options.Order, options.FromSource, options.forFirstUses = nil, OthersFirst, true, true
 	options.Engine.WholeProgram, options.Engine.AnyLink = false, true
-	for {
-		e := newEvaluator(use.Func.Module, options)
-		err := e.evaluateFirstUse(ctx, use)
-		var amend restart
-		if !errors.As(err, &amend) {
-			return e.plan, err
+	fs := &FirstUses{
+		module: module, options: options, byFlag: map[onceFlag][]*startup.FirstUse{}, runners: globalSet{},
+		results: map[*startup.FirstUse]*firstUseResult{}, variables: &variableUsers{module: module},
+	}
+	for _, use := range uses {
+		fs.byFlag[flagOf(use)] = append(fs.byFlag[flagOf(use)], use)
+		if use.Once != nil {
+			fs.runners[use.Once.Runner] = true
+		} else {
+			fs.runners[use.Acquire.DirectCallee()] = true
 		}
-		amend(&options)
+	}
+	return fs
+}
+
+// Evaluate works out the plan for one first use. The plan has one constructor, and changes no initializer.
+func (fs *FirstUses) Evaluate(ctx context.Context, use *startup.FirstUse) (*plan.Plan, error) {
+	if result := fs.results[use]; result != nil {
+		return result.plan, nil
+	}
+	fs.results[use] = nil
+	for {
+		result, err := fs.attempt(ctx, use)
+		var amend restart
+		var inner *needsInner
+		switch refusal := asRefusal(err); {
+		case errors.As(err, &amend):
+			amend(&fs.options)
+			fs.e = nil
+			continue
+		case errors.As(err, &inner):
+			if _, err := fs.Evaluate(ctx, inner.use); err != nil {
+				return nil, err
+			}
+			continue
+		case refusal != nil:
+			result = &firstUseResult{plan: plan.KeptFirstUse(use, refusal)}
+			if refusal.Reason == engine.StepLimit {
+				fs.options.MaxSteps = ReducedBudget(fs.options.MaxSteps)
+			}
+		case err != nil:
+			return nil, err
+		}
+		fs.results[use] = result
+		return result.plan, nil
 	}
 }
 
-func (e *evaluator) evaluateFirstUse(ctx context.Context, use *startup.FirstUse) error {
-	c := &plan.Constructor{Func: use.Func, Origin: plan.FirstUse, Use: use}
-	e.plan.Constructors = []*plan.Constructor{c}
-	e.beginAttempt(c)
-	if e.options.Started != nil {
-		e.options.Started(use.Func)
+// attempt evaluates a first use that runs all the first uses within it. Code can look at some flags
+// without running their routines, so the result must be the same if any of those has run already.
+func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*firstUseResult, error) {
+	for _, g := range []*ir.Global{use.Variable, use.Func} {
+		if why := fs.options.Keep[g]; why != nil {
+			return nil, why
+		}
 	}
-	refusals, err := e.try(ctx, nil)
-	if err == nil && refusals == nil {
-		e.accept()
-		err = catch(e.imager.finish)
+	if use.UsesCaller {
+		return nil, errUsesCaller()
 	}
-	if refusal := asRefusal(err); refusal != nil {
-		refusals, err = []*engine.Refusal{refusal}, nil
+	first := fs.newRun(use, nil)
+	if err := first.evaluate(ctx); err != nil {
+		return nil, err
 	}
-	if e.plan.Data, e.plan.Shielded = nil, nil; refusals != nil {
-		*e.plan = *plan.KeptFirstUse(use, refusals[0])
+	for subset := 1; subset < 1<<len(first.peeked); subset++ {
+		finished := map[onceFlag]*startup.FirstUse{}
+		for i, flag := range first.peeked {
+			if subset>>i&1 != 0 {
+				finished[flag] = first.ran[flag]
+			}
+		}
+		other := fs.newRun(use, finished)
+		if err := other.evaluate(ctx); err != nil {
+			return nil, err
+		}
+		if other.digest != first.digest {
+			return nil, engine.Refuse(engine.FirstUse, "its result depends on which first use comes first")
+		}
 	}
+	return first.result, nil
+}
+
+func errUsesCaller() *engine.Refusal {
+	return engine.Refuse(engine.FirstUse, "its initializer uses a value from the function around it")
+}
+
+func (fs *FirstUses) evaluator() *evaluator {
+	if fs.e != nil {
+		return fs.e
+	}
+	fs.e = newEvaluator(fs.module, fs.options)
+	m := fs.e.m
+	m.Config.Outside = firstUseOutside{fs.e.outside}
+	m.Config.Keep = func(g *ir.Global) bool { return fs.runners[g] || fs.options.Keep[g] != nil }
+	for _, g := range fs.module.Globals {
+		// Nothing is taken from an inline variable's initializer, so it does not matter whose copy is linked.
+		if g.Kind == ir.Variable && g.Linkage.IsODR() && !g.Constant && !g.ThreadLocal && g.Section == "" {
+			m.Memory.SetAccess(m.Object(g), memory.Open)
+		}
+	}
+	return fs.e
+}
+
+// firstUseOutside adds to other modules' reach the memory that a routine's caller has lent it.
+type firstUseOutside struct{ *outside }
+
+func (out firstUseOutside) IsShared(tag memory.Tag) bool {
+	return borrowedAt(out.mem, tag) != nil || out.outside.IsShared(tag)
+}
+
+// A firstUseRun is one evaluation of a first use.
+type firstUseRun struct {
+	*evaluator
+	all *FirstUses
+	use *startup.FirstUse
+
+	inputs *inputs
+	innerUses
+	hasRegistered bool // an exit handler
+
+	result *firstUseResult
+	digest digest // of what it reads and what it does
+}
+
+func (fs *FirstUses) newRun(use *startup.FirstUse, finished map[onceFlag]*startup.FirstUse) *firstUseRun {
+	r := &firstUseRun{evaluator: fs.evaluator(), all: fs, use: use}
+	r.innerUses = innerUses{finished: finished, ran: map[onceFlag]*startup.FirstUse{}, loads: map[onceFlag]*ir.Inst{}}
+	return r
+}
+
+// evaluate leaves the machine as it found it.
+func (r *firstUseRun) evaluate(ctx context.Context) error {
+	c := &plan.Constructor{Func: r.use.Func, Origin: plan.FirstUse, Use: r.use}
+	r.plan = &plan.Plan{Module: r.module, Constructors: []*plan.Constructor{c}}
+	r.beginAttempt(c)
+	if r.options.Started != nil {
+		r.options.Started(c.Func)
+	}
+	r.m.SetBudget(r.all.options.MaxSteps)
+	r.startSteps = r.m.Steps()
+	empty := r.m.Save()
+	r.mem.Begin()
+	err := catch(func() {
+		for r.enter(); !r.isDone; {
+			r.proceed(ctx)
+		}
+		r.finish(c)
+	})
+	if refusal := asRefusal(err); refusal != nil && refusal.Reason != engine.InternalError {
+		err = r.explain(r.m.Describe(refusal))
+	}
+	r.outside.isRunning = false
+	r.mem.Rollback()
+	r.m.Restore(empty)
 	return err
 }
 
-// skipToFirstUse moves the function's frame, which has just been entered, to where the work begins.
-func (e *evaluator) skipToFirstUse(use *startup.FirstUse) {
-	g := use.Variable
-	if g.Linkage.IsODR() && !g.Constant && !g.ThreadLocal && g.Section == "" { // each copy's initializer is equivalent
-		e.mem.SetAccess(e.m.Object(g), memory.Open)
+// enter starts a routine, or moves a local static's function to where its work begins.
+func (r *firstUseRun) enter() {
+	r.objects.beginStage()
+	r.publisher.renewErrno()
+	set(r.mem, &r.outside.isLate, true)
+	if r.module.Lookup("fesetround") != nil {
+		r.m.SetEnvironment(engine.Environment{RoundingUnknown: true})
 	}
-	e.mem.SetAccess(e.m.Object(use.Guard), memory.Shared) // so that evaluation stops at its release
-	set(e.mem, &e.outside.isLate, true)
-	set(e.mem, &e.unit, unit{variable: g})
-	if e.module.Lookup("fesetround") != nil {
-		e.m.SetEnvironment(engine.Environment{RoundingUnknown: true})
+	r.inputs = newInputs(r)
+	var args []engine.Value
+	for i, t := range r.use.Func.Content.Fields {
+		words := make([]engine.Value, r.m.WordCount(t))
+		if r.inputs.unknown(words); r.use.Once != nil {
+			r.inputs.argument(words, i)
+		}
+		args = append(args, words...)
 	}
-	for locals := startup.LeadingAllocas(e.m.Top().Graph().Body); slices.Contains(locals, e.m.Top().Inst()); {
-		check(e.m.Step(context.Background()))
+	check(r.m.Start(r.use.Func, args...))
+	if r.m.Top().Watch = true; r.use.Once != nil {
+		return
 	}
-	e.m.Follow(e.m.Top(), use.Acquire.Block, use.Start)
+	r.mem.SetAccess(r.m.Object(r.use.Guard), memory.Shared) // so that evaluation stops at its release
+	set(r.mem, &r.unit, unit{variable: r.use.Variable})
+	for locals := startup.LeadingAllocas(r.m.Top().Graph().Body); slices.Contains(locals, r.m.Top().Inst()); {
+		check(r.m.Step(context.Background()))
+	}
+	r.m.Follow(r.m.Top(), r.use.Acquire.Block, r.use.Start)
 }
 
-// stopFirstUse deals with an instruction of a local static's initializer that the engine has refused.
-func (e *evaluator) stopFirstUse(use *startup.FirstUse, refusal *engine.Refusal) {
-	f := e.m.Top()
-	_, isHeld := e.m.Held()
+// proceed runs to the next instruction that the engine cannot do alone, and deals with it.
+func (r *firstUseRun) proceed(ctx context.Context) {
+	r.outside.isRunning = true
+	err := r.m.Resume(ctx)
+	r.outside.isRunning = false
+	switch refusal := asRefusal(err); {
+	case refusal != nil:
+		r.stop(r.m.Describe(refusal))
+	case err != nil && !errors.Is(err, engine.ErrWatched):
+		check(err)
+	case err == nil || r.use.Once == nil:
+		giveUp(engine.Unsupported, "the function does not end in the usual way")
+	default:
+		r.returnFromRoutine()
+	}
+}
+
+func (r *firstUseRun) returnFromRoutine() {
+	f := r.m.Top()
+	if in := f.Inst(); len(in.Args) > 0 {
+		words := f.Operand(in, 0)
+		if in.Args[0].Type().Kind != ir.IntKind || slices.ContainsFunc(words, isSymbolic) {
+			giveUp(engine.Unsupported, "the routine returns more than a number")
+		}
+		r.ctor.Result, _ = r.m.Export(in.Args[0].Type(), words)
+	}
+	r.end()
+}
+
+func (r *firstUseRun) end() {
+	if _, isHeld := r.m.Held(); isHeld {
+		giveUp(engine.SharedState, "a lock or an exception outlives the initializer")
+	}
+	r.inputs.settle()
+	r.leave(r.m.Top(), nil)
+}
+
+// stop deals with an instruction that the engine has refused.
+func (r *firstUseRun) stop(refusal *engine.Refusal) {
+	f := r.m.Top()
+	_, isHeld := r.m.Held()
 	switch in := f.Inst(); {
-	case isHeld || e.m.Torn():
+	case isHeld || r.m.Torn() || isFatal(refusal):
 		check(refusal)
-	case len(e.m.Frames()) == 1 && startup.GuardOf(in, startup.GuardRelease) == use.Guard:
-		e.leave(f, nil)
-	case refusal.Reason == engine.ExitHandler && in.Op == ir.OpCall && e.canCopyFrom(f):
-		e.publisher.sendAll() // another thread may exit as soon as it is registered
-		e.cause = refusal
-		e.keepInst(f, refusal)
-	case refusal.Reason == engine.Order && e.m.GlobalAt(engine.Value{Tag: refusal.Object}) != nil:
-		giveUp(engine.FirstUse, "@%s may change before the first use", e.m.GlobalAt(engine.Value{Tag: refusal.Object}).Name)
-	case refusal.Reason == engine.Locale:
-		giveUp(engine.FirstUse, "the locale may change before the first use")
+	case r.use.Once == nil && len(r.m.Frames()) == 1 && startup.GuardOf(in, startup.GuardRelease) == r.use.Guard:
+		r.end()
+	case refusal.Reason == engine.ExitHandler && in.Op == ir.OpCall && r.canCopyFrom(f):
+		r.inputs.settle()
+		r.publisher.sendAll() // another thread may exit as soon as it is registered
+		r.cause, r.hasRegistered = refusal, true
+		r.keepInst(f, refusal)
+	case in.Op == ir.OpFence:
+		r.inputs.checks.fence(in)
+		r.m.Skip()
+	case in.Op == ir.OpLoad && (r.inputs.loadsClosure(f, in) || r.loadsFlag(f, in)):
+		r.m.Skip()
+	case in.Op.IsCall() && r.all.runners[in.DirectCallee()]:
+		r.runInner(f, in)
 	default:
 		check(refusal)
+	}
+}
+
+// explain words a refusal for a first use.
+func (r *firstUseRun) explain(refusal *engine.Refusal) *engine.Refusal {
+	worded := refusal
+	switch g := r.m.GlobalAt(engine.Value{Tag: refusal.Object}); {
+	case refusal.Reason == engine.Order && g != nil:
+		worded = errMayChange(g)
+	case refusal.Reason == engine.Locale:
+		worded = engine.Refuse(engine.FirstUse, "the locale may change before the first use")
+	case refusal.Reason == engine.RuntimeValue || borrowedAt(r.mem, refusal.Object) != nil:
+		worded = errUsesCaller()
+	}
+	worded.Stack = refusal.Stack
+	return worded
+}
+
+func errMayChange(g *ir.Global) *engine.Refusal {
+	return engine.Refuse(engine.FirstUse, "@%s may change before the first use", g.Name)
+}
+
+// finish makes the plan, as a copy that the rollback leaves alone.
+func (r *firstUseRun) finish(c *plan.Constructor) {
+	if r.code.size() > maxResidual {
+		giveUp(engine.Growth, "the residual code would have %d instructions", r.code.size())
+	}
+	r.code.checkFrame()
+	r.requireInnerRan()
+	r.inputs.judge()
+	r.result = &firstUseResult{leaves: r.inputs.leaves()}
+	if r.body = r.code.assemble(); r.body == nil {
+		r.body = &ir.Body{}
+		r.body.NewBlock().Append(&ir.Inst{Op: ir.OpRet, Typ: ir.Void})
+	}
+	r.accept()
+	for _, g := range c.Written {
+		if why := r.options.Keep[g]; why != nil {
+			check(why)
+		}
+	}
+	r.imager.finish()
+	r.digest = digestOf(r.plan, r.inputs)
+	r.result.hasChecks = r.inputs.checks.prependTo(c)
+	c.Stub = r.stub(c.Residual.Params)
+
+	own := *r.plan
+	own.Data, own.Variables = nil, nil
+	for _, v := range r.plan.Variables {
+		own.Variables = append(own.Variables, new(*v))
+	}
+	r.result.plan = &own
+}
+
+func (r *firstUseRun) stub(params []*ir.Param) *ir.Global {
+	t := ir.FuncOf(ir.I1)
+	for _, param := range params {
+		t.Fields = append(t.Fields, param.Typ)
+	}
+	return &ir.Global{
+		Name: plan.GeneratedPrefix + r.use.Variable.Name, Kind: ir.Function, Linkage: ir.Internal,
+		Content: t, Typ: r.module.PointerTo(t, r.m.Layout.ProgramSpace),
 	}
 }

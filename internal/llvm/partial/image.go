@@ -35,7 +35,9 @@ func (im *imager) finish() {
 	}
 	im.code.appendToLatest()
 	slices.SortFunc(im.plan.Data, func(a, b *plan.Datum) int { return a.Global.Index - b.Global.Index })
-	im.plan.Shielded = im.shielded()
+	if !im.options.forFirstUses { // which run behind their guards
+		im.plan.Shielded = im.shielded()
+	}
 }
 
 // mayBeReadOnly reports whether no code but this module's can come to initialize a variable. A shared

@@ -93,6 +93,8 @@ func (ot *objectTable) baseOf(tag memory.Tag) ir.Value {
 	case engine.Label:
 		ot.checkNameable(owner.Func)
 		return &ir.BlockAddress{Typ: ot.module.PointerTo(ir.I8, ot.m.Layout.ProgramSpace), Func: owner.Func, Label: owner.Name}
+	case *input:
+		return owner.address
 	case engine.Locator:
 		return ot.locate(owner)
 	case engine.Private:
@@ -164,7 +166,8 @@ func (ot *objectTable) relocation(o *object, cell memory.Cell) (plan.Reloc, bool
 		return plan.Reloc{}, false
 	}
 	if live := ot.mem.Object(v.Tag); live != nil {
-		if _, located := live.Owner.(engine.Locator); located {
+		switch live.Owner.(type) {
+		case engine.Locator, *input:
 			return plan.Reloc{}, false
 		}
 	}

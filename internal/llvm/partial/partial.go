@@ -36,8 +36,8 @@ type Options struct {
 	Started func(*ir.Global)
 
 	halt          halt
-	firstUse      *startup.FirstUse // if not nil, the one thing to evaluate
-	adoptsNothing bool              // see [adoption]
+	forFirstUses  bool // see [FirstUses]
+	adoptsNothing bool // see [adoption]
 }
 
 // An Order says what other modules' constructors may do before this module's.

@@ -33,10 +33,7 @@ func (e *evaluator) start() {
 	}
 	e.code.params = params
 	check(e.m.Start(c.Func, args...))
-	if e.m.Top().Watch = true; c.Use != nil {
-		e.code.params = nil
-		e.skipToFirstUse(c.Use)
-	} else if e.outside.comesFirst() && c.Key == nil && startup.IsInitializer(c.Func) {
+	if e.m.Top().Watch = true; e.outside.comesFirst() && c.Key == nil && startup.IsInitializer(c.Func) {
 		e.units.beginInitializer()
 	}
 }
@@ -60,10 +57,6 @@ func (e *evaluator) advance(ctx context.Context) {
 		e.units.beginInitializer()
 	case err == nil: // only a tail call or an unwinding replaces the watched frame
 		giveUp(engine.Unsupported, "the constructor does not return normally")
-	case e.ctor.Use != nil && refusal != nil:
-		e.stopFirstUse(e.ctor.Use, e.m.Describe(refusal))
-	case e.ctor.Use != nil && errors.Is(err, engine.ErrWatched):
-		giveUp(engine.Unsupported, "the function returns with its guard held")
 	case errors.Is(err, engine.ErrWatched):
 		e.returnFromFrame()
 	case errors.Is(err, engine.ErrBreak):
@@ -159,7 +152,7 @@ func (e *evaluator) isSetAside(r *engine.Refusal) bool {
 // retreat keeps a call around the instruction that failed, or fails if there is none.
 func (e *evaluator) retreat(refusal *engine.Refusal) {
 	frames := e.m.Frames()
-	if len(frames) < 2 || e.ctor.Use != nil {
+	if len(frames) < 2 {
 		check(refusal)
 	}
 	victim := frames[len(frames)-1]

@@ -96,7 +96,7 @@ const (
 	CtorList  Origin = iota // an element of llvm.global_ctors
 	InitArray               // a pointer in a variable in an .init_array section
 	Entry                   // named by the user; the function stays, and its body is replaced
-	FirstUse                // the part of a function that initializes a local static
+	FirstUse                // a local static's initializer, or a routine that runs once
 )
 
 // A Constructor is one function that runs at start-up.
@@ -108,11 +108,15 @@ type Constructor struct {
 	Priority int
 	Key      *ir.Global // the comdat key: the constructor runs only if this module's copy of it wins
 
-	Use *startup.FirstUse // of a FirstUse
+	// Of a FirstUse, whose residual code returns whether it has done the work:
+	Use    *startup.FirstUse
+	Stub   *ir.Global          // the function that is to hold that code; it is in no module
+	Result ir.Value            // what a routine returns, if anything
+	Needs  []*startup.FirstUse // the local statics whose stubs it calls
 
 	Outcome Outcome
 	// Residual is a body with Func's attributes, and with Func's parameters or none. Only an Entry's
-	// returns a value. Its operands are instructions, constants and ir.Address values. It is nil unless Split.
+	// and a FirstUse's return a value. Its operands are instructions, constants and ir.Address values. It is nil unless Split.
 	Residual    *ir.Body
 	Personality ir.Value // of Residual, if it has landing pads
 	Stages      []*Stage // in order; none if Kept
@@ -125,7 +129,7 @@ type Constructor struct {
 	Refusals []*engine.Refusal // why code is kept, in order; one for each cause
 }
 
-// KeptFirstUse returns the plan that leaves a local static alone.
+// KeptFirstUse returns the plan that leaves a first use alone.
 func KeptFirstUse(use *startup.FirstUse, why *engine.Refusal) *Plan {
 	c := &Constructor{Func: use.Func, Origin: FirstUse, Use: use, Refusals: []*engine.Refusal{why}}
 	return &Plan{Module: use.Func.Module, Constructors: []*Constructor{c}}

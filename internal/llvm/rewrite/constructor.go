@@ -28,7 +28,9 @@ func (r *rewriter) replaceConstructors() error {
 		switch {
 		case c.Outcome == plan.Kept:
 		case c.Origin == plan.FirstUse:
-			r.replaceFirstUse(c, r.join(c))
+			if err := r.replaceFirstUse(c, r.join(c)); err != nil {
+				return err
+			}
 		case c.Origin == plan.Entry:
 			if err := r.replaceEntry(c, r.join(c)); err != nil {
 				return err

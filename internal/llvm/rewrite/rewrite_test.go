@@ -6,13 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/internal/llvm/rewrite"
 	"github.com/globalopt/globalopt/internal/testutil/oracle"
-	"github.com/google/go-cmp/cmp"
 )
 
 // header returns the data layout and triple of a target, or of the host.

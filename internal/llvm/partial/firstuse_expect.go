@@ -1,0 +1,167 @@
+package partial
+
+import (
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/graph"
+	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/llvm/summary"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// An expectation is what a first use is likely to find in an object. It outlasts a rollback.
+type expectation struct {
+	size, align uint64
+	isHeap      bool
+	byteAt      func(offset uint64) (b byte, isKnown bool)
+	pointerAt   func(offset uint64) (p expectedPointer, isKnown bool)
+}
+
+// An expectedPointer points into a global, or else into a caller's local or a heap block.
+type expectedPointer struct {
+	global *ir.Global
+	object *expectation
+	offset uint64
+}
+
+// localExpectations turns the sketches of a caller's locals into expectations.
+type localExpectations struct {
+	layout *ir.Layout
+	made   map[*startup.Local]*expectation
+}
+
+func (le localExpectations) pointer(s startup.Sketch) (expectedPointer, bool) {
+	p := expectedPointer{global: s.Global, offset: s.Bits}
+	if s.Local != nil {
+		p.object = le.of(s.Local)
+	}
+	return p, p.object != nil || p.global != nil && !p.global.ThreadLocal
+}
+
+func (le localExpectations) of(l *startup.Local) *expectation {
+	if le.made[l] != nil {
+		return le.made[l]
+	}
+	x := &expectation{size: l.Size, align: l.Align}
+	x.pointerAt = func(offset uint64) (expectedPointer, bool) {
+		for _, c := range l.Cells {
+			if c.Offset == offset && c.Size == le.layout.PointerSize() {
+				return le.pointer(c.Sketch)
+			}
+		}
+		return expectedPointer{}, false
+	}
+	x.byteAt = func(offset uint64) (byte, bool) {
+		for _, c := range l.Cells {
+			if i := offset - c.Offset; i < c.Size && c.Global == nil && c.Local == nil {
+				if le.layout.BigEndian {
+					i = c.Size - 1 - i
+				}
+				return byte(c.Bits >> (8 * i)), true
+			}
+		}
+		return 0, false
+	}
+	le.made[l] = x
+	return x
+}
+
+// A portrayer makes expectations of what memory holds now.
+type portrayer struct {
+	*evaluation
+	blocks map[memory.Tag]*expectation
+}
+
+func (pt portrayer) of(live *memory.Object, s *memory.Snapshot) *expectation {
+	x := &expectation{size: live.Size(), align: live.Align(), isHeap: live.Region() == memory.Heap}
+	if x.isHeap {
+		pt.blocks[live.Pointer().Tag] = x
+	}
+	pointers := map[uint64]expectedPointer{}
+	for cell := range s.Tagged() {
+		if p, ok := pt.pointer(cell.Value); ok && cell.Size == pt.m.Layout.PointerSize() {
+			pointers[cell.Offset] = p
+		}
+	}
+	x.pointerAt = func(offset uint64) (p expectedPointer, ok bool) {
+		p, ok = pointers[offset]
+		return p, ok
+	}
+	x.byteAt = func(offset uint64) (byte, bool) {
+		v := s.At(offset, 1)
+		return byte(v.Bits), v.Kind() == memory.Plain
+	}
+	return x
+}
+
+func (pt portrayer) pointer(v engine.Value) (expectedPointer, bool) {
+	const maxBlocks = 4 * maxBorrowed
+	live := pt.mem.Object(v.Tag)
+	if v.Kind() != memory.Pointer || live == nil {
+		return expectedPointer{}, false
+	}
+	p := expectedPointer{global: pt.m.GlobalAt(v), object: pt.blocks[v.Tag], offset: v.Bits}
+	if lent := borrowedAt(pt.mem, v.Tag); lent != nil && lent.expected.isHeap {
+		p.object = lent.expected
+	} else if p.object == nil && live.Region() == memory.Heap && len(pt.blocks) < maxBlocks {
+		p.object = pt.of(live, pt.objects.snapshot(v.Tag))
+	}
+	return p, p.object != nil || p.global != nil && p.global.Module == pt.module && !p.global.ThreadLocal
+}
+
+// variableUsers knows which definitions of a module may write to a variable.
+type variableUsers struct {
+	module  *ir.Module
+	users   map[*ir.Global][]*ir.Global
+	writers map[*ir.Global][]*ir.Global
+	hidden  globalSet // assembly may name these
+}
+
+func (vu *variableUsers) index(a *summary.Analysis) {
+	if vu.users != nil {
+		return
+	}
+	vu.users, vu.writers, vu.hidden = map[*ir.Global][]*ir.Global{}, map[*ir.Global][]*ir.Global{}, globalSet{}
+	for _, user := range vu.module.Globals {
+		for _, g := range user.Refs() {
+			if g.Kind == ir.Variable && !g.Constant {
+				vu.users[g] = append(vu.users[g], user)
+			}
+		}
+	}
+	for _, g := range a.NamedByAssembly() {
+		vu.hidden[g] = true
+	}
+}
+
+// writersOf includes those that give the variable's address away.
+func (vu *variableUsers) writersOf(a *summary.Analysis, g *ir.Global) []*ir.Global {
+	vu.index(a)
+	if _, isKnown := vu.writers[g]; !isKnown {
+		vu.writers[g] = slices.DeleteFunc(slices.Clone(vu.users[g]), func(user *ir.Global) bool {
+			if user.Kind != ir.Function {
+				return false
+			}
+			s, err := a.Of(user)
+			return err == nil && !slices.Contains(s.Escapes, g) && !slices.Contains(s.Defers, g)
+		})
+	}
+	return vu.writers[g]
+}
+
+// neverChanges reports whether no code at all can write to a variable.
+func (vu *variableUsers) neverChanges(a *summary.Analysis, g *ir.Global) bool {
+	return len(vu.writersOf(a, g)) == 0 && g.Linkage.IsLocal() && !a.IsVisible(g) && !vu.hidden[g]
+}
+
+// namedOnTheWay returns the globals that code can come to name from roots, short of a call that does not return.
+func namedOnTheWay(roots []*ir.Global) globalSet {
+	return graph.Reach(roots, func(g *ir.Global) []*ir.Global {
+		if g.Attrs.NoReturn {
+			return nil
+		}
+		return g.Refs()
+	})
+}

@@ -1,0 +1,227 @@
+package partial
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// One first use may run another. The inner one keeps its own guard and its own copy: the outer one's
+// checks ask for it as the original did, and then test whatever they read of its result, which the
+// program may have changed since. That is in order only if the outer one has done nothing yet.
+
+// A onceFlag is where a first use records that it has run.
+type onceFlag struct {
+	variable *ir.Global
+	offset   uint64
+}
+
+func flagOf(use *startup.FirstUse) onceFlag {
+	if use.Once == nil {
+		return onceFlag{variable: use.Guard}
+	}
+	return onceFlag{use.Variable, use.Once.FlagOffset}
+}
+
+// innerUses is what one evaluation knows of the first uses within it.
+type innerUses struct {
+	finished map[onceFlag]*startup.FirstUse // those that it takes to have run before it
+	ran      map[onceFlag]*startup.FirstUse // those whose results it has
+	peeked   []onceFlag                     // the flags of routines that it has loaded itself
+	loads    map[onceFlag]*ir.Inst          // and how
+}
+
+// needsInner ends an evaluation that must wait for that of another first use.
+type needsInner struct{ use *startup.FirstUse }
+
+func (*needsInner) Error() string { return "another first use must be evaluated first" }
+
+func (r *firstUseRun) flagAt(p engine.Value) onceFlag { return onceFlag{r.m.GlobalAt(p), p.Bits} }
+
+// loadsFlag answers the load by which code skips the call of a runner once that has done its work.
+func (r *firstUseRun) loadsFlag(f *engine.Frame, load *ir.Inst) bool {
+	const maxPeeked = 3 // each doubles the evaluations
+	flag := r.flagAt(f.Operand(load, 0)[0])
+	uses := r.all.byFlag[flag]
+	if load.Flags&ir.Atomic == 0 || len(uses) == 0 || flag == flagOf(r.use) || len(f.Result(load)) != 1 {
+		return false
+	}
+	if uses[0].Once == nil { // the ABI has it acquire the guard if it finds zero
+		f.Result(load)[0] = memory.Bits(0)
+		return true
+	}
+	if r.loads[flag] == nil {
+		if r.peeked, r.loads[flag] = append(r.peeked, flag), r.code.copyOf(load); len(r.peeked) > maxPeeked {
+			giveUp(engine.FirstUse, "it uses more than %d other first uses", maxPeeked)
+		}
+	}
+	if inner := r.finished[flag]; inner != nil && r.ran[flag] == nil {
+		r.adoptInner(inner)
+	}
+	fresh, done := r.flagStates(uses[0], load.Typ)
+	if f.Result(load)[0] = fresh; r.ran[flag] != nil {
+		f.Result(load)[0] = done
+	}
+	return true
+}
+
+// flagStates returns what a flag starts as, and what it is likely to hold in the end.
+func (r *firstUseRun) flagStates(use *startup.FirstUse, t *ir.Type) (fresh, done engine.Value) {
+	const futexDone, queueDone = 4, 2 // where Rust's flags start as zero
+	live, size := r.m.Object(use.Variable), r.m.Layout.StoreSize(t)
+	r.objects.snapshot(live.Pointer().Tag) // so that its initializer is loaded
+	initial := r.outside.initial[live.Pointer().Tag]
+	if initial == nil || use.Once.FlagOffset+size > initial.Size() {
+		check(errMayChange(use.Variable))
+	}
+	switch fresh = initial.At(use.Once.FlagOffset, size); {
+	case !fresh.IsNull():
+		return fresh, memory.Bits(0)
+	case use.Once.EndsAllOnes:
+		return fresh, memory.Bits(^uint64(0) >> (64 - 8*size))
+	case size < r.m.Layout.PointerSize():
+		return fresh, memory.Bits(futexDone)
+	}
+	return fresh, memory.Bits(queueDone)
+}
+
+// runInner deals with the call that asks for another first use.
+func (r *firstUseRun) runInner(f *engine.Frame, call *ir.Inst) {
+	if len(call.CallArgs()) == 0 {
+		giveUp(engine.ExternalCall, "@%s", call.DirectCallee().Name)
+	}
+	flag := r.flagAt(f.Operand(call, 1)[0])
+	if r.ran[flag] == nil {
+		i := slices.IndexFunc(r.all.byFlag[flag], func(use *startup.FirstUse) bool { return use.Once != nil || use.Acquire == call })
+		if i < 0 {
+			giveUp(engine.FirstUse, "it runs another first use, which is not known")
+		}
+		inner := r.all.byFlag[flag][i]
+		stub := r.adoptInner(inner).Stub
+		r.inputs.checks.emit(func() {
+			if inner.Once == nil {
+				r.ctor.Needs = append(r.ctor.Needs, inner)
+				r.initializeStatic(inner, stub)
+			} else {
+				r.callRunner(f, call, inner)
+			}
+		})
+	}
+	clear(f.Result(call))
+	r.m.Skip()
+}
+
+// adoptInner makes what another first use leaves behind the expected contents of its variables.
+func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
+	result, isMet := r.all.results[inner]
+	switch {
+	case !isMet:
+		check(&needsInner{inner})
+	// A static's stub must not throw, which a routine may do if its own checks fail.
+	case result == nil || result.plan.Constructors[0].Outcome == plan.Kept || r.use.Once == nil && inner.Once != nil && result.hasChecks:
+		giveUp(engine.FirstUse, "it uses @%s, which is computed at run time", inner.Variable.Name)
+	}
+	is := r.inputs
+	for _, in := range is.list {
+		if in.global != nil {
+			is.forgetUnchanged(in)
+		}
+	}
+	isChanged := func(w firstWrite) bool { return w.object.global != r.unit.variable }
+	if slices.ContainsFunc(r.reporter.foldedWrites(), isChanged) || r.hasRegistered {
+		giveUp(engine.FirstUse, "it has changed a variable by the time that it uses @%s", inner.Variable.Name)
+	}
+	clear(is.checks.open)
+	maps.Copy(is.setByUse, result.leaves)
+	for g := range result.leaves {
+		delete(is.byTag, r.m.Object(g).Pointer().Tag)
+	}
+	r.ran[flagOf(inner)] = inner
+	return result.plan.Constructors[0]
+}
+
+// initializeStatic emits the code that has a local static copied in, unless that has been done.
+func (r *firstUseRun) initializeStatic(inner *startup.FirstUse, stub *ir.Global) {
+	t := test{guesser: r.guesser}
+	guard := &ir.Address{Typ: inner.Acquire.Args[1].Type(), Base: inner.Guard}
+	done, undo := &ir.Block{}, &ir.Block{}
+	t.otherwise = done
+	t.require(t.call(startup.GuardAcquire, inner.Acquire.Typ, guard), ir.NE, ir.ConstInt(inner.Acquire.Typ, 0))
+	t.otherwise = undo
+	t.require(r.code.emit(&ir.Inst{Op: ir.OpCall, Typ: ir.I1, Elem: stub.Content, Args: []ir.Value{stub}}), ir.NE, ir.ConstInt(ir.I1, 0))
+	t.call(startup.GuardRelease, ir.Void, guard)
+	r.code.emitJump(done)
+	r.code.emitLabel(undo)
+	t.call(startup.GuardAbort, ir.Void, guard)
+	r.code.emitJump(r.inputs.checks.otherwise)
+	r.code.emitLabel(done)
+	r.inputs.checks.canFail = true
+}
+
+// callRunner emits a call of a runner as the original makes it, and tests the flag if the original reads that.
+func (r *firstUseRun) callRunner(f *engine.Frame, call *ir.Inst, inner *startup.FirstUse) {
+	c, copies := r.code.copyOf(call), map[memory.Tag]ir.Value{}
+	c.Op, c.Targets = ir.OpCall, nil
+	for i, arg := range call.Args {
+		if words := f.Operand(call, i); isLocal(arg) && len(words) == 1 {
+			c.Args[i] = r.closureWord(arg.Type(), words[0], copies)
+		} else if isLocal(arg) {
+			c.Args[i] = r.operands.operand(arg.Type(), words)
+		}
+	}
+	r.code.emit(c)
+	if load := r.loads[flagOf(inner)]; load != nil {
+		load.Args[0] = &ir.Address{Typ: load.Args[0].Type(), Base: inner.Variable, Offset: int64(inner.Once.FlagOffset)}
+		_, done := r.flagStates(inner, load.Typ)
+		r.inputs.checks.require(r.code.emit(load), ir.EQ, r.operands.operand(load.Typ, []engine.Value{done}))
+	}
+}
+
+// closureWord spells a word of a closure, with copies of the locals that it leads to.
+func (r *firstUseRun) closureWord(t *ir.Type, v engine.Value, copies map[memory.Tag]ir.Value) ir.Value {
+	const largestClosure = 256
+	live := r.mem.Object(v.Tag)
+	switch {
+	case !isSymbolic(v) || r.m.GlobalAt(v) != nil:
+		return r.operands.operand(t, []engine.Value{v})
+	case v.Kind() != memory.Pointer || live == nil || live.Region() != memory.Stack || live.Size() > largestClosure:
+		giveUp(engine.FirstUse, "it hands its own data to another first use")
+	}
+	ck := r.inputs.checks
+	if copies[v.Tag] == nil {
+		base := r.code.convert(r.code.newAlloca(ir.ArrayOf(live.Size(), ir.I8), live.Align()), ck.pointer)
+		copies[v.Tag] = base
+		store := func(cell memory.Cell) {
+			t := ir.Int(8 * int(cell.Size))
+			if cell.Value.Kind() == memory.Pointer {
+				t = ck.pointer
+			}
+			at := r.code.convert(ck.advance(base, ck.number(cell.Offset)), r.module.PointerTo(t, 0))
+			r.code.emitStore(r.closureWord(t, cell.Value, copies), at, 1)
+		}
+		s := r.objects.snapshot(v.Tag)
+		for offset, data := range s.PlainChanges(nil) {
+			for i, b := range data {
+				store(memory.Cell{Offset: offset + uint64(i), Size: 1, Value: memory.Bits(uint64(b))})
+			}
+		}
+		for cell := range s.Tagged() {
+			store(cell)
+		}
+	}
+	return r.code.convert(ck.advance(copies[v.Tag], ck.number(v.Bits)), t)
+}
+
+// requireInnerRan refuses a first use that has only looked whether another has run.
+func (r *firstUseRun) requireInnerRan() {
+	for _, flag := range r.peeked {
+		if r.ran[flag] == nil {
+			giveUp(engine.FirstUse, "it asks whether @%s has been initialized", flag.variable.Name)
+		}
+	}
+}

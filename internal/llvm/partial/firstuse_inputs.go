@@ -1,0 +1,313 @@
+package partial
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/memory"
+)
+
+// inputs gives a first use, as it comes to read them, the bytes that it is expected to find in
+// variables and in its caller's memory, and has run time check each.
+type inputs struct {
+	*firstUseRun
+	checks *checks
+	locals localExpectations
+
+	list     []*input // in the order in which they were met
+	byTag    map[memory.Tag]*input
+	borrowed map[*expectation]*input
+	setByUse map[*ir.Global]*expectation // what the first uses within this one have left
+	handed   []*ir.Global                // those whose addresses it has been given
+	named    globalSet                   // what its code can come to name; nil until it is needed
+}
+
+// An input is a variable that a first use reads, or an object that it reaches through a pointer from run time.
+// It is the Owner of the object that stands for one of those.
+type input struct {
+	tag      memory.Tag
+	expected *expectation
+	global   *ir.Global // nil if the object is borrowed
+	address  ir.Value   // of a borrowed object at run time
+
+	given     []memory.Cell // all that it has been supplied with
+	settled   int           // how many of those have been dealt with
+	isWritten bool
+}
+
+// maxBorrowed bounds the objects that run time must show to be apart.
+const maxBorrowed = 16
+
+func borrowedAt(mem *memory.Memory, tag memory.Tag) *input {
+	if live := mem.Object(tag); live != nil {
+		in, _ := live.Owner.(*input)
+		return in
+	}
+	return nil
+}
+
+func newInputs(r *firstUseRun) *inputs {
+	is := &inputs{
+		firstUseRun: r, locals: localExpectations{r.m.Layout, map[*startup.Local]*expectation{}},
+		byTag: map[memory.Tag]*input{}, borrowed: map[*expectation]*input{}, setByUse: map[*ir.Global]*expectation{},
+	}
+	is.checks = newChecks(is)
+	r.mem.OnUnknownLoad(is.supply)
+	return is
+}
+
+// unknown fills words with values that can be moved about, but not used.
+func (is *inputs) unknown(words []engine.Value) { is.operands.define(words, nil, provenance{}) }
+
+// argument gives input i of a routine its expected value, if it has one and the routine uses it.
+func (is *inputs) argument(words []engine.Value, i int) {
+	once := is.use.Once
+	param := &ir.Param{Typ: once.Inputs[i].Type()}
+	is.checks.params = append(is.checks.params, param)
+	body, err := is.use.Func.Body()
+	check(err)
+	isUsed := slices.ContainsFunc(body.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Insts, func(in *ir.Inst) bool { return slices.Contains(in.Args, once.Inputs[i]) })
+	})
+	if isUsed && len(words) == 1 && (param.Typ.Kind == ir.PointerKind || param.Typ.Kind == ir.IntKind) {
+		is.expect(words, once.Args[i], func() ir.Value { return param })
+	}
+}
+
+// loadsClosure answers a load of the thread's variable in which libstdc++ passes a routine its closure.
+func (is *inputs) loadsClosure(f *engine.Frame, load *ir.Inst) bool {
+	once, p := is.use.Once, f.Operand(load, 0)[0]
+	if once == nil || once.Callable == nil || is.m.GlobalAt(p) != once.Callable || p.Bits != 0 || load.Typ.Kind != ir.PointerKind {
+		return false
+	}
+	is.unknown(f.Result(load))
+	is.expect(f.Result(load), once.Closure, func() ir.Value {
+		return is.code.emitLoad(load.Typ, is.operands.address(p, is.module.PointerTo(load.Typ, 0)), load.Align)
+	})
+	return true
+}
+
+// expect sets a word to what a sketch says, on the condition that find's code gives the same.
+func (is *inputs) expect(word []engine.Value, s startup.Sketch, find func() ir.Value) {
+	if p, ok := is.locals.pointer(s); ok {
+		word[0] = is.pointer(p, find)
+	} else if s.IsKnown && s.Global == nil {
+		word[0] = memory.Bits(s.Bits)
+		is.checks.equal(find, word[0])
+	}
+}
+
+// pointer returns an expected pointer, on the condition that find's code gives the same. Any pointer
+// will do for the first that leads to a borrowed object.
+func (is *inputs) pointer(p expectedPointer, find func() ir.Value) engine.Value {
+	var v engine.Value
+	switch lent := is.borrowed[p.object]; {
+	case p.global != nil:
+		address, err := is.m.Address(p.global)
+		check(err)
+		v, is.handed, is.named = address.Add(p.offset), append(is.handed, p.global), nil
+	case lent != nil:
+		v = engine.Value{Tag: lent.tag, Bits: p.offset}
+	default:
+		return is.borrow(p.object, p.offset, find)
+	}
+	is.checks.equal(find, v)
+	return v
+}
+
+func (is *inputs) borrow(x *expectation, offset uint64, find func() ir.Value) engine.Value {
+	if len(is.borrowed) == maxBorrowed {
+		giveUp(engine.FirstUse, "it reads more than %d objects that may change before the first use", maxBorrowed)
+	}
+	lent := &input{expected: x, address: is.checks.locate(find, offset, x.align)}
+	lent.tag = is.mem.Declare(x.size, x.align, memory.Open, lent, func(o *memory.Object) error {
+		is.mem.Forget(o)
+		return nil
+	}).Pointer().Tag
+	is.list, is.byTag[lent.tag], is.borrowed[x] = append(is.list, lent), lent, lent
+	return engine.Value{Tag: lent.tag, Bits: offset}
+}
+
+// supply lets a load of forgotten bytes succeed, unless it may be one by which threads synchronize.
+func (is *inputs) supply(live *memory.Object, offset, size uint64) {
+	if !is.outside.isRunning {
+		return
+	}
+	if live.Owner == any(is.use.Variable) && is.use.Once == nil {
+		is.outside.assumeInitial(is.objects.of(live.Pointer().Tag), false) // nothing can have changed the static yet
+		return
+	}
+	is.outside.isRunning = false // the loads below only look
+	defer func() { is.outside.isRunning = true }()
+	at := is.m.Top().Inst()
+	_, isIntrinsic := engine.Intrinsic(at)
+	if engine.IsAtomic(at) || at.Op.IsCall() && !isIntrinsic && !is.analysis.CalleeEffects(at).BytesOnly {
+		return
+	}
+	if in := is.inputFor(live); in != nil {
+		for end := offset + size; offset < end; {
+			offset = is.supplyNext(in, offset, end)
+		}
+	}
+}
+
+// inputFor returns nil for a variable that is not likely to be as expected.
+func (is *inputs) inputFor(live *memory.Object) *input {
+	tag := live.Pointer().Tag
+	if in := is.byTag[tag]; in != nil {
+		return in
+	}
+	g, _ := live.Owner.(*ir.Global)
+	if g == nil || g.Typ.AddrSpace != 0 || is.setByUse[g] == nil && !is.mayBeOnlyWriter(g) {
+		return nil
+	}
+	in := &input{tag: tag, global: g, expected: is.setByUse[g]}
+	if in.expected == nil {
+		in.expected = portrayer{is.evaluation, map[memory.Tag]*expectation{}}.of(live, is.outside.initial[tag])
+	}
+	is.list, is.byTag[tag] = append(is.list, in), in
+	return in
+}
+
+// mayBeOnlyWriter reports whether the first use may write to a variable, or else nothing in the module does.
+func (is *inputs) mayBeOnlyWriter(g *ir.Global) bool {
+	writers := is.all.variables.writersOf(is.analysis, g)
+	return len(writers) == 0 || slices.Contains(is.handed, g) || slices.ContainsFunc(writers, func(w *ir.Global) bool { return is.mayName()[w] })
+}
+
+func (is *inputs) mayName() globalSet {
+	if is.named == nil {
+		is.named = namedOnTheWay(append([]*ir.Global{is.use.Func}, is.handed...))
+	}
+	return is.named
+}
+
+// supplyNext stores a pointer or up to a word of bytes, and returns where to go on.
+func (is *inputs) supplyNext(in *input, offset, end uint64) uint64 {
+	isForgotten := func(at uint64) bool {
+		_, err := is.mem.Load(engine.Value{Tag: in.tag, Bits: at}, 1)
+		return err != nil
+	}
+	if !isForgotten(offset) {
+		return offset + 1
+	}
+	word := is.m.Layout.PointerSize()
+	cell := memory.Cell{Offset: offset - offset%word, Size: word}
+	if p, ok := in.expected.pointerAt(cell.Offset); ok && allOf(cell, isForgotten) {
+		cell.Value = is.pointer(p, func() ir.Value { return is.checks.load(in, cell.Offset, is.checks.pointer) })
+		return is.give(in, cell)
+	}
+	_, isKnown := in.expected.byteAt(offset)
+	isAlike := func(at uint64) bool {
+		_, known := in.expected.byteAt(at)
+		return known == isKnown && isForgotten(at)
+	}
+	for cell.Offset = offset; cell.Size > 1 && (offset%cell.Size != 0 || offset+cell.Size > end || !allOf(cell, isAlike)); {
+		cell.Size /= 2
+	}
+	if isKnown {
+		cell.Value = is.expectedBits(in, cell.Offset, cell.Size)
+		is.checks.holds(in, cell)
+		return is.give(in, cell)
+	}
+	var value [1]engine.Value
+	is.unknown(value[:])
+	cell.Value = value[0]
+	return is.give(in, cell)
+}
+
+func allOf(cell memory.Cell, holds func(offset uint64) bool) bool {
+	for i := range cell.Size {
+		if !holds(cell.Offset + i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (is *inputs) expectedBits(in *input, offset, size uint64) engine.Value {
+	var bits uint64
+	for i := range size {
+		b, _ := in.expected.byteAt(offset + i)
+		if is.m.Layout.BigEndian {
+			i = size - 1 - i
+		}
+		bits |= uint64(b) << (8 * i)
+	}
+	return memory.Bits(bits)
+}
+
+func (is *inputs) give(in *input, cell memory.Cell) (end uint64) {
+	check(is.mem.Store(engine.Value{Tag: in.tag, Bits: cell.Offset}, cell.Size, cell.Value))
+	in.given = append(in.given, cell)
+	return cell.Offset + cell.Size
+}
+
+// settle forgets what was supplied and has not changed, since run time has it already and other
+// threads may be reading it. It then stores what has changed in the borrowed objects.
+func (is *inputs) settle() {
+	for _, in := range is.list {
+		if is.forgetUnchanged(in); in.global != nil || !in.isWritten || !is.objects.isOpen(in.tag) {
+			continue
+		}
+		is.publisher.send(is.objects.of(in.tag), is.objects.snapshot(in.tag), nil)
+		check(is.mem.Unset(engine.Value{Tag: in.tag}, in.expected.size))
+		is.mem.SetAccess(is.mem.Object(in.tag), memory.Shared)
+	}
+}
+
+// forgetUnchanged leaves alone numbers that lie scattered among changed ones, as in a sieve, so that one copy covers them all.
+func (is *inputs) forgetUnchanged(in *input) {
+	const manyRuns = 16
+	now := is.objects.snapshot(in.tag)
+	var same []memory.Cell
+	var sameBytes uint64
+	for _, cell := range in.given[in.settled:] {
+		if now.At(cell.Offset, cell.Size) == cell.Value {
+			same, sameBytes = append(same, cell), sameBytes+cell.Size
+		}
+	}
+	in.settled = len(in.given)
+	in.isWritten = in.isWritten || knownBytes(now) > sameBytes
+	isScattered := in.isWritten && in.global != nil && len(runsOf(same)) > manyRuns
+	for _, cell := range same {
+		if !isScattered || cell.Value.Kind() != memory.Plain {
+			check(is.mem.Unset(engine.Value{Tag: in.tag, Bits: cell.Offset}, cell.Size))
+		}
+	}
+}
+
+func knownBytes(s *memory.Snapshot) (n uint64) {
+	for _, data := range s.PlainChanges(nil) {
+		n += uint64(len(data))
+	}
+	for cell := range s.Tagged() {
+		n += cell.Size
+	}
+	return n
+}
+
+// judge refuses a first use that has read a variable which only other code writes to.
+func (is *inputs) judge() {
+	for _, in := range is.list {
+		g := in.global
+		if g != nil && !in.isWritten && is.setByUse[g] == nil && g != is.use.Variable && len(is.all.variables.writersOf(is.analysis, g)) > 0 {
+			check(errMayChange(g))
+		}
+	}
+}
+
+// leaves returns what another first use may expect once this one has run.
+func (is *inputs) leaves() map[*ir.Global]*expectation {
+	leaves := maps.Clone(is.setByUse)
+	pt := portrayer{is.evaluation, map[memory.Tag]*expectation{}}
+	for _, w := range is.reporter.foldedWrites() {
+		if o := w.object; is.outside.initial[o.tag] != nil && is.objects.isOpen(o.tag) {
+			leaves[o.global] = pt.of(is.mem.Object(o.tag), is.objects.snapshot(o.tag).Over(is.outside.initial[o.tag]))
+		}
+	}
+	return leaves
+}
