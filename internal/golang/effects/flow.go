@@ -28,10 +28,11 @@ type fact struct {
 // A flow follows the address of a variable through values, locals and static calls. Where it loses
 // sight of a pointer, all that the pointer leads to counts as written.
 type flow struct {
-	program  *source.Program
+	*display
 	root     *ssa.Function
 	effect   Effect
 	seen     map[fact]bool
+	boxed    []fact // the values that are put in interfaces
 	callers  map[*ssa.Function][]*ssa.Call
 	returned map[*ssa.Function][]role
 }
@@ -40,15 +41,20 @@ type flow struct {
 const maxFacts = 2000
 
 // follow returns what may be written as a result of one use of a variable.
-func follow(p *source.Program, v *ssa.Global, use ssa.Instruction) Effect {
-	if pkg := p.DeclaringPackage(use.Parent()); pkg != nil && pkg.Standard && v.Pkg.Pkg.Path() == "unicode" && !source.IsSynthetic(use.Parent()) {
+func follow(d *display, v *ssa.Global, use ssa.Instruction) Effect {
+	if pkg := d.program.DeclaringPackage(use.Parent()); pkg != nil && pkg.Standard && v.Pkg.Pkg.Path() == "unicode" && !source.IsSynthetic(use.Parent()) {
 		return 0 // the standard library passes these tables around, but neither writes nor returns them
 	}
 	f := flow{
-		program: p, root: use.Parent(),
+		display: d, root: use.Parent(),
 		seen: map[fact]bool{}, callers: map[*ssa.Function][]*ssa.Call{}, returned: map[*ssa.Function][]role{},
 	}
 	f.use(v, address, use)
+	for _, boxed := range f.boxed {
+		if f.effect&Shows != 0 && d.MayEditWhenShown(boxed.value.Type()) {
+			f.escape(boxed.role)
+		}
+	}
 	return f.effect
 }
 
@@ -84,8 +90,11 @@ func (f *flow) use(v ssa.Value, r role, in ssa.Instruction) {
 	case *ssa.BinOp, *ssa.If:
 	case *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Slice, *ssa.Phi, *ssa.ChangeType, *ssa.SliceToArrayPointer,
 		*ssa.Field, *ssa.Index, *ssa.Extract, *ssa.Range, *ssa.Next,
-		*ssa.MakeInterface, *ssa.ChangeInterface, *ssa.TypeAssert:
+		*ssa.ChangeInterface, *ssa.TypeAssert:
 		f.track(in.(ssa.Value), r)
+	case *ssa.MakeInterface:
+		f.boxed = append(f.boxed, fact{v, r})
+		f.track(in, r)
 	case *ssa.Lookup:
 		if in.X == v {
 			f.track(in, content)
@@ -143,7 +152,9 @@ func (f *flow) call(v ssa.Value, r role, in *ssa.Call) {
 			f.track(in, returned)
 		}
 		for i, arg := range in.Call.Args {
-			if arg == v {
+			if arg == v && f.shows(callee, callee.Params[i]) {
+				f.effect |= Shows
+			} else if arg == v {
 				f.track(callee.Params[i], r)
 			}
 		}

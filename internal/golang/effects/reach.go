@@ -10,6 +10,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/types/typeutil"
@@ -24,13 +25,15 @@ type Effect uint8
 const (
 	WritesVariable Effect = 1 << iota // the variable itself
 	WritesBeyond                      // what its pointers lead to
-	WritesAll      = WritesVariable | WritesBeyond
+	// Shows says that they may be printed or encoded; see [display.MayEditWhenShown].
+	Shows
+	WritesAll = WritesVariable | WritesBeyond
 )
 
 // An Analysis is the set of code that may have run.
 type Analysis struct {
-	program *source.Program
-	touch   func(*types.Var, Effect)
+	*display
+	touch func(*types.Var, Effect)
 
 	queue      []*ssa.Function
 	scanned    []*ssa.Function
@@ -47,7 +50,7 @@ type Analysis struct {
 // the functions and dynamic types that it finds in memory to Function and Type.
 func New(p *source.Program, touch func(*types.Var, Effect)) *Analysis {
 	return &Analysis{
-		program: p, touch: touch,
+		display: &display{program: p, leaks: sync.OnceValue(func() bool { return namesUnsupportedValue(p) })}, touch: touch,
 		reached: map[*ssa.Function]bool{}, effects: map[*ssa.Global]Effect{}, entered: map[*source.Package]bool{},
 		waiting: map[string][]*types.Selection{},
 		invoked: map[string]bool{"Error": true, "String": true}, // by the runtime, to print a panic
@@ -171,8 +174,8 @@ func (a *Analysis) instruction(in ssa.Instruction) {
 		case *ssa.Function:
 			a.Function(v)
 		case *ssa.Global:
-			if known, ok := a.effects[v]; known != WritesAll {
-				if effect := known | follow(a.program, v, in); !ok || effect != known {
+			if known, ok := a.effects[v]; known&WritesAll != WritesAll {
+				if effect := known | follow(a.display, v, in); !ok || effect != known {
 					a.effects[v] = effect
 					a.variable(v.Object().(*types.Var), effect)
 				}

@@ -1,6 +1,9 @@
 package gc
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // ConstantVariables lists the unexported variables of a standard package that the library never
 // writes, but stores or returns in ways that the analysis of kept code cannot follow. Without them,
@@ -11,6 +14,8 @@ func ConstantVariables(path string) []string {
 		return []string{"anyRune", "anyRuneNotNL"}
 	case "regexp":
 		return []string{"anyRune", "anyRuneNotNL", "noRune", "noNext"}
+	case "net/netip":
+		return []string{"z4", "z6noz"}
 	case "math/big":
 		return []string{"natOne", "natTwo", "natFive", "natTen", "intOne"}
 	}
@@ -48,8 +53,24 @@ func IsZeroBytes(path, variable string) bool { return path == "reflect" && varia
 func IsPrivateCache(path, variable string) bool {
 	switch path + "." + variable {
 	case "encoding/json.encoderCache", "encoding/json.fieldCache", "encoding/json/v2.lookupArshalerCache",
-		"encoding/xml.tinfoMap", "encoding/binary.structSize":
+		"encoding/xml.tinfoMap", "encoding/binary.structSize", "encoding/gob.userTypeCache":
 		return true
+	}
+	return false
+}
+
+// MakesHandlesOnce reports whether the values that a standard package's variables give to unique.Make
+// are never given to it again, so that any address will do for their handles.
+func MakesHandlesOnce(path string) bool { return path == "net/netip" }
+
+// OnlyShows reports whether a standard function or method prints or encodes its arguments of type any,
+// and keeps no part of them but an error.
+func OnlyShows(path, name string) bool {
+	switch name = strings.TrimSuffix(strings.TrimSuffix(name, "f"), "ln"); path {
+	case "fmt", "log":
+		return slices.Contains([]string{"Append", "Error", "Fatal", "Fprint", "Print", "Sprint"}, name)
+	case "encoding/json", "encoding/xml":
+		return name == "Marshal" || name == "MarshalIndent" || name == "Encode"
 	}
 	return false
 }

@@ -23,6 +23,12 @@ type globaloptMap struct {
 	holdsBlocks              uintptr
 }
 
+// A globaloptTrie is a map that has entries but no type. The root of a sync.Map follows it.
+type globaloptTrie struct {
+	globaloptMap
+	filler func(root unsafe.Pointer, leaves slice, hash func(unsafe.Pointer, uintptr) uintptr, copies bool)
+}
+
 // A globaloptBlock is followed by its references.
 type globaloptBlock struct {
 	address, template unsafe.Pointer
@@ -41,12 +47,16 @@ func globaloptBuildHeap() {
 		if task.state != 1 {
 			continue
 		}
-		blocks := add(unsafe.Pointer(task), unsafe.Sizeof(*task)+uintptr(task.nfns)*goarch.PtrSize)
-		globaloptEach(blocks, func(p unsafe.Pointer) { (*globaloptBlock)(p).allocate() })
-		globaloptEach(blocks, func(p unsafe.Pointer) { (*globaloptBlock)(p).copy() })
-		tables := globaloptEach(blocks, func(p unsafe.Pointer) { (*globaloptBlock)(p).finish() })
-		globaloptEach(tables, func(p unsafe.Pointer) { (*globaloptMap)(p).fill() })
+		globaloptBuild(add(unsafe.Pointer(task), unsafe.Sizeof(*task)+uintptr(task.nfns)*goarch.PtrSize))
 	}
+}
+
+// globaloptBuild takes a list of blocks, after which comes one of maps.
+func globaloptBuild(blocks unsafe.Pointer) {
+	globaloptEach(blocks, func(p unsafe.Pointer) { (*globaloptBlock)(p).allocate() })
+	globaloptEach(blocks, func(p unsafe.Pointer) { (*globaloptBlock)(p).copy() })
+	tables := globaloptEach(blocks, func(p unsafe.Pointer) { (*globaloptBlock)(p).finish() })
+	globaloptEach(tables, func(p unsafe.Pointer) { (*globaloptMap)(p).fill() })
 }
 
 // globaloptEach visits a list and returns its end.
@@ -86,6 +96,11 @@ func (b *globaloptBlock) finish() {
 }
 
 func (m *globaloptMap) fill() {
+	if m.typ == nil && m.count > 0 {
+		t := (*globaloptTrie)(unsafe.Pointer(m))
+		t.filler(add(unsafe.Pointer(t), unsafe.Sizeof(*t)), slice{m.entries, int(m.count), int(m.count)}, nilinterhash, m.holdsBlocks != 0)
+		return
+	}
 	makemap(m.typ, int(m.count), &m.header)
 	for i := range m.count {
 		entry := add(m.entries, i*m.stride)

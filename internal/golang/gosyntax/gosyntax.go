@@ -129,6 +129,11 @@ func Record(fields ...types.Type) *types.Struct {
 	return types.NewStruct(vars, nil)
 }
 
+// FieldIndex returns which of a struct's fields has a name, or -1.
+func FieldIndex(s *types.Struct, name string) int {
+	return slices.IndexFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return f.Name() == name })
+}
+
 // CalleeName returns a name such as "slices.Sort" for a plain call of a declared function, or "".
 func CalleeName(in any) string {
 	if call, ok := in.(*ssa.Call); ok {

@@ -245,6 +245,9 @@ func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size in
 			refuse(report.NeedsAddress, "stores a number that is made from an address")
 		}
 		reloc := Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target, cell.Value.Bits)}
+		if table, ok := target.Owner.(*machine.Map); ok && table.IsSync {
+			reloc.Add = b.Offset(b.trieRecord(), gc.TrieRoot)
+		}
 		if b.onHeap[target] != nil {
 			b.addReference(b.block(target), to, reloc.Offset, reloc.Add)
 			reloc.Add = 0
@@ -287,6 +290,13 @@ func (b *builder) target(o *memory.Object, offset uint64) Target {
 	}
 	refuse(report.NeedsAddress, "stores the address of code or of a temporary")
 	return Target{}
+}
+
+// funcValue returns a value of a function that has no captures.
+func (b *builder) funcValue(code Target) Target {
+	object := &Object{Name: b.newName(), Size: b.Word, Relocs: []Reloc{{Target: code}}}
+	b.add(object)
+	return Target{Name: object.Name}
 }
 
 func (b *builder) putWord(object *Object, at, value int64) {

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/report"
 )
@@ -23,6 +24,9 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 	result, args := b.resultType(call.Signature().Results()), b.operands(call.Args)
 	if fn, ok := call.Value.(*ssa.Function); ok {
 		if b.standard {
+			if b.makesHandleOnce(call) {
+				return b.join(b.duplicate(call.Args[0].Type(), b.spill(call.Args[0].Type(), args[0]), b.int(1)))
+			}
 			if v, replaced := (library{b.emitter}).cached(fn, call.Args, args); replaced {
 				return v
 			}
@@ -37,6 +41,12 @@ func (b *builder) invoke(call *ssa.CallCommon, t types.Type) ir.Value {
 		return b.call(code, result, append([]ir.Value{null, b.part(callee, 1)}, args...)...)
 	}
 	return b.callValue(b.notNil(callee), result, args...)
+}
+
+// makesHandleOnce reports whether a call is of unique.Make, for a value that no other will be given.
+func (b *builder) makesHandleOnce(call *ssa.CallCommon) bool {
+	fn := call.StaticCallee().Object()
+	return b.initializing != nil && gc.MakesHandlesOnce(b.initializing.Path) && fn != nil && fn.Pkg().Path() == "unique" && fn.Name() == "Make"
 }
 
 func (b *builder) closure(fn *ssa.Function, captures []ir.Value) ir.Value {

@@ -17,8 +17,9 @@ import (
 // A builder translates the SSA form of one function.
 type builder struct {
 	*emitter
-	standard      bool // the function is the standard library's
-	showsCapacity bool // the program can tell whether its small arrays are on the stack
+	standard      bool            // the function is the standard library's
+	showsCapacity bool            // the program can tell whether its small arrays are on the stack
+	initializing  *source.Package // whose variables the function sets, if that is what it is for
 	syntax        syntax
 	values        map[ssa.Value]ir.Value
 	buffers       map[token.Pos]bufferedAppend
@@ -93,6 +94,9 @@ func (b *builder) enter(fn *ssa.Function) {
 	pkg := b.Program.DeclaringPackage(fn)
 	b.pos, b.standard = fn.Pos(), pkg != nil && pkg.Standard
 	b.showsCapacity = !b.standard || pkg.MayInline(fn)
+	if source.IsSynthetic(fn) {
+		b.initializing = pkg
+	}
 	for i, p := range fn.Params {
 		b.values[p] = b.body.Params[1+i]
 	}

@@ -49,6 +49,7 @@ const (
 	EncodeRunes              // (slice) string
 	DecodeRunes              // (string) address, count
 	MakeMap                  // () map of Type
+	MakeSyncMap              // () map of Type, for the root of a sync.Map
 	MapFind                  // (map, key's address) the element's address, or nil
 	MapAssign                // (map, key's address) the element's address
 	MapDelete                // (map, key's address)
@@ -63,6 +64,7 @@ const (
 	PoolGet                  // (address of a sync.Pool) an item; if that is nil, PoolMade follows
 	PoolMade                 // () after the call of a pool's New
 	PoolPut                  // (address of a sync.Pool, item)
+	Synchronize              // (address) notes that goroutines may meet there
 	ChecksumIEEE             // (string, checksum) the CRC-32 after those bytes
 	AllocateType             // (descriptor, count) address of that many zero values
 	GrowSlice                // (descriptor of an element, slice, count) slice with room for that many more

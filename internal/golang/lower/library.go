@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -29,6 +30,8 @@ func (b library) replace(fn *ssa.Function) (result ir.Value, ok bool) {
 	switch pkg.Path {
 	case "sync/atomic":
 		return b.atomic(name, args)
+	case "sync":
+		return b.syncMap(fn, args)
 	case "internal/race":
 		return nil, b.result == ir.Void
 	case "internal/bytealg", "internal/stringslite", "bytes":
@@ -82,13 +85,15 @@ func (b library) atomic(name string, args []ir.Value) (ir.Value, bool) {
 	switch {
 	case is("runtime_proc"):
 		return b.int(0), true
+	case !slices.ContainsFunc([]string{"Load", "Store", "Swap", "CompareAndSwap", "Add", "And", "Or"}, is):
+		return nil, false
+	}
+	switch b.intrinsic(Intrinsic{Op: Synchronize}, ir.Void, args[0]); {
 	case is("Load"):
 		return b.loadRaw(b.result, args[0]), true
 	case is("Store"):
 		b.storeRaw(args[0], args[1])
 		return nil, true
-	case !is("Swap") && !is("CompareAndSwap") && !is("Add") && !is("And") && !is("Or"):
-		return nil, false
 	}
 	old, operand := b.loadRaw(args[1].Type(), args[0]), args[1]
 	result := old

@@ -3,11 +3,11 @@ package lower
 import (
 	"go/types"
 	"reflect"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/report"
 )
@@ -62,8 +62,7 @@ func (b library) reflection(fn *ssa.Function, name string, args []ir.Value) (ir.
 func (b library) startEmptyIterator(iterator types.Type, args []ir.Value) {
 	b.refuseIf(b.compare(ir.NE, b.intrinsic(Intrinsic{Op: MapLen}, b.word, args[1]), b.int(0)), report.MapOrder, "ranges over a map by reflection")
 	fields := iterator.Underlying().(*types.Struct)
-	i := slices.IndexFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return f.Name() == "typ" })
-	b.storeRaw(b.field(args[2], fields, i), args[0])
+	b.storeRaw(b.field(args[2], fields, gosyntax.FieldIndex(fields, "typ")), args[0])
 }
 
 func (b library) reflectedMap(name string, args []ir.Value) (ir.Value, bool) {

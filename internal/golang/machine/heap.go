@@ -41,6 +41,8 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 		}
 	case lower.Unchanged:
 		return m.unchanged
+	case lower.Synchronize:
+		return func(*engine.Call) {}
 	case lower.Overlap:
 		return overlap
 	case lower.LoadUnchanging:

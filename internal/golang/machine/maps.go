@@ -18,6 +18,7 @@ type Map struct {
 	Type    types.Type      // as it was given to make
 	Entry   *types.Struct   // a key and an element
 	Package *source.Package // whose initializer made it
+	IsSync  bool            // it is the root of a sync.Map
 
 	allocation *Allocation
 	entries    map[string]entry
@@ -86,12 +87,13 @@ func (m *mapState) model(in lower.Intrinsic) func(*engine.Call) {
 		return in.Type
 	}
 	switch in.Op {
-	case lower.MakeMap:
+	case lower.MakeMap, lower.MakeSyncMap:
 		kinds := map[types.Type]*Map{}
 		return func(c *engine.Call) {
 			t := typeOf(c)
 			if kinds[t] == nil {
 				kinds[t] = mapOfType(t)
+				kinds[t].IsSync = in.Op == lower.MakeSyncMap
 			}
 			c.Return(m.makeMap(c, kinds[t]).Pointer())
 		}
@@ -137,7 +139,7 @@ func mapOfType(t types.Type) *Map {
 }
 
 func (m *mapState) makeMap(c *engine.Call, like *Map) *memory.Object {
-	t := &Map{Type: like.Type, Entry: like.Entry, Package: m.running.Package, allocation: like.allocation, entries: map[string]entry{}}
+	t := &Map{Type: like.Type, Entry: like.Entry, Package: m.running.Package, IsSync: like.IsSync, allocation: like.allocation, entries: map[string]entry{}}
 	p := c.Allocate(1, 1, t)
 	c.StoreUint(p, 1, 0)
 	m.watcher.unwatched = append(m.watcher.unwatched, c.Object(p))

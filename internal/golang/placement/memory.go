@@ -126,6 +126,9 @@ func (p *placer) readPointer(holder *object, piece *memory.Object, snapshot *mem
 			return
 		}
 	}
+	if pointer := p.atomicAt(p.whole(piece).typ, int64(cell.Offset)); pointer != nil {
+		s = slot{p.box(pointer), pointer} // see [flowGraph.readConversion]
+	}
 	if _, isSlice := s.typ.Underlying().(*types.Slice); isSlice && word(1) != word(2) {
 		target.spare = true
 	}
@@ -191,4 +194,19 @@ func (p *placer) slotAt(whole slot, offset int64) slot {
 		return p.slotAt(slot{p.field(t.Field(i)), t.Field(i).Type()}, offset-p.Offset(t, i))
 	}
 	return whole
+}
+
+// atomicAt returns *T if an offset in an array of t lies in an atomic.Pointer[T], and otherwise nil.
+func (p *placer) atomicAt(t types.Type, offset int64) types.Type {
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.TypeArgs().Len() == 1 && named.Obj().Pkg().Path() == "sync/atomic" {
+		return types.NewPointer(named.TypeArgs().At(0))
+	}
+	switch offset %= p.Size(t); t := t.Underlying().(type) {
+	case *types.Array:
+		return p.atomicAt(t.Elem(), offset)
+	case *types.Struct:
+		i := p.FieldAt(t, offset)
+		return p.atomicAt(t.Field(i).Type(), offset-p.Offset(t, i))
+	}
+	return nil
 }

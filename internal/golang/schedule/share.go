@@ -10,6 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/ir/graph"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -49,6 +50,9 @@ func (p *planner) isTable(pkg *source.Package, v *types.Var) bool {
 }
 
 func (p *planner) touch(v *types.Var, effect effects.Effect) {
+	if effect&(effects.Shows|effects.WritesBeyond) == effects.Shows && p.holdsEditor(p.Variable(v)) {
+		effect |= effects.WritesBeyond
+	}
 	level := func(writes effects.Effect) memory.Access {
 		if effect&writes != 0 {
 			return memory.Shared
@@ -56,6 +60,30 @@ func (p *planner) touch(v *types.Var, effect effects.Effect) {
 		return memory.Fixed
 	}
 	p.share(p.Variable(v), mark{level(effects.WritesVariable), level(effects.WritesBeyond), p.keeping, v})
+}
+
+// holdsEditor reports whether an object leads to an interface whose value may be written when it is shown.
+func (p *planner) holdsEditor(root *memory.Object) (found bool) {
+	graph.Walk([]*memory.Object{root}, func(o *memory.Object, visit func(*memory.Object)) {
+		table, isMap := o.Owner.(*machine.Map)
+		d, isDescriptor := p.MeaningOf(o).(lower.Descriptor)
+		switch {
+		case found:
+		case isDescriptor:
+			found = p.analysis.MayEditWhenShown(d.Type)
+		case isMap:
+			for _, entry := range table.Entries() {
+				visit(entry)
+			}
+		case p.TypeOf(o) != nil:
+			for _, cell := range p.pointersIn(o) {
+				if target := p.Memory.Object(cell.Value.Tag); target != nil {
+					visit(target)
+				}
+			}
+		}
+	})
+	return found
 }
 
 // share restricts an object and all that it leads to, and tells the analysis of the code there.

@@ -92,6 +92,7 @@ func Split(u *Unit, sizes types.Sizes, exports *Exports) ([][]byte, error) {
 	for _, step := range steps(info, files) {
 		if step.function != "" {
 			s.addStep(step)
+			s.addStandIn(step)
 		}
 	}
 	for i := range d.inits {

@@ -102,7 +102,7 @@ func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (n
 	var texts [][]byte
 	switch {
 	case unit.Standard && unit.Path == "runtime":
-		texts = [][]byte{[]byte(gc.RuntimeFile)}
+		texts = [][]byte{[]byte(gc.RuntimeFile), []byte(gc.FirstUseFile)}
 	case !unit.Whole:
 		exports, err := source.NewExports(config.files)
 		if err != nil {
@@ -111,6 +111,9 @@ func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (n
 		if texts, err = source.Split(unit, types.SizesFor("gc", architecture()), exports); err != nil {
 			return nil, err
 		}
+	}
+	if unit.Standard && unit.Path == gc.TriePackage {
+		texts = append(texts, []byte(gc.TrieFile))
 	}
 	for i, text := range texts {
 		names = append(names, filepath.Join(dir, fmt.Sprintf("_globalopt%d.go", i)))

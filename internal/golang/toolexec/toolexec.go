@@ -75,7 +75,7 @@ func (t Tool) version(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	id := sha256.Sum256([]byte(compileFormat + string(gc.Checker()) + gc.RuntimeFile))
+	id := sha256.Sum256([]byte(compileFormat + string(gc.Checker()) + gc.RuntimeFile + gc.FirstUseFile + gc.TrieFile))
 	if name == "link" {
 		if id, err = executableID(); err != nil {
 			return err
