@@ -202,6 +202,7 @@ func (c *Call) Private(key string, size, align uint64, fill func(c *Call, p Valu
 type Locator struct {
 	Base   Value  // a pointer to start from
 	Call   string // a function without effects, given Base unless that is null, that returns a pointer
+	With   Value  // a second argument for Call, unless it is null
 	Load   bool   // go on from the pointer stored there
 	Offset int64  // of the object from the result
 }

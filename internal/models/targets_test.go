@@ -98,6 +98,26 @@ func TestAStreamOutlivesStartUpOnOtherTargets(t *testing.T) {
 	})
 }
 
+func TestLibcxxPatternsOutliveStartUp(t *testing.T) {
+	t.Run("host", func(t *testing.T) {
+		t.Parallel()
+		text := compileCxx(t, "patterns", "-stdlib=libc++")
+		checkAlike(t, text, foldAll(t, text, report.NeedsAddress), "-stdlib=libc++", "-static-libstdc++")
+	})
+	// By default the locale is tested at run time, with calls whose types WebAssembly checks.
+	t.Run("wasi", func(t *testing.T) {
+		t.Parallel()
+		text := cross.WASI.Compile(t, "testdata/cxx/patterns.cpp")
+		folded, r := foldByDefault(t, text)
+		for _, v := range r.Variables {
+			if v.State == report.Kept {
+				t.Errorf("%s is kept: %+v", v.Name, v.Cause)
+			}
+		}
+		checkAlikeOn(t, cross.WASI, text, folded)
+	})
+}
+
 // The last line counts the calls that run time made: none if every test held.
 func TestRunTimeTestsAskTheTargetsLibrary(t *testing.T) {
 	onEach(t, hostedTargets, func(t *testing.T, target cross.Target) {

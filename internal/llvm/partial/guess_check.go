@@ -5,6 +5,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/internal/models/libc"
+	"github.com/globalopt/globalopt/internal/models/libcxx"
 	"github.com/globalopt/globalopt/internal/models/libstdcxx"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -15,7 +16,8 @@ func (gs *guesser) canTest(s engine.Setting) bool {
 	case engine.CLocale:
 		return gs.probes.Locale && gs.isFromLibrary("setlocale") && gs.isFromLibrary("uselocale")
 	case engine.ClassicLocale:
-		return gs.isFromLibrary(libstdcxx.CopyGlobalLocale)
+		copyGlobal, _, _ := gs.localeFunctions()
+		return gs.isFromLibrary(copyGlobal)
 	case engine.Subnormals:
 		return !gs.isFastMath && !gs.m.Target.ExcessPrecision
 	case engine.OneThread:
@@ -104,14 +106,27 @@ func (t test) cLocale() {
 	}
 }
 
+// localeFunctions names those of the module's C++ library with which to test its global locale.
+func (gs *guesser) localeFunctions() (copyGlobal, destroy, classic string) {
+	if copyGlobal, destroy, classic, ok := libcxx.LocaleFunctions(gs.module); ok {
+		return copyGlobal, destroy, classic
+	}
+	return libstdcxx.CopyGlobalLocale, libstdcxx.DestroyLocale, libstdcxx.ClassicLocale
+}
+
 // classicLocale makes a copy of the global locale, which is one pointer, and compares it with the classic one.
 func (t test) classicLocale() {
 	size := t.m.Layout.PointerSize()
 	locale := t.code.newAlloca(t.pointer, size)
-	t.call(libstdcxx.CopyGlobalLocale, ir.Void, t.code.convert(locale, t.pointer))
+	copyGlobal, destroy, classic := t.localeFunctions()
+	result := ir.Void
+	if g := t.module.Lookup(copyGlobal); g != nil { // WebAssembly checks the type, and there both return the object
+		result = g.Content.Elem
+	}
+	t.call(copyGlobal, result, t.code.convert(locale, t.pointer))
 	global := t.code.emitLoad(t.pointer, locale, size)
-	t.call(libstdcxx.DestroyLocale, ir.Void, t.code.convert(locale, t.pointer))
-	t.require(global, ir.EQ, t.code.emitLoad(t.pointer, t.code.convert(t.call(libstdcxx.ClassicLocale, t.pointer), locale.Typ), size))
+	t.call(destroy, result, t.code.convert(locale, t.pointer))
+	t.require(global, ir.EQ, t.code.emitLoad(t.pointer, t.code.convert(t.call(classic, t.pointer), locale.Typ), size))
 }
 
 // holdsInitializer compares a small variable word by word, and a large one with a copy of its initializer.

@@ -111,6 +111,9 @@ func (ot *objectTable) locate(l engine.Locator) ir.Value {
 	if !l.Base.IsNull() {
 		p, t = []ir.Value{ot.operands.address(l.Base, pointer)}, ir.FuncOf(pointer, pointer)
 	}
+	if !l.With.IsNull() {
+		p, t = append(p, ot.operands.address(l.With, pointer)), ir.FuncOf(pointer, pointer, pointer)
+	}
 	if l.Call != "" {
 		p = []ir.Value{ot.code.emitOptional(ot.code.callOf(l.Call, t, p...))}
 	}

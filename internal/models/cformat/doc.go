@@ -27,6 +27,14 @@ func ToLower(b byte) byte {
 	return b
 }
 
+// ToUpper is [ToLower] the other way.
+func ToUpper(b byte) byte {
+	if 'a' <= b && b <= 'z' {
+		return b - 'a' + 'A'
+	}
+	return b
+}
+
 // A cursor walks through text.
 type cursor struct {
 	text []byte

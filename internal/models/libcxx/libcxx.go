@@ -1,5 +1,5 @@
 // Package libcxx models the parts of LLVM's C++ library that are compiled into the library and that
-// start-up code calls: strings, conversions, hashing, sorting and shared ownership.
+// start-up code calls: strings, conversions, hashing, sorting, shared ownership and the classic locale.
 //
 // It covers little-endian targets, with version 1 of the library's ABI, in namespace std::__1. On 32-bit
 // targets it also covers version 2, in std::__2, which WebAssembly's toolchains use.
@@ -19,6 +19,8 @@ import (
 // Models returns the models for a module.
 func Models(m *ir.Module) engine.Models {
 	releaseIsKnown := sync.OnceValue(func() bool { return releaseIsKnown(m) })
+	usesLibstdcxx := sync.OnceValue(func() bool { return usesLibstdcxx(m) })
+	classes := classesOf(m)
 	return func(g *ir.Global) *engine.Model {
 		// The two versions name all that they share alike, but for the namespace.
 		name := strings.ReplaceAll(g.Name, "St3__2", "St3__1")
@@ -31,6 +33,15 @@ func Models(m *ir.Module) engine.Models {
 		}
 		if g.Defined && g.Module == m {
 			return replacement(g, name)
+		}
+		if classes != nil && releaseIsKnown() && !usesLibstdcxx() {
+			locales := localeLibrary{std: "St3__1", classes: classes, strings: cxxstring.KindOf(layout, false)}
+			if layout.pointerFirst {
+				locales.std = "St3__2"
+			}
+			if model := locales.model(name); model != nil {
+				return model
+			}
 		}
 		if g.Kind == ir.Variable {
 			return variable(name)
@@ -98,7 +109,7 @@ func replacement(g *ir.Global, name string) *engine.Model {
 
 func variable(name string) *engine.Model {
 	switch name {
-	case "_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE", "_ZNSt3__15ctypeIcE2idE":
+	case "_ZNSt3__13cinE", "_ZNSt3__14coutE", "_ZNSt3__14cerrE", "_ZNSt3__14clogE", ctypeID, collateID:
 		return engine.Known(engine.NoArgs, nil)
 	}
 	if isLibraryScope(mangled.TableOwner(name, classNames)) {

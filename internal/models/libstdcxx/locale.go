@@ -247,17 +247,10 @@ func localeMember(member string) func(*engine.Call) {
 	return nil
 }
 
-func toUpper(char byte) byte {
-	if 'a' <= char && char <= 'z' {
-		return char - 'a' + 'A'
-	}
-	return char
-}
-
 func ctypeMember(member string) func(*engine.Call) {
 	convert := cformat.ToLower
 	if strings.HasPrefix(member, "do_toupper") {
-		convert = toUpper
+		convert = cformat.ToUpper
 	}
 	switch member {
 	case "_M_widen_init()":
