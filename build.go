@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models"
 )
 
 // A Build holds what a compiler driver knows about a module and IR does not record.
@@ -15,6 +17,9 @@ type Build struct {
 	// Linked says that the module is a linker's merge of such modules, before its optimizer has run.
 	// They may have been folded and optimized one by one, and the fold goes on from what that left.
 	Linked bool
+	// KeepsLocale says that code outside the module sets no locale before the module's constructors
+	// have run, unless it does so through the module's functions. StartsNoThread says the same of threads.
+	KeepsLocale, StartsNoThread bool
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast, so that the code
 	// generator may fuse any multiplication with an addition.
 	FusesAnywhere bool
@@ -31,6 +36,17 @@ func (b Build) correctTriple(m *ir.Module) {
 	if b.Musl {
 		m.Triple = strings.Replace(m.Triple, "-linux-gnu", "-linux-musl", 1)
 	}
+}
+
+// undisturbed returns the settings that code outside the module leaves alone.
+func (b Build) undisturbed() (settings engine.Setting) {
+	if b.KeepsLocale {
+		settings |= models.Locales
+	}
+	if b.StartsNoThread {
+		settings |= engine.OneThread
+	}
+	return settings
 }
 
 // entriesOf returns the entries that apply to a module.

@@ -116,6 +116,7 @@ func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 		Entries:       o.Build.entriesOf(m, o.Entries),
 		FromSource:    o.Build.FromSource,
 		Linked:        o.Build.Linked,
+		Undisturbed:   o.Build.undisturbed(),
 		FusesAnywhere: o.Build.FusesAnywhere,
 		Keep:          o.Keep,
 		MaxSteps:      o.MaxSteps,

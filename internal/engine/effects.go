@@ -12,10 +12,17 @@ type Effects struct {
 
 	// Args says what the function does with each argument.
 	Args Uses
+	// Bounds says which arguments are only read or written for a known number of bytes. The function
+	// follows no pointer that it finds there and keeps none of them, though it may return the first.
+	Bounds Bounds
+	// StringSize, if not zero, is the size of a string that the first argument points to. The function
+	// touches only those bytes and the string's characters. It may return an address among them, and
+	// keeps one only in their first word.
+	StringSize uint64
 
 	// What it may do besides.
 
-	Locale           bool // change the locale
+	Locale           bool // change the locale, unless its last argument is null
 	Rounding         bool // change the rounding mode
 	Threads          bool // start a thread
 	Exits            bool // run the exit handlers
@@ -34,6 +41,31 @@ type Effects struct {
 
 // RegistersExitHandler reports whether the first argument is a function to be run at exit.
 func (e Effects) RegistersExitHandler() bool { return e.Args.At(0) == UsesAtExit }
+
+// A Bound is the most that a library function touches through an argument.
+type Bound struct {
+	Arg       int
+	Size      uint64
+	SizeArg   int // if not zero, the argument that gives the size
+	OnlyReads bool
+}
+
+// Bounds lists the bounds of a function's arguments.
+type Bounds []Bound
+
+// The bounds of memcpy and memset.
+var (
+	CopyBounds = Bounds{{Arg: 0, SizeArg: 2}, {Arg: 1, SizeArg: 2, OnlyReads: true}}
+	FillBounds = CopyBounds[:1]
+)
+
+// Of returns the bound of an argument, or the zero Bound.
+func (b Bounds) Of(arg int) Bound {
+	if i := slices.IndexFunc(b, func(bound Bound) bool { return bound.Arg == arg }); i >= 0 {
+		return b[i]
+	}
+	return Bound{}
+}
 
 // A Use is the most that a library function does with one argument.
 type Use uint8

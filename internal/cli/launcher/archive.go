@@ -28,6 +28,17 @@ type member struct {
 	contents []byte // nil in a thin archive
 }
 
+// read returns the contents of a member of the archive at a path.
+func (m member) read(archive string) ([]byte, error) {
+	switch {
+	case m.contents != nil:
+		return m.contents, nil
+	case filepath.IsAbs(m.name):
+		return os.ReadFile(m.name)
+	}
+	return os.ReadFile(filepath.Dir(archive) + string(filepath.Separator) + m.name) // Join would resolve ".." past a link
+}
+
 // archiveWithout returns an archive with all but the members at some offsets. It has no index, which lld does not read.
 func archiveWithout(path string, offsets []int) ([]byte, error) {
 	data, err := os.ReadFile(path)
@@ -43,15 +54,11 @@ func archiveWithout(path string, offsets []int) ([]byte, error) {
 		if slices.Contains(offsets, m.offset) {
 			continue
 		}
-		if m.contents == nil {
-			if !filepath.IsAbs(m.name) {
-				m.name = filepath.Dir(path) + string(filepath.Separator) + m.name // Join would resolve ".." past a link
-			}
-			if m.contents, err = os.ReadFile(m.name); err != nil {
-				return nil, err
-			}
+		contents, err := m.read(path)
+		if err != nil {
+			return nil, err
 		}
-		archive = appendMember(archive, filepath.Base(m.name), m.contents)
+		archive = appendMember(archive, filepath.Base(m.name), contents)
 	}
 	return archive, nil
 }

@@ -16,7 +16,7 @@ import (
 type merged struct {
 	module   []byte      // bitcode
 	bitcode  []linkInput // the files that went into it
-	native   []string    // the other files in the order of loading, by [linkInput.shortName]
+	native   []linkInput // the other files, in the order of loading
 	pulled   []string    // the symbols for which bitcode took native members from archives
 	warnings []byte
 }
@@ -113,7 +113,7 @@ func (m *merged) readLists(resolution, trace, extractions string) {
 		if in := parseLinkInput(line); bitcode[in.shortName()] > 0 {
 			bitcode[in.shortName()]--
 		} else if !in.isRuntimeSupport() {
-			m.native = append(m.native, in.shortName())
+			m.native = append(m.native, in)
 		}
 	}
 }

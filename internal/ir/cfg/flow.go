@@ -53,10 +53,10 @@ func (g *Graph) Users(def *ir.Inst) []*ir.Inst {
 	return g.users[def.ID]
 }
 
-// Reach returns the blocks that can be reached from the end of start without entering stop,
+// Reach returns the blocks that some edges lead to from the end of start without entering stop,
 // in the order of the body. It includes start only if start lies on such a cycle.
-func (g *Graph) Reach(start, stop *ir.Block) []*ir.Block {
-	found := graph.Reach(start.Successors(), except(stop, (*ir.Block).Successors))
+func Reach(start, stop *ir.Block, edges func(*ir.Block) []*ir.Block) []*ir.Block {
+	found := graph.Reach(edges(start), except(stop, edges))
 	delete(found, stop)
 	return slices.SortedFunc(maps.Keys(found), func(a, b *ir.Block) int { return a.Index - b.Index })
 }

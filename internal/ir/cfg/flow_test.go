@@ -27,8 +27,8 @@ func randomGraph(random *rand.Rand) *Graph {
 }
 
 // returnsAvoiding reports whether some path from the end of b returns without entering avoid.
-func returnsAvoiding(g *Graph, b, avoid *ir.Block) bool {
-	return slices.ContainsFunc(append(g.Reach(b, avoid), b), func(b *ir.Block) bool { return b.Terminator().Op == ir.OpRet })
+func returnsAvoiding(b, avoid *ir.Block) bool {
+	return slices.ContainsFunc(append(Reach(b, avoid, (*ir.Block).Successors), b), func(b *ir.Block) bool { return b.Terminator().Op == ir.OpRet })
 }
 
 func TestJoinIsTheNearestUnavoidableBlock(t *testing.T) {
@@ -38,8 +38,8 @@ func TestJoinIsTheNearestUnavoidableBlock(t *testing.T) {
 		for _, b := range g.Body.Blocks {
 			var want *ir.Block
 			for _, c := range g.Body.Blocks {
-				unavoidable := c != b && returnsAvoiding(g, b, nil) && !returnsAvoiding(g, b, c)
-				if unavoidable && (want == nil || !returnsAvoiding(g, c, want)) {
+				unavoidable := c != b && returnsAvoiding(b, nil) && !returnsAvoiding(b, c)
+				if unavoidable && (want == nil || !returnsAvoiding(c, want)) {
 					want = c
 				}
 			}

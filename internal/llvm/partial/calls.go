@@ -71,18 +71,34 @@ type callWalk struct {
 
 // publishReads publishes what code reads. It reports whether the next run may need that done again.
 func (w *callWalk) publishReads(s *summary.Summary) (again bool) {
-	w.work += len(s.Reads) + len(s.Calls)
+	w.work += len(s.Reads) + len(s.Touches) + len(s.Calls)
 	for _, g := range s.Reads {
-		tag := w.m.Object(g).Pointer().Tag
-		if w.read(tag); w.isLast {
-			w.escapeGlobal(g)
+		w.read(w.m.Object(g).Pointer().Tag)
+		again = w.staysOpen(g) || again
+	}
+	for _, t := range s.Touches {
+		switch address := w.m.Object(t.Variable).Pointer(); {
+		case len(t.Footprint) == 0 || w.touch([]engine.Value{address}, t.Footprint):
+		case t.Footprint.Writes():
+			w.reporter.recordKept(t.Variable)
+			w.escapeGlobal(t.Variable)
+		default:
+			w.read(address.Tag)
 		}
-		again = again || w.objects.isOpen(tag)
+		again = w.staysOpen(t.Variable) || again
 	}
 	for _, c := range s.Calls {
 		again = w.follow(c) || again
 	}
 	return again
+}
+
+// staysOpen reports whether folded code can still change a variable that kept code has used.
+func (w *callWalk) staysOpen(g *ir.Global) bool {
+	if w.isLast {
+		w.escapeGlobal(g)
+	}
+	return w.objects.isOpen(w.m.Object(g).Pointer().Tag)
 }
 
 func (w *callWalk) follow(c summary.Call) (again bool) {
@@ -118,6 +134,9 @@ func (x *exposure) mayCallBack(g *ir.Global, next func(memory.Tag)) {
 	x.noteBehaviour(s)
 	for _, ref := range slices.Concat(s.Reads, s.Defers, s.Escapes) {
 		next(x.m.Object(ref).Pointer().Tag)
+	}
+	for _, t := range s.Touches {
+		next(x.m.Object(t.Variable).Pointer().Tag)
 	}
 	for _, c := range s.Calls {
 		if x.analysis.IsOwnCode(c.Callee) {

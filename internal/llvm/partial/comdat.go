@@ -6,6 +6,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/llvm/summary"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -72,6 +73,7 @@ func (cd *comdats) keepKeyed() {
 	}
 	s.Reads = slices.DeleteFunc(slices.Clone(s.Reads), isMember)
 	s.Escapes = slices.DeleteFunc(slices.Clone(s.Escapes), isMember)
+	s.Touches = slices.DeleteFunc(slices.Clone(s.Touches), func(t summary.Touch) bool { return isMember(t.Variable) })
 	cd.exposure.runs(&s)
 }
 

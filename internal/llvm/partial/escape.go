@@ -3,6 +3,7 @@ package partial
 import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/llvm/summary"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -22,6 +23,7 @@ type exposure struct {
 	sections       bool // so have those in named sections
 	exits          bool // kept code may run the exit handlers
 	walked         int  // how many calls and reads of kept functions have been followed
+	lost           int  // how many heap blocks, and changed variables of more than a word, have escaped
 	reveals        int  // how often other modules' exit handlers were shown memory
 
 	holdsForeignPointers bool // a foreign pointer may lie in memory that kept code reads
@@ -105,6 +107,9 @@ func (x *exposure) share(live *memory.Object, next func(memory.Tag)) {
 			}
 		}
 	}
+	if live.Access() == memory.Open && (o.block != nil || o.original != nil && live.Size() > x.m.Layout.PointerSize()) {
+		set(x.mem, &x.lost, x.lost+1)
+	}
 	// On a guess, the original code may yet be the one to initialize it.
 	x.raise(&o.isFrozen, live.Access() == memory.Open && x.objects.isInvariant(o) && !x.guess.isActive)
 	x.mem.SetAccess(live, memory.Shared)
@@ -154,9 +159,12 @@ func (x *exposure) readDeep(words []engine.Value) {
 
 // read publishes an object for kept code that may load the pointers in it.
 func (x *exposure) read(tag memory.Tag) {
-	switch g := x.m.GlobalAt(engine.Value{Tag: tag}); {
+	switch g, o := x.m.GlobalAt(engine.Value{Tag: tag}), x.objects.byTag[tag]; {
+	case o != nil && o.ownAddresses != nil:
+		x.escapeWords([]engine.Value{{Tag: tag}})
 	case x.objects.isOpen(tag):
 		x.publisher.publish(tag)
+		x.noteSpans(x.objects.of(tag), []span{{end: x.mem.Object(tag).Size(), kind: summary.Load}})
 		for cell := range x.objects.snapshot(tag).Tagged() {
 			x.storeEscapes([]engine.Value{cell.Value})
 		}

@@ -40,12 +40,8 @@ func (e *evaluator) returnFromFrame() {
 	}
 }
 
-// returnWith ends a watched frame. It prefers one call to a long copy of the callee that saves little.
+// returnWith ends a watched frame.
 func (e *evaluator) returnWith(result []engine.Value) {
-	const (
-		longCopy     = 48 // residual instructions
-		stepsPerInst = 16 // what each must save
-	)
 	f := e.m.Top()
 	if len(e.m.Frames()) == 1 {
 		e.leave(f, result)
@@ -53,7 +49,7 @@ func (e *evaluator) returnWith(result []engine.Value) {
 	}
 	note, event := e.notes[f.Event], f.Event
 	if note != nil {
-		if size := len(e.code.statements) - note.mark; size > longCopy && (e.m.StepsIn(f) < uint64(stepsPerInst*size) || e.wantsSmallCode() && size > bodySize(f)) {
+		if e.prefersCall(f, len(e.code.statements)-note.mark) {
 			e.history.rewind(decision{event: event, refusal: note.refusal})
 			return
 		}
@@ -67,6 +63,43 @@ func (e *evaluator) returnWith(result []engine.Value) {
 	}
 	e.m.Return(result)
 	e.history.checkpointIfDue()
+}
+
+// prefersCall reports whether one call is better than the copy of a frame's code, which has some size.
+func (e *evaluator) prefersCall(f *engine.Frame, size int) bool {
+	const (
+		longCopy     = 48 // residual instructions
+		longestCopy  = 2048
+		stepsPerInst = 8 // what each must save
+	)
+	switch {
+	case size <= longCopy:
+		return false
+	case e.wantsSmallCode():
+		return size > bodySize(f) || e.m.StepsIn(f) < uint64(2*stepsPerInst*size)
+	}
+	return e.m.StepsIn(f) < uint64(stepsPerInst*size) && (size > longestCopy || !e.callLosesObjects(f))
+}
+
+// callLosesObjects reports whether a kept call would take objects from folded code that the copy
+// has left to it, such as a registry that later code fills. It tries that out, once for each function.
+func (e *evaluator) callLosesObjects(f *engine.Frame) bool {
+	if e.hoarders[f.Func()] {
+		return true
+	}
+	frames, lost := e.m.Frames(), e.exposure.lost
+	caller := &frames[len(frames)-2]
+	statements, allocas := len(e.code.statements), len(e.code.allocas)
+	e.mem.Begin()
+	err := catch(func() {
+		e.passArguments(caller, caller.Inst(), engine.Effects{})
+		e.exposure.mayCall(f.Func(), caller.Inst())
+		e.exposure.propagate()
+	})
+	e.hoarders[f.Func()] = err == nil && e.exposure.lost > lost
+	e.mem.Rollback()
+	e.code.statements, e.code.allocas = e.code.statements[:statements], e.code.allocas[:allocas]
+	return e.hoarders[f.Func()]
 }
 
 // isLoopTooCostly rewinds to keep a loop whole once unrolling it stops paying, and reports whether it did.

@@ -3,6 +3,7 @@ package partial
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -106,11 +107,17 @@ func (e *evaluator) beforeAccess(f *engine.Frame, in *ir.Inst) provenance {
 	if writes {
 		e.reporter.recordKeptAt(address)
 	}
+	var base memory.Tag
 	isOwn := p.Kind() == memory.Pointer && e.objects.isOpen(p.Tag) && p.Tag != e.m.Errno().Pointer().Tag
 	switch {
 	case in.Flags&ir.Volatile != 0 || writes && !isOwn:
 		e.exposure.escapeWords(address)
-	case isOwn && (in.Op == ir.OpStore || e.publisher.isPinned(p, size)):
+	case isOwn && in.Op == ir.OpStore:
+	case isOwn && e.publisher.isPinned(p, size):
+		if e.exposure.holdsOneOf(span{start: p.Bits, end: p.Bits + size}, e.objects.of(p.Tag).ownAddresses) {
+			base = p.Tag
+		}
+	case e.exposure.touch(address, summary.Footprint{{Size: size, Kind: summary.Load}}):
 	default:
 		e.operands.eachObject(address, e.exposure.read)
 	}
@@ -119,7 +126,7 @@ func (e *evaluator) beforeAccess(f *engine.Frame, in *ir.Inst) provenance {
 	}
 	e.exposure.throughPointer(address)
 	isInROM := p.Kind() == memory.Plain && in.Typ.Kind == ir.PointerKind
-	return provenance{isForeign: e.exposure.holdsForeignPointers || e.operands.mayBeForeign(address) || isInROM}
+	return provenance{base: base, isForeign: e.exposure.holdsForeignPointers || e.operands.mayBeForeign(address) || isInROM}
 }
 
 func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
@@ -130,7 +137,7 @@ func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
 	target := f.Operand(in, 0)
 	callee := e.m.GlobalAt(target[0])
 	effects, _ := e.analysis.EffectsOf(callee, in)
-	e.passArguments(f, in, effects)
+	base := e.passArguments(f, in, effects)
 	switch asm, isAsm := in.Callee().(*ir.InlineAsm); {
 	case isAsm:
 		e.exposure.runsAssembly(asm)
@@ -144,10 +151,12 @@ func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
 	e.exposure.propagate()
 	// A library function returns a pointer that it has loaded, as strsep does, only from what escapes to it.
 	loadsPointers := effects.Args.Include(engine.Escapes) || !effects.Args.Include(engine.Reads, engine.Ignores)
-	return provenance{isForeign: e.exposure.holdsForeignPointers && loadsPointers || e.exposure.ranUnknownCode}
+	return provenance{base: base, isForeign: e.exposure.holdsForeignPointers && loadsPointers || e.exposure.ranUnknownCode}
 }
 
-func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.Effects) {
+// passArguments accounts for what a kept call does with its arguments. It returns the object that
+// the result may point into although it has not escaped, if there is one.
+func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.Effects) (base memory.Tag) {
 	formatKeepsArgs := false
 	for i := 1; i < len(in.Args); i++ {
 		words, use := f.Operand(in, i), effects.Args.At(i-1)
@@ -162,6 +171,10 @@ func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.E
 		case use == engine.Ignores:
 		case use == engine.UsesAtExit:
 			e.exposure.deferWords(words)
+		case isPointer && i <= len(in.CallArgs()) && e.passFields(f, in, i-1):
+			if e.analysis.MayReturn(in, i-1) {
+				base = words[0].Tag
+			}
 		case use == engine.ReadsDeep:
 			e.exposure.readDeep(words)
 		case in.ArgAttrs(i-1).ByVal != nil || use == engine.Escapes && isPointer && e.analysis.UseOfParameter(in, i-1) <= summary.Reads:
@@ -182,6 +195,20 @@ func (e *evaluator) passArguments(f *engine.Frame, in *ir.Inst, effects engine.E
 			}
 		}
 	}
+	return base
+}
+
+// passFields gives a kept call only the fields that it uses of an argument, and reports whether it could.
+func (e *evaluator) passFields(f *engine.Frame, in *ir.Inst, arg int) bool {
+	words := f.Operand(in, arg+1)
+	if !e.exposure.isDivisible(words[0]) {
+		return false
+	}
+	footprint, isKnown := e.analysis.FootprintOfArgument(in, arg, func(v ir.Value) (uint64, bool) {
+		count := f.Operand(in, slices.Index(in.Args, v))[0]
+		return count.Bits, count.Kind() == memory.Plain
+	})
+	return isKnown && e.exposure.touch(words, footprint)
 }
 
 // mayKeepArguments reports whether a printf format may write through an argument or print its address.

@@ -66,13 +66,16 @@ func (e *evaluator) innermostHandler() int { return e.handlerAmong(e.m.Frames())
 
 func (e *evaluator) handlerAmong(frames []engine.Frame) int {
 	for i := len(frames) - 1; i >= 0; i-- {
-		if in := frames[i].Inst(); in.Op == ir.OpInvoke {
-			if pad := cfg.FirstNonPhi(in.Targets[1]); pad.Op != ir.OpLandingPad || len(pad.Args) > 0 || e.ctor.Origin == plan.Entry {
-				return i
-			}
+		if in := frames[i].Inst(); in.Op == ir.OpInvoke && (!onlyCleansUp(in) || e.ctor.Origin == plan.Entry) {
+			return i
 		}
 	}
 	return -1
+}
+
+func onlyCleansUp(invoke *ir.Inst) bool {
+	pad := cfg.FirstNonPhi(invoke.Targets[1])
+	return pad.Op == ir.OpLandingPad && len(pad.Args) == 0
 }
 
 // mayUnwindPast reports whether an exception can leave the function at an instruction.

@@ -37,6 +37,9 @@ type object struct {
 	escaped  bool
 	patched  bool // residual code stores to it
 
+	ownAddresses []uint64 // the offsets of pinned pointers that may point into the object itself
+	loaded       []span   // the bytes from which kept code may have loaded a pointer, and followed it
+
 	isCopied      bool     // residual code stores what folded code made of it, since that may not be early
 	isAdopted     bool     // other modules can reach it through an early pointer
 	predatesGuess bool     // the original code that a guess falls back on may free it

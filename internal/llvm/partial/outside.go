@@ -61,9 +61,13 @@ func (out *outside) Loaded(live *memory.Object) error {
 	return err
 }
 
-// Holds reports whether a setting is tested at run time, which it arranges if it can.
+// Holds reports whether other modules cannot have ended a setting, or else that is tested at run time,
+// which it arranges if it can.
 func (out *outside) Holds(s engine.Setting) bool {
 	if s == engine.OneThread && !out.comesFirst() {
+		return true
+	}
+	if out.comesFirst() && out.ctor.Use == nil && out.options.Undisturbed&s != 0 && out.reach.SettingsAtRisk()&s == 0 {
 		return true
 	}
 	if !out.guesser.canTest(s) || !out.guesser.mayGuess() {

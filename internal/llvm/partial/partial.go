@@ -26,6 +26,9 @@ type Options struct {
 	Linked     bool // the module is a linker's merge of such modules, so what their folds left may fold now
 	NoExit     bool
 
+	// Undisturbed holds the settings that other modules end only through this one's functions.
+	Undisturbed engine.Setting
+
 	// Keep gives the reason to leave a function, or the code that sets a variable, for run time.
 	Keep map[*ir.Global]*engine.Refusal
 
@@ -63,8 +66,9 @@ const (
 // An evaluator drives the engine through a module's constructors, and decides what is kept.
 type evaluator struct {
 	*evaluation
-	halt halt
-	tied map[*ir.Global]bool // whether a function must run whole or not at all
+	halt     halt
+	tied     map[*ir.Global]bool // whether a function must run whole or not at all
+	hoarders globalSet           // see [evaluator.callLosesObjects]
 }
 
 // Evaluate works out the plan for a module. The error is an [*ir.Error] or the context's.
@@ -86,7 +90,7 @@ func newEvaluator(module *ir.Module, options Options) *evaluator {
 			return options.Keep[g] != nil || slices.Contains(options.Entries, g) && goruntime.InitGuard(g) == nil
 		}
 	}
-	return &evaluator{evaluation: newEvaluation(module, options), halt: options.halt, tied: map[*ir.Global]bool{}}
+	return &evaluator{evaluation: newEvaluation(module, options), halt: options.halt, tied: globalSet{}, hoarders: globalSet{}}
 }
 
 func (e *evaluator) evaluate(ctx context.Context) error {

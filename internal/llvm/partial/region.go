@@ -4,6 +4,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/cfg"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
 
 // A region is the code of one frame from its present instruction up to a block that every path reaches.
@@ -13,6 +14,8 @@ type region struct {
 	graph *cfg.Graph
 	start *ir.Inst
 	exit  *ir.Block // nil if the region runs until the function returns
+
+	isUncaught bool // no caller catches, so a landing pad that only cleans up could never run
 
 	parts    []part
 	heads    map[*ir.Block]*ir.Block // the copy that a branch to a block goes to
@@ -39,6 +42,8 @@ func (e *evaluator) keepRegion(f *engine.Frame, refusal *engine.Refusal, wholeLo
 		copies: map[*ir.Inst]*ir.Inst{}, inputs: map[ir.Value]ir.Value{}, slots: map[*ir.Inst]*ir.Inst{},
 		isStored: map[ir.Value]bool{},
 	}
+	frames := e.m.Frames()
+	r.isUncaught = e.ctor.Origin != plan.Entry && e.ctor.Use == nil && e.handlerAmong(frames[:len(frames)-1]) < 0
 	set(e.mem, &e.hasKept, true)
 	e.units.noteKept()
 	r.delimit(wholeLoop)
@@ -63,7 +68,7 @@ func (r *region) delimit(wholeLoop bool) {
 	at := cfg.Position(r.start)
 	r.tails[b] = &ir.Block{}
 	r.parts = []part{{r.tails[b], b.Insts[at:]}}
-	for _, next := range r.graph.Reach(b, r.exit) {
+	for _, next := range cfg.Reach(b, r.exit, r.successors) {
 		r.heads[next] = &ir.Block{}
 		if next == b {
 			r.parts = append(r.parts, part{r.heads[b], b.Insts[:at]})
@@ -72,11 +77,26 @@ func (r *region) delimit(wholeLoop bool) {
 		}
 	}
 	for in := range r.insts {
-		r.copies[in] = r.code.copyOf(in)
+		if r.copies[in] = r.code.copyOf(in); r.dropsCleanup(in) {
+			r.copies[in].Op, r.copies[in].Targets = ir.OpCall, nil
+		}
 		if in.Op == ir.OpStore && r.f.IsVariable(in.Args[1]) && !r.isStored[in.Args[1]] {
 			r.isStored[in.Args[1]], r.stored = true, append(r.stored, in.Args[1].(*ir.Inst))
 		}
 	}
+}
+
+// successors returns the blocks that can run after one.
+func (r *region) successors(b *ir.Block) []*ir.Block {
+	if r.dropsCleanup(b.Terminator()) {
+		return b.Successors()[:1]
+	}
+	return b.Successors()
+}
+
+// dropsCleanup reports whether an instruction is an invoke that becomes a plain call.
+func (r *region) dropsCleanup(in *ir.Inst) bool {
+	return r.isUncaught && in.Op == ir.OpInvoke && onlyCleansUp(in)
 }
 
 // reachesNormally reports whether a path leads from the end of one block to another without unwinding.

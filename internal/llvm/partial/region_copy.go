@@ -70,6 +70,11 @@ func (r *region) copyInst(in *ir.Inst, join *ir.Block) {
 		}
 		r.code.emitJump(join)
 		return
+	case r.dropsCleanup(in):
+		r.code.emit(c)
+		r.addEdge(in.Block, in.Targets[0])
+		r.code.emitJump(r.heads[in.Targets[0]])
+		return
 	case in.Op.IsTerminator():
 		for i, to := range in.Targets {
 			c.Targets[i] = r.heads[to]

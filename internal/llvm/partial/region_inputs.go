@@ -39,7 +39,9 @@ func (r *region) accountForEffects() {
 			}
 			use := r.useOfInput(in, i)
 			isForeign = isForeign || use != summary.Ignores && r.mayHoldPointer(t) && r.operands.mayBeForeign(words)
-			r.passInput(words, use)
+			if use == summary.Ignores || !r.passFields(in, i, words) {
+				r.passInput(words, use)
+			}
 		})
 	}
 	r.raise(&r.exposure.holdsForeignPointers, isForeign)
@@ -56,17 +58,34 @@ func (r *region) accountForEffects() {
 
 // useOfInput returns what the region does with the value that operand i of in has as it starts.
 func (r *region) useOfInput(in *ir.Inst, i int) summary.Use {
-	def, _ := in.Args[i].(*ir.Inst)
-	isVariable := r.f.IsVariable(in.Args[i])
 	switch {
-	case r.copies[def] != nil || r.isStored[in.Args[i]]:
+	case r.losesTrackOf(in, i):
 		return summary.Escapes
-	case (isVariable || isAddressing(in)) && r.isReadAfterExit(in):
-		return summary.Escapes
-	case isVariable:
+	case r.f.IsVariable(in.Args[i]):
 		return r.tracer().UseOfResult(in)
 	}
 	return r.tracer().UseOf(in, i)
+}
+
+// losesTrackOf reports whether an input, or an address computed from it, may come out of the region as a run-time value.
+func (r *region) losesTrackOf(in *ir.Inst, i int) bool {
+	def, _ := in.Args[i].(*ir.Inst)
+	return r.copies[def] != nil || r.isStored[in.Args[i]] || (r.f.IsVariable(in.Args[i]) || isAddressing(in)) && r.isReadAfterExit(in)
+}
+
+// passFields gives the region only the fields that it uses through an input, and reports whether it could.
+func (r *region) passFields(in *ir.Inst, i int, words []engine.Value) bool {
+	if len(words) != 1 || !r.exposure.isDivisible(words[0]) || r.losesTrackOf(in, i) {
+		return false
+	}
+	var footprint summary.Footprint
+	var isKnown bool
+	if r.f.IsVariable(in.Args[i]) {
+		footprint, isKnown = r.tracer().FootprintOfResult(in)
+	} else {
+		footprint, isKnown = r.tracer().FootprintOf(in, i)
+	}
+	return isKnown && r.exposure.touch(words, footprint)
 }
 
 func (r *region) tracer() *summary.Tracer { return r.analysis.TracerFor(r.graph) }

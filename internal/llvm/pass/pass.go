@@ -44,6 +44,8 @@ type Options struct {
 	FromSource bool
 	// Linked says that the module is a linker's merge of such modules, which may each have been folded.
 	Linked bool
+	// Undisturbed holds the settings that other modules end only through this one's functions.
+	Undisturbed engine.Setting
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast.
 	FusesAnywhere bool
 
@@ -148,7 +150,8 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 			NoMachineCode: o.NoMachineCode,
 			Trace:         o.Trace,
 		},
-		MaxSteps: o.MaxSteps, FromSource: o.FromSource || o.Linked, Linked: o.Linked, NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
+		MaxSteps: o.MaxSteps, FromSource: o.FromSource || o.Linked, Linked: o.Linked, Undisturbed: o.Undisturbed,
+		NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
 	}
 	if o.StrictOrder {
 		options.Order = partial.StrictOrder

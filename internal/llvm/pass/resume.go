@@ -7,6 +7,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
+	"github.com/globalopt/globalopt/internal/models/libc"
 )
 
 // resume prepares a linker's merge of folded modules for one more fold. What the earlier folds added
@@ -14,6 +15,7 @@ import (
 // it, since that optimizer has yet to run.
 func resume(m *ir.Module) {
 	m.AdjustBody = forgetStop
+	settleThreadTest(m)
 	for _, g := range m.Globals {
 		if g.Shielded {
 			g.ExternallyInitialized = false
@@ -23,6 +25,21 @@ func resume(m *ir.Module) {
 		if startup.IsInitializer(g) {
 			g.UnnamedAddr = true
 		}
+	}
+}
+
+// settleThreadTest lets a guess's test for a second thread be evaluated, by taking the weak symbol that
+// it reads to be there. The test then fails, since the flag may always be clear, and leads to the original code.
+func settleThreadTest(m *ir.Module) {
+	flag := m.Lookup(libc.SingleThreadedFlag)
+	if flag == nil || flag.Linkage != ir.ExternWeak {
+		return
+	}
+	isOtherUser := func(g *ir.Global) bool {
+		return !strings.HasPrefix(g.Name, plan.GeneratedPrefix) && slices.Contains(g.Refs(), flag)
+	}
+	if !slices.ContainsFunc(m.Globals, isOtherUser) {
+		flag.Linkage = ir.External
 	}
 }
 

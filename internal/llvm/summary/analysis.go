@@ -18,6 +18,7 @@ type Analysis struct {
 
 	summaries  map[*ir.Global]*Summary
 	parameters map[*ir.Param]Use
+	footprints map[*ir.Param]parameterFootprint
 	empty      map[*ir.Global]bool // whether a function does nothing
 	allocators []*ir.Global        // the program's own; nil until they are looked for
 }
@@ -26,6 +27,7 @@ type Analysis struct {
 func New(m *engine.Machine, entries []*ir.Global) *Analysis {
 	return &Analysis{
 		m: m, module: m.Module, entries: entries,
-		summaries: map[*ir.Global]*Summary{}, parameters: map[*ir.Param]Use{}, empty: map[*ir.Global]bool{},
+		summaries: map[*ir.Global]*Summary{}, parameters: map[*ir.Param]Use{}, footprints: map[*ir.Param]parameterFootprint{},
+		empty: map[*ir.Global]bool{},
 	}
 }

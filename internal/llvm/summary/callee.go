@@ -16,7 +16,9 @@ func (a *Analysis) EffectsOf(g *ir.Global, site *ir.Inst) (engine.Effects, bool)
 		return engine.Effects{}, false
 	}
 	if model := a.m.ModelOf(g, site); model != nil && model.Effects.Known {
-		return model.Effects, true
+		effects := model.Effects
+		effects.Locale = effects.Locale && !endsInNull(site)
+		return effects, true
 	}
 	bound := g.Attrs.Memory
 	if site != nil {
@@ -26,6 +28,14 @@ func (a *Analysis) EffectsOf(g *ir.Global, site *ir.Inst) (engine.Effects, bool)
 		return intrinsic.DefaultEffects(g.Name, bound), true
 	}
 	return engine.Effects{Known: true}, bound&ir.OnlyArgMem != 0 && bound&ir.OnlyReads != 0
+}
+
+func endsInNull(call *ir.Inst) bool {
+	if call == nil || len(call.CallArgs()) == 0 {
+		return false
+	}
+	_, isNull := call.CallArgs()[len(call.CallArgs())-1].(*ir.Zero)
+	return isNull
 }
 
 // CalleeEffects returns the effects of the function that an instruction calls by name, or the zero Effects.

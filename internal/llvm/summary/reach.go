@@ -3,8 +3,10 @@ package summary
 import (
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/models"
 )
 
 // A Reach says what other modules' constructors can do to this module's variables, by name or
@@ -20,6 +22,7 @@ type Reach struct {
 	examined  *ir.Table[bool]
 	changed   *ir.Table[bool] // a user may write to it, or gives its address away
 	assigned  *ir.Table[bool] // a user plainly stores to it
+	atRisk    engine.Setting
 }
 
 // Reach returns what other modules can do to this one.
@@ -67,6 +70,12 @@ func (r *Reach) HasUser(g *ir.Global) bool {
 	return r.users[g] != nil
 }
 
+// SettingsAtRisk returns the settings that another module can end through this one's functions.
+func (r *Reach) SettingsAtRisk() engine.Setting {
+	r.explore()
+	return r.atRisk
+}
+
 func (r *Reach) explore() {
 	if r.reachable != nil {
 		return
@@ -96,6 +105,7 @@ func (r *Reach) walk(roots []*ir.Global, notesUsers bool) {
 		if !r.reachable.Get(g) {
 			r.reachable.Set(g, true)
 			work = append(work, g)
+			r.atRisk |= models.SettingsEndedBy(g.Name)
 		}
 	}
 	for _, g := range roots {
@@ -125,6 +135,11 @@ func (r *Reach) examineUsers(g *ir.Global) {
 		}
 		for _, changed := range slices.Concat(s.Escapes, s.Defers) {
 			r.changed.Set(changed, true)
+		}
+		for _, touch := range s.Touches {
+			if touch.Footprint.Writes() {
+				r.changed.Set(touch.Variable, true)
+			}
 		}
 		for _, assigned := range s.assigns {
 			r.assigned.Set(assigned, true)

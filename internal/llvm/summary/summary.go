@@ -19,6 +19,9 @@ type Summary struct {
 	Escapes  []*ir.Global // it may write to these, or keep their addresses
 	assigns  []*ir.Global // those of Escapes that it plainly stores to
 
+	// Touches says which fields it uses, for variables that are in neither Reads nor Escapes on that account.
+	Touches []Touch
+
 	Yields              bool // see [Synchronizes]
 	Dereferences        bool // it goes through pointers whose targets it does not name
 	CallsIndirectly     bool
@@ -57,6 +60,10 @@ func (s *Summary) Add(t Tracer, in *ir.Inst) {
 	}
 	for i, arg := range in.Args {
 		if i == 0 && in.Op.IsCall() && in.DirectCallee() != nil {
+			continue
+		}
+		if touch, isKnown := t.touchOf(in, i); isKnown {
+			s.Touches = append(s.Touches, touch)
 			continue
 		}
 		ir.VisitGlobals(arg, func(g *ir.Global) {

@@ -119,14 +119,9 @@ func (a *Analysis) useOfArgument(call *ir.Inst, arg int) Use {
 
 // UseOfParameter returns the most that a direct call to a function of the module does with a pointer argument.
 func (a *Analysis) UseOfParameter(call *ir.Inst, arg int) Use {
-	g := call.DirectCallee()
-	if g == nil || g.Kind != ir.Function || !a.IsOwnCode(g) || a.mayBeReplaced(g) || g.Attrs.Naked ||
-		arg >= len(g.Content.Fields) || g.Content.Fields[arg].Kind != ir.PointerKind || !g.Content.Equal(call.Elem) {
+	body := a.calleeBody(call, arg)
+	if body == nil {
 		return Escapes
-	}
-	body, err := g.Body()
-	if err != nil {
-		return Escapes // the summary of g reports it
 	}
 	param := body.Params[arg]
 	if use, known := a.parameters[param]; known {
@@ -142,6 +137,20 @@ func (a *Analysis) UseOfParameter(call *ir.Inst, arg int) Use {
 	}
 	a.parameters[param] = most
 	return most
+}
+
+// calleeBody returns the code that is sure to receive a pointer argument of a call, or nil.
+func (a *Analysis) calleeBody(call *ir.Inst, arg int) *ir.Body {
+	g := call.DirectCallee()
+	if g == nil || g.Kind != ir.Function || !a.IsOwnCode(g) || a.mayBeReplaced(g) || g.Attrs.Naked ||
+		arg >= len(g.Content.Fields) || g.Content.Fields[arg].Kind != ir.PointerKind || !g.Content.Equal(call.Elem) {
+		return nil
+	}
+	body, err := g.Body()
+	if err != nil {
+		return nil // the summary of g reports it
+	}
+	return body
 }
 
 // isNamedAddress reports whether v plainly points into a global, a local or a block that its own function allocates.

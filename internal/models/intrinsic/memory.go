@@ -32,9 +32,9 @@ func memoryModel(name string) *engine.Model {
 	model := engine.Known(args, eval)
 	switch name {
 	case "memcpy", "memmove":
-		model.Quick = engine.QuickCopy
+		model.Quick, model.Effects.Bounds = engine.QuickCopy, engine.CopyBounds
 	case "memset":
-		model.Quick = engine.QuickFill
+		model.Quick, model.Effects.Bounds = engine.QuickFill, engine.FillBounds
 	}
 	return model
 }

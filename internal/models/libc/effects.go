@@ -22,7 +22,6 @@ var selfContained = sync.OnceValue(func() map[string]signature {
 		{takes(usesAtExit, usesAtExit, ignores), "__cxa_atexit __aeabi_atexit __cxa_thread_atexit __cxa_thread_atexit_impl"},
 		{takes(escapes), "malloc_usable_size"},
 		{takes(escapes, reads), "strtok"},
-		{takes(ignores, reads), "setlocale"},
 		{takes(escapes, reads, ignores), "strxfrm mbstowcs wcstombs mbtowc"},
 		{takes(ignores, escapes, ignores), "strerror_r __xpg_strerror_r"},
 		{takes(escapes, reads, ignores, escapes), "mbrtowc"},
@@ -38,7 +37,7 @@ var systemCalls = sync.OnceValue(func() map[string]signature {
 			getpagesize get_nprocs sched_yield sched_getcpu pthread_self arc4random __ctype_get_mb_cur_max tmpfile clearenv
 			__asan_init __asan_version_mismatch_check_v8 __asan_after_dynamic_init __tsan_init __msan_init`},
 		{takes(ignores), `exit _exit _Exit putchar putchar_unlocked close dup isatty fsync umask sleep usleep alarm sysconf getauxval
-			nl_langinfo strsignal arc4random_uniform __acrt_iob_func iswalpha iswdigit iswspace iswalnum iswupper iswlower
+			nl_langinfo strsignal arc4random_uniform pthread_getspecific pthread_key_delete __acrt_iob_func iswalpha iswdigit iswspace iswalnum iswupper iswlower
 			iswprint iswpunct towlower towupper btowc wctob __asan_before_dynamic_init`},
 		{takes(ignores, ignores), "dup2 difftime ftruncate pthread_equal __asan_register_globals"},
 		{takes(ignores, ignores, ignores), "lseek lseek64 __asan_register_elf_globals"},
@@ -69,7 +68,7 @@ var systemCalls = sync.OnceValue(func() map[string]signature {
 		{takes(ignores, ignores, escapes), "sched_getaffinity"},
 		{takes(escapes), `fflush fflush_unlocked fclose fgetc getc fgetc_unlocked getc_unlocked __uflow feof ferror clearerr fileno ftell
 			ftello ftello64 rewind flockfile funlockfile setlinebuf putenv mktime timegm readdir readdir64 closedir
-			mkstemp uselocale freelocale pthread_attr_init pthread_attr_destroy pthread_cond_destroy
+			mkstemp freelocale pthread_attr_init pthread_attr_destroy pthread_cond_destroy
 			pthread_condattr_init pthread_condattr_destroy pthread_spin_lock pthread_spin_unlock sem_post sem_wait sem_destroy`},
 		{takes(escapes, ignores), `__overflow getcwd pthread_spin_init
 			pthread_attr_setstacksize pthread_attr_setdetachstate pthread_condattr_setclock`},
@@ -126,6 +125,7 @@ func effects(name string, params signature) engine.Effects {
 	return engine.Effects{
 		Known:          true,
 		Args:           params.uses(),
+		Bounds:         boundsOf(name),
 		Locale:         is("setlocale", "uselocale"),
 		Threads:        is("pthread_create", "thrd_create"),
 		Exits:          is("exit"),
@@ -137,6 +137,28 @@ func effects(name string, params signature) engine.Effects {
 		Inspects: is("strlen", "strnlen", "strcmp", "strncmp", "strcasecmp", "strncasecmp", "memcmp", "bcmp", "atoi", "atol",
 			"puts", "putchar", "printf", "fputs", "fwrite", "fprintf"),
 	}
+}
+
+// boundsOf returns how much a function writes where start-up code often gives it a field of a larger
+// object. A fixed size is the largest on any target.
+func boundsOf(name string) engine.Bounds {
+	switch name {
+	case "memcpy", "memmove":
+		return engine.CopyBounds
+	case "memset", "strncpy":
+		return engine.FillBounds
+	case "snprintf", "strftime", "getcwd", "gethostname", "getentropy", "getrandom", "arc4random_buf":
+		return engine.Bounds{{Arg: 0, SizeArg: 1}}
+	case "read", "readlink":
+		return engine.Bounds{{Arg: 1, SizeArg: 2}}
+	case "time", "pipe", "pthread_key_create":
+		return engine.Bounds{{Arg: 0, Size: 8}}
+	case "gettimeofday":
+		return engine.Bounds{{Arg: 0, Size: 16}}
+	case "clock_gettime":
+		return engine.Bounds{{Arg: 1, Size: 16}}
+	}
+	return nil
 }
 
 // allocatorNames are the functions that a program defines to replace the library's allocator.

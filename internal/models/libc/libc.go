@@ -40,7 +40,7 @@ func merge(tables ...table) table {
 // foldable holds what can be evaluated ahead of time.
 var foldable = sync.OnceValue(func() table {
 	return merge(heapFunctions(), stringFunctions(), copyFunctions(), numberFunctions(), arithmeticFunctions(),
-		printFunctions(), scanFunctions(), ctypeFunctions(), sortFunctions(), lockFunctions())
+		printFunctions(), scanFunctions(), ctypeFunctions(), sortFunctions(), lockFunctions(), localeFunctions())
 })
 
 // A library is the C library of one module.

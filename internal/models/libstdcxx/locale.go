@@ -199,16 +199,18 @@ func localeFunction(name string, sig mangled.Signature) func(*engine.Call) {
 	case "std::locale::id":
 		return facetIndex
 	}
-	switch name {
-	case useFacetName(ctypeClass):
+	if name == useFacetName(ctypeClass) {
 		return func(c *engine.Call) {
 			needClassic(c, c.Arg(0))
 			c.Return(classicCtype(c))
 		}
-	case useFacetName(collateClass):
-		return func(c *engine.Call) {
-			needClassic(c, c.Arg(0))
-			c.Return(opaqueFacet(c, collateClass))
+	}
+	for _, class := range [...]string{collateClass, numPutClass, numGetClass} {
+		if name == useFacetName(class) {
+			return func(c *engine.Call) {
+				needClassic(c, c.Arg(0))
+				c.Return(opaqueFacet(c, class))
+			}
 		}
 	}
 	return nil

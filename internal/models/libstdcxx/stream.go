@@ -152,7 +152,9 @@ func (s ios) destroyBase() {
 
 func (s ios) init(buffer engine.Value) {
 	const defaultPrecision = 6
+	const nativeSteps = 700 // the library looks three facets up, each twice and by a dynamic_cast
 	c := s.c
+	c.Charge(nativeSteps)
 	c.Fill(s.field(precisionField), 0, (callbacksField - precisionField).bytes(c))
 	c.Fill(s.field(tieField), 0, (iosSize - tieField).bytes(c))
 	s.setSize(precisionField, defaultPrecision)
@@ -362,16 +364,22 @@ func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
 	switch sig.Member() {
 	case "~basic_" + k.name + "()":
 		return func(c *engine.Call) {
-			k.needComplete(c, "D1E")
+			isDeleting := k.isVariant(c, deletingDestructor)
+			if !isDeleting {
+				k.needVariant(c, completeDestructor)
+			}
 			stringbufAt(c, k.buffer.from(c, c.Arg(0))).destroy()
 			ios{c, k.iosOffset().from(c, c.Arg(0))}.destroyBase()
+			if isDeleting {
+				cxxabi.DeleteEitherWay(c, c.Arg(0))
+			}
 		}
 	case "rdbuf()":
 		return func(c *engine.Call) { c.Return(k.buffer.from(c, c.Arg(0))) }
 	}
 	if read := bufferArguments(sig.Params); read != nil && sig.Name == "basic_"+k.name {
 		return func(c *engine.Call) {
-			k.needComplete(c, "C1E")
+			k.needVariant(c, completeConstructor)
 			start, mode := read(c)
 			if len(sig.Params) == 0 && k.mode != 0 {
 				mode = 0
@@ -382,9 +390,15 @@ func (k *streamClass) member(sig mangled.Signature) func(*engine.Call) {
 	return textMember(sig.Member(), k.buffer)
 }
 
-// needComplete refuses the forms of a constructor or destructor that serve a derived class or delete.
-func (k *streamClass) needComplete(c *engine.Call, variant string) {
-	if !strings.HasPrefix(c.Func.Name, "_ZN"+cxx11Class(k.name)+variant) {
+// The mangled forms of a constructor or destructor that do not serve a derived class.
+const completeConstructor, completeDestructor, deletingDestructor = "C1E", "D1E", "D0E"
+
+func (k *streamClass) isVariant(c *engine.Call, variant string) bool {
+	return strings.HasPrefix(c.Func.Name, "_ZN"+cxx11Class(k.name)+variant)
+}
+
+func (k *streamClass) needVariant(c *engine.Call, variant string) {
+	if !k.isVariant(c, variant) {
 		c.Refuse(engine.ExternalCall, "@%s", c.Func.Name)
 	}
 }

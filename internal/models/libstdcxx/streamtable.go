@@ -10,7 +10,7 @@ import (
 )
 
 // Each part of a stream has a virtual table of five words: the offset to the ios, the offset to
-// the top, the type, and two destructors. Only the first is ever folded.
+// the top, the type, and two destructors. The first of them is folded, and the first part's destructors.
 const (
 	partTableSize = 5 * word
 	addressPoint  = 3 * word
@@ -52,6 +52,10 @@ func (k *streamClass) table(c *engine.Call) engine.Value {
 func (k *streamClass) fillTable(c *engine.Call, table engine.Value) {
 	for part, at := range k.bases {
 		c.StoreUint(partTable(c, table, part), c.PointerSize(), (k.iosOffset() - at).bytes(c))
+	}
+	for slot, variant := range [...]string{completeDestructor, deletingDestructor} {
+		destructor := c.Symbol("_ZN"+cxx11Class(k.name)+variant+"v", ir.FuncOf(ir.Void, cxxabi.PointerType(c)))
+		c.StorePointer((addressPoint+offset(slot)*word).from(c, table), destructor)
 	}
 }
 

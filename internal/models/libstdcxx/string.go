@@ -102,8 +102,16 @@ func stringMember(m *ir.Module, g *ir.Global) *engine.Model {
 	if own == nil {
 		own = ownMember(kind, sig)
 	}
-	return kind.Model(g, sig, own)
+	model := kind.Model(g, sig, own)
+	if model.Eval != nil && sig.Scope == "string" && slices.Contains(wholeEdits, sig.Name) {
+		model.Effects.StringSize = 2*m.Layout.PointerSize() + 16
+	}
+	return model
 }
+
+// wholeEdits are the members that take a string from one valid state to another, and give no other object its address.
+var wholeEdits = strings.Fields(`basic_string ~basic_string operator= operator+= assign append push_back reserve resize clear
+	_M_assign _M_append _M_replace _M_replace_aux _M_erase _M_mutate _M_dispose`)
 
 // replacement models the test for an operand that lies within the string, which C++20 code defines itself.
 func replacement(m *ir.Module, name string) *engine.Model {

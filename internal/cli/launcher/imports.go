@@ -1,0 +1,124 @@
+package launcher
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// platformFile matches the start files and libraries of C and C++, whose start-up code sets no locale and starts no thread.
+var platformFile = regexp.MustCompile(`^(([rS]?crt1|crt[in]|crt(begin|end)[ST]?|clang_rt\.crt(begin|end).*)\.o|` +
+	`(ld-(linux|musl).*|ld64|lib(c|c_nonshared|m|m-[0-9.]+|mvec|pthread|dl|rt|util|gcc|gcc_s|gcc_eh|atomic|unwind|stdc\+\+|supc\+\+|c\+\+|c\+\+abi|clang_rt\.builtins.*))\.(a|so[0-9.]*))$`)
+
+// importsOf returns the symbols that native files, and the shared libraries that they load, take
+// from elsewhere. It leaves out the platform's own, and fails if it cannot read any other.
+func importsOf(inputs []linkInput) ([]string, error) {
+	s := importSearch{archives: map[string][]member{}, seen: map[string]bool{}}
+	for _, in := range inputs {
+		if dir := filepath.Dir(in.path); !slices.Contains(s.folders, dir) {
+			s.folders = append(s.folders, dir)
+		}
+	}
+	for _, in := range inputs {
+		if platformFile.MatchString(filepath.Base(in.path)) {
+			continue
+		}
+		read := s.readFile
+		if in.member != "" {
+			read = func(path string) error { return s.readMember(path, in.member) }
+		}
+		if err := read(in.path); err != nil {
+			return nil, err
+		}
+	}
+	return s.imports, nil
+}
+
+type importSearch struct {
+	folders  []string // in which the link has found its inputs
+	archives map[string][]member
+	seen     map[string]bool // shared libraries, by the names under which they are loaded
+	imports  []string
+}
+
+var errNotFound = errors.New("a native file is not where the link's others are")
+
+func (s *importSearch) readFile(path string) error {
+	f, err := elf.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.read(f), f.Close())
+}
+
+// readMember reads every member of that name, since an archive may have several.
+func (s *importSearch) readMember(archive, name string) error {
+	if s.archives[archive] == nil {
+		data, err := os.ReadFile(archive)
+		if err != nil {
+			return err
+		}
+		if s.archives[archive], err = readArchive(data); err != nil {
+			return err
+		}
+	}
+	result := errNotFound
+	for _, m := range s.archives[archive] {
+		if filepath.Base(m.name) != filepath.Base(name) {
+			continue
+		}
+		contents, err := m.read(archive)
+		if err != nil {
+			return err
+		}
+		f, err := elf.NewFile(bytes.NewReader(contents))
+		if err != nil {
+			return err
+		}
+		if result = s.read(f); result != nil {
+			break
+		}
+	}
+	return result
+}
+
+func (s *importSearch) read(f *elf.File) error {
+	list := f.Symbols
+	if f.Type == elf.ET_DYN {
+		list = f.DynamicSymbols
+	}
+	symbols, err := list()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return err
+	}
+	for _, symbol := range symbols {
+		if symbol.Section == elf.SHN_UNDEF {
+			s.imports = append(s.imports, symbol.Name)
+		}
+	}
+	needed, err := f.ImportedLibraries()
+	for _, name := range needed {
+		if err == nil && !s.seen[name] && !platformFile.MatchString(name) {
+			s.seen[name] = true
+			err = s.readLibrary(name)
+		}
+	}
+	return err
+}
+
+// readLibrary reads every file of that name, since the loader may choose any.
+func (s *importSearch) readLibrary(name string) error {
+	result := errNotFound
+	for _, folder := range s.folders {
+		if path := filepath.Join(folder, name); isRegularFile(path) {
+			if result = s.readFile(path); result != nil {
+				break
+			}
+		}
+	}
+	return result
+}
