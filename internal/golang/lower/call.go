@@ -90,7 +90,7 @@ func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value 
 	case "complex":
 		return b.join(values...)
 	case "recover":
-		return b.zero(t)
+		return b.intrinsic(Intrinsic{Op: Recover}, b.iface)
 	case "Add":
 		return b.element(values[0], b.resize(values[1], b.word, isSigned(args[1].Type())), 1)
 	case "Slice", "String":
@@ -104,7 +104,7 @@ func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value 
 	case "ssa:deferstack":
 		return b.defers
 	case "panic":
-		return b.refused(t, report.Panic, "calls panic")
+		return b.refused(t, report.Panic, CallsPanic)
 	case "close":
 		return b.refused(t, report.Concurrency, "uses a channel")
 	}

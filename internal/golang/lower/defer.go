@@ -11,19 +11,10 @@ import (
 )
 
 func usesDefers(fn *ssa.Function) bool {
-	for _, block := range fn.Blocks {
-		for _, in := range block.Instrs {
-			switch in := in.(type) {
-			case *ssa.Defer, *ssa.RunDefers:
-				return true
-			case *ssa.Call:
-				if builtinName(&in.Call) == "ssa:deferstack" {
-					return true
-				}
-			}
-		}
-	}
-	return false
+	return makesCall(fn, func(in ssa.CallInstruction) bool {
+		_, isDeferred := in.(*ssa.Defer)
+		return isDeferred || builtinName(in.Common()) == "ssa:deferstack"
+	})
 }
 
 // The first fields of a defer statement's record. The operands of the call follow.

@@ -18,6 +18,7 @@ type emitter struct {
 	result *ir.Type
 	frame  *ir.Block // the entry, which holds every alloca
 	block  *ir.Block
+	pad    *ir.Block // where a panic in a call goes, if the function has deferred calls
 	pos    token.Pos
 }
 
@@ -128,6 +129,10 @@ func (b *emitter) call(callee ir.Value, result *ir.Type, args ...ir.Value) *ir.I
 	in.Elem = ir.FuncOf(result)
 	for _, arg := range args {
 		in.Elem.Fields = append(in.Elem.Fields, arg.Type())
+	}
+	if b.pad != nil && b.mayThrow(callee) {
+		b.block = b.body.NewBlock()
+		in.Op, in.Targets = ir.OpInvoke, []*ir.Block{b.block, b.pad}
 	}
 	return in
 }

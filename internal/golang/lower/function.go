@@ -61,18 +61,14 @@ func (b *builder) blocks(fn *ssa.Function) {
 	library{b.emitter}.refuseNaNs(fn)
 	library{b.emitter}.seeReflectedCapacity(fn)
 	starts, ends := make([]*ir.Block, len(fn.Blocks)), make([]*ir.Block, len(fn.Blocks))
-	for i, block := range fn.Blocks {
-		if block != fn.Recover {
-			starts[i] = b.body.NewBlock()
-		}
+	for i := range fn.Blocks {
+		starts[i] = b.body.NewBlock()
 	}
 	b.jump(starts[0])
 	order := orderCheck{b, map[*ssa.BasicBlock][]ssa.Value{}}
 	var phis []*ssa.Phi
 	for _, block := range fn.DomPreorder() {
-		if b.block = starts[block.Index]; b.block == nil {
-			continue
-		}
+		b.block = starts[block.Index]
 		for _, in := range block.Instrs {
 			if phi, ok := in.(*ssa.Phi); ok {
 				phis = append(phis, phi)
@@ -81,6 +77,9 @@ func (b *builder) blocks(fn *ssa.Function) {
 			order.after(in)
 		}
 		ends[block.Index] = b.block
+	}
+	if b.pad != nil {
+		b.unwind(fn, starts)
 	}
 	for _, phi := range phis {
 		in := b.values[phi].(*ir.Inst)
@@ -109,7 +108,7 @@ func (b *builder) enter(fn *ssa.Function) {
 	}
 	b.mapLoops = b.findMapLoops(fn)
 	if usesDefers(fn) {
-		b.defers = b.slot(b.Word)
+		b.defers, b.pad = b.slot(b.Word), b.body.NewBlock()
 		b.storeRaw(b.defers, null)
 	}
 }
@@ -140,11 +139,13 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 			b.ret(b.join(results...))
 		}
 	case *ssa.Panic:
-		b.stop(report.Panic, "calls panic")
+		b.raise(in)
 	case *ssa.Defer:
 		b.pushDeferred(in)
 	case *ssa.RunDefers:
-		b.runDeferred()
+		if b.defers != nil {
+			b.runDeferred()
+		}
 	case *ssa.Go:
 		b.refuse(report.Concurrency, "starts a goroutine")
 	case *ssa.Send:

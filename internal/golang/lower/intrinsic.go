@@ -65,6 +65,11 @@ const (
 	PoolMade                 // () after the call of a pool's New
 	PoolPut                  // (address of a sync.Pool, item)
 	Synchronize              // (address) notes that goroutines may meet there
+	Throw                    // (record) starts a panic, or goes on with one
+	BeginUnwinding           // (record) before the calling function makes its deferred calls because of a panic
+	EndUnwinding             // () after them
+	Recover                  // () the value of the panic that it stops, or nil
+	Personality              // is never called, but lets any function catch a panic
 	ChecksumIEEE             // (string, checksum) the CRC-32 after those bytes
 	AllocateType             // (descriptor, count) address of that many zero values
 	GrowSlice                // (descriptor of an element, slice, count) slice with room for that many more

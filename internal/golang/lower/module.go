@@ -3,7 +3,7 @@
 // Values have gc's sizes and layout, so the memory that a run leaves is the data of the program.
 // An interface is a [Descriptor] and a data word, a function value points to its code and its
 // captures, and every function takes that pointer first. What gc leaves to its runtime is a call
-// to an [Intrinsic]. Whatever would panic calls the intrinsic that refuses, so no code unwinds.
+// to an [Intrinsic]. A call of panic throws an exception, and any other panic is refused.
 package lower
 
 import (
@@ -181,7 +181,7 @@ func (m *Module) Global(meaning Meaning) *ir.Global {
 	case deferred:
 		g.Kind, g.Content = ir.Function, ir.FuncOf(ir.Void, ir.Ptr)
 	case Intrinsic:
-		g.Kind, g.Defined, g.Linkage = ir.Function, false, ir.External
+		g.Kind, g.Defined, g.Linkage, g.Content = ir.Function, false, ir.External, ir.FuncOf(ir.Void)
 	}
 	if g.Kind == ir.Function && g.Defined {
 		g.Params = make([]ir.ParamAttrs, len(g.Content.Fields))
@@ -213,7 +213,9 @@ func (l loader) Body(g *ir.Global) (*ir.Body, error) {
 	b := &builder{emitter: newEmitter(l.Module, g.Content), values: map[ssa.Value]ir.Value{}}
 	switch meaning := l.meanings[g].(type) {
 	case Code:
-		b.function(meaning.Function)
+		if b.function(meaning.Function); b.defers != nil {
+			g.Personality = l.Global(Intrinsic{Op: Personality})
+		}
 	case invoker:
 		b.invoker(meaning.method)
 	case deferred:

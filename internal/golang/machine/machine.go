@@ -41,13 +41,14 @@ type Machine struct {
 	typeIDs map[types.Type]uint64
 	bytes   *Allocation
 
-	running Task
-	run     stretch
-	watcher watcher
-	pools   pools
-	guess   Guess
-	doubts  doubts
-	maps    *mapState
+	running    Task
+	run        stretch
+	watcher    watcher
+	pools      pools
+	unwindings []unwinding // outermost first
+	guess      Guess
+	doubts     doubts
+	maps       *mapState
 }
 
 // A Task is an initializer to run.
@@ -79,7 +80,7 @@ func New(p *source.Program, maxMemory uint64, keep func(types.Object) bool) (*Ma
 // Run runs an initializer and returns how many steps it took. If it cannot be run ahead of time,
 // the error is an [*engine.Refusal].
 func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error) {
-	m.running, m.guess = in, guess
+	m.running, m.guess, m.unwindings = in, guess, nil
 	m.doubts = doubts{counts: map[token.Pos]int{}, origins: map[memory.Tag][]choice{}}
 	m.watcher, m.pools = watcher{memory: m.Memory}, pools{byAddress: map[memory.Value]*pool{}}
 	m.run = m.watcher.begin()
@@ -89,6 +90,9 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 	before := m.engine.Steps()
 	_, err := m.engine.Call(ctx, m.Global(lower.Code{Function: in.Func}), memory.Value{})
 	m.reopen(err)
+	if refusal, ok := errors.AsType[*engine.Refusal](err); ok && refusal.Reason == report.Exception {
+		refusal.Reason, refusal.Detail = report.Panic, lower.CallsPanic
+	}
 	if invalid, ok := errors.AsType[*ir.Error](err); ok {
 		err = engine.Refuse(report.InternalError, "%v", invalid)
 	}
@@ -143,8 +147,10 @@ func (m *Machine) model(g *ir.Global) *engine.Model {
 	in, ok := m.Meaning(g).(lower.Intrinsic)
 	if !ok {
 		return nil
+	} else if in.Op == lower.Personality {
+		return &engine.Model{Catches: func(*engine.Call, memory.Value, memory.Value) bool { return true }}
 	}
-	for _, family := range []func(lower.Intrinsic) func(*engine.Call){m.memoryModel, m.stringModel, m.maps.model, m.typeModel, m.reflectionModel, m.poolModel} {
+	for _, family := range []func(lower.Intrinsic) func(*engine.Call){m.memoryModel, m.stringModel, m.maps.model, m.typeModel, m.reflectionModel, m.poolModel, m.panicModel} {
 		if eval := family(in); eval != nil {
 			return &engine.Model{Eval: eval}
 		}
