@@ -18,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/globalopt/globalopt/internal/cli/cargodriver"
 	"github.com/globalopt/globalopt/internal/cli/launcher"
 	"github.com/globalopt/globalopt/internal/diag/render"
 )
@@ -44,12 +45,15 @@ func exitWith(code int) error {
 
 // Main runs the command on the process's standard streams and returns its exit code.
 func Main(args []string) int {
+	if cargodriver.IsTool(args) {
+		return int(conclude(guarded(func() error { return asExitCode(cargodriver.RunTool(context.Background(), args, foldRust)) })))
+	}
 	if len(args) > 1 && launcher.IsCommand(args[0]) {
 		// ccache takes the name of one program as a prefix, without arguments.
 		args = append([]string{"cc"}, args...)
 	}
 	root := foldCommand()
-	root.AddCommand(explainCommand(), reportCommand(), verifyCommand(), ccCommand(), goCommand(), runCommand(), callCommand())
+	root.AddCommand(explainCommand(), reportCommand(), verifyCommand(), ccCommand(), goCommand(), cargoCommand(), runCommand(), callCommand())
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(usageError)
 	root.SilenceErrors, root.SilenceUsage = true, true

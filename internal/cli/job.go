@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt"
@@ -79,18 +80,30 @@ func (j *job) report() *report.Report {
 
 // brief returns a report that is enough for a summary.
 func (j *job) brief() *report.Report {
-	if j.full != nil {
-		return j.full
+	if j.full != nil || j.options.requireFirstUse { // which goes by the variables' causes
+		return j.report()
 	}
 	return j.result.BriefReport()
 }
 
-// require applies --require-all.
+// shortfall says which of --require-all and --require-first-use a fold does not meet, or returns "".
+// A first use that is too small to be worth folding has no cause, and does not count.
+func (j *job) shortfall(r *report.Report) string {
+	switch o := j.options; {
+	case o.requireAll && !r.Complete():
+		return "--require-all: start-up work is left"
+	case o.requireFirstUse && slices.ContainsFunc(r.FirstUses, func(v report.Variable) bool { return v.Cause != nil }):
+		return "--require-first-use: a first use is left"
+	}
+	return ""
+}
+
+// require fails if there is a shortfall.
 func (j *job) require(r *report.Report) error {
-	if !j.options.requireAll || r.Complete() {
+	if j.shortfall(r) == "" {
 		return nil
 	}
-	note(fmt.Sprintf("globalopt: --require-all: start-up work is left in %s\n", render.Printable(j.name)))
+	note(fmt.Sprintf("globalopt: %s in %s\n", j.shortfall(r), render.Printable(j.name)))
 	return unmet
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,12 +16,13 @@ import (
 // options are the flags of every command that folds.
 type options struct {
 	globalopt.Options
-	libraries  []string
-	maxGrowth  uint64
-	trace      bool
-	requireAll bool
-	report     string
-	profile    string
+	libraries       []string
+	maxGrowth       uint64
+	trace           bool
+	requireAll      bool
+	requireFirstUse bool // implies requireAll
+	report          string
+	profile         string
 }
 
 func (o *options) register(cmd *cobra.Command) {
@@ -32,7 +34,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.RunsFirst, "runs-first", false, "no other module's constructor runs before this module's")
 	flags.BoolVar(&o.StrictOrder, "strict-order", false, "fold only what no other module can reach, even before it is initialized")
 	flags.BoolVar(&o.NoExit, "no-exit", false, "the program never exits, so drop exit handlers")
-	flags.BoolVar(&o.NoFirstUse, "no-first-use", false, "leave function-local statics to be computed on first use")
+	flags.BoolVar(&o.NoFirstUse, "no-first-use", false, "leave local statics, call_once and LazyLock to be computed on first use")
 	flags.StringArrayVar(&o.Entries, "entry", nil, "also fold the initializer function `NAME` (repeatable)")
 	flags.StringArrayVar(&o.Keep, "keep", nil, "leave alone the variables and functions that match `PATTERN` (repeatable)")
 	flags.StringArrayVar(&o.libraries, "with", nil, "take the bodies of declared functions from `FILE` (repeatable)")
@@ -40,6 +42,11 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.Var(quantity.Bytes(&o.maxGrowth), "max-growth", "bytes of data that one constructor may add (default in proportion to its steps)")
 	addNoMachineCode(flags, &o.NoMachineCode)
 	flags.BoolVar(&o.requireAll, "require-all", false, "exit 1 if any start-up work is left")
+	flags.BoolFunc("require-first-use", "like --require-all, and also if a first use cannot be folded", func(text string) (err error) {
+		o.requireFirstUse, err = strconv.ParseBool(text)
+		o.requireAll = o.requireAll || o.requireFirstUse
+		return err
+	})
 	flags.StringVar(&o.report, "report", "", "write the report to `FILE`: JSON, or a page if it ends in .html")
 	flags.StringVar(&o.profile, "profile", "", "write a pprof profile of the evaluated steps to `FILE`")
 	addTrace(flags, &o.trace)

@@ -169,7 +169,9 @@ func (b *builder) cause(refusal *engine.Refusal) report.Cause {
 	if b.brief && b.met[reason] > briefCauses && !reason.IsBug() {
 		return cause
 	}
-	cause.Detail = symbol.InText(refusal.Detail)
+	if cause.Detail = symbol.InText(refusal.Detail); seedsRustHasher(refusal) {
+		cause.Detail = "RandomState gives a HashMap or a HashSet random keys, which must stay each process's own"
+	}
 	if root := refusal.Root; root != nil {
 		cause.Root = report.Root{Reason: root.Reason, Detail: symbol.InText(root.Detail)}
 	}

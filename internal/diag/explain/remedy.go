@@ -13,6 +13,9 @@ func remedy(refusal *engine.Refusal) string {
 	if inFunclets(refusal) {
 		return "MSVC exception handling is not evaluated, so the function around this stays too; move this call out of it"
 	}
+	if seedsRustHasher(refusal) {
+		return "use a BTreeMap, or a hasher with fixed keys: HashMap<K, V, BuildHasherDefault<DefaultHasher>>, made with HashMap::default()"
+	}
 	switch refusal.Reason {
 	case engine.ExternalCall:
 		return callRemedy(refusal.Detail)
@@ -91,6 +94,11 @@ func callRemedy(callee string) string {
 		return "output must happen at run time; print after start-up"
 	}
 	return "if the function only computes, supply its body with --with FILE; otherwise call it after start-up"
+}
+
+// seedsRustHasher reports whether the refused code asks for the random keys of a HashMap or a HashSet.
+func seedsRustHasher(refusal *engine.Refusal) bool {
+	return refusal.Reason == engine.ThreadLocal && strings.Contains(refusal.Detail, "RandomState") && strings.Contains(refusal.Detail, "KEYS")
 }
 
 // inFunclets reports whether MSVC's exception handling is why the refused code, or the code around it, stays.

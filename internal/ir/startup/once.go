@@ -73,6 +73,7 @@ type onceFinder struct {
 	sketcher
 	skip    func(*ir.Global) bool
 	relays  map[*ir.Global]bool // the functions that pass their parameters on to a runner
+	runners map[*ir.Global]bool // the answers of claimsFlag
 	found   map[onceKey]*FirstUse
 	uses    []*FirstUse
 	isRelay bool // the function in hand is one
@@ -87,7 +88,7 @@ type onceKey struct {
 // onces finds the routines whose flags are in the module's variables.
 func onces(m *ir.Module, skip func(*ir.Global) bool) []*FirstUse {
 	const maxRelays, fuel = 10, 1 << 18
-	o := &onceFinder{skip: skip, relays: map[*ir.Global]bool{}, found: map[onceKey]*FirstUse{}}
+	o := &onceFinder{skip: skip, runners: map[*ir.Global]bool{}, relays: map[*ir.Global]bool{}, found: map[onceKey]*FirstUse{}}
 	o.sketcher = sketcher{layout: m.Layout, onCall: o.onCall}
 	leads := map[*ir.Global]bool{}
 	for _, g := range m.Globals {
@@ -110,6 +111,7 @@ func onces(m *ir.Module, skip func(*ir.Global) bool) []*FirstUse {
 		}
 		leads = next
 	}
+	slices.SortStableFunc(o.uses, func(a, b *FirstUse) int { return a.Variable.Index - b.Variable.Index })
 	return o.uses
 }
 
@@ -144,7 +146,7 @@ func (o *onceFinder) noteRequest(callee *ir.Global, args []Sketch) bool {
 		}
 	case isLibcxxRunner(callee) && len(args) == 3:
 		routine, once.Args, once.EndsAllOnes = args[2].Global, args[1:2], true
-	case table >= 2:
+	case table >= 2 && o.claimsFlag(callee):
 		routine = closureCode(args[table].Global)
 		once.Args = closureArgs(routine, args[table-1])
 	default:
@@ -157,6 +159,29 @@ func (o *onceFinder) noteRequest(callee *ir.Global, args []Sketch) bool {
 		o.add(flag.Global, routine, once)
 	}
 	return true
+}
+
+// claimsFlag tells a runner from the other functions that take a closure: it races for the flag with
+// a compare-and-swap. Of one in another module there is only the name to go by.
+func (o *onceFinder) claimsFlag(g *ir.Global) bool {
+	const maxDepth = 4 // unoptimized code gets there through the methods of an atomic type
+	if _, isKnown := o.runners[g]; !isKnown {
+		o.runners[g] = !g.Defined && strings.Contains(strings.ToLower(g.Name), "once") || swapsWithin(g, maxDepth, map[*ir.Global]int{})
+	}
+	return o.runners[g]
+}
+
+func swapsWithin(g *ir.Global, depth int, searched map[*ir.Global]int) bool {
+	if g == nil || g.Kind != ir.Function || !g.Defined || g.Attrs.NoReturn || searched[g] >= depth {
+		return false
+	}
+	searched[g] = depth
+	body, err := g.Body()
+	return err == nil && slices.ContainsFunc(body.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Insts, func(in *ir.Inst) bool {
+			return in.Op == ir.OpCmpXchg || in.Op.IsCall() && swapsWithin(in.DirectCallee(), depth-1, searched)
+		})
+	})
 }
 
 func (o *onceFinder) threadPointer(g *ir.Global) Sketch {
