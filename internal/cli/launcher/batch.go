@@ -101,10 +101,14 @@ func (b *batch) runJobs(ctx context.Context) (err error) {
 		return err
 	}
 	b.said.stderr = warnings
+	last := len(jobs) - 1
+	if last > 0 && programName(jobs[last][0]) == "wasm-opt" { // the driver runs it on the linked program
+		last--
+	}
 	for i, job := range jobs {
 		if c, r := asCompile(job); c != nil {
 			err = b.compile(ctx, c, r)
-		} else if i == len(jobs)-1 && b.output != "" && ltoMode(b.args) != noLTO {
+		} else if i == last && b.output != "" && ltoMode(b.args) != noLTO {
 			err = b.link(ctx, job)
 		} else {
 			err = b.runAsIs(ctx, job)

@@ -50,6 +50,11 @@ func (l *link) foldAndLink(ctx context.Context) (outcome, error) {
 	if err := l.findObstacle(); err != nil {
 		return outcome{}, err
 	}
+	if l.isWasm() {
+		if err := l.findThinWasm(ctx); err != nil {
+			return outcome{}, err
+		}
+	}
 	plain, err := l.merge(ctx, "plain", l.command)
 	if err != nil {
 		return outcome{}, err
@@ -63,11 +68,19 @@ func (l *link) foldAndLink(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	if l.isWasm() {
+		if err := findLazyConstructors(plain.native); err != nil {
+			return outcome{}, err
+		}
+	}
 	swap, err := l.swapInputs(ctx, plain, folded)
 	if err != nil {
 		return outcome{}, err
 	}
-	command := slices.Concat(l.command[:1], swap.args(), l.command[1:])
+	command := swap.elfCommand(l.command)
+	if l.isWasm() {
+		command = swap.wasmCommand(l.command, plain.pulled)
+	}
 	if err := l.checkSameInputs(ctx, plain, command, swap); err != nil {
 		return outcome{}, err
 	}
@@ -92,8 +105,8 @@ func (l *link) findObstacle() error {
 	if ltoMode(l.driverArgs) == thinLTO {
 		return obstacle("-flto=thin never merges the program; use -flto")
 	}
-	if linker := l.command[0]; !isLLD(linker) {
-		return obstacle(filepath.Base(linker) + " is not lld for ELF; on an ELF target, add -fuse-ld=lld")
+	if linker := l.command[0]; !isLLD(linker) && !l.isWasm() {
+		return obstacle(filepath.Base(linker) + " is not lld for ELF or WebAssembly; on an ELF target, add -fuse-ld=lld")
 	}
 	if i := slices.IndexFunc(l.driverArgs, func(arg string) bool { return strings.HasPrefix(arg, "-fsanitize=") }); i >= 0 {
 		return obstacle(l.driverArgs[i] + " has instrumented the code")
@@ -108,6 +121,8 @@ func (l *link) findObstacle() error {
 	l.command = slices.Concat(l.command[:1], args)
 	return nil
 }
+
+func (l *link) isWasm() bool { return isWasmLD(l.command[0]) }
 
 // isLLD reports whether a program is lld in its guise for ELF, which it takes from its name.
 func isLLD(program string) bool {

@@ -16,7 +16,7 @@ import (
 type merged struct {
 	module   []byte      // bitcode
 	bitcode  []linkInput // the files that went into it
-	native   []linkInput // the other files, in the order of loading
+	native   []linkInput // the other files in the order of loading, but for the run-time's own
 	pulled   []string    // the symbols for which bitcode took native members from archives
 	warnings []byte
 }
@@ -50,29 +50,39 @@ func (in linkInput) shortName() string {
 }
 
 // isRuntimeSupport reports whether the input is a part of the C library or of the compiler's. Folded
-// code may call other functions of those than the original did, such as memcpy.
-func (in linkInput) isRuntimeSupport() bool {
-	return in.member != "" && hasAnyPrefix(filepath.Base(in.path), "libc.a", "libgcc.a", "libclang_rt.builtins")
+// code may call other functions of those than the original did, such as memcpy. wasm-ld drops what
+// is not used of the C++ library too, constructors and all.
+func (in linkInput) isRuntimeSupport(isWasm bool) bool {
+	archive := filepath.Base(in.path)
+	return in.member != "" && (hasAnyPrefix(archive, "libc.a", "libgcc.a", "libclang_rt.builtins") ||
+		isWasm && hasAnyPrefix(archive, "libc++.a", "libc++abi.a"))
 }
+
+const (
+	errOldLinker obstacle = "it takes lld 17 or later"
+	errThinFiles obstacle = "some files are compiled with -flto=thin, which never merges them; use -flto"
+)
 
 // merge runs a link as far as the merged module. No pass changes that, since LLVM's optimizer would
 // evaluate constructors out of turn.
 func (l *link) merge(ctx context.Context, name string, command []string) (*merged, error) {
 	output := filepath.Join(l.scratch, name+".merged")
-	o, err := process{args: slices.Concat(command, []string{
-		"-o", output, "--plugin-opt=emit-llvm", "--lto-newpm-passes=verify", "--trace", "--no-demangle",
-		"--save-temps=resolution", "--save-temps=combinedindex", "--why-extract=" + output + ".why",
-		"--remap-inputs=" + output + "=" + output, // does nothing, but an lld that is too old stops here
-	})}.capture(ctx)
+	args, module := elfMergeArgs(output), output
+	if l.isWasm() {
+		args, module = wasmMergeArgs(output)
+	}
+	// llvm-as verifies the module, once.
+	shared := []string{"-o", output, "--disable-verify", "--trace", "--no-demangle", "--why-extract=" + output + ".why"}
+	o, err := process{args: slices.Concat(command, args, shared)}.capture(ctx)
 	switch {
 	case err != nil:
 		return nil, err
 	case strings.Contains(string(o.stderr), "unknown argument '--remap-inputs"):
-		return nil, obstacle("it takes lld 17 or later")
+		return nil, errOldLinker
 	case o.code != 0:
 		return nil, fmt.Errorf("the linker does not merge the %s program: %s", name, firstLine(o.stderr))
 	case isRegularFile(output + ".index.bc"): // only ThinLTO makes an index
-		return nil, obstacle("some files are compiled with -flto=thin, which never merges them; use -flto")
+		return nil, errThinFiles
 	}
 	resolution, err := os.ReadFile(output + ".resolution.txt")
 	if errors.Is(err, os.ErrNotExist) || err == nil && len(resolution) == 0 {
@@ -85,15 +95,23 @@ func (l *link) merge(ctx context.Context, name string, command []string) (*merge
 		return nil, err
 	}
 	m := &merged{warnings: o.stderr}
-	m.readLists(string(resolution), string(o.stdout), string(extractions))
-	if m.module, err = os.ReadFile(output); errors.Is(err, os.ErrNotExist) {
+	m.readLists(string(resolution), string(o.stdout), string(extractions), l.isWasm())
+	if m.module, err = os.ReadFile(module); errors.Is(err, os.ErrNotExist) {
 		return nil, obstacle("the linker uses none of the bitcode")
 	}
 	return m, err
 }
 
+// elfMergeArgs makes lld write the merged module as its output, and the list of its inputs beside that.
+func elfMergeArgs(output string) []string {
+	return []string{
+		"--plugin-opt=emit-llvm", "--lto-newpm-passes=no-op-module", "--save-temps=resolution", "--save-temps=combinedindex",
+		"--remap-inputs=" + output + "=" + output, // does nothing, but an lld that is too old stops here
+	}
+}
+
 // readLists reads what lld writes for --save-temps=resolution, --trace and --why-extract.
-func (m *merged) readLists(resolution, trace, extractions string) {
+func (m *merged) readLists(resolution, trace, extractions string, isWasm bool) {
 	bitcode := map[string]int{} // how many inputs of each short name
 	for _, line := range lines(resolution) {
 		if !strings.HasPrefix(line, "-r=") { // a symbol of the file above it
@@ -112,7 +130,7 @@ func (m *merged) readLists(resolution, trace, extractions string) {
 	for _, line := range lines(trace) {
 		if in := parseLinkInput(line); bitcode[in.shortName()] > 0 {
 			bitcode[in.shortName()]--
-		} else if !in.isRuntimeSupport() {
+		} else if !in.isRuntimeSupport(isWasm) {
 			m.native = append(m.native, in)
 		}
 	}

@@ -5,10 +5,10 @@ import (
 	"regexp"
 )
 
-// mayHaveConstructors looks for the names by which an object file lists them. WebAssembly has none.
+// mayHaveConstructors looks for the names by which an object file lists them.
 func mayHaveConstructors(object []byte) bool {
-	if bytes.HasPrefix(object, []byte("\x00asm")) {
-		return true
+	if bytes.HasPrefix(object, []byte(wasmMagic)) {
+		return mayHaveWasmConstructors(object)
 	}
 	count := func(name string) int { return bytes.Count(object, []byte(name)) }
 	// Priorities 0 and 1 are the sanitizers' own.

@@ -20,14 +20,14 @@ type swap struct {
 	standIns []standIn
 }
 
-// A standIn is read in place of an input: an empty file for bitcode, and for an archive a copy
+// A standIn is read in place of an input: an empty archive for bitcode, and for an archive a copy
 // without the members that have been merged.
 type standIn struct{ original, path string }
 
 func (l *link) swapInputs(ctx context.Context, plain *merged, folded []byte) (*swap, error) {
 	s, release := &swap{}, toolchain.Release(plain.module)
 	modules := [][]byte{folded}
-	if len(plain.pulled) > 0 {
+	if len(plain.pulled) > 0 && !l.isWasm() {
 		modules = append(modules, referringModule(folded, plain.pulled))
 	}
 	for i, module := range modules {
@@ -75,7 +75,7 @@ func (in standIn) write(merged []int) (err error) {
 	if strings.ContainsAny(in.original+in.path, `=*?[{`) {
 		return obstacle("lld would take " + in.original + " for a pattern")
 	}
-	var contents []byte
+	contents := []byte(archiveMagic)
 	if merged[0] != 0 {
 		if contents, err = archiveWithout(in.original, merged); err != nil {
 			return err
@@ -87,14 +87,14 @@ func (in standIn) write(merged []int) (err error) {
 	return os.WriteFile(in.path, contents, 0o666)
 }
 
-// args returns what goes first among lld's arguments. There the folded module's definitions win
-// again, as they did when they were chosen for it.
-func (s *swap) args() []string {
-	args := slices.Clone(s.added)
+// elfCommand returns lld's command with the swap made. The folded module comes first, where its
+// definitions win again, as they did when they were chosen for it.
+func (s *swap) elfCommand(command []string) []string {
+	args := slices.Concat(command[:1], s.added)
 	for _, in := range s.standIns {
 		args = append(args, "--remap-inputs="+in.original+"="+in.path)
 	}
-	return args
+	return append(args, command[1:]...)
 }
 
 // correctDependencies makes lld's dependency file, if there is one, name the original inputs.
