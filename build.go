@@ -25,6 +25,9 @@ type Build struct {
 	FusesAnywhere bool
 	// Musl says that the C library is musl although the triple names glibc, as under musl-clang.
 	Musl bool
+	// Constants has the linkage names of C++ variables that are const and have no mutable member, so
+	// that only their constructors and destructors may change them. IR says so only of those without a destructor.
+	Constants []string
 	// SharedEntries says that one list of [Options.Entries] serves every file of the build, so an
 	// entry that this module does not define is not an error.
 	SharedEntries bool

@@ -118,6 +118,7 @@ func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 		Linked:        o.Build.Linked,
 		Undisturbed:   o.Build.undisturbed(),
 		FusesAnywhere: o.Build.FusesAnywhere,
+		Constants:     o.Build.Constants,
 		Keep:          o.Keep,
 		MaxSteps:      o.MaxSteps,
 		MaxMemory:     o.MaxMemory,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -25,7 +26,10 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
 			env.Setenv("PATH", filepath.Join(env.WorkDir, ".tools")+string(os.PathListSeparator)+env.Getenv("PATH"))
-			return os.CopyFS(filepath.Join(env.WorkDir, "tables"), os.DirFS(filepath.Join(root, "examples/tables")))
+			copyExample := func(name string) error {
+				return os.CopyFS(filepath.Join(env.WorkDir, name), os.DirFS(filepath.Join(root, "examples", name)))
+			}
+			return errors.Join(copyExample("tables"), copyExample("firmware"))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "builds": builds, "exits": exits, "distccd": distccd},
 	})

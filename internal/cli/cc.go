@@ -113,6 +113,7 @@ func parseLauncherFlags(flags *pflag.FlagSet, args []string) (settings []string,
 // foldUnit folds the IR of one source file.
 func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, error) {
 	l.Build = globalopt.Build{FromSource: true, FusesAnywhere: unit.FusesAnywhere(), Musl: unit.UsesMusl(), SharedEntries: true}
+	l.Build.Constants = unit.Constants(ctx)
 	in := &input{name: unit.Source + " (IR)", raw: unit.IR, text: unit.IR}
 	j, err := l.fold(ctx, in)
 	if err != nil {

@@ -47,9 +47,14 @@ func (m *Machine) noteInvariant(f *Frame, in *ir.Inst, p Value) {
 		return
 	}
 	if size.Int64() >= int64(m.Layout.StoreSize(m.GlobalAt(p).Content)) {
-		m.invariants = append(m.invariants, o)
-		m.Memory.OnRollback(func() { m.invariants = m.invariants[:len(m.invariants)-1] })
+		m.NoteInvariant(o)
 	}
+}
+
+// NoteInvariant adds a variable to [Machine.Invariants].
+func (m *Machine) NoteInvariant(o *memory.Object) {
+	m.invariants = append(m.invariants, o)
+	m.Memory.OnRollback(func() { m.invariants = m.invariants[:len(m.invariants)-1] })
 }
 
 // startLifetime makes a stack object uninitialized.

@@ -37,6 +37,10 @@ type Effects struct {
 	Allocates     bool // its result is a new heap block
 	AtThreadExit  bool // the handler that it registers runs when the thread ends, not the process
 	SetsUpStreams bool // it is <iostream>'s set-up, which each file repeats and whose order the program cannot tell
+
+	// Links, if not zero, says that it takes one node, reads only that many words of it and of the nodes
+	// that those point to, and returns one of these nodes.
+	Links uint8
 }
 
 // RegistersExitHandler reports whether the first argument is a function to be run at exit.

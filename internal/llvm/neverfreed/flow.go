@@ -180,7 +180,7 @@ func (f *flow) passToLibrary(call *ir.Inst, i int, t taint) bool {
 	case hasPrefix("llvm.lifetime."), hasPrefix("llvm.invariant."), hasPrefix("llvm.prefetch"), name == "llvm.assume":
 		return true
 	}
-	model := f.models(call.Callee().(*ir.Global))
+	model := f.config.Models(call.Callee().(*ir.Global))
 	if model == nil || !model.Effects.Inspects || model.Effects.Args.At(i) == engine.Escapes {
 		return false
 	}

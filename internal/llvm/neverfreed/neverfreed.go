@@ -1,14 +1,14 @@
-// Package neverfreed proves that heap blocks never reach free.
+// Package neverfreed proves that heap blocks never reach free, and that some are never written either.
 //
 // Blocks that pointers connect, and the variables that lead to them, form a group. A group is safe
 // if only this module can name its variables, and every value derived from them, in all code that
 // can still run, is only read, written through, compared, or handed to code that does no more.
 // The analysis ignores control flow and fields, and gives up on anything that it does not know.
+// The proof that a group is only read is finer, and is a [trace].
 package neverfreed
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -17,28 +17,23 @@ import (
 
 // A group is a set of blocks and variables that pointers connect.
 type group struct {
-	blocks    []*plan.Block
-	variables []*ir.Global
-	deep      bool // a pointer loaded from the group may lead on to more of it
-	exposed   bool
+	blocks      []*plan.Block
+	variables   []*ir.Global
+	nodes       []*node           // both of those
+	destructors []plan.Destructor // that the plan leaves out
+	deep        bool              // a pointer loaded from the group may lead on to more of it
+	exposed     bool
 }
 
 // MarkStatic sets Static on each block that provably is never freed or resized.
-// wholeProgram promises that no other module names this one's variables.
-func MarkStatic(p *plan.Plan, models engine.Models, wholeProgram bool) error {
+func MarkStatic(p *plan.Plan, config engine.Config) error {
 	if len(p.Blocks) == 0 {
 		return nil
 	}
-	isVisible := func(g *ir.Global) bool {
-		return g.Module != nil && (!g.Linkage.IsLocal() && !wholeProgram || g.Section != "" || strings.Contains(p.Module.Asm, g.Name))
-	}
-	var prog *program
+	prog := newProgram(p, config)
 	for _, g := range groups(p) {
-		if g.exposed || slices.ContainsFunc(g.variables, isVisible) {
+		if g.exposed || slices.ContainsFunc(g.variables, prog.isVisible) {
 			continue
-		}
-		if prog == nil {
-			prog = newProgram(p, models)
 		}
 		safe, err := prog.confines(g)
 		if err != nil {
@@ -51,20 +46,27 @@ func MarkStatic(p *plan.Plan, models engine.Models, wholeProgram bool) error {
 	return nil
 }
 
-// A node is a block or a changed variable.
+// A node is a block, a changed variable, or one whose destructor the plan leaves out.
 type node struct {
-	global   *ir.Global
-	block    *plan.Block
-	image    *plan.Image
-	pointers []*node // those that point to it
-	leads    bool    // to a block, or is one
-	grouped  bool
+	global      *ir.Global
+	block       *plan.Block
+	datum       *plan.Datum
+	image       *plan.Image
+	destructors []plan.Destructor
+	pointers    []*node // those that point to it
+	leads       bool    // to a block or to a variable with destructors, or is one
+	grouped     bool
 }
 
 func groups(p *plan.Plan) (all []*group) {
 	nodes := pointerGraph(p)
 	for _, b := range p.Blocks {
 		if first := nodes[b.Symbol]; !first.grouped {
+			all = append(all, collect(first, nodes))
+		}
+	}
+	for _, d := range p.Destructors {
+		if first := nodes[d.Variable]; !first.grouped {
 			all = append(all, collect(first, nodes))
 		}
 	}
@@ -76,11 +78,26 @@ func pointerGraph(p *plan.Plan) map[*ir.Global]*node {
 	for _, b := range p.Blocks {
 		list = append(list, node{global: b.Symbol, block: b, image: b.Image, leads: true})
 	}
-	for _, data := range [][]*plan.Datum{p.Data, p.Added} {
-		for _, d := range data {
-			if d.Image != nil {
-				list = append(list, node{global: d.Global, image: d.Image})
-			}
+	destructors := map[*ir.Global][]plan.Destructor{}
+	for _, d := range p.Destructors {
+		destructors[d.Variable] = append(destructors[d.Variable], d)
+	}
+	addVariable := func(g *ir.Global, d *plan.Datum) {
+		n := node{global: g, datum: d, destructors: destructors[g], leads: destructors[g] != nil}
+		if d != nil && d.Image != nil {
+			n.image = d.Image
+		} else { // if its old initializer names the group, that counts as a way out
+			n.image = &plan.Image{Size: p.Module.Layout.Size(g.Content)}
+		}
+		list = append(list, n)
+		delete(destructors, g)
+	}
+	for _, d := range slices.Concat(p.Data, p.Added) {
+		addVariable(d.Global, d)
+	}
+	for _, d := range p.Destructors {
+		if destructors[d.Variable] != nil {
+			addVariable(d.Variable, nil)
 		}
 	}
 	nodes := make(map[*ir.Global]*node, len(list))
@@ -118,6 +135,7 @@ func collect(first *node, nodes map[*ir.Global]*node) *group {
 	for add(first); len(work) > 0; {
 		n := work[len(work)-1]
 		work = work[:len(work)-1]
+		g.nodes, g.destructors = append(g.nodes, n), append(g.destructors, n.destructors...)
 		if n.block != nil {
 			g.blocks, g.exposed = append(g.blocks, n.block), g.exposed || n.block.Exposed
 		} else {

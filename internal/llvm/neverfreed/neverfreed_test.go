@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/neverfreed"
@@ -46,7 +47,7 @@ func isStatic(t *testing.T, text string, deep bool, adjust func(*plan.Plan)) boo
 	if adjust != nil {
 		adjust(p)
 	}
-	if err := neverfreed.MarkStatic(p, models.ForFolding(m, models.Options{}), strings.Contains(text, "; whole program")); err != nil {
+	if err := neverfreed.MarkStatic(p, engine.Config{Models: models.ForFolding(m, models.Options{}), WholeProgram: strings.Contains(text, "; whole program")}); err != nil {
 		t.Fatal(err)
 	}
 	return b.Static

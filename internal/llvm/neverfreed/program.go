@@ -15,7 +15,7 @@ const maxSteps = 1 << 21
 // A program is the module as it will be once the plan is carried out.
 type program struct {
 	module    *ir.Module
-	models    engine.Models
+	config    engine.Config
 	referrers map[*ir.Global][]*ir.Global // the definitions that name a global
 	pointedTo map[*ir.Global]bool         // by a new image
 	rewritten map[*ir.Global]bool         // definitions that an image or residual code replaces
@@ -56,10 +56,10 @@ func index(function *ir.Global, body *ir.Body) *code {
 	return c
 }
 
-func newProgram(p *plan.Plan, models engine.Models) *program {
+func newProgram(p *plan.Plan, config engine.Config) *program {
 	prog := &program{
 		module:    p.Module,
-		models:    models,
+		config:    config,
 		referrers: map[*ir.Global][]*ir.Global{},
 		pointedTo: map[*ir.Global]bool{},
 		rewritten: map[*ir.Global]bool{},
@@ -117,6 +117,11 @@ func (p *program) noteConstructor(c *plan.Constructor) {
 			p.residuals[g] = append(p.residuals[g], residual)
 		}
 	}
+}
+
+// isVisible reports whether code that the module does not show can name a variable.
+func (p *program) isVisible(g *ir.Global) bool {
+	return g.Module != nil && (!g.Linkage.IsLocal() && !p.config.WholeProgram || g.Section != "" || strings.Contains(p.module.Asm, g.Name))
 }
 
 // isDead reports whether only folded code used a function.

@@ -4,6 +4,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -41,9 +42,15 @@ func (e *evaluator) dropsExitHandler(f *engine.Frame, in *ir.Inst) bool {
 		return false
 	}
 	drop := e.options.NoExit && !effects.AtThreadExit || e.analysis.DoesNothing(e.m.GlobalAt(f.Operand(in, 1)[0]))
-	if drop {
-		set(e.mem, &e.droppedHandler, true)
+	variable, destructor := startup.Destroyed(in)
+	if !drop && !effects.AtThreadExit && e.options.Idle[variable] {
+		push(e.mem, &e.plan.Destructors, plan.Destructor{Variable: variable, Func: destructor})
+		drop = true
 	}
+	if drop && e.options.Constants[variable] && startup.IsInitializer(f.Func()) {
+		e.m.NoteInvariant(e.m.Object(variable))
+	}
+	e.raise(&e.droppedHandler, drop)
 	return drop
 }
 

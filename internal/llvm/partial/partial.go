@@ -29,6 +29,11 @@ type Options struct {
 	// Undisturbed holds the settings that other modules end only through this one's functions.
 	Undisturbed engine.Setting
 
+	// Constants holds C++ variables that only their constructors and destructors may change.
+	Constants map[*ir.Global]bool
+	// Idle holds the variables whose destructors are to be left out; see [plan.Plan.Destructors].
+	Idle map[*ir.Global]bool
+
 	// Keep gives the reason to leave a function, or the code that sets a variable, for run time.
 	Keep map[*ir.Global]*engine.Refusal
 

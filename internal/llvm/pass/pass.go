@@ -49,6 +49,9 @@ type Options struct {
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast.
 	FusesAnywhere bool
 
+	// Constants names C++ variables that only their constructors and destructors may change.
+	Constants []string
+
 	MaxSteps  uint64
 	MaxMemory uint64
 	MaxGrowth int64 // bytes for each constructor; 0 is in proportion to its work, negative is no limit
@@ -109,10 +112,14 @@ func evaluateAndWeigh(ctx context.Context, module *ir.Module, o Options, options
 	if staticHeap {
 		options.Blocks = partial.AllStatic
 	}
+	var err error
+	if options.Idle, err = neverfreed.LikelyIdle(module, options.Engine, options.Constants); err != nil {
+		return nil, nil, err
+	}
 	for round := 1; ; round++ {
-		p, err := partial.Evaluate(ctx, module, options)
+		p, err := evaluateAndProve(ctx, module, options)
 		if err == nil && !staticHeap {
-			err = neverfreed.MarkStatic(p, options.Engine.Models, options.Engine.WholeProgram)
+			err = neverfreed.MarkStatic(p, options.Engine)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -131,6 +138,23 @@ func evaluateAndWeigh(ctx context.Context, module *ir.Module, o Options, options
 				v.subject = v.constructor.Func
 			}
 			options.Keep[v.subject] = v.reason
+		}
+	}
+}
+
+// evaluateAndProve evaluates until the plan leaves out no destructor that is needed, and marks what is only read.
+func evaluateAndProve(ctx context.Context, module *ir.Module, options partial.Options) (*plan.Plan, error) {
+	for {
+		p, err := partial.Evaluate(ctx, module, options)
+		if err != nil {
+			return nil, err
+		}
+		needed := neverfreed.MarkReadOnly(ctx, p, options.Engine)
+		if len(needed) == 0 {
+			return p, nil
+		}
+		for _, variable := range needed {
+			delete(options.Idle, variable)
 		}
 	}
 }
@@ -163,6 +187,12 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 	}
 	if o.Host != nil {
 		options.Engine.Models = engine.FirstOf(o.Host, options.Engine.Models)
+	}
+	options.Constants = map[*ir.Global]bool{}
+	for _, name := range o.Constants {
+		if g := module.Lookup(name); g != nil {
+			options.Constants[g] = true
+		}
 	}
 	o.observe(&options)
 	seen := map[*ir.Global]bool{}

@@ -24,8 +24,12 @@ type Plan struct {
 	Declarations []*ir.Global   // external symbols that images or residual code name and the module lacks
 	Blocks       []*Block       // the heap blocks that outlive start-up or that kept code names
 	Shielded     []*ir.Global   // variables on whose initializers LLVM's optimizer must not build
+	Destructors  []Destructor   // those left out on trust, so that the plan holds only if they would do nothing
 	Variables    []*Variable    // the fate of each variable that start-up code sets, for reports
 }
+
+// A Destructor is the exit handler of a C++ variable.
+type Destructor struct{ Variable, Func *ir.Global }
 
 // A Datum is a variable and its new initializer.
 type Datum struct {
@@ -68,6 +72,7 @@ type Block struct {
 	Stage     *Stage // in which the original allocates it
 	Exposed   bool   // kept code was given its address, and may free it
 	Static    bool   // it is known never to reach free, so it is data in any heap mode
+	Constant  bool   // nothing writes it either
 	Early     bool   // an initializer that other modules can reach leads to it, so the plan holds only if it is data
 }
 

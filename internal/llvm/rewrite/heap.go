@@ -26,13 +26,16 @@ type block struct {
 }
 
 func (r *rewriter) placeBlocks(o Options) error {
-	var unfreed, freed []*block
+	var constant, unfreed, freed []*block
 	all := make([]block, len(r.plan.Blocks))
 	for i, b := range r.plan.Blocks {
 		all[i].Block, r.blocks[b.Symbol] = b, &all[i]
-		if b.Static || b.Allocator.Family == engine.Collected {
+		switch {
+		case b.Constant:
+			constant, r.ramAdded = append(constant, &all[i]), r.ramAdded-int64(b.Image.Size)
+		case b.Static || b.Allocator.Family == engine.Collected:
 			unfreed = append(unfreed, &all[i])
-		} else {
+		default:
 			freed = append(freed, &all[i])
 		}
 	}
@@ -41,7 +44,11 @@ func (r *rewriter) placeBlocks(o Options) error {
 			r.stages[stage] = &stageCode{rewriter: r, stage: stage, order: len(r.stages)}
 		}
 	}
-	fill := r.placeUnfreed(unfreed)
+	fill := r.placeUnfreed(constant)
+	for _, a := range fill {
+		a.global.Constant = true
+	}
+	fill = append(fill, r.placeUnfreed(unfreed)...)
 	if style := hookStyleOf(r.module); o.StaticHeap && style != noHooks && len(freed) > 0 {
 		arena := r.layOut("heap", freed)
 		r.addHooks(style, arena, freed)

@@ -37,9 +37,9 @@ func (n node) paint(to colour) { n.c.StoreUint(n.at, 4, uint64(to)) }
 func treeFunction(name string) *engine.Model {
 	switch name {
 	case "_Rb_tree_increment":
-		return engine.Known(engine.AllEscape, func(c *engine.Call) { c.Return(nodeArg(c, 0).neighbour(right).at) })
+		return treeStep(func(c *engine.Call) { c.Return(nodeArg(c, 0).neighbour(right).at) })
 	case "_Rb_tree_decrement":
-		return engine.Known(engine.AllEscape, func(c *engine.Call) {
+		return treeStep(func(c *engine.Call) {
 			if n := nodeArg(c, 0); n.isHeader() {
 				c.Return(n.get(right).at)
 			} else {
@@ -57,6 +57,13 @@ func treeFunction(name string) *engine.Model {
 		})
 	}
 	return nil
+}
+
+// treeStep returns the model of a move to another node, by the links that follow a node's colour.
+func treeStep(eval func(*engine.Call)) *engine.Model {
+	model := engine.Known(engine.AllEscape, eval)
+	model.Effects.Links = 4
+	return model
 }
 
 func (n node) isHeader() bool { return n.colour() == red && n.get(parent).get(parent) == n }
