@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"slices"
@@ -17,15 +18,17 @@ type editor struct {
 	*goobj.Object
 	word    int
 	target  source.Target
+	hashes  map[string]string
 	defined map[string]*goobj.Symbol
 	refs    map[image.Target]goobj.Ref
 	marked  map[string]bool
 	masks   map[string]goobj.Ref
 }
 
-// Apply returns a package's archive with the edit made.
-func (edit *Edit) Apply(archive goobj.Archive, target source.Target) (goobj.Archive, error) {
-	archive = slices.Clone(archive)
+// Apply returns a package's archive with the edit made, and without its source. hashes has any that
+// replace those in the edit; see [Basis.Holds].
+func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[string]string) (goobj.Archive, error) {
+	archive = slices.DeleteFunc(slices.Clone(archive), func(m goobj.Member) bool { return m.Name == sourceMember })
 	member := archive.Member(goobj.CompiledMember)
 	if member == nil {
 		return nil, fmt.Errorf("%s has no compiled code", edit.ID)
@@ -35,7 +38,7 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target) (goobj.Arch
 		return nil, err
 	}
 	e := &editor{
-		Object: object, target: target, word: int(types.SizesFor("gc", target.Arch).Sizeof(types.Typ[types.Uintptr])),
+		Object: object, target: target, hashes: hashes, word: int(types.SizesFor("gc", target.Arch).Sizeof(types.Typ[types.Uintptr])),
 		defined: map[string]*goobj.Symbol{}, refs: map[image.Target]goobj.Ref{}, marked: map[string]bool{}, masks: map[string]goobj.Ref{},
 	}
 	object.Definitions(func(s *goobj.Symbol) { e.defined[s.Name] = s })
@@ -128,7 +131,7 @@ func (e *editor) refer(t image.Target) goobj.Ref {
 		s.ABI = goobj.GoABI
 	}
 	if t.Hash != "" {
-		s.Hash, s.Kind = []byte(t.Hash), goobj.ReadOnly
+		s.Hash, s.Kind = []byte(cmp.Or(e.hashes[t.Name], t.Hash)), goobj.ReadOnly
 	}
 	e.refs[t] = e.Refer(s)
 	return e.refs[t]

@@ -14,9 +14,12 @@ import (
 
 // An index is the [image.Symbols] of a set of compiled packages.
 type index struct {
-	targets  map[string]image.Target
+	targets  map[string][]Definition
 	packages map[string]*compiled
 	closures map[place][]string
+
+	found map[string][]Definition    // see [Basis]
+	asked map[string]map[string]bool // the same
 }
 
 type compiled struct {
@@ -25,6 +28,7 @@ type compiled struct {
 	constants map[string]*goobj.Symbol // read-only parts of the variables' values
 	mentioned map[*goobj.Symbol]bool   // by the code that initializes the variables
 	literals  map[place][]string
+	closures  map[place][]string
 	numbered  []*goobj.Symbol // the functions whose names end in a number
 }
 
@@ -34,19 +38,28 @@ type place struct {
 }
 
 func newIndex() *index {
-	return &index{targets: map[string]image.Target{}, packages: map[string]*compiled{}, closures: map[place][]string{}}
+	return &index{
+		targets: map[string][]Definition{}, packages: map[string]*compiled{}, closures: map[place][]string{},
+		found: map[string][]Definition{}, asked: map[string]map[string]bool{},
+	}
 }
 
-func (x *index) add(unit *source.Unit, object *goobj.Object) {
+func (x *index) add(unit *source.Unit, at int, object *goobj.Object) {
 	gc.MarkCopies(object, unit.Path)
-	pkg := &compiled{Object: object, symbols: map[string]*goobj.Symbol{}, constants: map[string]*goobj.Symbol{}, literals: map[place][]string{}}
+	pkg := &compiled{
+		Object: object, symbols: map[string]*goobj.Symbol{}, constants: map[string]*goobj.Symbol{},
+		literals: map[place][]string{}, closures: map[place][]string{},
+	}
 	x.packages[unit.ID] = pkg
+	define := func(target image.Target) {
+		x.targets[target.Name] = append(x.targets[target.Name], Definition{at, target})
+	}
 	own := gc.Symbol(unit.Path, "")
 	object.Definitions(func(s *goobj.Symbol) {
 		switch {
 		case s.Kind == goobj.Text && s.ABI == goobj.GoABI:
 			if pkg.symbols[s.Name] = s; s.Hash == nil || strings.HasPrefix(s.Name, own) {
-				x.targets[s.Name] = image.Target{Name: s.Name, Code: true, Hash: string(s.Hash)}
+				define(image.Target{Name: s.Name, Code: true, Hash: string(s.Hash)})
 			}
 			if last := s.Name[len(s.Name)-1]; '0' <= last && last <= '9' {
 				x.addClosure(pkg, s)
@@ -56,7 +69,7 @@ func (x *index) add(unit *source.Unit, object *goobj.Object) {
 		case s.Kind == goobj.ReadOnly && strings.Contains(s.Name, "..stmp_"):
 			pkg.constants[s.Name] = s
 		case s.ABI == 0 && (strings.HasPrefix(s.Name, "type:") || strings.HasPrefix(s.Name, "go:itab.") || strings.HasSuffix(s.Name, "..inittask")):
-			x.targets[s.Name] = image.Target{Name: s.Name, Hash: string(s.Hash)}
+			define(image.Target{Name: s.Name, Hash: string(s.Hash)})
 		}
 	})
 }
@@ -69,7 +82,7 @@ func (x *index) addClosure(pkg *compiled, s *goobj.Symbol) {
 		pkg.literals[at] = append(pkg.literals[at], s.Name)
 	}
 	if stem := strings.TrimRight(name, digits); !source.IsSplit(name) && (strings.HasSuffix(stem, ".") || strings.HasSuffix(stem, ".func")) {
-		x.closures[at] = append(x.closures[at], name)
+		x.closures[at], pkg.closures[at] = append(x.closures[at], name), append(pkg.closures[at], name)
 	}
 }
 
@@ -88,8 +101,24 @@ func isLiteral(name string) bool {
 }
 
 func (x *index) Find(name string) (image.Target, bool) {
-	target, ok := x.targets[name]
-	return target, ok
+	x.found[name] = x.targets[name]
+	return last(x.targets[name])
+}
+
+func last(list []Definition) (target image.Target, ok bool) {
+	if len(list) == 0 {
+		return target, false
+	}
+	return list[len(list)-1].Target, true
+}
+
+// ask returns a compiled package, and notes that one of its symbols is looked into.
+func (x *index) ask(pkg *source.Package, symbol string) *compiled {
+	if x.asked[pkg.ID] == nil {
+		x.asked[pkg.ID] = map[string]bool{}
+	}
+	x.asked[pkg.ID][symbol] = true
+	return x.packages[pkg.ID]
 }
 
 func (x *index) Literals(pkg *source.Package, file string, line int) []string {
@@ -99,7 +128,7 @@ func (x *index) Literals(pkg *source.Package, file string, line int) []string {
 func (x *index) Closures(file string, line int) []string { return x.closures[place{file, line}] }
 
 func (x *index) Uses(pkg *source.Package, function string) (names []string) {
-	object := x.packages[pkg.ID]
+	object := x.ask(pkg, function)
 	if s := object.symbols[function]; s != nil {
 		for _, reloc := range s.Relocs {
 			if target := object.Resolve(reloc.Target); target != nil {
@@ -111,7 +140,7 @@ func (x *index) Uses(pkg *source.Package, function string) (names []string) {
 }
 
 func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bool) {
-	object := x.packages[pkg.ID]
+	object := x.ask(pkg, variable)
 	if object.symbols[variable] == nil {
 		return false, false
 	}
@@ -127,7 +156,7 @@ func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bo
 }
 
 func (x *index) Pointers(pkg *source.Package, symbol string) map[int64]string {
-	object, targets := x.packages[pkg.ID], map[int64]string{}
+	object, targets := x.ask(pkg, symbol), map[int64]string{}
 	if s := cmp.Or(object.symbols[symbol], object.constants[symbol]); s != nil {
 		for _, reloc := range s.Relocs {
 			if target := object.Resolve(reloc.Target); target != nil && reloc.Type == goobj.Address {

@@ -12,10 +12,13 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/outline"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -56,11 +59,25 @@ type Edit struct {
 	Twins map[string]string
 }
 
+// Hashed returns the symbols that the edit knows by their hashes.
+func (edit *Edit) Hashed() []string {
+	names := map[string]bool{}
+	for _, o := range edit.Objects {
+		for _, r := range o.Relocs {
+			if r.Target.Hash != "" {
+				names[r.Target.Name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
 // A Result is what folding changes in a program, and what it leaves.
 type Result struct {
 	Edits []Edit
 	// Kept describes the initializers that still run outside the standard library, by package ID.
-	Kept map[string][]string
+	Kept  map[string][]string
+	Basis Basis
 }
 
 // Plan decides what folds in the program whose main package comes first.
@@ -69,7 +86,7 @@ func Plan(ctx context.Context, packages []Package, target source.Target, options
 	units := make([]*source.Unit, len(packages))
 	for i, pkg := range packages {
 		var err error
-		if units[i], err = load(pkg, symbols); err != nil {
+		if units[i], err = load(pkg, i, symbols); err != nil {
 			return nil, fmt.Errorf("%s: %w", pkg.ID, err)
 		}
 		if pkg.ID == "plugin" {
@@ -85,6 +102,7 @@ func Plan(ctx context.Context, packages []Package, target source.Target, options
 		return nil, err
 	}
 	result := &Result{Edits: edits(program, p, symbols), Kept: map[string][]string{}}
+	result.Basis = Basis{Uses: outline.UsesOf(program, p.Code), Found: symbols.found, Asked: symbols.asked}
 	for _, o := range p.Outcomes {
 		if o.Kept != nil && !o.LaidOut && !o.Package.Standard {
 			line := fmt.Sprintf("%s: %s: %s: %s", program.Fset.Position(o.Pos), o.Name(), o.Kept.Reason, o.Kept.Detail)
@@ -94,7 +112,7 @@ func Plan(ctx context.Context, packages []Package, target source.Target, options
 	return result, nil
 }
 
-func load(pkg Package, symbols *index) (*source.Unit, error) {
+func load(pkg Package, place int, symbols *index) (*source.Unit, error) {
 	member, unit := pkg.Archive.Member(sourceMember), new(source.Unit)
 	if member == nil {
 		return nil, errors.New("it was compiled without its source attached")
@@ -110,7 +128,7 @@ func load(pkg Package, symbols *index) (*source.Unit, error) {
 		case err != nil:
 			return nil, err
 		case member.Name == goobj.CompiledMember:
-			symbols.add(unit, object)
+			symbols.add(unit, place, object)
 		default:
 			object.Definitions(func(s *goobj.Symbol) {
 				if s.Kind != goobj.Text {

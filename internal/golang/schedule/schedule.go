@@ -23,6 +23,7 @@ import (
 type Plan struct {
 	Outcomes []Outcome
 	*image.Image
+	Code Code
 }
 
 // An Outcome is the fate of one initializer.
@@ -75,11 +76,13 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 	for _, pkg := range program.Packages {
 		sealed[pkg] = sealReason(pkg)
 	}
+	var code Code
 	for {
 		p, plan, err := attempt(ctx, program, order, sealed, symbols, options.withDefaults())
 		if err != nil {
 			return nil, err
 		}
+		p.noteCode(&code)
 		again := false
 		for _, o := range plan.Outcomes {
 			if why := o.inseparable(hasTask[o.Package]); why != "" && plan.SetsApart(o.Package) {
@@ -91,7 +94,9 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		case symbols == nil:
 			return plan, nil
 		default:
-			return plan, p.place(plan, order, hasTask)
+			err = p.place(plan, order, hasTask)
+			plan.Code = Code{code.Evaluated, code.Starting, p.analysis.Functions()}
+			return plan, err
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"golang.org/x/tools/go/gcexportdata"
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
 )
@@ -24,6 +25,25 @@ func NewExports(archives map[string]string) (*Exports, error) {
 	fset := token.NewFileSet()
 	packages, err := gc.Preloaded(fset)
 	return &Exports{fset: fset, archives: archives, packages: packages, read: map[string]bool{}}, err
+}
+
+// LoadAlone returns a package whose imports have declarations but no code.
+func LoadAlone(unit *Unit, target Target, exports *Exports) (*Package, error) {
+	files, err := parse(exports.fset, unit)
+	if err != nil {
+		return nil, err
+	}
+	pkg := &Package{Unit: unit, Syntax: files}
+	if pkg.Types, pkg.Info, err = check(exports.fset, unit, files, types.SizesFor("gc", target.Arch), unit.importer(exports.load)); err != nil {
+		return nil, err
+	}
+	program := ssa.NewProgram(exports.fset, ssa.InstantiateGenerics)
+	for _, imported := range pkg.Types.Imports() {
+		program.CreatePackage(imported, nil, nil, true)
+	}
+	pkg.declare(program)
+	pkg.SSA.Build()
+	return pkg, nil
 }
 
 func (e *Exports) load(id string) (*types.Package, error) {

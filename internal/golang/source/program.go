@@ -118,7 +118,7 @@ func Load(units []*Unit, target Target) (*Program, error) {
 		}
 		p.byTypes[pkg.Types] = pkg
 		pkg.declare(p.SSA)
-		p.AsksForNames = p.AsksForNames || !pkg.Standard && pkg.asksForNames()
+		p.AsksForNames = p.AsksForNames || !pkg.Standard && pkg.AsksForNames()
 	}
 	if runtime := byID["runtime"]; runtime != nil {
 		for pkg := range graph.Reach([]*Package{runtime}, func(pkg *Package) []*Package { return pkg.Imports }) {
@@ -156,7 +156,8 @@ func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
 // IsRuntime reports whether this is package runtime, whose code is neither run nor analyzed.
 func (p *Package) IsRuntime() bool { return p.Standard && p.Path == "runtime" }
 
-func (p *Package) asksForNames() bool {
+// AsksForNames reports whether the package can learn the names of functions.
+func (p *Package) AsksForNames() bool {
 	for _, obj := range p.Info.Uses {
 		if obj.Pkg() == nil {
 			continue

@@ -2,59 +2,107 @@ package toolexec
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/gob"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/cache"
 
-	"github.com/globalopt/globalopt/internal/golang/link"
-	"github.com/globalopt/globalopt/internal/golang/schedule"
-	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 )
 
-// cachedPlan remembers plans by all that they are made from, because the go command links anew for
-// each run of a test and whenever the output is missing. A cache that cannot be used only costs time.
-func cachedPlan(ctx context.Context, packages []link.Package, target source.Target, options schedule.Options) (*link.Result, error) {
-	store, key, err := openCache(packages, target, options)
-	if err != nil {
-		return link.Plan(ctx, packages, target, options)
-	}
-	result := new(link.Result)
-	if data, _, err := store.GetBytes(key); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(result) == nil {
-		return result, nil
-	}
-	if result, err = link.Plan(ctx, packages, target, options); err != nil {
-		return nil, err
-	}
-	if data := new(bytes.Buffer); gob.NewEncoder(data).Encode(result) == nil && store.PutBytes(key, data.Bytes()) == nil {
-		_ = store.Trim()
-	}
-	return result, nil
-}
+// A digest is the SHA-256 of some bytes, by which the go command's cache names them.
+type digest = [sha256.Size]byte
 
-func openCache(packages []link.Package, target source.Target, options schedule.Options) (store *cache.Cache, key cache.ActionID, err error) {
-	self, err := executableID()
-	if err != nil {
-		return nil, key, err
-	}
-	summary := fmt.Appendf(nil, "%x %#v %#v\n", self, target, options)
-	for _, pkg := range packages {
-		for _, member := range pkg.Archive {
-			summary = fmt.Appendf(summary, "%q %q %x\n", pkg.ID, member.Name, sha256.Sum256(member.Data))
+// A store is the go command's own cache, which that command trims and cleans. An entry is whole or
+// is not found, whatever other builds are doing. A store that cannot be used finds nothing.
+type store struct{ cache *cache.Cache }
+
+var errNoStore = errors.New("there is no build cache")
+
+func openStore() store {
+	if dir := os.Getenv("GOCACHE"); filepath.IsAbs(dir) {
+		if c, err := cache.Open(dir); err == nil {
+			return store{c}
 		}
 	}
-	dir, err := os.UserCacheDir()
+	return store{}
+}
+
+func keyOf(parts ...any) digest { return sha256.Sum256(fmt.Appendf(nil, "globalopt %#v", parts)) }
+
+func (s store) get(key digest, value any) error {
+	if s.cache == nil {
+		return errNoStore
+	}
+	data, _, err := s.cache.GetBytes(key)
 	if err != nil {
-		return nil, key, err
+		return err
 	}
-	dir = filepath.Join(dir, "globalopt", "go")
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, key, err
+	return gob.NewDecoder(bytes.NewReader(data)).Decode(value)
+}
+
+func encode(value any) ([]byte, error) {
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(value)
+	return data.Bytes(), err
+}
+
+// set stores a value if it can. To lose it only costs time.
+func (s store) set(key digest, value any) {
+	if data, err := encode(value); err == nil {
+		_, _ = s.put(key, data)
 	}
-	store, err = cache.Open(dir)
-	return store, sha256.Sum256(summary), err
+}
+
+// put returns the name of the file that has the data.
+func (s store) put(key digest, data []byte) (string, error) {
+	if s.cache == nil {
+		return "", errNoStore
+	}
+	id, _, err := s.cache.PutNoVerify(key, bytes.NewReader(data))
+	return s.cache.OutputFile(id), err
+}
+
+func (s store) file(key digest) (name string, ok bool) {
+	if s.cache == nil {
+		return "", false
+	}
+	name, _, err := s.cache.GetFile(key)
+	return name, err == nil
+}
+
+// compiled returns a package that the go command has compiled before, and the name of its file.
+func (s store) compiled(id digest) (goobj.Archive, string, error) {
+	name := s.cache.OutputFile(id)
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, "", err
+	} else if sha256.Sum256(data) != id {
+		return nil, "", fmt.Errorf("%s is damaged", name)
+	}
+	archive, err := goobj.ParseArchive(data)
+	return archive, name, err
+}
+
+// digestOf reads a file, unless it is in the go command's cache and so is named after its digest.
+func digestOf(name string) (id digest, err error) {
+	if text, ok := strings.CutSuffix(filepath.Base(name), "-d"); ok && len(text) == hex.EncodedLen(len(id)) {
+		if _, err := hex.Decode(id[:], []byte(text)); err == nil {
+			return id, nil
+		}
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return id, err
+	}
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return digest(hash.Sum(nil)), errors.Join(err, file.Close())
 }

@@ -1,20 +1,16 @@
 package toolexec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
-	"path/filepath"
-	"runtime/debug"
 	"slices"
 
-	"github.com/globalopt/globalopt/internal/golang/link"
 	"github.com/globalopt/globalopt/internal/relay"
 )
-
-// planningGCPercent is high because nearly all that planning allocates, it keeps.
-const planningGCPercent = 200
 
 // link runs the linker on edited copies of the packages. If they cannot be made, it says why and
 // links the originals, which give the program that the go command would have built.
@@ -43,7 +39,6 @@ func (t Tool) foldedArgs(ctx context.Context) (args []string, err error) {
 			err = fmt.Errorf("internal error: %v", r)
 		}
 	}()
-	debug.SetGCPercent(planningGCPercent)
 	if err := checkLinkMode(t.Args); err != nil {
 		return nil, err
 	}
@@ -51,39 +46,23 @@ func (t Tool) foldedArgs(ctx context.Context) (args []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	last := len(t.Args) - 1
-	packages, err := readPackages(config, t.Args[last])
+	p, err := t.program(config)
 	if err != nil {
 		return nil, err
 	}
-	target, err := linkTarget(t.Args)
+	edited, reused, err := p.fold(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result, err := cachedPlan(ctx, packages, target, t.Options.Options)
-	if err == nil && t.Options.RequireAll {
-		err = requireAll(result, config)
+	if slices.Contains(t.Args, "-v") {
+		_, _ = fmt.Fprintf(t.Stderr, "globalopt: %d packages edited, plan reused: %t\n", len(edited), reused)
 	}
-	if err != nil {
-		return nil, err
+	text := config.text
+	for _, place := range slices.Sorted(maps.Keys(edited)) {
+		text += fmt.Sprintf("\npackagefile %s=%s\n", p.ids[place], edited[place])
 	}
-	// The copies go beside the import configuration, in a directory that the go command removes.
-	stem, main := flagValue(t.Args, "importcfg")+".globalopt", t.Args[last]
-	for i, edit := range result.Edits {
-		at := slices.IndexFunc(packages, func(p link.Package) bool { return p.ID == edit.ID })
-		archive, err := edit.Apply(packages[at].Archive, target)
-		if err != nil {
-			return nil, err
-		}
-		name := fmt.Sprintf("%s%d.a", stem, i)
-		if err := os.WriteFile(name, archive.Bytes(), 0o666); err != nil {
-			return nil, err
-		}
-		if config.text += fmt.Sprintf("\npackagefile %s=%s\n", edit.ID, name); at == 0 {
-			main = name
-		}
-	}
-	return append(slices.Clone(t.Args[:last]), "-importcfg", stem, main), os.WriteFile(stem, []byte(config.text), 0o666)
+	args = append(slices.Clone(t.Args[:len(t.Args)-1]), "-importcfg", p.scratch, cmp.Or(edited[0], p.files[0]))
+	return args, os.WriteFile(p.scratch, []byte(text), 0o666)
 }
 
 func checkLinkMode(args []string) error {
@@ -94,26 +73,4 @@ func checkLinkMode(args []string) error {
 		return errors.New("the sanitizer keeps its own record of every variable")
 	}
 	return nil
-}
-
-// mainID stands for the main package, whose import path the linker is not told.
-const mainID = "main"
-
-// readPackages returns the inputs of the linker, the main package first.
-func readPackages(config *importConfig, main string) ([]link.Package, error) {
-	archive, err := readArchive(main)
-	if err != nil {
-		return nil, err
-	}
-	packages := []link.Package{{ID: mainID, Archive: archive}}
-	for _, path := range config.paths {
-		if filepath.Clean(config.files[path]) == filepath.Clean(main) {
-			continue
-		}
-		if archive, err = readArchive(config.files[path]); err != nil {
-			return nil, err
-		}
-		packages = append(packages, link.Package{ID: path, Archive: archive})
-	}
-	return packages, nil
 }

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/golang/link"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 )
 
@@ -52,11 +51,11 @@ func Parse(args []string) (t Tool, err error) {
 var ErrUnmet = errors.New("--require-all: start-up work is left")
 
 // requireAll returns an error that lists the kept initializers of the main module.
-func requireAll(result *link.Result, config *importConfig) error {
+func requireAll(kept map[string][]string, config *importConfig) error {
 	var left strings.Builder
-	for _, id := range slices.Sorted(maps.Keys(result.Kept)) {
+	for _, id := range slices.Sorted(maps.Keys(kept)) {
 		if id == mainID || config.module != "" && strings.HasPrefix(id+"/", config.module+"/") {
-			fmt.Fprintf(&left, "\n# %s\n%s", id, strings.Join(result.Kept[id], "\n"))
+			fmt.Fprintf(&left, "\n# %s\n%s", id, strings.Join(kept[id], "\n"))
 		}
 	}
 	if left.Len() > 0 {
@@ -65,10 +64,12 @@ func requireAll(result *link.Result, config *importConfig) error {
 	return nil
 }
 
-// mainModule returns the path of the main module from the quoted build information, or "".
-func mainModule(quoted string) string {
+// mainPaths returns those of the main package and its module from the quoted build information, or "".
+func mainPaths(quoted string) (command, module string) {
 	info, _ := strconv.Unquote(quoted)
-	_, rest, _ := strings.Cut(info, "\nmod\t")
-	path, _, _ := strings.Cut(rest, "\t")
-	return path
+	_, command, _ = strings.Cut(info, "path\t")
+	command, _, _ = strings.Cut(command, "\n")
+	_, module, _ = strings.Cut(info, "\nmod\t")
+	module, _, _ = strings.Cut(module, "\t")
+	return command, module
 }

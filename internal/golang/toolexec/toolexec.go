@@ -86,13 +86,12 @@ func (t Tool) version(ctx context.Context, name string) error {
 	return err
 }
 
-func executableID() (id [sha256.Size]byte, err error) {
+func executableID() (id digest, err error) {
 	path, err := os.Executable()
 	if err != nil {
 		return id, err
 	}
-	data, err := os.ReadFile(path)
-	return sha256.Sum256(data), err
+	return digestOf(path)
 }
 
 // architecture returns what the go command is building for. It gives its tools all of `go env`.
@@ -133,6 +132,7 @@ func flagValue(args []string, name string) string {
 // An importConfig is the file that tells a tool where packages are.
 type importConfig struct {
 	text    string
+	command string            // the path of the main package
 	module  string            // the main one
 	paths   []string          // in the order of the file
 	files   map[string]string // by path
@@ -148,7 +148,7 @@ func readImportConfig(args []string) (*importConfig, error) {
 		case "packagefile":
 			c.paths, c.files[key] = append(c.paths, key), value
 		case "modinfo":
-			c.module = mainModule(rest)
+			c.command, c.module = mainPaths(rest)
 		case "importmap":
 			c.renamed[key] = value
 		}

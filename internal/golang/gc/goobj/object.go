@@ -135,13 +135,16 @@ func (o *Object) readTables() bool {
 		if len(o.blocks[block]) < len(symbols)*size {
 			return false
 		}
+		o.tables[t] = make([]*Symbol, 0, len(symbols))
 		for i := range symbols {
 			s, r := &symbols[i], records[i*symbolSize:]
 			*s = Symbol{
 				Name: o.text(r), ABI: le.Uint16(r[8:]), Kind: Kind(r[10]), Flag: r[11], Flag2: r[12],
 				Size: le.Uint32(r[13:]), Align: le.Uint32(r[17:]),
 			}
-			if size > 0 {
+			if t == indexedTable {
+				s.place = Ref{byIndex, uint32(i)}
+			} else if size > 0 {
 				s.Hash = o.blocks[block][i*size:][:size]
 			}
 			if t != refTable && !o.readContents(s, defined) {

@@ -2,7 +2,6 @@ package goobj
 
 import (
 	"encoding/binary"
-	"slices"
 )
 
 // A Kind is the section class of a symbol.
@@ -51,6 +50,8 @@ type Symbol struct {
 	Relocs      []Reloc
 	Aux         []Aux
 	Hash        []byte // of a symbol that the linker identifies by content, not by name
+
+	place Ref // if it is known by index
 }
 
 // A Ref is a symbol's place: a table of this object or another package, and an index there.
@@ -116,13 +117,16 @@ func (o *Object) References() []*Symbol { return o.tables[refTable] }
 
 // Indexed returns the reference to a function or a variable that is not defined by name.
 func (o *Object) Indexed(s *Symbol) (Ref, bool) {
-	index := slices.Index(o.tables[indexedTable], s)
-	return Ref{byIndex, uint32(index)}, index >= 0
+	if s == nil || s.place.Table != byIndex {
+		return Ref{}, false
+	}
+	return s.place, true
 }
 
 // Define appends a definition.
 func (o *Object) Define(s *Symbol) Ref {
-	return Ref{byIndex, o.add(indexedTable, s)}
+	s.place = Ref{byIndex, o.add(indexedTable, s)}
+	return s.place
 }
 
 // Refer appends a reference to a symbol of any object. One with a hash is found by that hash:

@@ -1,0 +1,24 @@
+package schedule
+
+import (
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/lower"
+)
+
+// Code has the functions that a plan depends on. Each list may have repeats.
+type Code struct {
+	Evaluated []*ssa.Function // and those that the evaluated code names
+	Starting  []*ssa.Function // that kept initializers may run
+	Running   []*ssa.Function // that may run at any time; set only in a plan for a link
+}
+
+// noteCode adds the functions that an attempt has looked at.
+func (p *planner) noteCode(code *Code) {
+	for _, g := range p.Globals {
+		if fn, ok := p.Meaning(g).(lower.Code); ok {
+			code.Evaluated = append(code.Evaluated, fn.Function)
+		}
+	}
+	code.Starting = append(code.Starting, p.analysis.Functions()...)
+}

@@ -1,0 +1,229 @@
+package toolexec
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/link"
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// mainID stands for the main package, whose import path the linker is not told.
+const mainID = "main"
+
+// planningGCPercent is high because nearly all that planning allocates, it keeps.
+const planningGCPercent = 200
+
+// A program is the inputs of one link.
+type program struct {
+	config  *importConfig
+	target  source.Target
+	options Options
+	store   store
+	scratch string // the start of names for files that the go command will remove
+
+	ids     []string // the main package first
+	files   []string
+	digests []digest
+	self    digest
+}
+
+// A record is a plan in the store.
+type record struct {
+	Digests []digest // of the packages that it was made from
+	Edits   []storedEdit
+	Kept    map[string][]string
+	Basis   link.Basis
+}
+
+type storedEdit struct {
+	Place  int      // of its package
+	Digest digest   // of the encoded [link.Edit]
+	Hashed []string // the symbols that it knows by hash
+}
+
+func (t Tool) program(config *importConfig) (p *program, err error) {
+	main := t.Args[len(t.Args)-1]
+	p = &program{
+		config: config, options: t.Options, store: openStore(), scratch: flagValue(t.Args, "importcfg") + ".globalopt",
+		ids: []string{mainID}, files: []string{main},
+	}
+	for _, id := range slices.Sorted(maps.Keys(config.files)) {
+		if filepath.Clean(config.files[id]) != filepath.Clean(main) {
+			p.ids, p.files = append(p.ids, id), append(p.files, config.files[id])
+		}
+	}
+	p.digests = make([]digest, len(p.files))
+	for i, name := range p.files {
+		if p.digests[i], err = digestOf(name); err != nil {
+			return nil, err
+		}
+	}
+	if p.self, err = executableID(); err != nil {
+		return nil, err
+	}
+	p.target, err = linkTarget(t.Args)
+	return p, err
+}
+
+// maxRecent is how many plans of one program are tried, so that to undo an edit needs no new one.
+const maxRecent = 4
+
+// keys returns that of the plan for these very packages, and that of the list of recent plans for any
+// versions of them. The runtime stands for the toolchain and its flags.
+func (p *program) keys() (exact, recent digest) {
+	recent = keyOf("plans", p.self, p.target, p.options.Options, p.ids, p.config.command, p.digests[max(slices.Index(p.ids, "runtime"), 0)])
+	return keyOf(recent, p.digests), recent
+}
+
+// fold returns the files of the packages that the plan edits, by their places, and whether the plan is an old one.
+func (p *program) fold(ctx context.Context) (files map[int]string, reused bool, err error) {
+	debug.SetGCPercent(planningGCPercent)
+	exact, recent := p.keys()
+	var others []digest
+	_ = p.store.get(recent, &others) // there may be none
+	keys := append([]digest{exact}, slices.DeleteFunc(others, func(key digest) bool { return key == exact })...)
+	for _, key := range keys {
+		if r := new(record); p.store.get(key, r) == nil {
+			if files := p.reuse(r); files != nil {
+				return files, true, nil
+			}
+		}
+	}
+	r, files, err := p.plan(ctx)
+	if err == nil {
+		p.store.set(exact, r)
+		p.store.set(recent, keys[:min(len(keys), maxRecent)])
+	}
+	return files, false, err
+}
+
+// reuse returns nil if a plan does not hold, or if the store has lost a part of it.
+func (p *program) reuse(r *record) map[int]string {
+	defer func() { _ = recover() }() // a new plan does not need the code that has failed
+	if p.unmet(r.Kept) != nil {      // the message has positions, which may have changed
+		return nil
+	}
+	changes, err := p.changesSince(r)
+	if err != nil {
+		return nil
+	}
+	hashes, ok := r.Basis.Holds(changes, p.target)
+	if !ok {
+		return nil
+	}
+	files := map[int]string{}
+	for _, stored := range r.Edits {
+		if files[stored.Place], ok = p.store.file(p.editedKey(stored, hashes)); ok {
+			continue
+		}
+		var edit link.Edit
+		if p.store.get(keyOf("edit", stored.Digest), &edit) != nil {
+			return nil
+		}
+		if files[stored.Place], err = p.apply(&edit, stored, hashes); err != nil {
+			return nil
+		}
+	}
+	return files
+}
+
+func (p *program) unmet(kept map[string][]string) error {
+	if !p.options.RequireAll {
+		return nil
+	}
+	return requireAll(kept, p.config)
+}
+
+func (p *program) changesSince(r *record) (changes []link.Change, err error) {
+	oldFiles := maps.Clone(p.config.files)
+	for i, id := range p.ids {
+		if r.Digests[i] == p.digests[i] {
+			continue
+		}
+		c := link.Change{Place: i}
+		c.Before.ID, c.After.ID = id, id
+		if c.Before.Archive, oldFiles[id], err = p.store.compiled(r.Digests[i]); err != nil {
+			return nil, err
+		}
+		if c.After.Archive, err = readArchive(p.files[i]); err != nil {
+			return nil, err
+		}
+		changes = append(changes, c)
+	}
+	before, oldErr := source.NewExports(oldFiles)
+	after, newErr := source.NewExports(p.config.files)
+	for i := range changes {
+		changes[i].Before.Exports, changes[i].After.Exports = before, after
+	}
+	return changes, errors.Join(oldErr, newErr)
+}
+
+func (p *program) plan(ctx context.Context) (r *record, files map[int]string, err error) {
+	packages := make([]link.Package, len(p.ids))
+	for i, id := range p.ids {
+		packages[i].ID = id
+		if packages[i].Archive, err = readArchive(p.files[i]); err != nil {
+			return nil, nil, err
+		}
+	}
+	result, err := link.Plan(ctx, packages, p.target, p.options.Options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := p.unmet(result.Kept); err != nil {
+		return nil, nil, err
+	}
+	r, files = &record{Digests: p.digests, Kept: result.Kept, Basis: result.Basis}, map[int]string{}
+	for _, edit := range result.Edits {
+		data, err := encode(edit)
+		if err != nil {
+			return nil, nil, err
+		}
+		stored := storedEdit{Place: slices.Index(p.ids, edit.ID), Digest: sha256.Sum256(data), Hashed: edit.Hashed()}
+		_, _ = p.store.put(keyOf("edit", stored.Digest), data) // to lose it only costs time
+		var found bool
+		if files[stored.Place], found = p.store.file(p.editedKey(stored, nil)); !found {
+			if files[stored.Place], err = p.apply(&edit, stored, nil); err != nil {
+				return nil, nil, err
+			}
+		}
+		r.Edits = append(r.Edits, stored)
+	}
+	return r, files, nil
+}
+
+// editedKey returns the key of a package with an edit made.
+func (p *program) editedKey(edit storedEdit, hashes map[string]string) digest {
+	own := map[string]string{}
+	for _, name := range edit.Hashed {
+		if hash, ok := hashes[name]; ok {
+			own[name] = hash
+		}
+	}
+	return keyOf("edited", p.self, p.target.Arch, p.digests[edit.Place], edit.Digest, own)
+}
+
+// apply returns the name of a file that has a package with an edit made.
+func (p *program) apply(edit *link.Edit, stored storedEdit, hashes map[string]string) (string, error) {
+	archive, err := readArchive(p.files[stored.Place])
+	if err != nil {
+		return "", err
+	}
+	if archive, err = edit.Apply(archive, p.target, hashes); err != nil {
+		return "", err
+	}
+	data := archive.Bytes()
+	if name, err := p.store.put(p.editedKey(stored, hashes), data); err == nil {
+		return name, nil
+	}
+	name := fmt.Sprintf("%s%d.a", p.scratch, stored.Place)
+	return name, os.WriteFile(name, data, 0o666)
+}
