@@ -18,14 +18,15 @@ const (
 // A FirstUse is code that runs at most once, when the program first needs its result. It is either one
 // place where a function-local static is initialized, of which inlining can make several, or a [Once].
 type FirstUse struct {
-	Func     *ir.Global // the function around the static, or the routine
-	Variable *ir.Global // the static, or the variable that holds the flag
-	Once     *Once      // nil for a static, which has the fields below
+	Func       *ir.Global // the function around the static, or the routine
+	Variable   *ir.Global // the static, or the variable that holds the flag
+	UsesCaller bool       // the work uses a value or a local from before it
+	Once       *Once      // nil for a static, which has the fields below
 
-	Acquire    *ir.Inst // the call that asks whether this thread is to do the work
-	Guard      *ir.Global
-	Start      *ir.Block // where the work begins
-	UsesCaller bool      // the work uses a value or a local from before it
+	Acquire *ir.Inst // the call that asks whether this thread is to do the work
+	Guard   *ir.Global
+	Start   *ir.Block   // where the work begins
+	Alike   []*FirstUse // the other places that evaluation has found to give the static the same value
 }
 
 // FirstUses finds those of a module, but for those in the functions that skip accepts.
@@ -49,7 +50,8 @@ func localStatics(m *ir.Module, skip func(*ir.Global) bool) (uses []*FirstUse) {
 		}
 		for _, b := range body.Blocks {
 			if use := firstUseIn(g, b); use != nil {
-				use.UsesCaller = usesCaller(use, body)
+				releases := func(in *ir.Inst) bool { return GuardOf(in, GuardRelease) == use.Guard }
+				use.UsesCaller = usesCaller(body, use.Start, b, releases, nil)
 				uses = append(uses, use)
 			}
 		}
@@ -91,20 +93,19 @@ func GuardOf(in *ir.Inst, function string) *ir.Global {
 	return Strip(in.Args[1])
 }
 
-// usesCaller looks at the code that lies on a path from the start of the work to the guard's release.
-func usesCaller(use *FirstUse, body *ir.Body) bool {
-	releaseIn := func(b *ir.Block) int {
-		return slices.IndexFunc(b.Insts, func(in *ir.Inst) bool { return GuardOf(in, GuardRelease) == use.Guard })
-	}
+// usesCaller looks at the code that lies on a path from the start of the work to the guard's release,
+// and not through the block that acquires it. The work may use the inputs.
+func usesCaller(body *ir.Body, start, acquires *ir.Block, isRelease func(*ir.Inst) bool, inputs []ir.Value) bool {
+	releaseIn := func(b *ir.Block) int { return slices.IndexFunc(b.Insts, isRelease) }
 	var releases []*ir.Block
 	predecessors := map[*ir.Block][]*ir.Block{}
-	after := graph.Walk([]*ir.Block{use.Start}, func(b *ir.Block, visit func(*ir.Block)) {
+	after := graph.Walk([]*ir.Block{start}, func(b *ir.Block, visit func(*ir.Block)) {
 		if releaseIn(b) >= 0 {
 			releases = append(releases, b)
 			return
 		}
 		for _, next := range b.Successors() {
-			if next != use.Acquire.Block {
+			if next != acquires {
 				predecessors[next] = append(predecessors[next], b)
 				visit(next)
 			}
@@ -129,7 +130,7 @@ func usesCaller(use *FirstUse, body *ir.Body) bool {
 			}
 			return !work[v.Block]
 		case *ir.Param:
-			return true
+			return !slices.Contains(inputs, ir.Value(v))
 		}
 		return false
 	}

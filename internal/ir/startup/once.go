@@ -1,6 +1,7 @@
 package startup
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ type Once struct {
 	EndsAllOnes bool       // the flag does, as in libc++
 
 	Start *ir.Inst // where the routine's work begins
+	Stop  *ir.Inst // if the routine is part of the runner, the call with which that announces its end
 
 	// Inputs are the routine's parameters, and Args what it is likely to find in them.
 	Inputs []ir.Value
@@ -32,6 +34,9 @@ const (
 	onceCall     = "_ZSt11__once_call"
 	onceCallable = "_ZSt15__once_callable"
 )
+
+// PassesRoutine reports whether g is one of those variables.
+func PassesRoutine(g *ir.Global) bool { return g.Name == onceCall || g.Name == onceCallable }
 
 // isPlainRunner reports whether g takes a flag and a function without parameters.
 func isPlainRunner(g *ir.Global) bool {
@@ -92,7 +97,7 @@ func onces(m *ir.Module, skip func(*ir.Global) bool) []*FirstUse {
 	o.sketcher = sketcher{layout: m.Layout, onCall: o.onCall}
 	leads := map[*ir.Global]bool{}
 	for _, g := range m.Globals {
-		if isPlainRunner(g) || isLibcxxRunner(g) || closureCode(g) != nil {
+		if isPlainRunner(g) || isLibcxxRunner(g) || isInlineRunner(g) || closureCode(g) != nil {
 			leads[g] = true
 		}
 	}
@@ -104,7 +109,7 @@ func onces(m *ir.Module, skip func(*ir.Global) bool) []*FirstUse {
 			}
 			if body, err := g.Body(); err == nil {
 				o.threadLocals, o.isRelay, o.fuel = map[*ir.Global]*Local{}, false, fuel
-				if o.run(g, body, nil, 0); o.isRelay && len(body.Params) > 0 && !o.relays[g] {
+				if o.run(body, nil, 0); o.isRelay && len(body.Params) > 0 && !o.relays[g] {
 					o.relays[g], next[g] = true, true
 				}
 			}
@@ -131,7 +136,7 @@ func (o *onceFinder) onCall(f *sketchFrame, call *ir.Inst) Sketch {
 		return Sketch{}
 	}
 	o.fuel -= body.Values
-	return o.run(callee, body, args, f.depth+1)
+	return o.run(body, args, f.depth+1)
 }
 
 // noteRequest reports whether a call is one of a runner.
@@ -149,15 +154,13 @@ func (o *onceFinder) noteRequest(callee *ir.Global, args []Sketch) bool {
 	case table >= 2 && o.claimsFlag(callee):
 		routine = closureCode(args[table].Global)
 		once.Args = closureArgs(routine, args[table-1])
+	case isInlineRunner(callee):
+		o.noteInlineRequest(callee, args)
+		return true
 	default:
 		return false
 	}
-	if flag := args[0]; !flag.IsKnown || routine == nil {
-		o.isRelay = true
-	} else if flag.Global != nil {
-		once.FlagOffset = flag.Bits
-		o.add(flag.Global, routine, once)
-	}
+	o.add(args[0], routine, once)
 	return true
 }
 
@@ -204,17 +207,22 @@ func closureArgs(routine *ir.Global, closure Sketch) []Sketch {
 	return args
 }
 
-func (o *onceFinder) add(variable, routine *ir.Global, once *Once) {
-	key := onceKey{variable, routine, once.FlagOffset}
-	if o.found[key] != nil || variable.Kind != ir.Variable || variable.Constant || variable.ThreadLocal || isRustLibrarys(variable) ||
+// add returns the first use that it has added, if any.
+func (o *onceFinder) add(flag Sketch, routine *ir.Global, once *Once) *FirstUse {
+	if !flag.IsKnown || routine == nil {
+		o.isRelay = true
+		return nil
+	}
+	variable, key := flag.Global, onceKey{flag.Global, routine, flag.Bits}
+	if o.found[key] != nil || variable == nil || variable.Kind != ir.Variable || variable.Constant || variable.ThreadLocal || isRustLibrarys(variable) ||
 		routine.Kind != ir.Function || !routine.Defined || routine.Linkage == ir.AvailableExternally || o.skip(routine) {
-		return
+		return nil
 	}
 	body, err := routine.Body()
 	if err != nil || routine.Content.Variadic || len(body.Params) != len(once.Args) {
-		return
+		return nil
 	}
-	once.Start = body.Blocks[0].Insts[len(LeadingAllocas(body))]
+	once.FlagOffset, once.Start = flag.Bits, cmp.Or(once.Start, body.Blocks[0].Insts[len(LeadingAllocas(body))])
 	copies := map[*Local]*Local{}
 	once.Args, once.Closure = slices.Clone(once.Args), once.Closure.frozen(copies)
 	for i, param := range body.Params {
@@ -222,6 +230,7 @@ func (o *onceFinder) add(variable, routine *ir.Global, once *Once) {
 	}
 	o.found[key] = &FirstUse{Func: routine, Variable: variable, Once: once}
 	o.uses = append(o.uses, o.found[key])
+	return o.found[key]
 }
 
 // isRustLibrarys reports whether g belongs to Rust's own library, which link-time optimization brings into a module.

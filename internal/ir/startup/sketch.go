@@ -75,14 +75,13 @@ type sketcher struct {
 // A sketchFrame holds the values of one call.
 type sketchFrame struct {
 	*sketcher
-	function *ir.Global
-	values   []Sketch // by ID
-	depth    int
+	values []Sketch // by ID
+	depth  int
 }
 
 // run returns the sketch of a function's result.
-func (s *sketcher) run(g *ir.Global, body *ir.Body, args []Sketch, depth int) (result Sketch) {
-	f := &sketchFrame{sketcher: s, function: g, values: make([]Sketch, body.Values), depth: depth}
+func (s *sketcher) run(body *ir.Body, args []Sketch, depth int) (result Sketch) {
+	f := &sketchFrame{sketcher: s, values: make([]Sketch, body.Values), depth: depth}
 	copy(f.values[:len(body.Params)], args)
 	for _, b := range normalOrder(body) {
 		for _, in := range b.Insts {

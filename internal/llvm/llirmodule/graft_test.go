@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/globalopt/globalopt/internal/llvm/llirmodule"
-	"github.com/globalopt/globalopt/internal/testutil/oracle"
 	"github.com/google/go-cmp/cmp"
 	"github.com/llir/llvm/asm"
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+
+	"github.com/globalopt/globalopt/internal/llvm/llirmodule"
+	"github.com/globalopt/globalopt/internal/testutil/oracle"
 )
 
 const original = `%pair = type { i32, %pair* }

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
+
+	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/llvm/irtext"
 )
 
 // ident returns g's name as llir spells it.

@@ -31,6 +31,7 @@ type FirstUses struct {
 	runners   globalSet
 	results   map[*startup.FirstUse]*firstUseResult // nil for one that is in hand
 	variables *variableUsers
+	started   *startupResults
 }
 
 // A firstUseResult is what is remembered of an evaluation.
@@ -38,28 +39,31 @@ type firstUseResult struct {
 	plan      *plan.Plan
 	leaves    map[*ir.Global]*expectation // in the variables that it, or a first use within it, sets
 	hasChecks bool
+	digest    digest // of what it reads and what it does
 }
 
-// NewFirstUses prepares to evaluate any of uses, which may run one another.
-func NewFirstUses(module *ir.Module, uses []*startup.FirstUse, options Options) *FirstUses {
+// NewFirstUses prepares to evaluate any of uses, which may run one another, after a module's start-up.
+func NewFirstUses(started *plan.Plan, uses []*startup.FirstUse, options Options) *FirstUses {
+	module := started.Module
 	options.Entries, options.Order, options.FromSource, options.forFirstUses = nil, OthersFirst, true, true
 	options.Engine.WholeProgram, options.Engine.AnyLink = false, true
 	fs := &FirstUses{
 		module: module, options: options, byFlag: map[onceFlag][]*startup.FirstUse{}, runners: globalSet{},
-		results: map[*startup.FirstUse]*firstUseResult{}, variables: &variableUsers{module: module},
+		results: map[*startup.FirstUse]*firstUseResult{}, variables: &variableUsers{module: module}, started: &startupResults{plan: started},
 	}
 	for _, use := range uses {
 		fs.byFlag[flagOf(use)] = append(fs.byFlag[flagOf(use)], use)
-		if use.Once != nil {
-			fs.runners[use.Once.Runner] = true
-		} else {
+		if use.Once == nil {
 			fs.runners[use.Acquire.DirectCallee()] = true
+		} else if fs.runners[use.Once.Runner] = true; use.Once.Stop != nil {
+			fs.runners[use.Once.Stop.DirectCallee()] = true
 		}
 	}
 	return fs
 }
 
 // Evaluate works out the plan for one first use. The plan has one constructor, and changes no initializer.
+// Several places that initialize one static may share it.
 func (fs *FirstUses) Evaluate(ctx context.Context, use *startup.FirstUse) (*plan.Plan, error) {
 	if result := fs.results[use]; result != nil {
 		return result.plan, nil
@@ -87,9 +91,22 @@ func (fs *FirstUses) Evaluate(ctx context.Context, use *startup.FirstUse) (*plan
 		case err != nil:
 			return nil, err
 		}
-		fs.results[use] = result
-		return result.plan, nil
+		fs.results[use] = fs.shared(use, result)
+		return fs.results[use].plan, nil
 	}
+}
+
+// shared returns the result for another place that initializes the same static, if that is the same.
+func (fs *FirstUses) shared(use *startup.FirstUse, result *firstUseResult) *firstUseResult {
+	for _, other := range fs.byFlag[flagOf(use)] {
+		earlier := fs.results[other]
+		if use.Once == nil && earlier != nil && result.digest != (digest{}) && earlier.digest == result.digest {
+			first := earlier.plan.Constructors[0].Use
+			first.Alike = append(first.Alike, use)
+			return earlier
+		}
+	}
+	return result
 }
 
 // attempt evaluates a first use that runs all the first uses within it. Code can look at some flags
@@ -118,7 +135,7 @@ func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*first
 		if err := other.evaluate(ctx); err != nil {
 			return nil, err
 		}
-		if other.digest != first.digest {
+		if other.result.digest != first.result.digest {
 			return nil, engine.Refuse(engine.FirstUse, "its result depends on which first use comes first")
 		}
 	}
@@ -164,7 +181,6 @@ type firstUseRun struct {
 	hasRegistered bool // an exit handler
 
 	result *firstUseResult
-	digest digest // of what it reads and what it does
 }
 
 func (fs *FirstUses) newRun(use *startup.FirstUse, finished map[onceFlag]*startup.FirstUse) *firstUseRun {
@@ -200,7 +216,7 @@ func (r *firstUseRun) evaluate(ctx context.Context) error {
 	return err
 }
 
-// enter starts a routine, or moves a local static's function to where its work begins.
+// enter starts the function, and moves to where the work begins.
 func (r *firstUseRun) enter() {
 	r.objects.beginStage()
 	r.publisher.renewErrno()
@@ -218,15 +234,18 @@ func (r *firstUseRun) enter() {
 		args = append(args, words...)
 	}
 	check(r.m.Start(r.use.Func, args...))
-	if r.m.Top().Watch = true; r.use.Once != nil {
-		return
-	}
-	r.mem.SetAccess(r.m.Object(r.use.Guard), memory.Shared) // so that evaluation stops at its release
-	set(r.mem, &r.unit, unit{variable: r.use.Variable})
+	r.m.Top().Watch = true
 	for locals := startup.LeadingAllocas(r.m.Top().Graph().Body); slices.Contains(locals, r.m.Top().Inst()); {
 		check(r.m.Step(context.Background()))
 	}
-	r.m.Follow(r.m.Top(), r.use.Acquire.Block, r.use.Start)
+	switch once := r.use.Once; {
+	case once == nil:
+		r.mem.SetAccess(r.m.Object(r.use.Guard), memory.Shared) // so that evaluation stops at its release
+		set(r.mem, &r.unit, unit{variable: r.use.Variable})
+		r.m.Follow(r.m.Top(), r.use.Acquire.Block, r.use.Start)
+	case once.Stop != nil:
+		r.m.Jump(once.Start.Block)
+	}
 }
 
 // proceed runs to the next instruction that the engine cannot do alone, and deals with it.
@@ -239,7 +258,7 @@ func (r *firstUseRun) proceed(ctx context.Context) {
 		r.stop(r.m.Describe(refusal))
 	case err != nil && !errors.Is(err, engine.ErrWatched):
 		check(err)
-	case err == nil || r.use.Once == nil:
+	case err == nil || r.use.Once == nil || r.use.Once.Stop != nil:
 		giveUp(engine.Unsupported, "the function does not end in the usual way")
 	default:
 		r.returnFromRoutine()
@@ -275,6 +294,9 @@ func (r *firstUseRun) stop(refusal *engine.Refusal) {
 		check(refusal)
 	case r.use.Once == nil && len(r.m.Frames()) == 1 && startup.GuardOf(in, startup.GuardRelease) == r.use.Guard:
 		r.end()
+	case r.use.Once != nil && len(r.m.Frames()) == 1 && in == r.use.Once.Stop:
+		r.inputs.checks.endWith(func() { r.emitCallWithLocals(f, in) })
+		r.end()
 	case refusal.Reason == engine.ExitHandler && in.Op == ir.OpCall && r.canCopyFrom(f):
 		r.inputs.settle()
 		r.publisher.sendAll() // another thread may exit as soon as it is registered
@@ -284,6 +306,8 @@ func (r *firstUseRun) stop(refusal *engine.Refusal) {
 		r.inputs.checks.fence(in)
 		r.m.Skip()
 	case in.Op == ir.OpLoad && (r.inputs.loadsClosure(f, in) || r.loadsFlag(f, in)):
+		r.m.Skip()
+	case in.Op == ir.OpStore && r.handsOver(f, in):
 		r.m.Skip()
 	case in.Op.IsCall() && r.all.runners[in.DirectCallee()]:
 		r.runInner(f, in)
@@ -331,7 +355,7 @@ func (r *firstUseRun) finish(c *plan.Constructor) {
 		}
 	}
 	r.imager.finish()
-	r.digest = digestOf(r.plan, r.inputs)
+	r.result.digest = digestOf(r.plan, r.inputs)
 	r.result.hasChecks = r.inputs.checks.prependTo(c)
 	c.Stub = r.stub(c.Residual.Params)
 

@@ -25,7 +25,7 @@ type checks struct {
 	streak   streak
 	open     map[*input]*variableCheck // since the last inner first use
 	deferred []*variableCheck
-	fences   []*ir.Inst
+	ending   []*ir.Inst // what comes after the copying
 	models   []*plan.Datum
 	steps    uint64 // that its loops take
 	canFail  bool
@@ -125,9 +125,22 @@ func (ck *checks) holds(in *input, cell memory.Cell) {
 
 // fence keeps a fence, which may be meant for what the caller has done or will do.
 func (ck *checks) fence(in *ir.Inst) {
-	if !slices.ContainsFunc(ck.fences, func(other *ir.Inst) bool { return other.Source.Text == in.Source.Text }) {
-		ck.fences = append(ck.fences, ck.code.copyOf(in))
-		ck.emit(func() { ck.code.emit(ck.code.copyOf(in)) })
+	if !slices.ContainsFunc(ck.ending, func(other *ir.Inst) bool { return other.Source.Text == in.Source.Text }) {
+		keep := func() { ck.code.emit(ck.code.copyOf(in)) }
+		ck.emit(keep)
+		ck.endWith(keep)
+	}
+}
+
+// endWith makes what emitter emits, which has no branch, come after all of the copying.
+func (ck *checks) endWith(emitter func()) {
+	copying := ck.code
+	defer func() { ck.code = copying }()
+	ck.code = &residual{evaluation: ck.evaluation}
+	emitter()
+	ck.ending = append(ck.ending, ck.code.allocas...)
+	for _, s := range ck.code.statements {
+		ck.ending = append(ck.ending, s.inst)
 	}
 }
 
@@ -242,7 +255,7 @@ func (ck *checks) requireApart() {
 	if len(borrowed) == 0 {
 		return
 	}
-	for _, g := range slices.SortedFunc(maps.Keys(ck.mayName()), func(a, b *ir.Global) int { return a.Index - b.Index }) {
+	for _, g := range slices.SortedFunc(maps.Keys(ck.mayName()), inModuleOrder) {
 		if g.Kind == ir.Variable && !g.ThreadLocal && g.Typ.AddrSpace == 0 && !g.DLLImport && (!g.Constant || !g.UnnamedAddr) {
 			variables = append(variables, extent{&ir.Address{Typ: word, Base: g}, max(ck.m.Object(g).Size(), 1)})
 		}
@@ -261,7 +274,7 @@ func (ck *checks) prependTo(c *plan.Constructor) (canFail bool) {
 	copying := c.Residual
 	last := copying.Blocks[len(copying.Blocks)-1]
 	last.Terminator().Args = []ir.Value{ir.ConstInt(ir.I1, 1)}
-	last.Insts = slices.Insert(last.Insts, len(last.Insts)-1, ck.fences...)
+	last.Insts = slices.Insert(last.Insts, len(last.Insts)-1, ck.ending...)
 	ck.emit(func() {
 		ck.requireApart()
 		ck.code.emitJump(copying.Blocks[0])

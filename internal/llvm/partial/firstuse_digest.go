@@ -20,6 +20,9 @@ type digester struct {
 
 func digestOf(p *plan.Plan, is *inputs) digest {
 	d := digester{sha256.New(), map[any]int{}}
+	for _, inner := range is.order {
+		d.add(inner.Variable.Name, is.all.results[inner].digest)
+	}
 	for _, in := range is.list {
 		d.value(in.address)
 		if in.global != nil {
@@ -28,6 +31,9 @@ func digestOf(p *plan.Plan, is *inputs) digest {
 		for _, cell := range in.given {
 			if d.add(cell.Offset, cell.Size); cell.Value.Kind() != memory.Runtime {
 				d.add(cell.Value.Bits)
+			}
+			if g := is.m.GlobalAt(cell.Value); g != nil {
+				d.value(g)
 			}
 		}
 	}
@@ -74,6 +80,11 @@ func (d digester) value(v ir.Value) {
 		d.add(v.Typ, v.Words)
 	case *ir.Zero:
 		d.add(v.Typ)
+	case *ir.Expr:
+		d.add(v.Inst.Op, v.Inst.Elem)
+		for _, arg := range v.Inst.Args {
+			d.value(arg)
+		}
 	case *ir.Address:
 		d.add(v.Offset)
 		d.value(v.Base)

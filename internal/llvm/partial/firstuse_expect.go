@@ -2,11 +2,14 @@ package partial
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/graph"
 	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/llvm/encode"
+	"github.com/globalopt/globalopt/internal/llvm/plan"
 	"github.com/globalopt/globalopt/internal/llvm/summary"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -111,6 +114,56 @@ func (pt portrayer) pointer(v engine.Value) (expectedPointer, bool) {
 	return p, p.object != nil || p.global != nil && p.global.Module == pt.module && !p.global.ThreadLocal
 }
 
+// startupResults makes expectations of the initializers that start-up has left.
+type startupResults struct {
+	plan   *plan.Plan
+	images map[*ir.Global]*plan.Image // of variables and of blocks
+	aligns map[*ir.Global]uint64      // of blocks
+	made   map[*ir.Global]*expectation
+}
+
+// of returns nil for a variable that has none.
+func (sr *startupResults) of(g *ir.Global) *expectation {
+	if sr.images == nil {
+		sr.images, sr.aligns, sr.made = map[*ir.Global]*plan.Image{}, map[*ir.Global]uint64{}, map[*ir.Global]*expectation{}
+		for _, d := range sr.plan.Data {
+			sr.images[d.Global] = d.Image
+		}
+		for _, b := range sr.plan.Blocks {
+			sr.images[b.Symbol], sr.aligns[b.Symbol] = b.Image, max(b.Align, 1)
+		}
+	}
+	if image := sr.images[g]; image != nil && sr.made[g] == nil {
+		sr.made[g] = sr.expect(image, sr.aligns[g])
+	}
+	return sr.made[g]
+}
+
+func (sr *startupResults) expect(image *plan.Image, align uint64) *expectation {
+	reader := encode.Reader{Image: image}
+	x := &expectation{size: image.Size, align: align, isHeap: align != 0}
+	x.byteAt = func(offset uint64) (byte, bool) {
+		return reader.Bytes(offset, offset+1)[0], len(reader.Relocs(offset, offset+1)) == 0
+	}
+	x.pointerAt = func(offset uint64) (expectedPointer, bool) {
+		relocs := reader.Relocs(offset, offset+1)
+		if len(relocs) == 0 || relocs[0].Offset != offset || relocs[0].Label != "" {
+			return expectedPointer{}, false
+		}
+		target, addend := relocs[0].Target, uint64(relocs[0].Addend)
+		if target.Module == sr.plan.Module {
+			return expectedPointer{global: target, offset: addend}, true
+		}
+		return expectedPointer{object: sr.of(target), offset: addend}, sr.of(target) != nil
+	}
+	return x
+}
+
+// runs reports whether a function is one of start-up's own.
+func (sr *startupResults) runs(g *ir.Global) bool {
+	return startup.IsInitializer(g) || slices.ContainsFunc(sr.plan.Constructors, func(c *plan.Constructor) bool { return c.Func == g })
+}
+
 // variableUsers knows which definitions of a module may write to a variable.
 type variableUsers struct {
 	module  *ir.Module
@@ -145,7 +198,8 @@ func (vu *variableUsers) writersOf(a *summary.Analysis, g *ir.Global) []*ir.Glob
 				return false
 			}
 			s, err := a.Of(user)
-			return err == nil && !slices.Contains(s.Escapes, g) && !slices.Contains(s.Defers, g)
+			return err == nil && !slices.Contains(s.Escapes, g) && !slices.Contains(s.Defers, g) &&
+				!slices.ContainsFunc(s.Touches, func(t summary.Touch) bool { return t.Variable == g && t.Footprint.Writes() })
 		})
 	}
 	return vu.writers[g]
@@ -154,6 +208,21 @@ func (vu *variableUsers) writersOf(a *summary.Analysis, g *ir.Global) []*ir.Glob
 // neverChanges reports whether no code at all can write to a variable.
 func (vu *variableUsers) neverChanges(a *summary.Analysis, g *ir.Global) bool {
 	return len(vu.writersOf(a, g)) == 0 && g.Linkage.IsLocal() && !a.IsVisible(g) && !vu.hidden[g]
+}
+
+// onlyLooksAt reports whether a function only loads from a variable and calls its const member
+// functions. That is likely to leave it alone, even where they return pointers into it.
+func onlyLooksAt(function, g *ir.Global) bool {
+	if function.Kind != ir.Function {
+		return false
+	}
+	body, err := function.Body()
+	return err == nil && !slices.ContainsFunc(body.Blocks, func(b *ir.Block) bool {
+		return slices.ContainsFunc(b.Insts, func(in *ir.Inst) bool {
+			isConst := in.Op.IsCall() && in.DirectCallee() != nil && strings.HasPrefix(in.DirectCallee().Name, "_ZNK")
+			return in.Op != ir.OpLoad && !isConst && slices.ContainsFunc(in.Args, func(v ir.Value) bool { return startup.BaseOf(v) == g })
+		})
+	})
 }
 
 // namedOnTheWay returns the globals that code can come to name from roots, short of a call that does not return.

@@ -32,8 +32,10 @@ func flagOf(use *startup.FirstUse) onceFlag {
 type innerUses struct {
 	finished map[onceFlag]*startup.FirstUse // those that it takes to have run before it
 	ran      map[onceFlag]*startup.FirstUse // those whose results it has
+	order    []*startup.FirstUse            // in which it came to have them
 	peeked   []onceFlag                     // the flags of routines that it has loaded itself
 	loads    map[onceFlag]*ir.Inst          // and how
+	handOver map[*ir.Global]engine.Value    // what it has stored in the thread's variables for std::call_once
 }
 
 // needsInner ends an evaluation that must wait for that of another first use.
@@ -90,6 +92,38 @@ func (r *firstUseRun) flagStates(use *startup.FirstUse, t *ir.Type) (fresh, done
 	return fresh, memory.Bits(queueDone)
 }
 
+// handsOver notes a store to one of the thread's variables in which libstdc++ passes a routine to its runner.
+func (r *firstUseRun) handsOver(f *engine.Frame, store *ir.Inst) bool {
+	p := f.Operand(store, 1)[0]
+	g := r.m.GlobalAt(p)
+	if g == nil || !startup.PassesRoutine(g) || p.Bits != 0 || store.Args[0].Type().Kind != ir.PointerKind {
+		return false
+	}
+	if r.handOver == nil {
+		r.handOver = map[*ir.Global]engine.Value{}
+	}
+	r.handOver[g] = f.Operand(store, 0)[0]
+	return true
+}
+
+// callRunner emits the call of a runner. The thread's variables get their old values back, since the
+// original code may yet have to find its own closure there.
+func (r *firstUseRun) callRunner(f *engine.Frame, call *ir.Inst) {
+	pointer, word := r.inputs.checks.pointer, r.m.Layout.PointerSize()
+	var addresses, saved []ir.Value
+	for _, g := range slices.SortedFunc(maps.Keys(r.handOver), inModuleOrder) {
+		at := &ir.Address{Typ: r.module.PointerTo(pointer, 0), Base: g}
+		addresses, saved = append(addresses, at), append(saved, r.code.emitLoad(pointer, at, word))
+		r.code.emitStore(r.closureWord(pointer, r.handOver[g], map[memory.Tag]ir.Value{}), at, word)
+	}
+	r.emitCallWithLocals(f, call)
+	for i, at := range addresses {
+		r.code.emitStore(saved[i], at, word)
+	}
+}
+
+func inModuleOrder(a, b *ir.Global) int { return a.Index - b.Index }
+
 // runInner deals with the call that asks for another first use.
 func (r *firstUseRun) runInner(f *engine.Frame, call *ir.Inst) {
 	if len(call.CallArgs()) == 0 {
@@ -108,7 +142,8 @@ func (r *firstUseRun) runInner(f *engine.Frame, call *ir.Inst) {
 				r.ctor.Needs = append(r.ctor.Needs, inner)
 				r.initializeStatic(inner, stub)
 			} else {
-				r.callRunner(f, call, inner)
+				r.callRunner(f, call)
+				r.requireFinished(inner)
 			}
 		})
 	}
@@ -122,9 +157,10 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 	switch {
 	case !isMet:
 		check(&needsInner{inner})
-	// A static's stub must not throw, which a routine may do if its own checks fail.
-	case result == nil || result.plan.Constructors[0].Outcome == plan.Kept || r.use.Once == nil && inner.Once != nil && result.hasChecks:
+	case result == nil || result.plan.Constructors[0].Outcome == plan.Kept:
 		giveUp(engine.FirstUse, "it uses @%s, which is computed at run time", inner.Variable.Name)
+	case r.use.Once == nil && inner.Once != nil && result.hasChecks && !inner.Func.Attrs.NoUnwind: // nothing would abort the guard
+		giveUp(engine.FirstUse, "it uses @%s, whose routine may throw if its variables have changed", inner.Variable.Name)
 	}
 	is := r.inputs
 	for _, in := range is.list {
@@ -141,7 +177,7 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 	for g := range result.leaves {
 		delete(is.byTag, r.m.Object(g).Pointer().Tag)
 	}
-	r.ran[flagOf(inner)] = inner
+	r.ran[flagOf(inner)], r.order = inner, append(r.order, inner)
 	return result.plan.Constructors[0]
 }
 
@@ -163,8 +199,8 @@ func (r *firstUseRun) initializeStatic(inner *startup.FirstUse, stub *ir.Global)
 	r.inputs.checks.canFail = true
 }
 
-// callRunner emits a call of a runner as the original makes it, and tests the flag if the original reads that.
-func (r *firstUseRun) callRunner(f *engine.Frame, call *ir.Inst, inner *startup.FirstUse) {
+// emitCallWithLocals emits a call as the original makes it. What the callee writes to the locals is lost.
+func (r *firstUseRun) emitCallWithLocals(f *engine.Frame, call *ir.Inst) {
 	c, copies := r.code.copyOf(call), map[memory.Tag]ir.Value{}
 	c.Op, c.Targets = ir.OpCall, nil
 	for i, arg := range call.Args {
@@ -175,6 +211,10 @@ func (r *firstUseRun) callRunner(f *engine.Frame, call *ir.Inst, inner *startup.
 		}
 	}
 	r.code.emit(c)
+}
+
+// requireFinished tests an inner first use's flag, if the original reads that.
+func (r *firstUseRun) requireFinished(inner *startup.FirstUse) {
 	if load := r.loads[flagOf(inner)]; load != nil {
 		load.Args[0] = &ir.Address{Typ: load.Args[0].Type(), Base: inner.Variable, Offset: int64(inner.Once.FlagOffset)}
 		_, done := r.flagStates(inner, load.Typ)
@@ -217,8 +257,13 @@ func (r *firstUseRun) closureWord(t *ir.Type, v engine.Value, copies map[memory.
 	return r.code.convert(ck.advance(copies[v.Tag], ck.number(v.Bits)), t)
 }
 
-// requireInnerRan refuses a first use that has only looked whether another has run.
+// requireInnerRan refuses a first use that has only looked whether another has run, or only prepared to run it.
 func (r *firstUseRun) requireInnerRan() {
+	for _, v := range r.handOver {
+		if !v.IsNull() {
+			giveUp(engine.ThreadLocal, "it leaves a routine for std::call_once to run")
+		}
+	}
 	for _, flag := range r.peeked {
 		if r.ran[flag] == nil {
 			giveUp(engine.FirstUse, "it asks whether @%s has been initialized", flag.variable.Name)

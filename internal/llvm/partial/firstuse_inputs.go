@@ -1,12 +1,15 @@
 package partial
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
+	"github.com/globalopt/globalopt/internal/ir/symbol"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -80,7 +83,7 @@ func (is *inputs) argument(words []engine.Value, i int) {
 // loadsClosure answers a load of the thread's variable in which libstdc++ passes a routine its closure.
 func (is *inputs) loadsClosure(f *engine.Frame, load *ir.Inst) bool {
 	once, p := is.use.Once, f.Operand(load, 0)[0]
-	if once == nil || once.Callable == nil || is.m.GlobalAt(p) != once.Callable || p.Bits != 0 || load.Typ.Kind != ir.PointerKind {
+	if once == nil || once.Callable == nil || is.m.GlobalAt(p) != once.Callable || p.Bits != 0 || load.Typ.Kind != ir.PointerKind || is.handOver != nil {
 		return false
 	}
 	is.unknown(f.Result(load))
@@ -142,9 +145,7 @@ func (is *inputs) supply(live *memory.Object, offset, size uint64) {
 	}
 	is.outside.isRunning = false // the loads below only look
 	defer func() { is.outside.isRunning = true }()
-	at := is.m.Top().Inst()
-	_, isIntrinsic := engine.Intrinsic(at)
-	if engine.IsAtomic(at) || at.Op.IsCall() && !isIntrinsic && !is.analysis.CalleeEffects(at).BytesOnly {
+	if is.maySynchronize(is.m.Top().Inst()) {
 		return
 	}
 	if in := is.inputFor(live); in != nil {
@@ -152,6 +153,16 @@ func (is *inputs) supply(live *memory.Object, offset, size uint64) {
 			offset = is.supplyNext(in, offset, end)
 		}
 	}
+}
+
+// maySynchronize reports whether an instruction is atomic, or calls a library that may take a lock.
+func (is *inputs) maySynchronize(in *ir.Inst) bool {
+	if _, isIntrinsic := engine.Intrinsic(in); isIntrinsic || !in.Op.IsCall() {
+		return engine.IsAtomic(in)
+	}
+	isOfContainer := func(prefix string) bool { return strings.HasPrefix(symbol.Short(in.DirectCallee().Name), prefix) }
+	containers := []string{"std::__cxx11::basic_string::", "std::__1::basic_string::", "std::_Rb_tree_", "std::__detail::"}
+	return !is.analysis.CalleeEffects(in).BytesOnly && (in.DirectCallee() == nil || !slices.ContainsFunc(containers, isOfContainer))
 }
 
 // inputFor returns nil for a variable that is not likely to be as expected.
@@ -164,7 +175,7 @@ func (is *inputs) inputFor(live *memory.Object) *input {
 	if g == nil || g.Typ.AddrSpace != 0 || is.setByUse[g] == nil && !is.mayBeOnlyWriter(g) {
 		return nil
 	}
-	in := &input{tag: tag, global: g, expected: is.setByUse[g]}
+	in := &input{tag: tag, global: g, expected: cmp.Or(is.setByUse[g], is.all.started.of(g))}
 	if in.expected == nil {
 		in.expected = portrayer{is.evaluation, map[memory.Tag]*expectation{}}.of(live, is.outside.initial[tag])
 	}
@@ -172,10 +183,17 @@ func (is *inputs) inputFor(live *memory.Object) *input {
 	return in
 }
 
-// mayBeOnlyWriter reports whether the first use may write to a variable, or else nothing in the module does.
+// mayBeOnlyWriter reports whether the first use may write to a variable, or else nothing does after start-up.
 func (is *inputs) mayBeOnlyWriter(g *ir.Global) bool {
-	writers := is.all.variables.writersOf(is.analysis, g)
-	return len(writers) == 0 || slices.Contains(is.handed, g) || slices.ContainsFunc(writers, func(w *ir.Global) bool { return is.mayName()[w] })
+	return is.isSettled(g) || slices.Contains(is.handed, g) ||
+		slices.ContainsFunc(is.all.variables.writersOf(is.analysis, g), func(w *ir.Global) bool { return is.mayName()[w] })
+}
+
+// isSettled reports whether the module's code seems to leave a variable alone, but for start-up code that has become data.
+func (is *inputs) isSettled(g *ir.Global) bool {
+	return !slices.ContainsFunc(is.all.variables.writersOf(is.analysis, g), func(w *ir.Global) bool {
+		return (is.all.started.of(g) == nil || !is.all.started.runs(w)) && !onlyLooksAt(w, g)
+	})
 }
 
 func (is *inputs) mayName() globalSet {
@@ -294,7 +312,7 @@ func knownBytes(s *memory.Snapshot) (n uint64) {
 func (is *inputs) judge() {
 	for _, in := range is.list {
 		g := in.global
-		if g != nil && !in.isWritten && is.setByUse[g] == nil && g != is.use.Variable && len(is.all.variables.writersOf(is.analysis, g)) > 0 {
+		if g != nil && !in.isWritten && is.setByUse[g] == nil && g != is.use.Variable && !is.isSettled(g) {
 			check(errMayChange(g))
 		}
 	}

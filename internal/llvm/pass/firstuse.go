@@ -34,27 +34,32 @@ type candidate struct {
 // addFirstUses adds to a plan the first uses that start-up leaves undone.
 func (o Options) addFirstUses(ctx context.Context, p *plan.Plan, options partial.Options, staticHeap bool) (outcomes []FirstUse, _ error) {
 	uses := pendingFirstUses(p)
-	evaluator := partial.NewFirstUses(p.Module, uses, options)
+	evaluator := partial.NewFirstUses(p, uses, options)
 	candidates := map[*startup.FirstUse]*candidate{}
+	var inOrder []*candidate
 	for _, use := range uses {
 		own, err := evaluator.Evaluate(ctx, use)
 		if err != nil {
 			return nil, err
 		}
-		candidates[use] = o.weighFirstUse(own, staticHeap)
+		if first := own.Constructors[0].Use; candidates[first] == nil {
+			candidates[first] = o.weighFirstUse(own, staticHeap)
+			inOrder = append(inOrder, candidates[first])
+		}
+		candidates[use] = candidates[own.Constructors[0].Use]
 	}
-	for _, c := range candidates {
+	for _, c := range inOrder {
 		for _, needed := range c.plan.Constructors[0].Needs {
 			c.needs = append(c.needs, candidates[needed])
 		}
 	}
-	for _, use := range uses {
-		if c := candidates[use]; c.obstacle() == nil && c.plan.Constructors[0].Steps >= leastFirstUseSteps {
+	for _, c := range inOrder {
+		if c.obstacle() == nil && c.plan.Constructors[0].Steps >= leastFirstUseSteps {
 			c.adopt(p)
 		}
 	}
-	for _, use := range uses {
-		outcomes = append(outcomes, candidates[use].outcome(staticHeap))
+	for _, c := range inOrder {
+		outcomes = append(outcomes, c.outcome(staticHeap))
 	}
 	return outcomes, nil
 }

@@ -12,13 +12,16 @@ func (r *rewriter) replaceFirstUse(c *plan.Constructor, body *ir.Body) error {
 	use := c.Use
 	r.edit.SetBody(r.edit.Add(c.Stub), irtext.Function{Body: body, Like: use.Func})
 	if use.Once == nil {
-		r.wrapGuard(use, c.Stub)
+		wrapper := r.wrapGuard(use, c.Stub)
+		for _, place := range append(use.Alike, use) {
+			r.edit.RedirectCall(place.Acquire, wrapper)
+		}
 		return nil
 	}
 	return r.edit.AddShortcut(use.Func, use.Once.Start, irtext.Shortcut{Callee: c.Stub, Args: use.Once.Inputs, Result: c.Result})
 }
 
-// wrapGuard redirects the call that acquires a local static's guard to a new function:
+// wrapGuard adds a function to stand in for the one that acquires a local static's guard:
 //
 //	if (!__cxa_guard_acquire(guard)) return 0;
 //	if (!stub()) return 1;
@@ -26,7 +29,7 @@ func (r *rewriter) replaceFirstUse(c *plan.Constructor, body *ir.Body) error {
 //	return 0;
 //
 // Zero says that another thread has done the work, so the original code skips its own.
-func (r *rewriter) wrapGuard(use *startup.FirstUse, stub *ir.Global) {
+func (r *rewriter) wrapGuard(use *startup.FirstUse, stub *ir.Global) *ir.Global {
 	guard := &ir.Param{Typ: use.Acquire.Args[1].Type()}
 	wrapper := &ir.Body{Params: []*ir.Param{guard}}
 	entry, work, copied, done, declined := wrapper.NewBlock(), wrapper.NewBlock(), wrapper.NewBlock(), wrapper.NewBlock(), wrapper.NewBlock()
@@ -49,5 +52,5 @@ func (r *rewriter) wrapGuard(use *startup.FirstUse, stub *ir.Global) {
 	g := r.newFunction(prefix+use.Guard.Name, acquire)
 	g.Linkage = ir.Internal
 	r.edit.SetBody(r.edit.Add(g), irtext.Function{Body: wrapper, Like: use.Func})
-	r.edit.RedirectCall(use.Acquire, g)
+	return g
 }
