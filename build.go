@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/models"
 )
 
 // A Build holds what a compiler driver knows about a module and IR does not record.
@@ -17,9 +15,8 @@ type Build struct {
 	// Linked says that the module is a linker's merge of such modules, before its optimizer has run.
 	// They may have been folded and optimized one by one, and the fold goes on from what that left.
 	Linked bool
-	// KeepsLocale says that code outside the module sets no locale before the module's constructors
-	// have run, unless it does so through the module's functions. StartsNoThread says the same of threads.
-	KeepsLocale, StartsNoThread bool
+	// Neighbours, if not nil, says what else the linker puts in the program.
+	Neighbours *Neighbours
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast, so that the code
 	// generator may fuse any multiplication with an addition.
 	FusesAnywhere bool
@@ -33,23 +30,22 @@ type Build struct {
 	SharedEntries bool
 }
 
+// Neighbours describes the native objects and shared libraries that are linked with a merged module.
+type Neighbours struct {
+	// Exported has the linkage names of all of the module's symbols that they, or the loader, can name.
+	Exported []string
+	// Symbols has the names that they define or import, leaving out the platform's own libraries.
+	Symbols []string
+	// Complete says that the output is an executable, and that Symbols covers every library that it loads.
+	Complete bool
+}
+
 // correctTriple makes the module name the C library that it will be linked with. The text keeps
 // its own triple.
 func (b Build) correctTriple(m *ir.Module) {
 	if b.Musl {
 		m.Triple = strings.Replace(m.Triple, "-linux-gnu", "-linux-musl", 1)
 	}
-}
-
-// undisturbed returns the settings that code outside the module leaves alone.
-func (b Build) undisturbed() (settings engine.Setting) {
-	if b.KeepsLocale {
-		settings |= models.Locales
-	}
-	if b.StartsNoThread {
-		settings |= engine.OneThread
-	}
-	return settings
 }
 
 // entriesOf returns the entries that apply to a module.

@@ -116,7 +116,7 @@ func (o *Options) forPass(m *ir.Module) (pass.Options, error) {
 		Entries:       o.Build.entriesOf(m, o.Entries),
 		FromSource:    o.Build.FromSource,
 		Linked:        o.Build.Linked,
-		Undisturbed:   o.Build.undisturbed(),
+		Neighbours:    (*pass.Neighbours)(o.Build.Neighbours),
 		FusesAnywhere: o.Build.FusesAnywhere,
 		Constants:     o.Build.Constants,
 		Keep:          o.Keep,

@@ -138,8 +138,7 @@ func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, e
 // foldProgram folds the merged bitcode of a link.
 func (l *launching) foldProgram(ctx context.Context, program launcher.Program) ([]byte, error) {
 	l.Build = globalopt.Build{
-		Linked: true, KeepsLocale: program.KeepsLocale, StartsNoThread: program.StartsNoThread,
-		FusesAnywhere: program.FusesAnywhere, Musl: program.UsesMusl,
+		Linked: true, Neighbours: &program.Neighbours, FusesAnywhere: program.FusesAnywhere, Musl: program.UsesMusl,
 	}
 	l.Entries = nil // each was folded in its own file, and its code may have been inlined since
 	j, err := l.fold(ctx, &input{name: program.Output + " (IR)", raw: program.IR, text: program.IR})

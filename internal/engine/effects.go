@@ -36,7 +36,7 @@ type Effects struct {
 	Inspects      bool // it only measures, compares or prints the arguments that do not escape
 	Allocates     bool // its result is a new heap block
 	AtThreadExit  bool // the handler that it registers runs when the thread ends, not the process
-	SetsUpStreams bool // it is <iostream>'s set-up, which each file repeats and whose order the program cannot tell
+	SetsUpStreams bool // it is <iostream>'s set-up, which throws nothing, which each file repeats, and whose order the program cannot tell
 
 	// Links, if not zero, says that it takes one node, reads only that many words of it and of the nodes
 	// that those point to, and returns one of these nodes.

@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/globalopt/globalopt"
 	"github.com/globalopt/globalopt/internal/cli/toolchain"
-	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/models"
 )
 
 // A link is one run of lld on bitcode, which is folded in three steps:
@@ -38,8 +37,7 @@ type Program struct {
 	Objects []string // those in it, without their folders
 	// FusesAnywhere and UsesMusl are as for a [Unit], as far as the link's flags tell.
 	FusesAnywhere, UsesMusl bool
-	// KeepsLocale and StartsNoThread say what no native object or shared library of an executable has the means to do.
-	KeepsLocale, StartsNoThread bool
+	Neighbours              globalopt.Neighbours
 }
 
 // errNothingFolds says that the plain link is the right one.
@@ -158,13 +156,12 @@ func (l *link) fold(ctx context.Context, plain *merged) ([]byte, error) {
 	for _, in := range plain.bitcode {
 		objects = append(objects, filepath.Base(cmp.Or(in.member, l.names[in.path], in.path)))
 	}
-	ended := l.settingsAtRisk(plain.native)
 	folded, err := withoutPanic(func() ([]byte, error) {
 		return l.FoldProgram(ctx, Program{
 			Output: l.output, IR: ir, Objects: objects,
 			FusesAnywhere: slices.ContainsFunc(l.driverArgs, fusesAnywhere),
 			UsesMusl:      strings.Contains(l.valueOf("dynamic-linker"), "musl"),
-			KeepsLocale:   ended&models.Locales == 0, StartsNoThread: ended&engine.OneThread == 0,
+			Neighbours:    l.neighbours(plain),
 		})
 	})
 	if err == nil && bytes.Equal(folded, ir) {
@@ -173,17 +170,11 @@ func (l *link) fold(ctx context.Context, plain *merged) ([]byte, error) {
 	return folded, err
 }
 
-// settingsAtRisk returns the settings that code outside the bitcode may end before its constructors run.
-func (l *link) settingsAtRisk(native []linkInput) (ended engine.Setting) {
+// neighbours describes the code of the link that is not bitcode.
+func (l *link) neighbours(plain *merged) globalopt.Neighbours {
 	isLibrary := slices.ContainsFunc(l.command, func(arg string) bool { return arg == "-shared" || arg == "--shared" || arg == "-Bshareable" })
-	imports, err := importsOf(native)
-	if isLibrary || err != nil {
-		return ^ended
-	}
-	for _, name := range imports {
-		ended |= models.SettingsEndedBy(name)
-	}
-	return ended
+	symbols, err := symbolsOf(plain.native)
+	return globalopt.Neighbours{Exported: plain.exported, Symbols: symbols, Complete: !isLibrary && err == nil}
 }
 
 // convert runs llvm-dis or llvm-as. The one beside the linker is sure to agree with it on bitcode.

@@ -18,6 +18,7 @@ type merged struct {
 	bitcode  []linkInput // the files that went into it
 	native   []linkInput // the other files in the order of loading, but for the run-time's own
 	pulled   []string    // the symbols for which bitcode took native members from archives
+	exported []string    // the bitcode's symbols that a native file or the loader can name
 	warnings []byte
 }
 
@@ -114,10 +115,13 @@ func elfMergeArgs(output string) []string {
 func (m *merged) readLists(resolution, trace, extractions string, isWasm bool) {
 	bitcode := map[string]int{} // how many inputs of each short name
 	for _, line := range lines(resolution) {
-		if !strings.HasPrefix(line, "-r=") { // a symbol of the file above it
+		// A symbol of the file above it is written -r=FILE,NAME,FLAGS.
+		if fields := strings.Split(line, ","); !strings.HasPrefix(line, "-r=") {
 			in := parseLinkInput(line)
 			m.bitcode = append(m.bitcode, in)
 			bitcode[in.shortName()]++
+		} else if n := len(fields); n > 2 && strings.ContainsAny(fields[n-1], "xr") {
+			m.exported = append(m.exported, fields[n-2])
 		}
 	}
 	isBitcode := func(name string) bool { return bitcode[parseLinkInput(name).shortName()] > 0 }

@@ -185,12 +185,17 @@ func (e *evaluator) conclude() {
 	switch {
 	case e.comdat != nil && e.hasKept:
 		check(errNoGain)
-	case e.body != nil && !makesData && e.gain() < negligibleSteps && !e.droppedHandler:
+	case e.body != nil && !makesData && e.gain() < negligibleSteps && !e.droppedHandler && !e.wholeLosesObjects():
 		check(errNoGain)
 	case e.code.size() > maxResidual:
 		giveUp(engine.Growth, "the residual code would have %d instructions", e.code.size())
 	}
 	e.code.checkFrame()
+}
+
+// wholeLosesObjects reports whether keeping the constructor as it is would hold back other files' at a link.
+func (e *evaluator) wholeLosesObjects() bool {
+	return e.options.Linked && e.losesObjects(func() { e.exposure.mayCall(e.ctor.Func, nil) })
 }
 
 // gain estimates the steps that the constructor's folding saves at run time.

@@ -17,6 +17,7 @@ type exposure struct {
 	called           globalSet      // functions that kept code calls
 	readsNothingOpen globalSet      // those of them that read nothing that folded code can still change
 	deferred         []engine.Value // what the exit handlers will be given
+	handlers         []exitHandler  // those that folded code registers
 
 	ranUnknownCode bool
 	visibleData    bool // all variables that other modules can reach have escaped

@@ -1,6 +1,8 @@
 package partial
 
 import (
+	"slices"
+
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
@@ -50,7 +52,13 @@ func (e *evaluator) dropsExitHandler(f *engine.Frame, in *ir.Inst) bool {
 	if drop && e.options.Constants[variable] && startup.IsInitializer(f.Func()) {
 		e.m.NoteInvariant(e.m.Object(variable))
 	}
-	e.raise(&e.droppedHandler, drop)
+	if e.raise(&e.droppedHandler, drop); !drop && e.options.GuardsArrays {
+		h := exitHandler{function: f.Operand(in, 1)[0]}
+		if len(in.CallArgs()) > 1 {
+			h.args = slices.Clone(f.Operand(in, 2))
+		}
+		push(e.mem, &e.exposure.handlers, h)
+	}
 	return drop
 }
 

@@ -81,25 +81,30 @@ func (e *evaluator) prefersCall(f *engine.Frame, size int) bool {
 	return e.m.StepsIn(f) < uint64(stepsPerInst*size) && (size > longestCopy || !e.callLosesObjects(f))
 }
 
-// callLosesObjects reports whether a kept call would take objects from folded code that the copy
-// has left to it, such as a registry that later code fills. It tries that out, once for each function.
+// callLosesObjects reports whether a kept call would take objects from folded code that the copy has left to it.
 func (e *evaluator) callLosesObjects(f *engine.Frame) bool {
-	if e.hoarders[f.Func()] {
-		return true
-	}
-	frames, lost := e.m.Frames(), e.exposure.lost
+	frames := e.m.Frames()
 	caller := &frames[len(frames)-2]
-	statements, allocas := len(e.code.statements), len(e.code.allocas)
-	e.mem.Begin()
-	err := catch(func() {
+	e.hoarders[f.Func()] = e.hoarders[f.Func()] || e.losesObjects(func() {
 		e.passArguments(caller, caller.Inst(), engine.Effects{})
 		e.exposure.mayCall(f.Func(), caller.Inst())
+	})
+	return e.hoarders[f.Func()]
+}
+
+// losesObjects tries out the accounting for some kept code, and reports whether that hands over heap
+// blocks or changed variables, such as a registry that later code fills.
+func (e *evaluator) losesObjects(account func()) bool {
+	lost, statements, allocas := e.exposure.lost, len(e.code.statements), len(e.code.allocas)
+	e.mem.Begin()
+	err := catch(func() {
+		account()
 		e.exposure.propagate()
 	})
-	e.hoarders[f.Func()] = err == nil && e.exposure.lost > lost
+	loses := err == nil && e.exposure.lost > lost
 	e.mem.Rollback()
 	e.code.statements, e.code.allocas = e.code.statements[:statements], e.code.allocas[:allocas]
-	return e.hoarders[f.Func()]
+	return loses
 }
 
 // isLoopTooCostly rewinds to keep a loop whole once unrolling it stops paying, and reports whether it did.

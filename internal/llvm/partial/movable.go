@@ -52,12 +52,12 @@ func isMovable(in *ir.Inst) bool {
 	return !intrinsic.NeedsOwnFrame(in)
 }
 
-func mayThrow(in *ir.Inst) bool {
+func (e *evaluation) mayThrow(in *ir.Inst) bool {
 	if _, isAsm := in.Callee().(*ir.InlineAsm); isAsm {
 		return in.Op == ir.OpInvoke
 	}
 	_, isIntrinsic := engine.Intrinsic(in)
-	return !isIntrinsic && !in.CallAttrs().NoUnwind && (in.DirectCallee() == nil || !in.DirectCallee().Attrs.NoUnwind)
+	return !isIntrinsic && !e.analysis.CalleeEffects(in).SetsUpStreams && !in.CallAttrs().NoUnwind && (in.DirectCallee() == nil || !in.DirectCallee().Attrs.NoUnwind)
 }
 
 // innermostHandler returns the innermost frame whose present call has a landing pad that can run, or -1.
@@ -79,8 +79,8 @@ func onlyCleansUp(invoke *ir.Inst) bool {
 }
 
 // mayUnwindPast reports whether an exception can leave the function at an instruction.
-func mayUnwindPast(in *ir.Inst) bool {
-	if !in.Op.IsCall() || !mayThrow(in) {
+func (e *evaluation) mayUnwindPast(in *ir.Inst) bool {
+	if !in.Op.IsCall() || !e.mayThrow(in) {
 		return in.Op == ir.OpResume
 	}
 	if in.Op == ir.OpCall {

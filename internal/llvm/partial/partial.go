@@ -28,6 +28,8 @@ type Options struct {
 
 	// Undisturbed holds the settings that other modules end only through this one's functions.
 	Undisturbed engine.Setting
+	// GuardsArrays says that only the module's own calls of delete[] can free what it has from new[].
+	GuardsArrays bool
 
 	// Constants holds C++ variables that only their constructors and destructors may change.
 	Constants map[*ir.Global]bool
@@ -108,7 +110,13 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 		return err
 	}
 	ended := nullTerminators(entries)
+	if e.options.Linked && !strings.HasPrefix(e.module.Triple, "wasm") {
+		entries = startup.AsEmitted(entries)
+	}
 	for _, entry := range entries {
+		if e.options.Linked && startup.IsKeptHere(entry.Key) && entry.Key.Linkage.IsLocal() {
+			entry.Key = nil // there is no other copy
+		}
 		c := &plan.Constructor{Func: entry.Func, Holder: entry.Holder, Index: entry.Index, Priority: entry.Priority, Key: entry.Key}
 		if entry.Holder.Section != "" && entry.Holder.Linkage != ir.Appending {
 			c.Origin = plan.InitArray
@@ -129,6 +137,9 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 	}
 	if err := catch(e.imager.finish); err != nil {
 		return e.haltEarlier(err)
+	}
+	if e.options.GuardsArrays {
+		e.guardArrays(ctx)
 	}
 	return nil
 }

@@ -127,7 +127,7 @@ func (r *region) check(refusal *engine.Refusal) {
 	returns, unwinds := r.exit != nil, false
 	for in := range r.insts {
 		returns = returns || in.Op == ir.OpRet
-		unwinds = unwinds || mayUnwindPast(in)
+		unwinds = unwinds || r.mayUnwindPast(in)
 		if !isMovable(in) || in.Op == ir.OpInvoke && r.isCarried(in) {
 			check(refusal)
 		}

@@ -125,10 +125,10 @@ func (e *evaluator) keepHere(f *engine.Frame, refusal *engine.Refusal, wholeLoop
 		return
 	case !e.canCopyFrom(f):
 		check(refusal)
-	case in.Op.IsCall() && mayThrow(in) && handler >= 0 && handler < len(frames)-1:
+	case in.Op.IsCall() && e.mayThrow(in) && handler >= 0 && handler < len(frames)-1:
 		e.history.rewind(decision{event: frames[handler+1].Event, refusal: refusal})
 		return
-	case wholeLoop || in.Op.IsTerminator() && (in.Op != ir.OpInvoke || mayThrow(in) && handler >= 0):
+	case wholeLoop || in.Op.IsTerminator() && (in.Op != ir.OpInvoke || e.mayThrow(in) && handler >= 0):
 		e.watchFrames(mark)
 		e.reporter.report(refusal)
 		if returned := e.keepRegion(f, refusal, wholeLoop); returned {

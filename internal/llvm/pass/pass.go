@@ -44,8 +44,8 @@ type Options struct {
 	FromSource bool
 	// Linked says that the module is a linker's merge of such modules, which may each have been folded.
 	Linked bool
-	// Undisturbed holds the settings that other modules end only through this one's functions.
-	Undisturbed engine.Setting
+	// Neighbours, if not nil, says what else is in that link.
+	Neighbours *Neighbours
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast.
 	FusesAnywhere bool
 
@@ -78,6 +78,7 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 	goruntime.Prepare(f.Module)
 	if o.Linked {
 		resume(f.Module)
+		o.Neighbours.privatize(f.Module)
 	}
 	options, err := o.forEvaluation(f)
 	if err != nil {
@@ -94,7 +95,7 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap, MayFoldAgain: o.FromSource})
+	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap, MayFoldAgain: o.FromSource, Linked: o.Linked})
 	if err != nil {
 		return nil, err
 	}
@@ -174,8 +175,9 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 			NoMachineCode: o.NoMachineCode,
 			Trace:         o.Trace,
 		},
-		MaxSteps: o.MaxSteps, FromSource: o.FromSource || o.Linked, Linked: o.Linked, Undisturbed: o.Undisturbed,
-		NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
+		MaxSteps: o.MaxSteps, FromSource: o.FromSource || o.Linked, Linked: o.Linked, Undisturbed: o.Neighbours.undisturbed(),
+		GuardsArrays: !o.StaticHeap && o.Neighbours.leaveArraysTo(module),
+		NoExit:       o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
 	}
 	if o.StrictOrder {
 		options.Order = partial.StrictOrder

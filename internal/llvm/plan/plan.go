@@ -73,6 +73,7 @@ type Block struct {
 	Exposed   bool   // kept code was given its address, and may free it
 	Static    bool   // it is known never to reach free, so it is data in any heap mode
 	Constant  bool   // nothing writes it either
+	Guarded   bool   // it is Static only because each delete[] of the module is made to pass over it
 	Early     bool   // an initializer that other modules can reach leads to it, so the plan holds only if it is data
 }
 

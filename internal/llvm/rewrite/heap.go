@@ -26,13 +26,15 @@ type block struct {
 }
 
 func (r *rewriter) placeBlocks(o Options) error {
-	var constant, unfreed, freed []*block
+	var constant, guarded, unfreed, freed []*block
 	all := make([]block, len(r.plan.Blocks))
 	for i, b := range r.plan.Blocks {
 		all[i].Block, r.blocks[b.Symbol] = b, &all[i]
 		switch {
 		case b.Constant:
 			constant, r.ramAdded = append(constant, &all[i]), r.ramAdded-int64(b.Image.Size)
+		case b.Guarded:
+			guarded = append(guarded, &all[i])
 		case b.Static || b.Allocator.Family == engine.Collected:
 			unfreed = append(unfreed, &all[i])
 		default:
@@ -49,6 +51,10 @@ func (r *rewriter) placeBlocks(o Options) error {
 		a.global.Constant = true
 	}
 	fill = append(fill, r.placeUnfreed(unfreed)...)
+	if len(guarded) > 0 {
+		fill = append(fill, r.layOut("arrays", guarded))
+		r.guardArrays(fill[len(fill)-1])
+	}
 	if style := hookStyleOf(r.module); o.StaticHeap && style != noHooks && len(freed) > 0 {
 		arena := r.layOut("heap", freed)
 		r.addHooks(style, arena, freed)

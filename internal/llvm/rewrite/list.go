@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
@@ -24,7 +25,9 @@ func (r *rewriter) editLists(firsts []*plan.Constructor, lists map[*ir.Global]re
 		var entries []ir.Value
 		switch isPrivate := !named[holder.Index] && !holder.Unnamed; {
 		case c.Origin == plan.CtorList:
-			entries = lists[holder].apply(members(init), redirectCtor)
+			if entries = lists[holder].apply(members(init), redirectCtor); r.isLinked {
+				entries = r.inRunningOrder(holder, members(init), lists[holder])
+			}
 			deleted[holder] = len(entries) == 0 && isPrivate
 			r.setList(holder, holder.Content.Elem, entries, deleted[holder])
 		case isPrivate && holder.Linkage.IsLocal() && holder.Comdat == "":
@@ -37,6 +40,27 @@ func (r *rewriter) editLists(firsts []*plan.Constructor, lists map[*ir.Global]re
 		}
 	}
 	return r.dropFromUsedLists(deleted)
+}
+
+// inRunningOrder returns the changed entries of llvm.global_ctors in the plan's order, and without their
+// keys. With keys, dropping one entry could move others; see [startup.AsEmitted].
+func (r *rewriter) inRunningOrder(list *ir.Global, old []ir.Value, changes replacements) (entries []ir.Value) {
+	for _, c := range r.plan.Constructors {
+		if c.Holder != list {
+			continue
+		}
+		entry := old[c.Index]
+		if function, isChanged := changes[c.Index]; isChanged && function == nil {
+			continue
+		} else if isChanged {
+			entry = redirectCtor(entry, function)
+		}
+		if fields := members(entry); len(fields) > 2 && startup.IsKeptHere(startup.Strip(fields[2])) {
+			entry = &ir.Aggregate{Typ: entry.Type(), Elems: []ir.Value{fields[0], fields[1], &ir.Zero{Typ: fields[2].Type()}}}
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 func isUsedList(g *ir.Global) bool { return g.Name == "llvm.used" || g.Name == "llvm.compiler.used" }

@@ -22,6 +22,8 @@ type Options struct {
 	StaticHeap bool
 	// MayFoldAgain says that the output may be folded again at the link.
 	MayFoldAgain bool
+	// Linked says that the module is a linker's merge, in which every constructor is sure to run.
+	Linked bool
 }
 
 // A Result is the edited module.
@@ -43,6 +45,7 @@ type rewriter struct {
 	plan     *plan.Plan
 	edit     *irtext.Edit
 	declared map[string]*ir.Global // the added declarations
+	isLinked bool
 
 	blocks map[*ir.Global]*block // by symbol
 	stages map[*plan.Stage]*stageCode
@@ -59,7 +62,7 @@ type rewriter struct {
 func Apply(f *irtext.File, p *plan.Plan, o Options) (*Result, error) {
 	m := f.Module
 	r := &rewriter{
-		file: f, module: m, plan: p, edit: f.Edit(),
+		file: f, module: m, plan: p, edit: f.Edit(), isLinked: o.Linked,
 		declared:    map[string]*ir.Global{},
 		blocks:      make(map[*ir.Global]*block, len(p.Blocks)),
 		stages:      map[*plan.Stage]*stageCode{},

@@ -43,9 +43,11 @@ func isStartupTable(g *ir.Global) bool { return strings.HasPrefix(g.Section, ".i
 // NamedByAssembly returns the globals that the module's assembly names, and those that any may.
 func (a *Analysis) NamedByAssembly() []*ir.Global {
 	named := a.NamedIn(a.module.Asm)
+	// What is local but has a comdat was inline C++, which is listed only so that it is not dropped.
+	isListedToStay := func(g *ir.Global) bool { return g.Comdat != "" && g.Linkage.IsLocal() || isStartupTable(g) }
 	for _, name := range [...]string{"llvm.used", "llvm.compiler.used"} {
 		if list := a.module.Lookup(name); list != nil {
-			named = append(named, slices.DeleteFunc(slices.Clone(list.Refs()), isStartupTable)...)
+			named = append(named, slices.DeleteFunc(slices.Clone(list.Refs()), isListedToStay)...)
 		}
 	}
 	return named

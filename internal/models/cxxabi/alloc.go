@@ -29,6 +29,12 @@ func IsAllocationOperator(name string) bool {
 		!strings.HasSuffix(name, "mPv") && !strings.HasSuffix(name, "PvS_")
 }
 
+// IsArrayDelete reports whether a name is that of an operator delete[] that a program may replace.
+func IsArrayDelete(name string) bool {
+	op, ok := parseOperator(name)
+	return ok && op.frees && op.array
+}
+
 func parseOperator(name string) (op operator, ok bool) {
 	name, op.nothrow = strings.CutSuffix(name, nothrowParam)
 	name, op.aligned = strings.CutSuffix(name, alignedParam)

@@ -14,10 +14,10 @@ import (
 var platformFile = regexp.MustCompile(`^(([rS]?crt1|crt[in]|crt(begin|end)[ST]?|clang_rt\.crt(begin|end).*)\.o|` +
 	`(ld-(linux|musl).*|ld64|lib(c|c_nonshared|m|m-[0-9.]+|mvec|pthread|dl|rt|util|gcc|gcc_s|gcc_eh|atomic|unwind|stdc\+\+|supc\+\+|c\+\+|c\+\+abi|clang_rt\.builtins.*))\.(a|so[0-9.]*))$`)
 
-// importsOf returns the symbols that native files, and the shared libraries that they load, take
-// from elsewhere. It leaves out the platform's own, and fails if it cannot read any other.
-func importsOf(inputs []linkInput) ([]string, error) {
-	s := importSearch{archives: map[string][]member{}, seen: map[string]bool{}}
+// symbolsOf returns the names that native files, and the shared libraries that they load, define or
+// import. It leaves out the platform's own, and fails if it cannot read any other.
+func symbolsOf(inputs []linkInput) ([]string, error) {
+	s := symbolSearch{archives: map[string][]member{}, seen: map[string]bool{}}
 	for _, in := range inputs {
 		if dir := filepath.Dir(in.path); !slices.Contains(s.folders, dir) {
 			s.folders = append(s.folders, dir)
@@ -35,19 +35,19 @@ func importsOf(inputs []linkInput) ([]string, error) {
 			return nil, err
 		}
 	}
-	return s.imports, nil
+	return s.names, nil
 }
 
-type importSearch struct {
+type symbolSearch struct {
 	folders  []string // in which the link has found its inputs
 	archives map[string][]member
 	seen     map[string]bool // shared libraries, by the names under which they are loaded
-	imports  []string
+	names    []string
 }
 
 var errNotFound = errors.New("a native file is not where the link's others are")
 
-func (s *importSearch) readFile(path string) error {
+func (s *symbolSearch) readFile(path string) error {
 	f, err := elf.Open(path)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func (s *importSearch) readFile(path string) error {
 }
 
 // readMember reads every member of that name, since an archive may have several.
-func (s *importSearch) readMember(archive, name string) error {
+func (s *symbolSearch) readMember(archive, name string) error {
 	if s.archives[archive] == nil {
 		data, err := os.ReadFile(archive)
 		if err != nil {
@@ -86,7 +86,7 @@ func (s *importSearch) readMember(archive, name string) error {
 	return result
 }
 
-func (s *importSearch) read(f *elf.File) error {
+func (s *symbolSearch) read(f *elf.File) error {
 	list := f.Symbols
 	if f.Type == elf.ET_DYN {
 		list = f.DynamicSymbols
@@ -96,9 +96,7 @@ func (s *importSearch) read(f *elf.File) error {
 		return err
 	}
 	for _, symbol := range symbols {
-		if symbol.Section == elf.SHN_UNDEF {
-			s.imports = append(s.imports, symbol.Name)
-		}
+		s.names = append(s.names, symbol.Name)
 	}
 	needed, err := f.ImportedLibraries()
 	for _, name := range needed {
@@ -111,7 +109,7 @@ func (s *importSearch) read(f *elf.File) error {
 }
 
 // readLibrary reads every file of that name, since the loader may choose any.
-func (s *importSearch) readLibrary(name string) error {
+func (s *symbolSearch) readLibrary(name string) error {
 	result := errNotFound
 	for _, folder := range s.folders {
 		if path := filepath.Join(folder, name); isRegularFile(path) {
