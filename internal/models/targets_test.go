@@ -3,7 +3,6 @@ package models_test
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -201,9 +200,11 @@ func TestFootprintMatchesTheObject(t *testing.T) {
 
 // These cannot run here. The table must be in the linked file with the bytes that it has on Linux.
 func TestMachOAndCOFFLink(t *testing.T) {
-	var table []byte
-	for i := range uint32(64) {
-		table = binary.LittleEndian.AppendUint32(table, i*i*2654435761)
+	native := filepath.Join(t.TempDir(), "native")
+	oracle.Run(t, "clang", "testdata/targets/table.c", "-o", native)
+	table := oracle.Run(t, native)
+	if len(table) == 0 {
+		t.Skip("the host is not Linux")
 	}
 	for target, link := range map[string][]string{
 		"arm64-apple-macos11":    {"-Wl,-undefined,dynamic_lookup"},
