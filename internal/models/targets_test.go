@@ -91,9 +91,13 @@ func TestCxxLibrariesOnOtherTargets(t *testing.T) {
 }
 
 func TestAStreamOutlivesStartUpOnOtherTargets(t *testing.T) {
-	onEach(t, []cross.Target{cross.ARMHF, cross.S390X}, func(t *testing.T, target cross.Target) {
+	onEach(t, []cross.Target{cross.ARMHF, cross.S390X, cross.WASI}, func(t *testing.T, target cross.Target) {
 		text := target.Compile(t, "testdata/cxx/journal.cpp")
-		checkAlikeOn(t, target, text, foldAll(t, text, report.NeedsAddress))
+		var link []string
+		if target.Name == cross.WASI.Name {
+			link = []string{"-lc-printscan-long-double"}
+		}
+		checkAlikeOn(t, target, text, foldAll(t, text, report.NeedsAddress), link...)
 	})
 }
 
@@ -115,6 +119,16 @@ func TestLibcxxPatternsOutliveStartUp(t *testing.T) {
 		}
 		checkAlikeOn(t, cross.WASI, text, folded)
 	})
+}
+
+func TestStringStreamsOnWASI(t *testing.T) {
+	for _, flags := range [][]string{{"-O0"}, {"-O2"}} {
+		t.Run(flags[0], func(t *testing.T) {
+			t.Parallel()
+			text := cross.WASI.Compile(t, "testdata/cxx/formatting.cpp", flags...)
+			checkAlikeOn(t, cross.WASI, text, foldAll(t, text))
+		})
+	}
 }
 
 // The last line counts the calls that run time made: none if every test held.

@@ -1,11 +1,12 @@
 // Package libcxx models the parts of LLVM's C++ library that are compiled into the library and that
-// start-up code calls: strings, conversions, hashing, sorting, shared ownership and the classic locale.
+// start-up code calls: strings, conversions, hashing, sorting, shared ownership, the classic locale and string streams.
 //
 // It covers little-endian targets, with version 1 of the library's ABI, in namespace std::__1. On 32-bit
 // targets it also covers version 2, in std::__2, which WebAssembly's toolchains use.
 package libcxx
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -34,16 +35,18 @@ func Models(m *ir.Module) engine.Models {
 		if g.Defined && g.Module == m {
 			return replacement(g, name)
 		}
-		if classes != nil && releaseIsKnown() && !usesLibstdcxx() {
-			locales := localeLibrary{std: "St3__1", classes: classes, strings: cxxstring.KindOf(layout, false)}
-			if layout.pointerFirst {
-				locales.std = "St3__2"
-			}
-			if model := locales.model(name); model != nil {
-				return model
-			}
+		locales := localeLibrary{std: "St3__1", classes: classes, strings: cxxstring.KindOf(layout, false)}
+		if layout.pointerFirst {
+			locales.std = "St3__2"
 		}
-		if g.Kind == ir.Variable {
+		hasLocales := classes != nil && releaseIsKnown() && !usesLibstdcxx()
+		hasStreams := hasLocales && layout.pointerFirst && hasStreams(m)
+		if model := locales.model(name); model != nil && hasLocales {
+			return model
+		}
+		if g.Kind == ir.Variable && hasStreams {
+			return cmp.Or(locales.streamTable(g.Name), variable(name))
+		} else if g.Kind == ir.Variable {
 			return variable(name)
 		}
 		sig, ok := mangled.Parse(name, classNames, mangled.Sizes)
@@ -58,7 +61,11 @@ func Models(m *ir.Module) engine.Models {
 		if model := function(m, g, sig); model != nil {
 			return model
 		}
-		return effects(sig)
+		model := effects(sig)
+		if model != nil && hasStreams {
+			model.Eval = locales.streamMember(name)
+		}
+		return model
 	}
 }
 
