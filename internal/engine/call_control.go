@@ -69,6 +69,30 @@ func (c *callControl) Release() {
 	c.dirty = true
 }
 
+// Lock is [Call.Hold] for a lock at p.
+func (c *callControl) Lock(p Value) {
+	c.Hold()
+	c.setLocks(append(slices.Clip(c.Machine.locks), Lock{p.Tag, c.Machine.RootCall}))
+}
+
+// Unlock ends the latest stretch of a lock in the object at p.
+func (c *callControl) Unlock(p Value) {
+	c.Release()
+	locks := c.Machine.locks
+	for i, l := range slices.Backward(locks) {
+		if l.Object == p.Tag {
+			c.setLocks(slices.Concat(locks[:i], locks[i+1:]))
+			return
+		}
+	}
+}
+
+func (c *callControl) setLocks(locks []Lock) {
+	m, old := c.Machine, c.Machine.locks
+	m.locks = locks
+	c.OnRollback(func() { m.locks = old })
+}
+
 // OnRollback registers undo for a change to state that the model keeps outside memory.
 func (c *callControl) OnRollback(undo func()) {
 	c.Machine.Memory.OnRollback(undo)

@@ -5,6 +5,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/engine/shape"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/memory"
 )
 
 // core is what every part of a [Machine] works with.
@@ -27,6 +28,8 @@ type core struct {
 
 	signatures map[string]runstate.Signature
 
+	locks []Lock
+
 	env           Environment
 	alwaysFlushes bool // the module itself says that subnormals may be flushed
 }
@@ -37,6 +40,15 @@ type Environment struct {
 	RoundingUnknown bool // and so is whether subnormals are flushed, which the same register says
 	Threads         bool // other threads may be running
 }
+
+// A Lock is one that evaluated code holds.
+type Lock struct {
+	Object memory.Tag // that it lies in
+	Event  uint64     // of the call that took it
+}
+
+// Locks returns the locks that are held, oldest first. Each is one of the stretches that [Call.Hold] opens.
+func (m *core) Locks() []Lock { return m.locks }
 
 // Environment returns what kept code may have done so far.
 func (m *core) Environment() Environment { return m.env }

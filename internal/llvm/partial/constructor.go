@@ -121,6 +121,8 @@ func (e *evaluator) try(ctx context.Context, guessFrom *guessPoint) ([]*engine.R
 		if refusal := asRefusal(err); refusal != nil && refusal.Reason != engine.InternalError {
 			e.ranOut = e.ranOut || refusal.Reason == engine.StepLimit
 			err = catch(func() { e.retreat(refusal) })
+		} else if reached, ok := errors.AsType[lockReached](err); ok {
+			err = catch(func() { e.history.rewind(reached.decision) })
 		}
 	}
 	e.noteExhaustion(err == nil)

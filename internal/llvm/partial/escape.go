@@ -96,6 +96,7 @@ func (x *exposure) escapeSymbol(g *ir.Global, next func(memory.Tag)) {
 // share publishes an object for the last time.
 func (x *exposure) share(live *memory.Object, next func(memory.Tag)) {
 	tag := live.Pointer().Tag
+	x.checkUnlocked(tag)
 	o := x.objects.of(tag)
 	if o.global == nil || o.original != nil {
 		x.publisher.publish(tag)

@@ -101,7 +101,7 @@ func (e *evaluator) losesObjects(account func()) bool {
 		account()
 		e.exposure.propagate()
 	})
-	loses := err == nil && e.exposure.lost > lost
+	loses := err != nil || e.exposure.lost > lost
 	e.mem.Rollback()
 	e.code.statements, e.code.allocas = e.code.statements[:statements], e.code.allocas[:allocas]
 	return loses

@@ -88,7 +88,7 @@ func (e *evaluator) handle(refusal *engine.Refusal) {
 	if isDecided {
 		refusal = e.m.Describe(decided.refusal)
 	}
-	switch held, isHeld := e.m.Held(); {
+	switch held, isHeld := e.blockingHold(); {
 	case isHeld && held < e.m.Event():
 		e.history.rewind(decision{event: held, refusal: refusal})
 	case e.m.Torn() && in.Op.IsCall():

@@ -5,9 +5,9 @@ import (
 	"github.com/globalopt/globalopt/internal/engine/arith"
 )
 
-// A held lock records the thread that owns it, which is known only at run time. So each stretch
-// from locking to unlocking folds whole or not at all, and only the bytes of a free lock can reach
-// an initializer. Those are the real library's.
+// A held lock records the thread that owns it, which is known only at run time. So a lock and
+// its unlocking fold together or not at all, and kept code is given only the bytes of a free lock.
+// Those are the real library's.
 
 func lockFunctions() table {
 	return table{
@@ -79,13 +79,13 @@ func (c lockCall) setWord(offset, n uint64)  { c.StoreUint(c.Arg(0).Add(offset),
 // hold and unhold bracket a stretch in which a lock is held.
 func (c lockCall) hold() {
 	if c.process == nil {
-		c.Hold()
+		c.Lock(c.Arg(0))
 	}
 }
 
 func (c lockCall) unhold() {
 	if c.process == nil {
-		c.Release()
+		c.Unlock(c.Arg(0))
 	}
 	c.ReturnUint(0)
 }

@@ -1,4 +1,4 @@
-; If code stays while a mutex is held, the lock and the unlock stay around it.
+; Code stays while a mutex is held. It cannot reach the mutex, so the lock and the unlock fold.
 ; options: -runs-first
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"

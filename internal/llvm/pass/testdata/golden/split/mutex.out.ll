@@ -1,10 +1,9 @@
-; If code stays while a mutex is held, the lock and the unlock stay around it.
+; Code stays while a mutex is held. It cannot reach the mutex, so the lock and the unlock fold.
 ; options: -runs-first
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
 @folded = internal global i32 1
-@mutex = internal global [40 x i8] zeroinitializer, align 8
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @globalopt.init, ptr null }]
 
 define i32 @main() {
@@ -21,9 +20,7 @@ declare i32 @pthread_mutex_unlock(ptr)
 
 define internal void @globalopt.init() {
 b0:
-  %v0 = call i32 @pthread_mutex_lock(ptr @mutex)
-  %v1 = call i32 @putchar(i32 65)
-  %v2 = call i32 @pthread_mutex_unlock(ptr @mutex)
+  %v0 = call i32 @putchar(i32 65)
   ret void
 }
 
