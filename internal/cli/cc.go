@@ -146,7 +146,9 @@ func (l *launching) foldProgram(ctx context.Context, program launcher.Program) (
 		return nil, err
 	}
 	l.job, l.source, l.output, l.isBitcode, l.merged = j, program.Output, program.Output, false, program.Objects
-	return j.folded()
+	folded, err := j.folded()
+	j.release(l.report != "" || l.collection != "")
+	return folded, err
 }
 
 // record writes the report, the profile and the summary of the object that is about to appear.

@@ -21,8 +21,11 @@ func limitHeap(maxMemory uint64, inputSize int) (lift func()) {
 	const (
 		headroom     = 2.375
 		perInputByte = 24 // for the text, its index and the functions that are read from it
+		// Little of a very large module is read, and what is allowed for would mostly be garbage.
+		largeInput, perFurtherByte = 48 << 20, 8
 	)
-	limit := max(headroom*float64(maxMemory), leastHeap) + perInputByte*float64(inputSize)
+	forInput := perInputByte*float64(min(inputSize, largeInput)) + perFurtherByte*float64(max(inputSize-largeInput, 0))
+	limit := max(headroom*float64(maxMemory), leastHeap) + forInput
 	old := debug.SetMemoryLimit(-1)
 	debug.SetMemoryLimit(min(old, int64(min(limit, math.MaxInt64/2))))
 	return func() { debug.SetMemoryLimit(old) }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -84,6 +85,16 @@ func (j *job) brief() *report.Report {
 		return j.report()
 	}
 	return j.result.BriefReport()
+}
+
+// release keeps only the report, in full or in brief, and gives the rest of the fold's memory back to
+// the system, since the linker is about to need as much.
+func (j *job) release(needsFullReport bool) {
+	if needsFullReport {
+		j.report()
+	}
+	j.full, j.result = j.brief(), nil
+	debug.FreeOSMemory()
 }
 
 // shortfall says which of --require-all and --require-first-use a fold does not meet, or returns "".

@@ -80,6 +80,9 @@ func (s *stages) backEnd(ctx context.Context, ir []byte) (product, error) {
 // drops the flags of a phi that has both, and the flags change the code.
 func sparePhiFlags(ir []byte) []byte {
 	flagged := regexp.MustCompile(`( = phi (?:fast|nnan|ninf|nsz|arcp|contract|afn|reassoc) .*\]), !dbg !\d+`)
+	if !flagged.Match(ir) {
+		return ir // without a copy, since a merged module can be large
+	}
 	return flagged.ReplaceAll(ir, []byte("$1"))
 }
 
