@@ -131,6 +131,26 @@ func TestStringStreamsOnWASI(t *testing.T) {
 	}
 }
 
+func TestWrapOptionsLinkWhenEveryBlockIsReadOnly(t *testing.T) {
+	for _, tt := range []struct {
+		target cross.Target
+		link   []string
+	}{{cross.WASI, nil}, {cross.AArch64, []string{"-static"}}} {
+		t.Run(tt.target.Name, func(t *testing.T) {
+			t.Parallel()
+			text := tt.target.Compile(t, "testdata/targets/readonly.c")
+			folded := foldAll(t, text)
+			if bytes.Contains(folded, []byte("@globalopt.heap")) {
+				t.Error("the block is writable")
+			}
+			got := tt.target.Output(t, folded, append(tt.link, "-Wl,--wrap=free,--wrap=realloc")...)
+			if diff := cmp.Diff(tt.target.Output(t, text), got); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
 // The last line counts the calls that run time made: none if every test held.
 func TestRunTimeTestsAskTheTargetsLibrary(t *testing.T) {
 	onEach(t, hostedTargets, func(t *testing.T, target cross.Target) {

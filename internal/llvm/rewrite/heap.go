@@ -59,6 +59,8 @@ func (r *rewriter) placeBlocks(o Options) error {
 		arena := r.layOut("heap", freed)
 		r.addHooks(style, arena, freed)
 		fill, freed = append(fill, arena), nil
+	} else if o.StaticHeap && style != noHooks && len(constant) > 0 {
+		r.addSpareWrappers(style)
 	}
 	for _, b := range freed {
 		if b.rebuiltBy = r.stages[b.Stage]; b.rebuiltBy == nil {

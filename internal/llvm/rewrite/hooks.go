@@ -142,7 +142,7 @@ func (r *rewriter) addHooks(style hookStyle, a arena, blocks []*block) {
 	if style == wrap {
 		w := r.hookWriter(r.arenaBounds(begin, end))
 		for _, h := range hooks[:2] {
-			w.wrapper("", h)
+			w.wrapper("", ir.External, h)
 			w.redirect(h, "__wrap_"+h.name)
 		}
 		return
@@ -152,7 +152,7 @@ func (r *rewriter) addHooks(style hookStyle, a arena, blocks []*block) {
 	for _, h := range hooks[:2] {
 		// In a static link the C library's definitions win, and --wrap does not reach the calls
 		// of a module that has definitions too. So those calls check for themselves.
-		w.wrapper("weak ", h)
+		w.wrapper("weak ", ir.ExternWeak, h)
 		local := r.edit.UniqueName(prefix + h.name)
 		w.define("internal ", local, h, w.forward(h, "@"+h.name))
 		w.redirect(h, local)
@@ -163,6 +163,18 @@ func (r *rewriter) addHooks(style hookStyle, a arena, blocks []*block) {
 	}
 	for _, h := range hooks {
 		w.interpose(h)
+	}
+}
+
+// addSpareWrappers lets a link with the --wrap options pass although no block of this module needs
+// hooks. They give way to those of a module that has an arena.
+func (r *rewriter) addSpareWrappers(style hookStyle) {
+	bounds, ofOriginal := "  %begin = add "+r.sizeType.String()+" 0, 0\n  %end = add "+r.sizeType.String()+" 0, 0\n", ir.External
+	if style == interpose {
+		bounds, ofOriginal = r.sectionBounds(), ir.ExternWeak
+	}
+	for _, h := range mallocHooks(r.module)[:2] {
+		r.hookWriter(bounds).wrapper("weak ", ofOriginal, h)
 	}
 }
 
@@ -234,11 +246,11 @@ func (w hookWriter) forward(h hook, callee string) string {
 	return fmt.Sprintf("  %%result = %s  ret %s %%result\n", call, h.typ.Elem)
 }
 
-// wrapper defines what --wrap calls. A weak one also links without that option.
-func (w hookWriter) wrapper(linkage string, h hook) {
+// wrapper defines what --wrap calls. If it names the original weakly, it also links without that option.
+func (w hookWriter) wrapper(linkage string, ofOriginal ir.Linkage, h hook) {
 	original := w.external("__real_"+h.name, h.typ)
-	if g := w.declared["__real_"+h.name]; g != nil && linkage != "" {
-		g.Linkage = ir.ExternWeak
+	if g := w.declared["__real_"+h.name]; g != nil {
+		g.Linkage = ofOriginal
 	}
 	w.dropDeclaration("__wrap_" + h.name)
 	w.define(linkage, "__wrap_"+h.name, h, w.forward(h, irtext.FormatConstant(w.module, original)))
