@@ -34,6 +34,8 @@ type Options struct {
 	// Keep has patterns, as for [path.Match], of the variables and functions to leave for run time.
 	// A name is matched alone, and after the name or the path of its package and a dot.
 	Keep []string
+	// NoFirstUse leaves alone the functions that a package-level sync.Once guards, unless start-up code runs them.
+	NoFirstUse bool
 	// RequireAll makes a [Command] fail to link a program if an initializer of the main module is left.
 	RequireAll bool
 }
@@ -41,7 +43,7 @@ type Options struct {
 func (o Options) config() load.Config { return load.Config{Dir: o.Dir, Env: o.Env, Flags: o.Flags} }
 
 func (o Options) schedule() schedule.Options {
-	return schedule.Options{MaxSteps: o.MaxSteps, MaxMemory: o.MaxMemory, Keep: o.Keep}
+	return schedule.Options{MaxSteps: o.MaxSteps, MaxMemory: o.MaxMemory, Keep: o.Keep, NoFirstUse: o.NoFirstUse}
 }
 
 // An Initializer is an init function, or the initialization of variables that takes code.
@@ -67,54 +69,68 @@ func (c *Cause) String() string { return c.Reason + ": " + c.Detail }
 // Analyze returns the initializers of the packages that match the patterns, in the order in which
 // they run. Each command is planned as a program of its own, and the other packages as one more.
 func Analyze(ctx context.Context, options Options, patterns ...string) ([]Initializer, error) {
-	program, outcomes, err := plan(ctx, options, patterns)
+	options.NoFirstUse = true
+	program, listed, err := plan(ctx, options, options.schedule(), patterns)
 	var list []Initializer
-	for _, o := range outcomes {
+	for _, o := range listed.Outcomes {
 		list = append(list, describe(program.Fset, o))
 	}
 	return list, err
 }
 
-// Report is [Analyze] in the form that every language shares, with the steps that are saved and a
-// remedy for each cause. Files below the options' directory have names that are relative to it.
+// Report is [Analyze] in the form that every language shares, with the steps that are saved and left,
+// the first uses, and a remedy for each cause. Files below the options' directory have names that are relative to it.
 func Report(ctx context.Context, options Options, patterns ...string) (*report.Report, error) {
 	dir, err := filepath.Abs(options.Dir)
 	if err != nil {
 		return nil, err
 	}
-	program, outcomes, err := plan(ctx, options, patterns)
+	bounds := options.schedule()
+	bounds.Estimate = true
+	program, listed, err := plan(ctx, options, bounds, patterns)
 	if err != nil {
 		return nil, err
 	}
-	return explain.Go(cmp.Or(strings.Join(patterns, " "), "."), dir, program, outcomes), nil
+	return explain.Go(cmp.Or(strings.Join(patterns, " "), "."), dir, program, listed.Outcomes, listed.FirstUses), nil
 }
 
-func plan(ctx context.Context, options Options, patterns []string) (program *source.Program, outcomes []schedule.Outcome, err error) {
+// plan returns, as one plan without data, the outcomes in the packages that are asked for.
+func plan(ctx context.Context, options Options, bounds schedule.Options, patterns []string) (program *source.Program, listed schedule.Plan, err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			outcomes, err = nil, fmt.Errorf("internal error: %v", r)
+			listed, err = schedule.Plan{}, fmt.Errorf("internal error: %v", r)
 		}
 	}()
 	program, matched, err := options.config().Program(ctx, patterns)
 	if err != nil {
-		return nil, nil, err
+		return nil, listed, err
 	}
 	if len(matched) == 0 {
-		return nil, nil, errors.New("no packages match")
+		return nil, listed, errors.New("no packages match")
 	}
-	planned := map[*source.Initializer]bool{}
+	planned := map[any]bool{}
+	isWanted := func(key any, pkg *source.Package) bool {
+		isNew := !planned[key]
+		planned[key] = true
+		return isNew && (options.Dependencies || slices.Contains(matched, pkg))
+	}
 	for _, roots := range programs(matched) {
-		p, err := schedule.Make(ctx, program, roots, nil, options.schedule())
+		p, err := schedule.Make(ctx, program, roots, nil, bounds)
 		if err != nil {
-			return nil, nil, err
+			return nil, schedule.Plan{}, err
 		}
 		for _, o := range p.Outcomes {
-			if !planned[o.Initializer] && (options.Dependencies || slices.Contains(matched, o.Package)) {
-				planned[o.Initializer], outcomes = true, append(outcomes, o)
+			if isWanted(o.Initializer, o.Package) {
+				listed.Outcomes = append(listed.Outcomes, o)
+			}
+		}
+		for _, use := range p.FirstUses {
+			if isWanted(use.Pos, use.Package) {
+				listed.FirstUses = append(listed.FirstUses, use)
 			}
 		}
 	}
-	return program, outcomes, nil
+	return program, listed, nil
 }
 
 // programs groups packages into the roots of plans.

@@ -54,7 +54,7 @@ func TestReasons(t *testing.T) {
 		{"endless loop", "amd64", `func init() { for {} }`, "step-limit"},
 		{"huge block", "amd64", `var v = make([]byte, 1<<40)`, "memory-limit"},
 		{"goroutine", "amd64", `func init() { go func() {}() }`, "concurrency"},
-		{"generic closure", "amd64", `func f[T any](x T) func() T { return func() T { return x } }; var v = f(1)`, "no-symbol"},
+		{"generic closure", "amd64", `func f[T any](x T) func() T { f := func() T { return x }; return func() T { return f() } }; var v = f(1)`, "no-symbol"},
 		{"read after read", "amd64", keep + `var s = []int{1}; var _ = keep(s[0]); var v = s[0] + 1`, ""},
 		{"write after read", "amd64", keep + `var s = []int{1}; var _ = keep(s[0]); func init() { s[0]++ }`, "shared-state"},
 		{"write by a callee", "amd64", keep + `var s = []int{1}; func at(s []int) *int { return &s[0] }

@@ -82,6 +82,7 @@ type Constructor struct {
 	Priority      int      `json:"priority"`
 	State         State    `json:"state"`
 	Steps         uint64   `json:"steps"`                   // instructions evaluated ahead of time
+	StepsLeft     uint64   `json:"stepsLeft,omitempty"`     // an estimate of those that still run, in a Go program
 	Written       []string `json:"written,omitempty"`       // linkage names of the variables that they set
 	StaticBlocks  int      `json:"staticBlocks,omitempty"`  // heap blocks that became data
 	RebuiltBlocks int      `json:"rebuiltBlocks,omitempty"` // heap blocks that it allocates and copies
@@ -109,6 +110,8 @@ type Cause struct {
 	Omitted int `json:"omitted,omitempty"`
 	// Root is the cause that this one follows from, if any.
 	Root Root `json:"root,omitzero"`
+	// RootInitializer is the one that is kept for the Root, in a Go program.
+	RootInitializer Symbol `json:"rootInitializer,omitzero"`
 }
 
 // A Root is a cause that follows from no other.

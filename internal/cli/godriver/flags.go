@@ -26,6 +26,15 @@ func takeFlags(args []string, options *gopass.Options) (rest []string, err error
 func takeFlag(args []string, options *gopass.Options) (n int, err error) {
 	flag, value, joined := strings.Cut(args[0], "=")
 	var set func(string) error
+	boolean := func(to *bool) func(string) error {
+		if !joined {
+			value, joined = "true", true
+		}
+		return func(text string) (err error) {
+			*to, err = strconv.ParseBool(text)
+			return err
+		}
+	}
 	switch flag {
 	case "--max-steps", "-max-steps":
 		set = quantity.Count(&options.MaxSteps).Set
@@ -36,14 +45,10 @@ func takeFlag(args []string, options *gopass.Options) (n int, err error) {
 			options.Keep = append(options.Keep, pattern)
 			return nil
 		}
+	case "--no-first-use", "-no-first-use":
+		set = boolean(&options.NoFirstUse)
 	case "--require-all", "-require-all":
-		if !joined {
-			value, joined = "true", true
-		}
-		set = func(text string) (err error) {
-			options.RequireAll, err = strconv.ParseBool(text)
-			return err
-		}
+		set = boolean(&options.RequireAll)
 	default:
 		return 0, nil
 	}

@@ -25,10 +25,11 @@ initializers run at build time and leave their results as data.
   --max-steps N    instructions to evaluate for each initializer (default 3G)
   --max-memory N   bytes of memory to evaluate with (default 2G)
   --keep PATTERN   leave alone the variables and functions that match (repeatable)
+  --no-first-use   leave what a sync.Once guards to be computed on first use
   --require-all    exit 1 if an initializer of the main module is left; for report,
                    one that it lists
 
-report lists each initializer as folded, or as kept and why.
+report lists each initializer as folded, or as kept and why, and ranks what is left.
   -deps           also list those of imported packages, the standard library included
   -json           print the list as JSON
   --report FILE   write the full report as JSON, or as a page if FILE ends in .html

@@ -17,6 +17,7 @@ import (
 
 	"github.com/globalopt/globalopt/gopass"
 	"github.com/globalopt/globalopt/internal/cli/godriver"
+	"github.com/globalopt/globalopt/report"
 )
 
 func TestMain(m *testing.M) {
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 var everyBuild = os.Getenv("CI") != ""
 
 // quickPrograms are built in every run. Between them they need each kind of edit to an archive.
-var quickPrograms = []string{"collector", "kept", "parts", "reflection"}
+var quickPrograms = []string{"collector", "firstuse", "kept", "parts", "reflection"}
 
 // run returns the standard output and error of a command that must succeed.
 func run(t *testing.T, env []string, name string, args ...string) (stdout, stderr string) {
@@ -81,6 +82,9 @@ func TestPrograms(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkReport(t, string(text), pattern, stamp)
+			if strings.Contains(string(text), firstUseMark) {
+				checkFirstUses(t, pattern, folded)
+			}
 			if needed := regexp.MustCompile(`// kept:|Maps that|Start-up copies`).Match(text); strings.Contains(trace, "init main @") != needed {
 				t.Errorf("package main has start-up code: %t, want %t", !needed, needed)
 			}
@@ -106,6 +110,39 @@ func checkReport(t *testing.T, text, pattern, flag string) {
 	}
 	if want := strings.Count(text, "// kept: "); kept != want || len(list) == 0 {
 		t.Errorf("%d of %d initializers are kept, want %d", kept, len(list), want)
+	}
+}
+
+const firstUseMark = "// first use: "
+
+// checkFirstUses compares the report with the comments that give each a state or a reason, and
+// counts the stand-ins that the executable's code uses.
+func checkFirstUses(t *testing.T, pattern, executable string) {
+	t.Helper()
+	r, err := gopass.Report(t.Context(), gopass.Options{}, pattern+"/...")
+	if err != nil {
+		t.Fatal(err)
+	}
+	copied := 0
+	for _, use := range r.FirstUses {
+		text, err := os.ReadFile(use.Declared.File)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, want, _ := strings.Cut(strings.TrimSpace(strings.Split(string(text), "\n")[use.Declared.Line-1]), firstUseMark)
+		got := string(use.State)
+		if use.Cause != nil {
+			got = string(use.Cause.Reason)
+		} else if use.State == report.Copied {
+			copied++
+		}
+		if got != want {
+			t.Errorf("%s: %s: %s %v, want %q", use.Declared, use.Name, use.State, use.Cause, want)
+		}
+	}
+	symbols, _ := run(t, nil, "go", "tool", "nm", executable)
+	if linked := len(regexp.MustCompile(`( main|/programs/.*)\.\.first_`).FindAllString(symbols, -1)); linked != copied || copied == 0 {
+		t.Errorf("%d first uses are linked, and %d are reported", linked, copied)
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/globalopt/globalopt/report"
 )
 
-// Go describes the outcomes of a Go program's initializers. Files below dir get relative names.
-func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome) *report.Report {
+// Go describes the outcomes of a Go program's initializers and first uses. Files below dir get relative names.
+func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome, firstUses []schedule.FirstUse) *report.Report {
 	r := &report.Report{
 		Format: report.Format, Language: report.Go, Input: input, Target: program.Target.Arch,
 		Constructors: []report.Constructor{}, Variables: []report.Variable{}, Warnings: []report.Cause{},
@@ -19,12 +19,12 @@ func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome)
 	position := func(pos token.Pos) report.Position { return relativePosition(dir, program.Fset.Position(pos)) }
 	for _, o := range outcomes {
 		c := report.Constructor{
-			Symbol:  report.Symbol{Name: o.Name(), LinkageName: o.Symbol, Declared: position(o.Pos)},
-			Package: o.Package.Path, State: report.Folded, Steps: o.Steps,
+			Symbol:  goSymbol(o.Initializer, position),
+			Package: o.Package.Path, State: report.Folded, Steps: o.Steps, StepsLeft: o.Left,
 		}
 		var cause *report.Cause
 		if o.Kept != nil {
-			c.State, cause = report.Kept, goCause(o.Kept, position(o.Kept.Pos))
+			c.State, cause = report.Kept, goCause(o.Kept, position)
 			c.Causes = []report.Cause{*cause}
 		}
 		if o.Pieces != nil {
@@ -32,7 +32,7 @@ func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome)
 		}
 		for _, piece := range o.Pieces {
 			if piece.Kept != nil {
-				c.Causes = append(c.Causes, *goCause(piece.Kept, position(piece.Kept.Pos)))
+				c.Causes = append(c.Causes, *goCause(piece.Kept, position))
 			}
 		}
 		for _, cause := range c.Causes {
@@ -54,7 +54,26 @@ func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome)
 		r.Constructors = append(r.Constructors, c)
 		r.Changed, r.Steps, r.BytesAdded = r.Changed || c.State != report.Kept, r.Steps+o.Steps, r.BytesAdded+o.Bytes
 	}
+	for _, use := range firstUses {
+		v := report.Variable{State: report.Kept, Steps: use.Steps, BytesAdded: use.Bytes, Symbol: report.Symbol{
+			Name: use.Guard.Pkg().Name() + "." + use.Guard.Name(), LinkageName: program.SymbolOf(use.Guard), Declared: position(use.Pos),
+		}}
+		if use.Copied {
+			v.State, r.Changed, r.BytesAdded = report.Copied, true, r.BytesAdded+use.Bytes
+		} else if use.Kept != nil {
+			v.Cause = goCause(use.Kept, position)
+		}
+		r.FirstUses = append(r.FirstUses, v)
+	}
 	return r
+}
+
+// goSymbol names a part of an init function as it does the whole.
+func goSymbol(in *source.Initializer, position func(token.Pos) report.Position) report.Symbol {
+	if in.Frames != nil {
+		return report.Symbol{Name: in.Name(), LinkageName: in.Frames[0].Original, Declared: position(in.Frames[0].Func.Pos())}
+	}
+	return report.Symbol{Name: in.Name(), LinkageName: in.Symbol, Declared: position(in.Pos)}
 }
 
 func relativePosition(dir string, p token.Position) report.Position {
@@ -64,9 +83,12 @@ func relativePosition(dir string, p token.Position) report.Position {
 	return report.Position{File: p.Filename, Line: p.Line, Column: p.Column}
 }
 
-func goCause(kept *schedule.Cause, at report.Position) *report.Cause {
+func goCause(kept *schedule.Cause, position func(token.Pos) report.Position) *report.Cause {
 	cause := &report.Cause{Reason: kept.Reason, Detail: kept.Detail, Remedy: goRemedy(kept.Reason)}
-	if at.Line > 0 {
+	if root := kept.Root; root != nil {
+		cause.Root, cause.RootInitializer = report.Root{Reason: root.Cause.Reason, Detail: root.Cause.Detail}, goSymbol(root.Initializer, position)
+	}
+	if at := position(kept.Pos); at.Line > 0 {
 		cause.Stack = []report.Frame{{Function: kept.Function, Source: at}}
 	}
 	return cause
@@ -79,6 +101,8 @@ func goRemedy(reason report.Reason) string {
 		return "only the running program knows this; use it in an initializer of its own, or after start-up"
 	case report.SharedState:
 		return "code that is kept can reach this memory; let that code fold, or initialize this before it"
+	case report.FirstUse:
+		return "give the sync.Once a function without captures, which reads only what nothing changes"
 	case report.Panic:
 		return "test for the condition instead of letting it panic"
 	case report.Concurrency:

@@ -7,7 +7,8 @@ import (
 	"github.com/globalopt/globalopt/report"
 )
 
-// Listing returns a line for each initializer in the report of some Go packages.
+// Listing returns a line for each initializer in the report of some Go packages, one for each
+// first use, and a ranking of what is left.
 func Listing(r *report.Report) string {
 	var out strings.Builder
 	folded := 0
@@ -24,6 +25,19 @@ func Listing(r *report.Report) string {
 		}
 		out.WriteString(Printable(line) + "\n")
 	}
+	if len(r.FirstUses) > 0 {
+		out.WriteString("# on first use\n")
+	}
+	for _, v := range r.FirstUses {
+		line := fmt.Sprintf("%s: %s: %s", v.Declared, v.Name, v.State)
+		if v.Cause != nil {
+			line += ": " + causeWithPlace(v.Cause, v.Declared)
+		} else if v.State == report.Kept {
+			line += ": there is too little to save"
+		}
+		out.WriteString(Printable(line) + "\n")
+	}
+	ranking(&out, r)
 	fmt.Fprintf(&out, "%d of %d initializers fold\n", folded, len(r.Constructors))
 	return out.String()
 }

@@ -70,6 +70,9 @@ func (a *Analysis) Run(fn *ssa.Function) {
 // Functions returns all the code that may run so far.
 func (a *Analysis) Functions() []*ssa.Function { return a.scanned }
 
+// Reaches reports whether fn may be called.
+func (a *Analysis) Reaches(fn *ssa.Function) bool { return a.reached[fn] }
+
 // Function notes that fn may be called.
 func (a *Analysis) Function(fn *ssa.Function) {
 	if fn != nil && !a.reached[fn] {

@@ -124,3 +124,9 @@ const (
 
 // FuncValue returns the symbol of what a value of a function without captures points to.
 func FuncValue(code string) string { return code + "·f" }
+
+// The fields of sync.Once. Each starts with a 32-bit word, which is 1 once it is done or while it is locked.
+const (
+	OnceDone  = "done"
+	OnceMutex = "m"
+)

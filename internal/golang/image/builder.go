@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strconv"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
@@ -31,8 +33,8 @@ func NewReader(m *machine.Machine, symbols Symbols, replaceable func(*types.Var)
 	return &Reader{Machine: m, names: newNames(m.Program, symbols), replaceable: replaceable, checked: map[*memory.Object]bool{}}
 }
 
-// A Cost is what some objects add to a program, in bytes.
-type Cost struct{ File, Memory int64 }
+// A Cost is what some objects add to a program, in bytes, and the entries of maps among them.
+type Cost struct{ File, Memory, Entries int64 }
 
 // A Result is what one run leaves: the older objects that it wrote, and the new ones that they lead to.
 type Result struct {
@@ -50,11 +52,13 @@ func (r *Result) Equal(other *Result) bool {
 // Check returns the result of a run, if it can be data. The error is an [*engine.Refusal].
 func (r *Reader) Check(written []*memory.Object) (*Result, error) {
 	b := r.newBuilder(r.checked)
-	if err := b.build(written); err != nil {
+	if err := b.build(written, nil); err != nil {
 		return nil, err
 	}
-	return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted}, nil
+	return b.result(), nil
 }
+
+func (b *builder) result() *Result { return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted} }
 
 // Accept notes that a result is here to stay. Its objects need no check until they are written.
 func (r *Reader) Accept(result *Result) {
@@ -64,12 +68,13 @@ func (r *Reader) Accept(result *Result) {
 	}
 }
 
-// Image returns the data of the changed variables and literals, and of all that they lead to.
-// onHeap has the objects that start-up must copy to the heap, and the package that does it.
-func (r *Reader) Image(changed []*memory.Object, onHeap map[*memory.Object]*source.Package) (*Image, error) {
+// Image returns the data of the changed variables and literals and of the first uses, and of all that
+// they lead to. onHeap has the objects that must be copied to the heap, and the package whose start-up
+// does it, which is nil for those of a first use.
+func (r *Reader) Image(changed []*memory.Object, uses []*machine.FirstUse, onHeap map[*memory.Object]*source.Package) (*Image, error) {
 	b := r.newBuilder(nil)
-	b.onHeap, b.blocks, b.shapes = onHeap, map[*memory.Object]*Object{}, map[blockShape]string{}
-	return b.image, b.build(changed)
+	b.onHeap, b.blocks = onHeap, map[*memory.Object]*Object{}
+	return b.image, b.build(changed, uses)
 }
 
 type builder struct {
@@ -87,6 +92,9 @@ type builder struct {
 	blocks     map[*memory.Object]*Object
 	shapes     map[blockShape]string // the names of their descriptors
 	references int                   // to blocks, so far
+
+	standIns    map[*ssa.Function]string // the values that take the place of the functions of first uses
+	firstBlocks []string                 // of the first use that is being emitted
 }
 
 type pending struct {
@@ -96,7 +104,7 @@ type pending struct {
 
 func (r *Reader) newBuilder(skip map[*memory.Object]bool) *builder {
 	return &builder{
-		Reader: r, skip: skip, named: map[*memory.Object]string{}, pkg: r.Program.Packages[0],
+		Reader: r, skip: skip, named: map[*memory.Object]string{}, pkg: r.Program.Packages[0], shapes: map[blockShape]string{},
 		image: &Image{Objects: map[*source.Package][]*Object{}, Maps: map[*source.Package][]string{}, Blocks: map[*source.Package][]string{}},
 	}
 }
@@ -108,7 +116,7 @@ func refuse(reason report.Reason, format string, args ...any) {
 	panic(abort{engine.Refuse(reason, format, args...)})
 }
 
-func (b *builder) build(roots []*memory.Object) (err error) {
+func (b *builder) build(roots []*memory.Object, uses []*machine.FirstUse) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			a, ok := r.(abort)
@@ -118,14 +126,31 @@ func (b *builder) build(roots []*memory.Object) (err error) {
 			err = a.error
 		}
 	}()
+	b.standIns = map[*ssa.Function]string{}
+	for i, use := range uses {
+		b.standIns[use.Func] = standInName(use, i)
+	}
 	for _, o := range roots {
 		b.enqueue(o)
 	}
-	for i := 0; i < len(b.queue); i++ {
-		b.pkg = b.queue[i].pkg
-		b.emit(b.queue[i].object)
+	b.drain()
+	for _, use := range uses {
+		b.emitFirstUse(use)
 	}
 	return nil
+}
+
+func (b *builder) drain() {
+	for len(b.queue) > 0 {
+		next := b.queue[0]
+		b.pkg, b.queue = next.pkg, b.queue[1:]
+		b.emit(next.object)
+	}
+}
+
+func (b *builder) isBlock(o *memory.Object) bool {
+	_, ok := b.onHeap[o]
+	return ok
 }
 
 func (b *builder) newName() string {
@@ -191,7 +216,7 @@ func (b *builder) add(object *Object) {
 
 func (b *builder) emitBlock(object *Object, o *memory.Object) {
 	table, isMap := o.Owner.(*machine.Map)
-	if b.onHeap[o] != nil {
+	if b.isBlock(o) {
 		object.Name = b.newName()
 	}
 	if isMap {
@@ -203,7 +228,7 @@ func (b *builder) emitBlock(object *Object, o *memory.Object) {
 		b.copy(object, 0, o, 0, object.Size)
 	}
 	switch {
-	case b.onHeap[o] != nil:
+	case b.isBlock(o):
 		b.emitRecord(o, object)
 	case isMap:
 		b.image.Maps[table.Package] = append(b.image.Maps[table.Package], object.Name)
@@ -248,7 +273,7 @@ func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size in
 		if table, ok := target.Owner.(*machine.Map); ok && table.IsSync {
 			reloc.Add = b.Offset(b.trieRecord(), gc.TrieRoot)
 		}
-		if b.onHeap[target] != nil {
+		if b.isBlock(target) {
 			b.addReference(b.block(target), to, reloc.Offset, reloc.Add)
 			reloc.Add = 0
 		}
@@ -282,6 +307,9 @@ func (b *builder) target(o *memory.Object, offset uint64) Target {
 	case lower.Literal, lower.Text, lower.FuncValue, nil:
 		if o.Region() == memory.Stack {
 			break
+		}
+		if value, ok := meaning.(lower.FuncValue); ok && b.standIns[value.Function] != "" {
+			return Target{Name: b.standIns[value.Function]}
 		}
 		if b.skip[o] {
 			return Target{Name: strconv.FormatUint(uint64(o.Pointer().Tag), 10)} // only to compare results

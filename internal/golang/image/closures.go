@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -26,18 +25,25 @@ type capture struct {
 
 // emitClosure turns our closure, which has the address of each variable, into gc's.
 func (b *builder) emitClosure(object *Object, o *memory.Object, fn *ssa.Function) {
-	code, ours := b.function(fn), lower.ClosureType(fn)
-	captures := []capture{{}} // the receiver of a method value
-	if fn.Parent() != nil {
+	var code, dictionary Target
+	ours, captures := lower.ClosureType(fn), []capture{{}} // the receiver of a method value
+	if isSoleGenericLiteral(fn) {
+		generic := b.genericClosure(fn)
+		code, dictionary, captures = generic.code, generic.dictionary, generic.captures
+	} else if code = b.function(fn); fn.Parent() != nil {
 		captures = b.captures(fn, code.Name)
 	}
 	fields := []types.Type{types.Typ[types.Uintptr]}
 	for _, c := range captures {
 		fields = append(fields, c.typeIn(fn))
 	}
+	object.Relocs = []Reloc{{Target: code}}
+	if dictionary.Name != "" {
+		fields = append(fields, types.Typ[types.Uintptr])
+		object.Relocs = append(object.Relocs, Reloc{Offset: b.Offset(gosyntax.Record(fields...), len(fields)-1), Target: dictionary})
+	}
 	theirs := gosyntax.Record(fields...)
 	b.shape(object, theirs)
-	object.Relocs = []Reloc{{Target: code}}
 	for i, c := range captures {
 		from, start := o, b.Offset(ours, 1+c.index)
 		if c.byValue {
@@ -62,9 +68,13 @@ func (n *names) captures(fn *ssa.Function, symbol string) []capture {
 	if n.symbols == (assumed{}) {
 		return wanted
 	}
-	var found []capture
-	for _, name := range n.parentUses(fn, symbol) {
-		if fit := n.fit(fn, wanted, name); fit != nil {
+	return soleLayout(symbol, n.parentUses(fn, symbol), func(name string) []capture { return n.fit(fn, wanted, name) })
+}
+
+// soleLayout returns the captures that some of the symbols which a closure's parent uses agree on.
+func soleLayout(symbol string, uses []string, fitOf func(string) []capture) (found []capture) {
+	for _, name := range uses {
+		if fit := fitOf(name); fit != nil {
 			if found != nil && !slices.Equal(found, fit) {
 				refuse(report.NoSymbol, "the closure %s could have either of two layouts", symbol)
 			}
@@ -91,15 +101,19 @@ func (n *names) parentUses(fn *ssa.Function, symbol string) []string {
 
 // fit returns the captures that make a closure the struct that a symbol describes, or nil.
 func (n *names) fit(fn *ssa.Function, order []capture, symbol string) []capture {
-	rest, ok := strings.CutPrefix(symbol, "type:noalg.struct { F uintptr")
-	captures := slices.Clone(order)
-	for i := 0; ok && i < len(captures); i++ {
-		field := "; X" + strconv.Itoa(i) + " "
-		captures[i].byValue = !strings.HasPrefix(rest, field+n.typeName(captures[i].typeIn(fn)))
-		rest, ok = strings.CutPrefix(rest, field+n.typeName(captures[i].typeIn(fn)))
-	}
-	if !ok || rest != " }" {
+	fields, _ := gc.ClosureFields(symbol)
+	if len(fields) != len(order) {
 		return nil
+	}
+	captures := slices.Clone(order)
+	for i, field := range fields {
+		c := &captures[i]
+		if field == n.typeName(c.typeIn(fn)) {
+			continue
+		}
+		if c.byValue = true; field != n.typeName(c.typeIn(fn)) {
+			return nil
+		}
 	}
 	return captures
 }

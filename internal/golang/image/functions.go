@@ -96,13 +96,19 @@ func (n *names) literalName(fn *ssa.Function) string {
 // hasInlinedCopy reports whether the compiler has a literal's code under another name as well. The
 // name of such a copy lists the calls that were inlined.
 func (n *names) hasInlinedCopy(declared *ssa.Function, position token.Position, originals []string) bool {
-	member, _, _ := strings.Cut(declared.Name(), "#") // as in init#2
-	if source.IsSynthetic(declared) {
-		member = "init"
-	}
+	member := memberName(declared)
 	return slices.ContainsFunc(n.symbols.Closures(filepath.Base(position.Filename), position.Line), func(name string) bool {
 		return strings.Contains(name, "."+member+".") && !slices.Contains(originals, name)
 	})
+}
+
+// memberName returns what the names of a function's closures call it.
+func memberName(declared *ssa.Function) string {
+	if source.IsSynthetic(declared) {
+		return "init"
+	}
+	name, _, _ := strings.Cut(declared.Name(), "#") // as in init#2
+	return name
 }
 
 func (n *names) declaredName(pkg *source.Package, fn *ssa.Function) string {

@@ -43,7 +43,11 @@ func (b *builder) emitRecord(o *memory.Object, template *Object) {
 		b.putWord(block, gc.BlockIsMap*b.Word, 1)
 	}
 	b.add(block)
-	b.image.Blocks[pkg] = append(b.image.Blocks[pkg], block.Name)
+	if pkg == nil {
+		b.firstBlocks = append(b.firstBlocks, block.Name)
+	} else {
+		b.image.Blocks[pkg] = append(b.image.Blocks[pkg], block.Name)
+	}
 }
 
 // allocatorType returns a descriptor with the size and the pointers of an object. The compiler may

@@ -26,6 +26,7 @@ const (
 	Block    Class = iota // a new symbol
 	Constant              // a new symbol that is never written
 	Variable              // new contents for a symbol that the compiler has emitted
+	State                 // the same, for one that no initializer uses
 )
 
 // A Reloc is a pointer in an object.
@@ -57,6 +58,8 @@ type Symbols interface {
 	Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool)
 	// Uses returns the names of the package's symbols that one of its functions refers to.
 	Uses(pkg *source.Package, function string) []string
+	// InstanceUses is Uses for the code of a generic function, which any package may have emitted.
+	InstanceUses(function string) []string
 	// LaidOut reports whether the compiler gave a variable contents, and if so whether the code
 	// that initializes the package's variables leaves them alone.
 	LaidOut(pkg *source.Package, variable string) (partly, wholly bool)
@@ -72,4 +75,6 @@ type Image struct {
 	Maps map[*source.Package][]string
 	// Blocks has the objects that describe a block, under the package whose start-up must allocate it.
 	Blocks map[*source.Package][]string
+	// Redirects has the functions whose first uses are copied in.
+	Redirects []Redirect
 }

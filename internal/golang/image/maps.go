@@ -53,6 +53,7 @@ func (b *builder) emitEntries(table *machine.Map, entries []*memory.Object) stri
 		}
 		b.copy(array, at+start, entry, 0, b.Size(table.Entry))
 		b.cost.File += stride
+		b.cost.Entries++
 	}
 	b.add(array)
 	return array.Name

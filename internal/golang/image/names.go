@@ -38,6 +38,7 @@ func (assumed) Find(name string) (Target, bool)                       { return T
 func (assumed) Literals(*source.Package, string, int) []string        { return nil }
 func (assumed) Closures(string, int) []string                         { return nil }
 func (assumed) Uses(*source.Package, string) []string                 { return nil }
+func (assumed) InstanceUses(string) []string                          { return nil }
 func (assumed) Pointers(*source.Package, string) map[int64]string     { return nil }
 func (assumed) LaidOut(*source.Package, string) (partly, wholly bool) { return false, false }
 

@@ -50,6 +50,7 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[
 	if err := e.schedule(edit); err != nil {
 		return nil, err
 	}
+	e.redirect(edit.Redirects)
 	e.rename(edit)
 	member.Data = object.Bytes()
 	return archive, nil
@@ -80,8 +81,9 @@ func (e *editor) rename(edit *Edit) {
 
 func (e *editor) define(o *image.Object) error {
 	s, scanned := &goobj.Symbol{Name: o.Name, Size: uint32(o.Size), Align: uint32(max(o.Align, 8))}, o.Pointers != nil
+	isNew := o.Class != image.Variable && o.Class != image.State
 	switch {
-	case o.Class == image.Variable:
+	case !isNew:
 		if s = e.defined[o.Name]; s == nil || int64(s.Size) != o.Size {
 			return fmt.Errorf("the compiler has no variable %s of %d bytes", o.Name, o.Size)
 		}
@@ -89,7 +91,7 @@ func (e *editor) define(o *image.Object) error {
 	case scanned:
 		s.Aux = []goobj.Aux{{Role: goobj.AuxType, Target: e.mask(o.Pointers)}}
 	}
-	if o.Class != image.Variable {
+	if isNew {
 		e.Define(s)
 	}
 	s.Data, s.Relocs = o.Data, nil

@@ -16,6 +16,7 @@ import (
 type index struct {
 	targets  map[string][]Definition
 	packages map[string]*compiled
+	places   map[int]*compiled // the same, by [Definition.Package]
 	closures map[place][]string
 
 	found map[string][]Definition    // see [Basis]
@@ -30,6 +31,7 @@ type compiled struct {
 	literals  map[place][]string
 	closures  map[place][]string
 	numbered  []*goobj.Symbol // the functions whose names end in a number
+	values    []*goobj.Symbol // of functions without captures
 }
 
 type place struct {
@@ -39,7 +41,7 @@ type place struct {
 
 func newIndex() *index {
 	return &index{
-		targets: map[string][]Definition{}, packages: map[string]*compiled{}, closures: map[place][]string{},
+		targets: map[string][]Definition{}, packages: map[string]*compiled{}, places: map[int]*compiled{}, closures: map[place][]string{},
 		found: map[string][]Definition{}, asked: map[string]map[string]bool{},
 	}
 }
@@ -50,7 +52,7 @@ func (x *index) add(unit *source.Unit, at int, object *goobj.Object) {
 		Object: object, symbols: map[string]*goobj.Symbol{}, constants: map[string]*goobj.Symbol{},
 		literals: map[place][]string{}, closures: map[place][]string{},
 	}
-	x.packages[unit.ID] = pkg
+	x.packages[unit.ID], x.places[at] = pkg, pkg
 	define := func(target image.Target) {
 		x.targets[target.Name] = append(x.targets[target.Name], Definition{at, target})
 	}
@@ -58,7 +60,7 @@ func (x *index) add(unit *source.Unit, at int, object *goobj.Object) {
 	object.Definitions(func(s *goobj.Symbol) {
 		switch {
 		case s.Kind == goobj.Text && s.ABI == goobj.GoABI:
-			if pkg.symbols[s.Name] = s; s.Hash == nil || strings.HasPrefix(s.Name, own) {
+			if pkg.symbols[s.Name] = s; s.Hash == nil || strings.HasPrefix(s.Name, own) || gc.HasShapes(s.Name) {
 				define(image.Target{Name: s.Name, Code: true, Hash: string(s.Hash)})
 			}
 			if last := s.Name[len(s.Name)-1]; '0' <= last && last <= '9' {
@@ -66,9 +68,11 @@ func (x *index) add(unit *source.Unit, at int, object *goobj.Object) {
 			}
 		case (s.Kind == goobj.Data || s.Kind == goobj.PlainData) && !strings.HasSuffix(s.Name, "..inittask"):
 			pkg.symbols[s.Name] = s
+		case s.Kind == goobj.ReadOnly && len(s.Relocs) == 1 && strings.HasSuffix(s.Name, gc.FuncValue("")):
+			pkg.values = append(pkg.values, s)
 		case s.Kind == goobj.ReadOnly && strings.Contains(s.Name, "..stmp_"):
 			pkg.constants[s.Name] = s
-		case s.ABI == 0 && (strings.HasPrefix(s.Name, "type:") || strings.HasPrefix(s.Name, "go:itab.") || strings.HasSuffix(s.Name, "..inittask")):
+		case s.ABI == 0 && (strings.HasPrefix(s.Name, "type:") || strings.HasPrefix(s.Name, "go:itab.") || gc.IsDictionary(s.Name) || strings.HasSuffix(s.Name, "..inittask")):
 			define(image.Target{Name: s.Name, Hash: string(s.Hash)})
 		}
 	})
@@ -81,9 +85,15 @@ func (x *index) addClosure(pkg *compiled, s *goobj.Symbol) {
 	if isLiteral(name) {
 		pkg.literals[at] = append(pkg.literals[at], s.Name)
 	}
-	if stem := strings.TrimRight(name, digits); !source.IsSplit(name) && (strings.HasSuffix(stem, ".") || strings.HasSuffix(stem, ".func")) {
+	if !source.IsSplit(name) && isClosure(name) {
 		x.closures[at], pkg.closures[at] = append(x.closures[at], name), append(pkg.closures[at], name)
 	}
+}
+
+// isClosure tells a function literal, or a copy of one, from the wrappers that the compiler adds.
+func isClosure(name string) bool {
+	stem := strings.TrimRight(name, digits)
+	return strings.HasSuffix(stem, ".") || strings.HasSuffix(stem, ".func")
 }
 
 const digits = "0123456789"
@@ -127,11 +137,22 @@ func (x *index) Literals(pkg *source.Package, file string, line int) []string {
 
 func (x *index) Closures(file string, line int) []string { return x.closures[place{file, line}] }
 
-func (x *index) Uses(pkg *source.Package, function string) (names []string) {
-	object := x.ask(pkg, function)
-	if s := object.symbols[function]; s != nil {
+func (x *index) Uses(pkg *source.Package, function string) []string {
+	return x.ask(pkg, function).uses(function)
+}
+
+// InstanceUses needs no note in the [Basis] but that of Find: the same source gives the same instance.
+func (x *index) InstanceUses(function string) []string {
+	if _, ok := x.Find(function); !ok {
+		return nil
+	}
+	return x.places[x.targets[function][0].Package].uses(function)
+}
+
+func (c *compiled) uses(function string) (names []string) {
+	if s := c.symbols[function]; s != nil {
 		for _, reloc := range s.Relocs {
-			if target := object.Resolve(reloc.Target); target != nil {
+			if target := c.Resolve(reloc.Target); target != nil {
 				names = append(names, target.Name)
 			}
 		}

@@ -57,6 +57,8 @@ type Edit struct {
 	Renamed map[string]string
 	// Twins has, for closures in the added functions, the names that they have in a plain build.
 	Twins map[string]string
+	// Redirects has, for the values of some functions, those that the code takes instead.
+	Redirects map[string]string
 }
 
 // Hashed returns the symbols that the edit knows by their hashes.
@@ -149,8 +151,9 @@ func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
 		outcomes[o.Package] = append(outcomes[o.Package], o)
 	}
 	var list []Edit
+	redirects := symbols.redirects(p.Redirects)
 	for _, pkg := range program.Packages {
-		edit := Edit{ID: pkg.ID, Path: pkg.Path, Objects: p.Objects[pkg], Blocks: p.Blocks[pkg], Maps: p.Maps[pkg]}
+		edit := Edit{ID: pkg.ID, Path: pkg.Path, Objects: p.Objects[pkg], Blocks: p.Blocks[pkg], Maps: p.Maps[pkg], Redirects: redirects[pkg.ID]}
 		apart := p.SetsApart(pkg)
 		if apart {
 			edit.Removed = []string{gc.Symbol(pkg.Path, "init")}
@@ -168,7 +171,7 @@ func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
 		if len(edit.Added) > 0 {
 			edit.Twins, _ = symbols.Twins(pkg)
 		}
-		if len(edit.Removed)+len(edit.Replaced) > 0 {
+		if len(edit.Removed)+len(edit.Replaced)+len(edit.Objects)+len(edit.Redirects) > 0 {
 			list = append(list, edit)
 		}
 	}

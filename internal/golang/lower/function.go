@@ -14,6 +14,9 @@ import (
 	"github.com/globalopt/globalopt/report"
 )
 
+// StartsGoroutine is the detail of the refusal of a go statement.
+const StartsGoroutine = "starts a goroutine"
+
 // A builder translates the SSA form of one function.
 type builder struct {
 	*emitter
@@ -37,7 +40,8 @@ func (b *builder) function(fn *ssa.Function) {
 	code := b.Program.Code(fn)
 	switch {
 	case code.Blocks == nil:
-		b.stop(report.ExternalCall, fn.String())
+		b.refuse(report.ExternalCall, fn.String())
+		b.ret(&ir.Zero{Typ: b.result})
 	case code != fn:
 		b.forward(code, b.arguments())
 	default:
@@ -147,7 +151,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 			b.runDeferred()
 		}
 	case *ssa.Go:
-		b.refuse(report.Concurrency, "starts a goroutine")
+		b.refuse(report.Concurrency, StartsGoroutine)
 	case *ssa.Send:
 		b.refuse(report.Concurrency, "uses a channel")
 	default:

@@ -178,6 +178,8 @@ func (m *Module) Global(meaning Meaning) *ir.Global {
 		g.Kind, g.Content = ir.Function, m.funcType(meaning.Signature, receiver(meaning.Signature, m.irType)...)
 	case invoker:
 		g.Kind, g.Content = ir.Function, m.funcType(meaning.method.Signature, ir.Ptr)
+	case Gathered:
+		g.Kind, g.Content = ir.Function, ir.FuncOf(ir.Ptr, ir.Ptr)
 	case deferred:
 		g.Kind, g.Content = ir.Function, ir.FuncOf(ir.Void, ir.Ptr)
 	case Intrinsic:
@@ -218,6 +220,8 @@ func (l loader) Body(g *ir.Global) (*ir.Body, error) {
 		}
 	case invoker:
 		b.invoker(meaning.method)
+	case Gathered:
+		b.gather(meaning.Function)
 	case deferred:
 		b.deferredCall(meaning.Defer)
 	case equalCode:

@@ -42,7 +42,7 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 	case lower.Unchanged:
 		return m.unchanged
 	case lower.Synchronize:
-		return func(*engine.Call) {}
+		return m.synchronize
 	case lower.Overlap:
 		return overlap
 	case lower.LoadUnchanging:

@@ -58,6 +58,9 @@ type Task struct {
 	// the compiler may have laid out any part of their values.
 	Unset    []*memory.Object
 	MaxSteps uint64
+
+	assumed    []*memory.Object // the variables that a first use may set
+	estimating bool
 }
 
 // New returns a machine in which only static values are set. maxMemory is its budget in bytes.
@@ -80,6 +83,11 @@ func New(p *source.Program, maxMemory uint64, keep func(types.Object) bool) (*Ma
 // Run runs an initializer and returns how many steps it took. If it cannot be run ahead of time,
 // the error is an [*engine.Refusal].
 func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error) {
+	_, steps, err := m.call(ctx, lower.Code{Function: in.Func}, in, guess)
+	return steps, err
+}
+
+func (m *Machine) call(ctx context.Context, code lower.Meaning, in Task, guess Guess) (results []memory.Value, steps uint64, err error) {
 	m.running, m.guess, m.unwindings = in, guess, nil
 	m.doubts = doubts{counts: map[token.Pos]int{}, origins: map[memory.Tag][]choice{}}
 	m.watcher, m.pools = watcher{memory: m.Memory}, pools{byAddress: map[memory.Value]*pool{}}
@@ -88,7 +96,7 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 	m.engine.SetBudget(in.MaxSteps)
 	m.engine.AllowEffort(2 * in.MaxSteps) // every allocation and map operation is a model's call
 	before := m.engine.Steps()
-	_, err := m.engine.Call(ctx, m.Global(lower.Code{Function: in.Func}), memory.Value{})
+	results, err = m.engine.Call(ctx, m.Global(code), memory.Value{})
 	m.reopen(err)
 	if refusal, ok := errors.AsType[*engine.Refusal](err); ok && refusal.Reason == report.Exception {
 		refusal.Reason, refusal.Detail = report.Panic, lower.CallsPanic
@@ -96,7 +104,7 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 	if invalid, ok := errors.AsType[*ir.Error](err); ok {
 		err = engine.Refuse(report.InternalError, "%v", invalid)
 	}
-	return m.engine.Steps() - before, err
+	return results, m.engine.Steps() - before, err
 }
 
 // Written returns the objects that the last run has written, of those that are older than it.
@@ -155,7 +163,7 @@ func (m *Machine) model(g *ir.Global) *engine.Model {
 			return &engine.Model{Eval: eval}
 		}
 	}
-	return &engine.Model{Eval: func(c *engine.Call) { c.Refuse(in.Reason, "%s", in.Detail) }}
+	return &engine.Model{Eval: func(c *engine.Call) { m.refuse(c, in) }}
 }
 
 func truth(b bool) uint64 {

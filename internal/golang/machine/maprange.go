@@ -83,6 +83,8 @@ type loops struct {
 	active    []*loop // outermost first
 	sortsNext bool    // see [lower.SortRange]
 	sorted    *loop   // the one that needs no check for that reason
+
+	unvisited map[memory.Value][]*memory.Object // by the state of each loop, in an estimate
 }
 
 // loopsYoungerThan returns the loops whose present turns began after the first argument, a map, was made.
@@ -136,6 +138,10 @@ func (m *mapState) loopAt(state memory.Value) *loop {
 
 // next returns the entry for a loop's next turn. The loop's state is that of the turn before, or nil.
 func (m *mapState) next(c *engine.Call) {
+	if m.running.estimating {
+		m.nextInOrder(c)
+		return
+	}
 	state := c.Arg(1)
 	l, previous := m.loopAt(state), c.LoadPointer(state)
 	switch {

@@ -76,7 +76,7 @@ type mapState struct {
 }
 
 func (m *mapState) reset() {
-	m.caches, m.loops = map[memory.Value]memory.Value{}, loops{}
+	m.caches, m.loops = map[memory.Value]memory.Value{}, loops{unvisited: map[memory.Value][]*memory.Object{}}
 }
 
 func (m *mapState) model(in lower.Intrinsic) func(*engine.Call) {

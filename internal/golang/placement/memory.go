@@ -14,6 +14,9 @@ func (p *placer) readMemory() error {
 	for _, root := range p.Roots {
 		p.object(root)
 	}
+	for _, use := range p.FirstUses {
+		p.readFirstUse(use)
+	}
 	for i := 0; i < len(p.queue); i++ {
 		o := p.queue[i]
 		pieces := []*memory.Object{o.Object}
@@ -31,6 +34,23 @@ func (p *placer) readMemory() error {
 		}
 	}
 	return nil
+}
+
+// readFirstUse notes that the code gets copies of its results, and of what it leaves in variables.
+func (p *placer) readFirstUse(use *machine.FirstUse) {
+	pass := func(m *memory.Object, to func(field int) *node) {
+		if o := p.object(m); o != nil {
+			o.passing = true
+			p.offer(o, p.copied)
+			for i, f := range slices.Collect(p.TypeOf(m).(*types.Struct).Fields()) {
+				flow(p.field(f), to(i))
+			}
+		}
+	}
+	pass(use.Results, func(i int) *node { return p.result(named(use.Func), i) })
+	for _, c := range use.Changes {
+		pass(c.After, func(int) *node { return p.variable(c.Var) })
+	}
 }
 
 // object returns nil for code, descriptors and constants.

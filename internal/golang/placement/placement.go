@@ -32,6 +32,7 @@ type Program struct {
 	Roots     []*memory.Object
 	Allocated map[*memory.Object]*source.Package // whose initializer made each object
 	LaidOut   map[*memory.Object]bool            // those that are data in a plain build too
+	FirstUses []*machine.FirstUse
 	// MayWrite is false for an object that the code is already known to leave alone.
 	MayWrite func(*memory.Object) bool
 }
@@ -45,6 +46,7 @@ type object struct {
 	pending []*node        // those sources that have yet to be followed
 	spare   bool           // a slice of it has room for an append
 	isText  bool           // a string lies in it
+	passing bool           // a first use hands its contents on, and clears it
 	held    bool           // a variable leads to it for as long as the program runs
 }
 
@@ -64,7 +66,7 @@ type placer struct {
 }
 
 // OnHeap returns the objects that belong on the heap, each with the package at whose start it must
-// be there.
+// be there, or nil if only a first use leads to it.
 func OnHeap(program Program) (map[*memory.Object]*source.Package, error) {
 	p := &placer{flowGraph: newGraph(program.Module), Program: program, objects: map[*memory.Object]*object{}}
 	if err := p.readMemory(); err != nil {
@@ -80,14 +82,16 @@ func OnHeap(program Program) (map[*memory.Object]*source.Package, error) {
 }
 
 // isData reports whether an object is data whatever the program does.
-func (p *placer) isData(o *object) bool { return o.Region() == memory.Static || p.LaidOut[o.Object] }
+func (p *placer) isData(o *object) bool {
+	return o.Region() == memory.Static || p.LaidOut[o.Object] || o.passing
+}
 
 func (p *placer) findHeld() {
 	roots := slices.DeleteFunc(slices.Clone(p.queue), func(o *object) bool { return !p.isData(o) })
 	graph.Walk(roots, func(o *object, visit func(*object)) {
 		o.held = true
 		for _, l := range o.links {
-			if !l.target.held && !p.mayChange(o, l.slot) {
+			if !l.target.held && !o.passing && !p.mayChange(o, l.slot) {
 				visit(l.target)
 			}
 		}
@@ -156,7 +160,7 @@ func (p *placer) reaches(o *object, use *node) bool {
 func (p *placer) schedule(heap map[*object]bool) map[*memory.Object]*source.Package {
 	byPackage := map[*source.Package][]*object{}
 	for _, o := range p.queue {
-		if pkg := p.Allocated[o.Object]; !p.isData(o) {
+		if pkg := p.Allocated[o.Object]; pkg != nil && !p.isData(o) {
 			byPackage[pkg] = append(byPackage[pkg], o)
 		}
 	}

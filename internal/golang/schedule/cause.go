@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"go/types"
@@ -25,8 +26,25 @@ type Cause struct {
 	Pos token.Pos
 	// Function is the name of the function that has Pos.
 	Function string
+	// Root is the kept initializer that this one waits on, through any others, or nil.
+	Root *Root
 
 	usesOwn bool // the obstacle is a variable that the initializer has yet to set
+}
+
+// A Root is an initializer that is kept for a cause of its own.
+type Root struct {
+	*source.Initializer
+	Cause *Cause
+}
+
+// rootOf returns the kept code that has closed an object, or that which it waits on in turn.
+func (p *planner) rootOf(o *memory.Object) *Root {
+	by := p.marks[o].by
+	if cause := p.causes[by]; cause != nil {
+		return cmp.Or(cause.Root, &Root{by, cause})
+	}
+	return nil
 }
 
 func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
@@ -56,6 +74,9 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 		if pkg := p.Program.DeclaringPackage(code.Function); pkg != nil && pkg.Standard && (pkg.Path == "os" || pkg.Path == "syscall") {
 			cause.Reason, cause.Detail = report.ExternalCall, callee
 		}
+	}
+	if cause.Reason == report.SharedState {
+		cause.Root = p.rootOf(p.Memory.Object(r.Object))
 	}
 	if r.Reason == report.Requested {
 		cause.Detail = "calls a function that" + keptByPattern
@@ -101,16 +122,19 @@ func (p *planner) explainObject(o *memory.Object) (report.Reason, string) {
 		return report.ExternalVariable, what + " " + string(p.Program.Exposure(v.Var))
 	case isVariable && !p.replaceable(v.Var):
 		return report.ExternalVariable, what + " is in a package that " + p.sealed[p.Program.PackageOf(v)]
-	case !marked || m.by == nil:
+	case !marked:
 		return report.SharedState, what + " is not initialized yet"
-	case slices.Contains(m.by.Vars, v.Var):
+	case m.by != nil && slices.Contains(m.by.Vars, v.Var):
 		return report.SharedState, what + " is set at run time"
 	}
 	verb := "read"
 	if o.Access() == memory.Shared {
 		verb = "written"
 	}
-	return report.SharedState, fmt.Sprintf("%s may be %s at run time by %s", what, verb, describe(m.by))
+	if what += " may be " + verb + " at run time"; m.by != nil {
+		what += " by " + describe(m.by)
+	}
+	return report.SharedState, what
 }
 
 func describe(in *source.Initializer) string {

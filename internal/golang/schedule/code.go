@@ -15,10 +15,14 @@ type Code struct {
 
 // noteCode adds the functions that an attempt has looked at.
 func (p *planner) noteCode(code *Code) {
+	code.Evaluated, code.Starting = append(code.Evaluated, p.evaluated()...), append(code.Starting, p.analysis.Functions()...)
+}
+
+func (p *planner) evaluated() (list []*ssa.Function) {
 	for _, g := range p.Globals {
 		if fn, ok := p.Meaning(g).(lower.Code); ok {
-			code.Evaluated = append(code.Evaluated, fn.Function)
+			list = append(list, fn.Function)
 		}
 	}
-	code.Starting = append(code.Starting, p.analysis.Functions()...)
+	return list
 }

@@ -1,9 +1,6 @@
 package schedule
 
 import (
-	"golang.org/x/tools/go/ssa"
-
-	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -14,7 +11,7 @@ import (
 // sync.OnceValue(f) calls nothing, and f cannot run until other kept code reaches that variable.
 func (p *planner) keep(in *source.Initializer) error {
 	p.keeping = in
-	if onlyWrapsFunction(in) && p.replaceable(in.Vars[0]) {
+	if call := wrapping(in); call != nil && plainFunction(call.Call.Args[0]) != nil && p.replaceable(in.Vars[0]) {
 		o := p.Variable(in.Vars[0])
 		if _, reached := p.marks[o]; !reached {
 			p.marks[o], p.lazy[o] = mark{memory.Shared, memory.Shared, in, in.Vars[0]}, in
@@ -31,20 +28,4 @@ func (p *planner) wake(variable *memory.Object) {
 		delete(p.lazy, variable)
 		p.analysis.Function(in.Func)
 	}
-}
-
-// onlyWrapsFunction reports whether all that an initializer does is to store, in its variable, what
-// sync.OnceValue or sync.OnceValues makes of a function without captures.
-func onlyWrapsFunction(in *source.Initializer) bool {
-	if len(in.Vars) != 1 || len(in.Func.Blocks) != 1 || len(in.Func.Blocks[0].Instrs) != 3 {
-		return false
-	}
-	store, isStore := in.Func.Blocks[0].Instrs[1].(*ssa.Store)
-	call, isCall := in.Func.Blocks[0].Instrs[0].(*ssa.Call)
-	if !isStore || !isCall || store.Val != ssa.Value(call) || len(call.Call.Args) != 1 {
-		return false
-	}
-	_, isFunction := call.Call.Args[0].(*ssa.Function)
-	name := gosyntax.CalleeName(call)
-	return isFunction && (name == "sync.OnceValue" || name == "sync.OnceValues")
 }

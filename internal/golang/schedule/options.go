@@ -24,6 +24,10 @@ type Options struct {
 	// Keep has patterns, as for [path.Match], of the variables and functions to leave for run time.
 	// A name is matched alone, and after the name or the path of its package and a dot.
 	Keep []string
+	// NoFirstUse leaves alone the functions that a sync.Once guards, unless start-up code runs them.
+	NoFirstUse bool
+	// Estimate asks for [Outcome.Left], in a plan that is only reported.
+	Estimate bool `json:"-"`
 }
 
 // Check returns an error for a malformed pattern.

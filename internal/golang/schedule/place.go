@@ -1,8 +1,14 @@
 package schedule
 
 import (
+	"context"
+	"go/token"
 	"go/types"
 	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/effects"
 
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/placement"
@@ -36,10 +42,6 @@ func (p *planner) findLaidOut(in *source.Initializer, symbols image.Symbols) {
 
 // place has start-up put on the heap those of the plan's objects that must not be data.
 func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source.Package]bool) error {
-	p.runProgram(order)
-	if p.failure != nil {
-		return p.failure
-	}
 	for o, pkg := range p.allocated {
 		if !hasTask[pkg] { // so no code allocates it
 			p.laidOut[o] = true
@@ -53,16 +55,25 @@ func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source
 	}
 	onHeap, err := placement.OnHeap(placement.Program{
 		Machine: p.Machine, Order: order, Functions: p.analysis.Functions(), Roots: roots, Allocated: p.allocated, LaidOut: p.laidOut,
-		MayWrite: func(o *memory.Object) bool { return p.marks[o].self == memory.Shared },
+		FirstUses: p.firstUses, MayWrite: func(o *memory.Object) bool { return p.marks[o].self == memory.Shared || p.ofFirstUse[o] },
 	})
-	if err == nil && len(onHeap) > 0 {
-		plan.Image, err = p.reader.Image(p.changed, onHeap)
+	if err == nil && len(onHeap)+len(p.firstUses) > 0 {
+		plan.Image, err = p.reader.Image(p.changed, p.firstUses, onHeap)
 	}
 	return err
 }
 
+// finish works out what depends on all the code that can run.
+func (p *planner) finish(ctx context.Context, plan *Plan, roots, order []*source.Package) error {
+	if p.runProgram(roots, order); p.failure != nil || p.options.NoFirstUse {
+		return p.failure
+	}
+	return p.foldFirstUses(ctx, plan)
+}
+
 // runProgram adds to the kept code all that may run after start-up: main, and what C may call.
-func (p *planner) runProgram(order []*source.Package) {
+func (p *planner) runProgram(roots, order []*source.Package) {
+	p.keeping = nil
 	for _, pkg := range order {
 		for _, obj := range p.Program.Exposed(pkg) {
 			if fn, ok := obj.(*types.Func); ok && !pkg.Standard {
@@ -70,5 +81,33 @@ func (p *planner) runProgram(order []*source.Package) {
 			}
 		}
 	}
-	p.analysis.Run(p.Program.Packages[0].SSA.Func("main"))
+	for _, pkg := range roots {
+		if pkg.Types.Name() != "main" {
+			p.useLibrary(pkg)
+		}
+	}
+	p.analysis.Run(roots[0].SSA.Func("main"))
+}
+
+// useLibrary stands for a program that uses all that a package exports.
+func (p *planner) useLibrary(pkg *source.Package) {
+	for _, name := range pkg.Types.Scope().Names() {
+		if !token.IsExported(name) {
+			continue
+		}
+		switch member := pkg.SSA.Members[name].(type) {
+		case *ssa.Function:
+			if member.TypeParams().Len() == 0 {
+				p.analysis.Function(member)
+			}
+		case *ssa.Global:
+			p.touch(member.Object().(*types.Var), effects.WritesAll)
+		case *ssa.Type:
+			if named, ok := member.Type().(*types.Named); ok && named.TypeParams().Len() == 0 {
+				for method := range named.Methods() {
+					p.analysis.Function(p.Program.SSA.FuncValue(method))
+				}
+			}
+		}
+	}
 }

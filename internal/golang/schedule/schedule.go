@@ -21,7 +21,8 @@ import (
 
 // A Plan is the fate of each initializer, and the data that those which fold leave.
 type Plan struct {
-	Outcomes []Outcome
+	Outcomes  []Outcome
+	FirstUses []FirstUse
 	*image.Image
 	Code Code
 }
@@ -31,6 +32,8 @@ type Outcome struct {
 	*source.Initializer
 	Kept *Cause // nil if it folds
 	Saving
+	// Left is about how many steps it takes if it is kept; see [Options.Estimate].
+	Left uint64
 	// Pieces are the outcomes of the parts of an init function, if some fold and some are kept.
 	// Kept is then the cause of the first that is kept.
 	Pieces []Outcome
@@ -51,18 +54,21 @@ type Saving struct {
 
 type planner struct {
 	*machine.Machine
-	options   Options
-	reader    *image.Reader
-	analysis  *effects.Analysis
-	sealed    map[*source.Package]string // why nothing in the package may change
-	marks     map[*memory.Object]mark
-	constants map[*memory.Object]bool
-	allocated map[*memory.Object]*source.Package // see [placement.Program]
-	laidOut   map[*memory.Object]bool
-	lazy      map[*memory.Object]*source.Initializer // see [planner.keep]
-	keeping   *source.Initializer
-	changed   []*memory.Object // variables and literals
-	failure   error            // of the analysis, which cannot go on without what it failed to read
+	options    Options
+	reader     *image.Reader
+	analysis   *effects.Analysis
+	sealed     map[*source.Package]string // why nothing in the package may change
+	marks      map[*memory.Object]mark
+	constants  map[*memory.Object]bool
+	allocated  map[*memory.Object]*source.Package // see [placement.Program]
+	laidOut    map[*memory.Object]bool
+	lazy       map[*memory.Object]*source.Initializer // see [planner.keep]
+	keeping    *source.Initializer
+	causes     map[*source.Initializer]*Cause // of those that are kept
+	firstUses  []*machine.FirstUse
+	ofFirstUse map[*memory.Object]bool // the objects that those have made
+	changed    []*memory.Object        // variables and literals
+	failure    error                   // of the analysis, which cannot go on without what it failed to read
 }
 
 // Make plans the start-up of the roots and all that they import. symbols may be nil, for a plan
@@ -83,22 +89,41 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 			return nil, err
 		}
 		p.noteCode(&code)
-		again := false
-		for _, o := range plan.Outcomes {
-			if why := o.inseparable(hasTask[o.Package]); why != "" && plan.SetsApart(o.Package) {
-				sealed[o.Package], again = why, true
-			}
+		if plan.sealMore(sealed, hasTask) {
+			continue
+		} else if symbols == nil {
+			return plan, p.describe(ctx, plan, roots, order)
 		}
-		switch {
-		case again:
-		case symbols == nil:
-			return plan, nil
-		default:
-			err = p.place(plan, order, hasTask)
-			plan.Code = Code{code.Evaluated, code.Starting, p.analysis.Functions()}
+		if err := p.finish(ctx, plan, roots, order); err != nil {
+			return nil, err
+		}
+		plan.Code = Code{append(code.Evaluated, p.evaluated()...), code.Starting, p.analysis.Functions()}
+		// A first use can bring in more variables, by pointing to their data.
+		if err := p.place(plan, order, hasTask); err != nil || !plan.sealMore(sealed, hasTask) {
 			return plan, err
 		}
 	}
+}
+
+// describe adds what is asked of a plan that is only reported.
+func (p *planner) describe(ctx context.Context, plan *Plan, roots, order []*source.Package) (err error) {
+	if !p.options.NoFirstUse {
+		err = p.finish(ctx, plan, roots, order)
+	}
+	if err == nil && p.options.Estimate {
+		err = p.estimate(ctx, plan.Outcomes)
+	}
+	return err
+}
+
+// sealMore seals each package that the plan sets apart but must not, and reports whether there is one.
+func (p *Plan) sealMore(sealed map[*source.Package]string, hasTask map[*source.Package]bool) (found bool) {
+	for _, o := range p.Outcomes {
+		if why := o.inseparable(hasTask[o.Package]); why != "" && p.SetsApart(o.Package) {
+			sealed[o.Package], found = why, true
+		}
+	}
+	return found
 }
 
 // inseparable returns why a kept initializer can run only as part of the compiler's own function
@@ -121,7 +146,8 @@ func (o Outcome) inseparable(hasTask bool) string {
 // SetsApart reports whether the kept initializers of a package's variables must run one by one.
 // The compiler's function for them all serves only while none has folded and no variable has changed.
 func (p *Plan) SetsApart(pkg *source.Package) bool {
-	return len(p.Objects[pkg]) > 0 || slices.ContainsFunc(p.Outcomes, func(o Outcome) bool {
+	isVariable := func(o *image.Object) bool { return o.Class == image.Variable }
+	return slices.ContainsFunc(p.Objects[pkg], isVariable) || slices.ContainsFunc(p.Outcomes, func(o Outcome) bool {
 		return o.Package == pkg && o.Vars != nil && o.Kept == nil
 	})
 }
@@ -144,6 +170,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 	p := &planner{
 		Machine: m, options: options, sealed: sealed, lazy: map[*memory.Object]*source.Initializer{}, marks: map[*memory.Object]mark{},
 		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
+		causes: map[*source.Initializer]*Cause{}, ofFirstUse: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
 	p.restrictVariables()
@@ -170,7 +197,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		}
 		p.findConstants(pkg)
 	}
-	plan.Image, err = p.reader.Image(p.changed, nil)
+	plan.Image, err = p.reader.Image(p.changed, nil, nil)
 	return p, plan, err
 }
 
@@ -214,6 +241,7 @@ func (p *planner) decide(ctx context.Context, o *Outcome) (err error) {
 			return p.decideParts(ctx, o)
 		}
 	}
+	p.causes[o.Initializer] = o.Kept
 	return p.keep(o.Initializer)
 }
 

@@ -31,17 +31,10 @@ type run struct {
 
 // try folds an initializer, or leaves memory as it was and returns why.
 func (p *planner) try(ctx context.Context, in *source.Initializer) (Saving, *Cause, error) {
-	p.Memory.Begin()
-	r, err := p.runEachWay(ctx, in)
-	if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
-		defer p.Memory.Rollback()
-		return Saving{}, p.explain(in, refusal), nil
-	} else if err != nil {
-		return Saving{}, nil, err
+	r, cause, err := p.evaluate(in, func(guess machine.Guess) (*run, error) { return p.runOnce(ctx, in, guess) })
+	if r == nil {
+		return Saving{}, cause, err
 	}
-	p.Memory.Commit()
-	p.Memory.ClearLists()
-	p.reader.Accept(r.Result)
 	for o := range r.Objects {
 		if p.allocated[o] == nil && o.Region() != memory.Static {
 			p.allocated[o] = in.Package
@@ -55,9 +48,26 @@ func (p *planner) try(ctx context.Context, in *source.Initializer) (Saving, *Cau
 	return Saving{Steps: r.steps, Bytes: r.Cost.File}, nil, nil
 }
 
-// runEachWay is runOnce, with a refusal if the result depends on a guess about capacities.
-func (p *planner) runEachWay(ctx context.Context, in *source.Initializer) (*run, error) {
-	first, err := p.runOnce(ctx, in, machine.Guess{})
+// evaluate makes a run final, or else leaves memory as it was.
+func (p *planner) evaluate(in *source.Initializer, once func(machine.Guess) (*run, error)) (*run, *Cause, error) {
+	p.Memory.Begin()
+	r, err := p.runEachWay(once)
+	if err != nil {
+		defer p.Memory.Rollback()
+		if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
+			return nil, p.explain(in, refusal), nil
+		}
+		return nil, nil, err
+	}
+	p.Memory.Commit()
+	p.Memory.ClearLists()
+	p.reader.Accept(r.Result)
+	return r, nil, nil
+}
+
+// runEachWay adds to a run a refusal, if the result depends on a guess about capacities.
+func (p *planner) runEachWay(once func(machine.Guess) (*run, error)) (*run, error) {
+	first, err := once(machine.Guess{})
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +78,7 @@ func (p *planner) runEachWay(ctx context.Context, in *source.Initializer) (*run,
 	for guesses := trials.Guesses(); len(guesses) > 0 && first.steps*uint64(len(guesses))/trialBudgets <= p.options.MaxSteps; {
 		p.Memory.Rollback()
 		p.Memory.Begin()
-		r, err := p.runOnce(ctx, in, guesses[0])
+		r, err := once(guesses[0])
 		_, refused := errors.AsType[*engine.Refusal](err)
 		switch guesses = guesses[1:]; {
 		case err != nil && !refused:

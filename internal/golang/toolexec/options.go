@@ -24,7 +24,7 @@ const optionsFlag = "-options="
 
 // Args returns the arguments that come before a tool's path, for [Parse] to read. They need no quotes.
 func (o Options) Args() []string {
-	if o.MaxSteps == 0 && o.MaxMemory == 0 && len(o.Keep) == 0 && !o.RequireAll {
+	if o.MaxSteps == 0 && o.MaxMemory == 0 && len(o.Keep) == 0 && !o.NoFirstUse && !o.RequireAll {
 		return nil
 	}
 	text, _ := json.Marshal(o) // numbers and strings cannot fail

@@ -1,0 +1,63 @@
+// Closures of generic functions, whose code several instances share.
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+type (
+	celsius float64
+	left    struct{ n int }
+	right   struct{ s string }
+)
+
+func (c celsius) String() string { return fmt.Sprint(float64(c), "C") }
+
+func (l *left) String() string { return fmt.Sprint("left ", l.n) }
+
+func (r *right) String() string { return "right " + r.s }
+
+func describe[T any](label string, v T) func() string {
+	return func() string { return fmt.Sprintf("%v %s %T", v, label, v) }
+}
+
+func call[T fmt.Stringer](v T) func() string { return func() string { return v.String() } }
+
+// swapper captures one variable by its address, and a pointer by its value.
+func swapper[T any](held T, counter *int, spare *T) func(T) T {
+	return func(next T) T {
+		*counter++
+		held, *spare = next, held
+		return *spare
+	}
+}
+
+func pair[T any](v T) (get func() T, set func(T)) {
+	return func() T { return v }, func(to T) { v = to }
+}
+
+var count int
+
+var (
+	shown = []func() string{
+		describe("a", 1.5), describe("b", celsius(2)), describe("c", &left{3}), describe("d", &right{"4"}),
+		describe("e", [40]int{5}), describe[any]("f", nil), call(&left{6}), call(&right{"7"}), call(celsius(8)),
+	}
+	swapPointer = swapper(&left{9}, &count, new(*left))
+	swapText    = swapper("ten", &count, new(string))
+	sequence    = slices.Values(strings.Fields("x y z"))
+	answer      = sync.OnceValue(func() int { count += 100; return count })
+	early       = answer()
+	get, set    = pair(11) // kept: no-symbol
+)
+
+func main() {
+	for _, f := range shown {
+		fmt.Println(f())
+	}
+	set(12)
+	fmt.Println(swapPointer(&left{13}), swapPointer(nil), swapText("a"), swapText("b"), slices.Collect(sequence), answer(), early, count, get())
+}
