@@ -1,6 +1,10 @@
 package memory
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/memlayout"
+)
 
 // What the budget is charged, in bytes. A byte of an object counts once, although the host stores
 // a state beside it. All else counts as what the host spends on it, with the slack of its slices
@@ -19,6 +23,7 @@ const (
 var (
 	_ [objectCost - unsafe.Sizeof(Object{}) - unsafe.Sizeof(paging{}) - unsafe.Sizeof(inlinePage{})]struct{}
 	_ [packedCost - unsafe.Sizeof(Object{}) - 2*pointerCost]struct{}
+	_ [memlayout.MaxPackedCost - packedCost - 2*maxPacked]struct{}
 )
 
 // slotCost returns what an object takes, live or idle. The capacity is 0 unless it starts packed.
@@ -99,7 +104,7 @@ const (
 )
 
 // copyOutBytes is how many bytes a unit of effort copies into a new slice.
-const copyOutBytes = 8
+const copyOutBytes = 1 << memlayout.CopyOutShift
 
 // pageEffort is the price of getting a page from the host and filling it.
 func pageEffort(size uint64) uint64 { return 16 + size/8 }

@@ -116,8 +116,13 @@ func (m *Memory) fill(p Value, b, state byte, n uint64) error {
 	if o := m.packedTarget(p, n); o != nil {
 		data, marks := o.cells()
 		setAll(data[p.Bits:][:n], b)
-		setAll(marks[p.Bits:][:n], state/unset*unsetMark)
+		setAll(marks[p.Bits:][:n], state)
 		m.writes++
+		return nil
+	}
+	if r, ok := m.dataTarget(p, n, state); ok {
+		setAll(r.data, b)
+		setAll(r.state, state)
 		return nil
 	}
 	o, err := m.locate(p, n, true)

@@ -6,24 +6,39 @@ import (
 	"github.com/globalopt/globalopt/internal/memlayout"
 )
 
-// The engine's machine code does what TryLoad and TryStore do, on these fields.
+// The engine's machine code does the usual cases of loads, stores, copies, Allocate and Free, on these fields.
 // Its tests compare the two, so change them together.
 func init() {
 	memlayout.Fields = memlayout.Offsets{
 		MemoryObjects: unsafe.Offsetof(Memory{}.objects),
 		MemoryEpoch:   unsafe.Offsetof(Memory{}.epoch),
+		MemoryWrites:  unsafe.Offsetof(Memory{}.writes),
+		MemoryEffort:  unsafe.Offsetof(Memory{}.effort),
+		MemoryLimit:   unsafe.Offsetof(Memory{}.limit),
+		MemoryIdle:    unsafe.Offsetof(Memory{}.free),
+		MemoryInUse:   [...]uintptr{unsafe.Offsetof(Memory{}.used), unsafe.Offsetof(Memory{}.held), unsafe.Offsetof(Memory{}.allocated)},
 
-		ObjectTag:    unsafe.Offsetof(Object{}.tag),
-		ObjectBorn:   unsafe.Offsetof(Object{}.born),
-		ObjectLive:   unsafe.Offsetof(Object{}.live),
-		ObjectPaging: unsafe.Offsetof(Object{}.paging),
+		IdleSize:   unsafe.Sizeof(idleList{}),
+		IdleNewest: unsafe.Offsetof(idleList{}.newest),
+		IdleLength: unsafe.Offsetof(idleList{}.length),
 
-		PackedCapacity: unsafe.Offsetof(Object{}.capacity),
-		PackedUsable:   unsafe.Offsetof(Object{}.usable),
-		PackedData:     unsafe.Sizeof(Object{}),
+		ObjectOwner:   unsafe.Offsetof(Object{}.Owner),
+		ObjectAccess:  unsafe.Offsetof(Object{}.access),
+		ObjectChanged: unsafe.Offsetof(Object{}.changed),
+		ObjectTag:     unsafe.Offsetof(Object{}.tag),
+		ObjectBorn:    unsafe.Offsetof(Object{}.born),
+		ObjectLive:    unsafe.Offsetof(Object{}.live),
+		ObjectPaging:  unsafe.Offsetof(Object{}.paging),
 
-		PagingSize:     unsafe.Offsetof(paging{}.size),
-		PagingReadable: unsafe.Offsetof(paging{}.readable),
+		PackedCapacity:   unsafe.Offsetof(Object{}.capacity),
+		PackedSize:       unsafe.Offsetof(Object{}.packedSize),
+		PackedAlignShift: unsafe.Offsetof(Object{}.alignShift),
+		PackedUsable:     unsafe.Offsetof(Object{}.usable),
+		PackedData:       unsafe.Sizeof(Object{}),
+
+		PagingSize:      unsafe.Offsetof(paging{}.size),
+		PagingReadable:  unsafe.Offsetof(paging{}.readable),
+		PagingForgotten: unsafe.Offsetof(paging{}.forgotten),
 
 		UsualData: unsafe.Offsetof(inlinePage{}.buffer),
 
@@ -33,5 +48,18 @@ func init() {
 		PageStates: unsafe.Offsetof(page{}.states),
 		PageTag:    unsafe.Offsetof(page{}.tag),
 		PageTags:   unsafe.Offsetof(page{}.tags),
+	}
+	memlayout.FormOf = func(o unsafe.Pointer, offset uint64) memlayout.Form { return (*Object)(o).formAt(offset) }
+}
+
+func (o *Object) formAt(offset uint64) memlayout.Form {
+	p := o.pageFor(offset, 1)
+	if p == nil {
+		return memlayout.Form{Packed: o.isPacked()}
+	}
+	distance := uintptr(unsafe.Pointer(unsafe.SliceData(p.data))) - uintptr(unsafe.Pointer(p))
+	return memlayout.Form{
+		Pages:  uintptr(unsafe.Pointer(unsafe.SliceData(o.readable))),
+		States: p.states != plain, ManyTags: len(p.tags) > 0, Detached: !p.blank && distance != memlayout.Fields.UsualData,
 	}
 }

@@ -3,6 +3,8 @@ package memory
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/globalopt/globalopt/internal/memlayout"
 )
 
 // Allocate creates a stack or heap object whose bytes are uninitialized.
@@ -10,11 +12,11 @@ func (m *Memory) Allocate(region Region, size, align uint64, owner any) (*Object
 	var class uint8
 	cost := uint64(0)
 	if m.mayPack(size, align) {
-		class = classOf(size)
+		class = memlayout.ClassOf(size)
 	} else {
 		cost = emptyCost(size)
 	}
-	if err := m.need(slotCost(capacities[class]) + cost); err != nil {
+	if err := m.need(slotCost(memlayout.Capacities[class]) + cost); err != nil {
 		return nil, err
 	}
 	m.used += cost
@@ -126,7 +128,7 @@ func (m *Memory) recycle(o *Object) {
 	}
 	var class uint8
 	if o.capacity != 0 {
-		class = classOf(uint64(o.capacity))
+		class = memlayout.ClassOf(uint64(o.capacity))
 		m.dropPaging(o)
 	} else {
 		if len(o.pages) != 1 || o.pages[0].epoch != m.epoch {

@@ -1,6 +1,10 @@
 package memory
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/globalopt/globalopt/internal/memlayout"
+)
 
 // The ways in which an access can fail. The first five are undefined behaviour.
 var (
@@ -40,9 +44,9 @@ type Object struct {
 	// Owner is the creator's note of what the object is.
 	Owner any
 
-	tag  Tag
-	born uint64 // the epoch of creation; changes within it need no journal
 	*paging
+	born uint64 // the epoch of creation; changes within it need no journal
+	tag  Tag    // from here on is all that a load from a packed object reads
 
 	access  Access
 	live    bool
@@ -109,7 +113,7 @@ type Memory struct {
 	history
 
 	unknownLoad func(o *Object, offset, size uint64)
-	free        [len(capacities)]idleList // by class
+	free        [len(memlayout.Capacities)]idleList // by class
 	newborn     *slotRun
 	vacant      []Tag     // for slots whose freed object was given back to the host
 	buried      []*Object // freed, but older than a checkpoint

@@ -10,21 +10,11 @@ import (
 // Most stack and heap objects are small, hold only data and aligned pointers, and are never rolled
 // back to an earlier state. On a 64-bit little-endian target such an object starts in a packed form,
 // without pages: its bytes follow the [Object], and as many bytes of marks follow those. The marks of
-// a word are a pointer's tag, whose lowest bit is set, or else a byte for each byte: unsetMark or 0.
+// a word are a pointer's tag, whose lowest bit is set, or else a state for each byte: unset or plain.
 //
 // Whatever the packed form cannot do, [Memory.unpack] prepares for. That changes no contents.
 
-const (
-	maxPacked = memlayout.MaxPacked
-	unsetMark = memlayout.UnsetMark
-)
-
-// capacities lists how many bytes the packed objects of each class have room for. Class 0 has pages.
-var capacities = [...]uint8{0, 16, 32, 48, 64, 96, maxPacked}
-
-func classOf(size uint64) uint8 {
-	return [maxPacked/16 + 1]uint8{1, 1, 2, 3, 4, 5, 5, 6, 6}[(size+15)/16]
-}
+const maxPacked = memlayout.MaxPacked
 
 // noPages is the paging of every packed object. Nothing writes to it.
 var noPages paging
@@ -36,7 +26,7 @@ func newPacked(class uint8) *Object {
 		1: followedBy[[4]uint64], followedBy[[8]uint64], followedBy[[12]uint64],
 		followedBy[[16]uint64], followedBy[[24]uint64], followedBy[[32]uint64],
 	}[class]()
-	o.paging, o.capacity = &noPages, capacities[class]
+	o.paging, o.capacity = &noPages, memlayout.Capacities[class]
 	return o
 }
 
@@ -63,7 +53,7 @@ func (o *Object) startPacked(size, align uint64) {
 	o.packedSize, o.usable, o.alignShift = uint8(size), uint8(size), uint8(bits.TrailingZeros64(align))
 	_, marks := o.cells()
 	for i := uint64(0); i < size; i += 8 {
-		poke(marks, i, 8, unsetMark*eachByte)
+		poke(marks, i, 8, unset*eachByte)
 	}
 }
 
@@ -120,7 +110,7 @@ func (o *Object) tryLoadPacked(offset, size uint64) (Value, bool) {
 	case mark == 0:
 		return Value{Bits: bits}, true
 	}
-	return withUnsetBytes(bits, mark/unsetMark, size), true
+	return withUnsetBytes(bits, mark/unset, size), true
 }
 
 // tryStorePacked is [Memory.TryStore] for bytes that o covers, and that need no journal.
@@ -132,7 +122,7 @@ func (o *Object) tryStorePacked(offset, size uint64, v Value) bool {
 		!isWord && (v.Kind() == Pointer || inPointer(marks, offset) || inPointer(marks, offset+size-1)):
 		return false
 	case v.Kind() == Undefined:
-		mark = unsetBytes(v) * unsetMark
+		mark = unsetBytes(v) * unset
 	}
 	pokeAny(data, offset, size, v.Bits)
 	pokeAny(marks, offset, size, mark)
@@ -238,7 +228,7 @@ func (m *Memory) copyToPage(p *page, o *Object) {
 	p.tag, p.tags = 0, p.tags[:0]
 	for at := uint64(0); at < size; at += 8 {
 		mark := peek(marks, at, 8)
-		state := mark / unsetMark * unset
+		state := mark
 		if inPointer(marks, at) {
 			if state = m.wordState; !p.trySetTag(at/8, Tag(mark)) {
 				p.spreadTag(int(size / 8))

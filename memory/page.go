@@ -121,9 +121,10 @@ func (p *page) statesIn(from, end uint64) byte {
 	return p.scanStates(from, end)
 }
 
-func (p *page) scanStates(from, end uint64) byte {
+func (p *page) scanStates(from, end uint64) byte { return unionOf(p.state[from:end]) }
+
+func unionOf(b []byte) byte {
 	var union uint64
-	b := p.state[from:end]
 	for ; len(b) >= 8; b = b[8:] {
 		union |= binary.LittleEndian.Uint64(b)
 	}

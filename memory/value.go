@@ -30,7 +30,7 @@ const (
 
 	// A pointer's tag is its kind, region, generation and slot, from the low bits up.
 	regionShift     = memlayout.RegionShift
-	generationShift = regionShift + 2
+	generationShift = memlayout.GenerationShift
 	slotShift       = memlayout.SlotShift
 	lastGeneration  = 1<<(slotShift-generationShift) - 1
 )

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
 )
 
 // Evaluation is metered in two ways, both by counting, so that every host gives the same result.
@@ -21,13 +22,13 @@ const (
 )
 
 // bytesPerStep turns work on a block of memory into steps.
-const bytesPerStep = 16
+const bytesPerStep = runstate.BytesPerStep
 
 // The prices in effort.
 const (
 	generalEffort  = regcode.GeneralEffort
-	quickEffort    = 8 // a call that [Model.Quick] does
-	allocateEffort = 12
+	quickEffort    = runstate.QuickEffort // a call that [Model.Quick] does
+	allocateEffort = runstate.AllocateEffort
 	copyEffort     = 10
 	variadicEffort = 25 // for each such argument
 	accessEffort   = 4  // a model's load or store

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -61,7 +62,7 @@ func (m *Machine) NoteInvariant(o *memory.Object) {
 func (m *core) startLifetime(p Value) {
 	if o := m.Memory.Object(p.Tag); o != nil && o.Region() == memory.Stack && p.Bits == 0 {
 		_ = m.Memory.Unset(p, o.Size()) // an object that run time has seen just keeps its bytes
-		m.Fuel -= int64(min(o.Size(), 4096+o.Size()>>9) / (4 * bytesPerStep))
+		m.Fuel -= int64(min(o.Size(), 4096+o.Size()>>9) / runstate.AllocatedBytesPerStep)
 	}
 	m.Exert(quickEffort + m.Memory.TakeEffort())
 }

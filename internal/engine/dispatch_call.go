@@ -56,7 +56,7 @@ func (m *core) tryQuick(o *op, regs unsafe.Pointer) bool {
 		}
 		return *regcode.RegisterAt(site.Args[i]).In(regs)
 	}
-	result, ok := link.Quick(arg(0), arg(1), arg(2), arg(3))
+	result, ok := link.Quick.Do(arg(0), arg(1), arg(2), arg(3))
 	if !ok {
 		return false
 	}

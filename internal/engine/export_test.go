@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"math"
-	"slices"
-
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/memlayout"
@@ -21,14 +18,8 @@ func (m *Machine) IsTranslated(name string) bool {
 // CodeOf returns the code of a function that has been called.
 func (m *Machine) CodeOf(name string) *runstate.Function { return m.symbol(m.Module.Lookup(name)).fn }
 
-// TranslateAll has every function that has been called so far translated when it next runs.
-func (m *Machine) TranslateAll() {
-	for _, s := range m.symbols.All() {
-		if s.fn != nil {
-			s.fn.Heat = math.MaxInt / 2
-		}
-	}
-}
+// TranslateAll has every function translated when it next runs, and again whenever it meets a new case.
+func (m *Machine) TranslateAll() { m.tier.Eager = true }
 
 // Translate gives a function machine code now.
 func (m *Machine) Translate(fn *runstate.Function) error { return m.tier.Translate(fn, m.Memory) }
@@ -49,18 +40,19 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 		dispatch[allOps](m)
 		return Stop{f.PC, f.Regs(), m.Fuel, m.Events}
 	}
-	if f.Fn.Entry == 0 {
-		f.Fn.PageVotes = slices.Repeat([]int8{int8(fuel & 1)}, len(f.Fn.Code)) // either hint must do
-		if err := m.Translate(f.Fn); err != nil {
-			panic(err)
+	if m.tier.Eager, m.tier.Room = true, 1<<30; fuel == 0 {
+		clear(f.Fn.Notes) // so that the code is made for few cases as well as for many
+		f.Fn.MachineCode = runstate.MachineCode{}
+	}
+	for helped := false; ; { // once helped, it goes on to where machine code can start
+		code, at := f.Fn.Entry, f.PC
+		m.tier.Run(&m.State)
+		isNew := f.Fn.Entry != code && f.Fn.Offsets[f.PC] < 0 || f.Fn.IsStale
+		isBetween := helped && f.PC == at && f.Fn.Offsets[at] < 0
+		if helped = isNew || isBetween || m.isLeftOut(f); !helped || !dispatch[oneOp](m) {
+			return Stop{f.PC, f.Regs(), m.Fuel, m.Events}
 		}
 	}
-	helped := false // and then it goes on to where machine code can start
-	for m.tier.Run(&m.State); (f.Fn.Offsets[f.PC] < 0 && helped || m.isLeftOut(f)) && dispatch[oneOp](m); {
-		helped = f.Fn.Offsets[f.PC] < 0
-		m.tier.Run(&m.State)
-	}
-	return Stop{f.PC, f.Regs(), m.Fuel, m.Events}
 }
 
 func (m *Machine) isLeftOut(f *Frame) bool {
@@ -71,23 +63,19 @@ func (m *Machine) isLeftOut(f *Frame) bool {
 		return a.Tag != b.Tag && a.Kind() == memory.Pointer && b.Kind() == memory.Pointer &&
 			a.Tag.Region() == memory.Static && b.Tag.Region() == memory.Static && m.Apart != [2]memory.Tag{a.Tag, b.Tag}
 	case regcode.Shl, regcode.LShr:
-		return a.Kind() == memory.Undefined
+		return a.Kind() == memory.Undefined && o.B.Slot() < f.Fn.FirstConstant
 	case regcode.LoadIndex, regcode.StoreIndex:
-		return m.isAccessLeftOut(o, Value{Bits: o.address(&a, &b), Tag: a.Tag}, *o.Dst.In(regs))
+		return m.isAccessLeftOut(o, Value{Bits: o.address(&a, &b), Tag: a.Tag})
 	case regcode.Load, regcode.Store:
-		return m.isAccessLeftOut(o, a.Add(uint64(o.T)), *o.Dst.In(regs))
+		return m.isAccessLeftOut(o, a.Add(uint64(o.T)))
 	}
 	return false
 }
 
-// isAccessLeftOut covers odd sizes, unaligned bytes of a small object, and undefined ones of any.
-func (m *Machine) isAccessLeftOut(o *op, p, v Value) bool {
-	size := uint64(o.Size)
-	if o.Code == regcode.Load || o.Code == regcode.LoadIndex {
-		v, _ = m.Memory.TryLoad(p.Tag, p.Bits, size)
-	}
-	object := m.Memory.Object(p.Tag)
-	return size&(size-1) != 0 || v.Kind() == memory.Undefined || object != nil && object.Size() <= memlayout.MaxPacked && p.Bits%size != 0
+// isAccessLeftOut covers odd sizes, and unaligned bytes of a small object.
+func (m *Machine) isAccessLeftOut(o *op, p Value) bool {
+	size, object := uint64(o.Size), m.Memory.Object(p.Tag)
+	return size&(size-1) != 0 || object != nil && object.Size() <= memlayout.MaxPacked && p.Bits%size != 0
 }
 
 // StepGenerally runs the present instruction on the general path.

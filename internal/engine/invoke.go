@@ -224,7 +224,7 @@ func (m *Machine) invokeModel(s *symbol, args []Value) ([]Value, error) {
 	if quick := quickOf(m, s); quick != nil && m.suitsQuick(t.Fields, t.Elem) && t.Elem.Kind != ir.VoidKind {
 		var words [maxQuickArgs]Value
 		copy(words[:], args[:needed])
-		if result, ok := quick(words[0], words[1], words[2], words[3]); ok {
+		if result, ok := quick.Do(words[0], words[1], words[2], words[3]); ok {
 			result.Bits &= lowBits(m.Layout.Bits(t.Elem))
 			m.Results = append(m.Results[:0], result)
 			return m.Results, nil

@@ -70,7 +70,8 @@ type Machine struct {
 	idleCalls    []*Call
 	operands     [][]Value
 	traced       *ir.Block
-	tracksBlocks bool // a sanitizer is to see each heap block allocated and freed
+	owners       [Transient + 1]any // for each family, the allocator of the latest quick call to be linked
+	tracksBlocks bool               // a sanitizer is to see each heap block allocated and freed
 }
 
 // NewMachine returns a machine whose memory holds the module's initializers, with DefaultMaxSteps to spend.

@@ -28,6 +28,10 @@ func (o *op) tryUndefined(regs unsafe.Pointer) bool {
 		bits, undefined = a.Bits>>b.Bits, ua>>b.Bits
 	case o.Code == regcode.Shl && isCount:
 		bits, undefined = a.Bits<<b.Bits&mask, ua<<b.Bits&mask
+	case o.Code == regcode.Trunc && (*regcode.Op)(o).Narrows():
+		bits, undefined, mask = a.Bits&o.X, ua&o.X, o.X
+	case o.Code == regcode.ZExt:
+		bits, undefined, mask = a.Bits, ua, ^uint64(0)
 	default:
 		return false
 	}

@@ -32,6 +32,19 @@ var statements = []string{
 	"%x = getelementptr i8, ptr %p, i64 N; call void @llvm.memmove.p0.p0.i64(ptr %x, ptr %q, i64 N, i1 false); %r = add i64 %n, 2",
 	"call void @llvm.memset.p0.i64(ptr %p, i8 N, i64 N, i1 false); %r = add i64 %n, 4",
 	"call void @llvm.lifetime.start.p0(i64 56, ptr %blockl); %r = add i64 %n, 5",
+	"%x = trunc i64 %a to i48; %y = lshr i48 %x, 3; %z = trunc i48 %y to T; %r = zext T %z to i64",
+	"%x = trunc i64 %n to i32; %y = mul i32 %x, 715827883; %z = srem i32 %y, 1N; %w = udiv i32 %y, 2N; %v = xor i32 %z, %w; %r = zext i32 %v to i64",
+	"%r = call i64 @last(i64 %n, ptr %p, i64 %a, i64 7, i64 %n, i64 %b)",
+	"%x = icmp ult i64 %n, 4; %y = select i1 %x, ptr %p, ptr %q; %z = load i8, ptr %y; %w = getelementptr i8, ptr %y, i64 W; " +
+		"%r = load i64, ptr %w; store i8 %z, ptr %w",
+	"%x = and i64 %n, 2; %y = icmp eq i64 %x, 0; br i1 %y, label %u, label %v; u:; %z = load i64, ptr %p; br label %t; " +
+		"v:; store i64 %a, ptr %q; %w = add i64 %n, %n; br label %t; t:; %r = phi i64 [%z, %u], [%w, %v]",
+	"switch i64 %n, label %t [i64 2, label %u i64 5, label %v i64 6, label %u]; u:; store i64 %b, ptr %p; br label %t; " +
+		"v:; store i64 %n, ptr %var0; br label %t; t:; %r = load i64, ptr %p",
+	"br label %t; t:; br label %u; u:; %x = phi i64 [0, %t], [%z, %u]; %w = phi i64 [%a, %t], [%r, %u]; %s = getelementptr i64, ptr %p, i64 %x; " +
+		"%r = load i64, ptr %s; store i64 %w, ptr %s; %z = add i64 %x, 1; %y = icmp ult i64 %z, 4; br i1 %y, label %u, label %v; v:",
+	"%x = getelementptr i8, ptr %p, i64 48; store ptr %q, ptr %x; br label %t; t:; br label %u; u:; %w = phi ptr [%p, %t], [%z, %u]; " +
+		"%s = getelementptr i8, ptr %w, i64 48; %z = load ptr, ptr %s; %y = icmp eq ptr %w, %q; br i1 %y, label %v, label %u; v:; %r = load i64, ptr %w",
 	"%x = and i64 %n, 1; %y = getelementptr ptr, ptr @pairs, i64 %x; %z = load ptr, ptr %y; " +
 		"%w = call { i64, i64 } %z(i64 %a, i64 %b); %r = extractvalue { i64, i64 } %w, 1",
 }
@@ -53,6 +66,16 @@ define { i64, i64 } @swap(i64 %a, i64 %b) {
   %x = call { i64, i64 } @keep(i64 %b, i64 %a)
   ret { i64, i64 } %x
 }
+define i64 @last(i64 %a, ptr %p, i64 %c, i64 %d, i64 %e, i64 %f) {
+  %own = alloca [2 x i64]
+  store i64 %c, ptr %own
+  store i64 %f, ptr %p
+  %x = sub i64 %a, %d
+  %y = mul i64 %x, %e
+  %z = load i64, ptr %own
+  %r = xor i64 %y, %z
+  ret i64 %r
+}
 define void @f() {
 entry:
   %blockl = alloca [56 x i8], align 8
@@ -68,22 +91,22 @@ func loggingLoop(random *rand.Rand) string {
 	for i := range variables {
 		fmt.Fprintf(&text, "%%var%d = alloca i64; store i64 %d, ptr %%var%[1]d; ", i, random.Int64())
 	}
-	text.WriteString("br label %loop; loop:; %n = phi i64 [8, %entry], [%left, %loop]; ")
+	text.WriteString("br label %loop; loop:; %n = phi i64 [8, %entry], [%left, %turn]; ")
 	block := func() string { return []string{"%blockl", "%blockh", "%blockh", "%blockb", "@blockg"}[random.IntN(5)] }
 	for i := range length {
 		renames := []string{
 			"%block", "%block", "%var", "%var", "%p", block(), "%q", block(),
 			"T", fmt.Sprint("i", []int{8, 16, 24, 32}[random.IntN(4)]), "N", fmt.Sprint(random.IntN(24)), "W", fmt.Sprint(8 * random.IntN(4)),
 		}
-		for _, name := range "abrwxyz" {
-			renames = append(renames, "%"+string(name), fmt.Sprintf("%%%c%d", name, i))
+		for _, name := range "abrstuvwxyz" {
+			renames = append(renames, "%"+string(name), fmt.Sprintf("%%%c%d", name, i), string(name)+":", fmt.Sprintf("%c%d:", name, i))
 		}
 		text.WriteString(strings.NewReplacer(renames...).Replace(fmt.Sprintf(
 			"%%a = load i64, ptr %%var%d; %%b = load i64, ptr %%var%d; %s; store i64 %%r, ptr %%var%d; "+
 				"%%log%d = getelementptr [%d x i64], ptr @log, i64 %%n, i64 %[5]d; store i64 %%r, ptr %%log%[5]d; ",
 			random.IntN(variables), random.IntN(variables), statements[random.IntN(len(statements))], random.IntN(variables), i, length)))
 	}
-	text.WriteString("%left = sub i64 %n, 1; %done = icmp eq i64 %left, 0; br i1 %done, label %end, label %loop; end:; ret void; }")
+	text.WriteString("br label %turn; turn:; %left = sub i64 %n, 1; %done = icmp eq i64 %left, 0; br i1 %done, label %end, label %loop; end:; ret void; }")
 	return strings.ReplaceAll(text.String(), "; ", "\n")
 }
 
@@ -106,11 +129,11 @@ func runLoop(t *testing.T, m *engine.Machine) string {
 
 func TestMachineCodeAndOpcodesAgreeOnRandomLoops(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	for range 200 {
+	for range 120 {
 		text := loggingLoop(random)
 		general := newMachine(t, text, engine.Config{Trace: io.Discard})
 		opcodes, native := newMachine(t, text, engine.Config{NoMachineCode: true}), newMachine(t, text, engine.Config{})
-		for range 2 { // the second is in machine code
+		for range 3 { // all but the first are in machine code
 			want := runLoop(t, general)
 			if diff := cmp.Diff(want, runLoop(t, opcodes)) + cmp.Diff(want, runLoop(t, native)); diff != "" || opcodes.Effort() != native.Effort() {
 				t.Fatalf("%s\n%s\neffort %d and %d", text, diff, opcodes.Effort(), native.Effort())

@@ -3,6 +3,7 @@ package engine
 import (
 	"strings"
 
+	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -34,7 +35,7 @@ func (m *storage) allocate(region memory.Region, size, align uint64, owner any) 
 }
 
 func (m *core) chargeAllocation(size uint64) {
-	m.Fuel -= int64(min(size, 4096+size>>9) / (4 * bytesPerStep))
+	m.Fuel -= int64(min(size, 4096+size>>9) / runstate.AllocatedBytesPerStep)
 	m.Exert(allocateEffort + m.Memory.TakeEffort())
 }
 

@@ -13,7 +13,7 @@ type symbol struct {
 	global     *ir.Global
 	definition *ir.Global // whose body or initializer is sure to be the one used, or nil
 	model      *Model
-	quick      runstate.Quick // the model's, once it is needed
+	quick      *runstate.Quick // the model's, once it is needed
 	object     *memory.Object
 	fn         *runstate.Function
 	address    Value

@@ -11,31 +11,51 @@ const (
 	SlotShift = 32
 	// RegionShift is where the two bits of its region start. They are clear for a static object.
 	RegionShift = 3
+	// GenerationShift is where the count of the slot's earlier objects starts.
+	GenerationShift = RegionShift + 2
 
 	// MaxPacked is the size of the largest object that can do without pages.
 	MaxPacked = 128
-	// UnsetMark is what such an object keeps for a byte that is not initialized.
-	UnsetMark = 0x80
+	// MaxPackedCost is the most that such an object counts against the budget.
+	MaxPackedCost = 64 + 2*MaxPacked
+	// Classes has, in four bits each, the class of such an object for each multiple of 16 bytes.
+	Classes = 0x665543211
+
+	// MaxRun is the most bytes that are copied or filled on the fast path.
+	MaxRun = 512
+	// CopyOutShift is the logarithm of how many bytes a unit of effort copies into a new slice.
+	CopyOutShift = 3
 )
+
+// Capacities lists how many bytes the packed objects of each class have room for. Class 0 has pages.
+var Capacities = [...]uint8{0, 16, 32, 48, 64, 96, MaxPacked}
+
+// ClassOf returns the class of a packed object.
+func ClassOf(size uint64) uint8 { return uint8(uint64(Classes) >> ((size + 15) / 16 * 4) & 15) }
 
 // The bits of a byte's state. A plain byte has none.
 const (
-	Unset    = 1 << iota
-	InWord   // part of an aligned pointer, whose tag the page holds
-	Fragment // part of any other tagged value
-	Pinned   // belongs to run time
+	InWord   = 1 << iota // part of an aligned pointer, whose tag the page holds
+	Fragment             // part of any other tagged value
+	Pinned               // belongs to run time
+
+	Unset = 0x80 // not initialized; an object without pages marks such a byte alike
 )
 
-// Offsets are the places of the fields that the fast paths of loads and stores read.
+// Offsets are the places of the fields that machine code works on.
 type Offsets struct {
-	MemoryObjects, MemoryEpoch uintptr
+	MemoryObjects, MemoryEpoch, MemoryWrites, MemoryEffort, MemoryLimit, MemoryIdle uintptr
+	MemoryInUse                                                                     [3]uintptr // their sum counts against the limit
 
-	ObjectTag, ObjectBorn, ObjectLive, ObjectPaging uintptr
+	// MemoryIdle has a list of freed objects for each class. A packed one has the next one's slot in its data.
+	IdleSize, IdleNewest, IdleLength uintptr
+
+	ObjectOwner, ObjectTag, ObjectBorn, ObjectAccess, ObjectLive, ObjectChanged, ObjectPaging uintptr
 
 	// These are in an object too.
-	PackedCapacity, PackedUsable, PackedData uintptr
+	PackedCapacity, PackedSize, PackedUsable, PackedAlignShift, PackedData uintptr
 
-	PagingSize, PagingReadable uintptr
+	PagingSize, PagingReadable, PagingForgotten uintptr
 
 	PageData, PageState, PageEpoch, PageStates, PageTag, PageTags uintptr
 
@@ -54,7 +74,15 @@ const (
 	NotAddress    = 6 // those that are clear only in pointers and plain values
 )
 
-// NoObject returns the object in the first slot of a memory. It has no bytes, and no value has its tag.
-func NoObject(memory unsafe.Pointer) unsafe.Pointer {
-	return (*(*[]unsafe.Pointer)(unsafe.Add(memory, Fields.MemoryObjects)))[0]
+// A Form says how an object keeps one of its bytes.
+type Form struct {
+	Packed bool    // it has no pages
+	Pages  uintptr // where its readable pages are listed, or 0
+	// These are about the byte's page, if that can be read.
+	States   bool // its summary has more than plain bytes
+	ManyTags bool // it has a tag for each word
+	Detached bool // its data is not at UsualData
 }
+
+// FormOf is set by package memory when it is initialized, and never changes.
+var FormOf func(object unsafe.Pointer, offset uint64) Form

@@ -8,17 +8,11 @@ import (
 // branches translates jumps, branches and switches.
 type branches struct{ comparisons }
 
-// charge takes steps from the fuel, and leaves the flags alone.
-func (t branches) charge(steps int32) {
-	if steps != 0 {
-		t.Address(fuelReg, fuelReg.At(-steps))
-	}
-}
-
 // goOn continues at the op that is distance bytes from this one.
 func (t branches) goOn(distance int32) {
 	if distance != regcode.OpSize {
-		t.Jump(t.starts[t.pc+distance/regcode.OpSize])
+		t.Jump(t.edgeTo(t.pc + distance/regcode.OpSize))
+		t.hasLeft = true
 	}
 }
 
@@ -35,7 +29,7 @@ func (t branches) branch(o *regcode.Op) {
 		c, first, firstCost, second, secondCost = c.Not(), second, secondCost, first, firstCost
 	}
 	t.charge(firstCost)
-	t.JumpIf(c, t.starts[t.pc+first/regcode.OpSize])
+	t.JumpIf(c, t.edgeTo(t.pc+first/regcode.OpSize))
 	t.charge(secondCost - firstCost)
 	t.goOn(second)
 }
@@ -47,16 +41,19 @@ func (t branches) switchOn(o *regcode.Op) {
 	var search func(from, to int)
 	search = func(from, to int) {
 		if from == to {
-			t.Jump(t.starts[table.Targets[len(table.Cases)]])
+			t.Jump(t.edgeTo(table.Targets[len(table.Cases)]))
 			return
 		}
 		middle, upper := (from+to)/2, t.NewLabel()
 		t.Do(asm.Compare, t0, imm(table.Cases[middle]))
-		t.JumpIf(asm.Equal, t.starts[table.Target(table.Cases[middle])])
+		t.JumpIf(asm.Equal, t.edgeTo(table.Target(table.Cases[middle])))
 		t.JumpIf(asm.Above, upper)
+		known := t.known.clone()
 		search(from, middle)
 		t.Bind(upper)
+		t.known = *known
 		search(middle+1, to)
 	}
 	search(0, len(table.Cases))
+	t.hasLeft = true
 }

@@ -10,94 +10,97 @@ import (
 )
 
 // calls translates calls and returns.
-type calls struct{ *emitter }
+//
+// A callee finds its own registers and takes its arguments from the processor's. So nothing waits
+// for the loads that lead to a function pointer: they only confirm what the processor has predicted.
+type calls struct {
+	lifetimes
+	hasAllocas bool
+}
 
 // The fields that calls and returns work on.
 var (
-	stateEvents  = field(stateReg, unsafe.Offsetof(runstate.State{}.Events))
-	stateDepth   = field(stateReg, unsafe.Offsetof(runstate.State{}.Calls)+sliceLen)
-	stateAllocas = field(stateReg, unsafe.Offsetof(runstate.State{}.Allocas)+sliceLen)
+	stateEvents    = field(stateReg, unsafe.Offsetof(runstate.State{}.Events))
+	stateGranted   = field(stateReg, unsafe.Offsetof(runstate.State{}.Granted))
+	stateArguments = native(unsafe.Offsetof(runstate.Native{}.Arguments))
 
 	frameWatch    = field(frameReg, unsafe.Offsetof(runstate.Frame{}.Watch))
-	frameFunction = field(frameReg, unsafe.Offsetof(runstate.Frame{}.Fn))
 	frameAllocas  = field(frameReg, unsafe.Offsetof(runstate.Frame{}.Allocas))
 	frameReturnTo = field(frameReg, unsafe.Offsetof(runstate.Frame{}.ReturnTo))
+	frameRegs     = field(frameReg, unsafe.Offsetof(runstate.Frame{}.First))
 )
 
 const (
 	frameSize = imm(unsafe.Sizeof(runstate.Frame{}))
-	frameRegs = unsafe.Offsetof(runstate.Frame{}.First)
 
 	functionPool   = unsafe.Offsetof(runstate.Function{}.Pool)
 	functionActive = unsafe.Offsetof(runstate.Function{}.Active)
-	functionEntry  = unsafe.Offsetof(runstate.Function{}.Entry)
 )
 
-// The registers of a call, once [calls.checkCall] has run.
-const (
-	calleeReg = t4
-	eventReg  = t2
-	activeReg = t1
-	entryReg  = t5
-)
+// argumentRegs hold the bits and the tags of a call's first words.
+var argumentRegs = [...]struct{ bits, tag asm.Reg }{{t0, t2}, {t3, t4}, {asm.Kept0, asm.Kept1}, {asm.Kept2, asm.Kept3}}
 
-// resultReg points to the result, in the callee's registers, when a call returns.
+// inTemporaries is how many of those are not kept registers.
+const inTemporaries = 2
+
+// A callee returns its result's first word in T0 and T2. If there are more, resultReg points to them all.
 const resultReg = t4
 
-// call is the dispatch loop's tryCall, for a callee that has machine code. The callee's entry charges its steps.
-func (t calls) call(o *regcode.Op) {
-	site, landing := &t.fn.Sites[o.T], t.NewLabel()
-	link := &t.fn.Links[o.T]
-	_, isNamed := t.constant(o.A)
-	// Each word of the arguments takes some 30 bytes of code.
-	if len(site.Args) > regcode.MaxUnrolled || site.Builtin != regcode.NotBuiltin || isNamed && link.Global != nil && !link.Direct {
-		t.leave()
-		return
-	}
-	t.Move(t3, imm(uintptr(unsafe.Pointer(link)))) // the function keeps its links alive, and they do not move
-	if isNamed {
-		t.linkedCallee(link)
-	} else {
-		t.pointedCallee(o)
-	}
-	t.checkCall()
-	t.savePC()
-	t.Move(t3, field(calleeReg, functionPool))
-	t.Move(t3, t3.Index(activeReg, 3))
-	t.Do(asm.Add, activeReg, imm(1))
-	t.Store(8, field(calleeReg, functionActive), activeReg)
-	for i, slot := range site.Args {
-		t.copyValue(t3, regcode.RegisterAt(int32(i)), regcode.RegisterAt(slot))
-	}
-	t.Move(regsReg, t3)
-	t.pushFrame(landing)
-	t.JumpTo(entryReg)
+// calleeReg points to the function that is being called.
+const calleeReg = t5
 
-	t.Bind(landing)
+func (t calls) call(o *regcode.Op) {
+	site, link := &t.fn.Sites[o.T], &t.fn.Links[o.T]
+	_, isNamed := t.constant(o.A)
+	switch {
+	case site.Builtin == regcode.LifetimeStart && len(site.Args) > 0 && t.sees(runstate.Ran):
+		t.startLifetime(regcode.RegisterAt(site.Args[len(site.Args)-1]))
+	case isNamed && link.Quick != nil:
+		library{lifetimes: t.lifetimes}.quick(o, link.Quick)
+	case len(site.Args) > regcode.MaxUnrolled || !link.Direct:
+		t.leave()
+	case isNamed:
+		t.Move(calleeReg, address(link.Fn)) // which the link keeps alive
+		t.callFunction(o)
+	default:
+		t.pointedCallee(o, link)
+		t.callFunction(o)
+	}
+}
+
+// callFunction and [calls.enter] are the dispatch loop's tryCall, for a callee that has machine code.
+func (t calls) callFunction(o *regcode.Op) {
+	t.Move(calleeReg, field(calleeReg, unsafe.Offsetof(runstate.Function{}.Entry)))
+	t.stopWhen(calleeReg, asm.Equal, imm(0))
+	t.savePC()
+	args := t.fn.Sites[o.T].Args
+	for i := len(argumentRegs); i < len(args); i++ {
+		dst, src := stateArguments.Plus(int32(regcode.RegisterAt(int32(i)))), regcode.RegisterAt(args[i])
+		t.copyWord(dst, t.bits(src))
+		t.copyWord(dst.Plus(valueTag), t.tag(src))
+	}
+	for i, slot := range args[:min(len(args), len(argumentRegs))] {
+		t.put(keptCopy{half{regcode.RegisterAt(slot), false}, argumentRegs[i].bits}, t.bits(regcode.RegisterAt(slot)))
+		t.put(keptCopy{half{regcode.RegisterAt(slot), true}, argumentRegs[i].tag}, t.tag(regcode.RegisterAt(slot)))
+	}
+	t.Call(calleeReg)
+
 	t.known.clear()
 	t.loadMirrors()
 	for i := range int32(o.Size) {
-		dst, src := o.Dst+regcode.RegisterAt(i), resultReg.At(int32(regcode.RegisterAt(i)))
-		t.Move(t0, src)
-		t.Move(t2, src.Plus(valueTag))
-		t.set(dst, t0, t2)
+		if src := resultReg.At(int32(regcode.RegisterAt(i))); i > 0 {
+			t.Move(t0, src)
+			t.Move(t2, src.Plus(valueTag))
+		}
+		t.set(o.Dst+regcode.RegisterAt(i), t0, t2)
 	}
-	t.known.clear() // the dispatch loop makes many returns, and then the code is to go on from here
 }
 
-// linkedCallee finds the callee of a site that has only one. The link is in T3.
-func (t calls) linkedCallee(link *runstate.Link) {
-	if !link.Direct {
-		t.Load(1, t0, field(t3, unsafe.Offsetof(link.Direct)))
-		t.stopWhen(t0, asm.Equal, imm(0))
-	}
-	t.Move(calleeReg, field(t3, unsafe.Offsetof(link.Fn)))
-}
-
-// pointedCallee is [runstate.State.Callee], for the functions in its table. The link is in T3.
-func (t calls) pointedCallee(o *regcode.Op) {
+// pointedCallee is [runstate.State.Callee], for the functions in its table.
+func (t calls) pointedCallee(o *regcode.Op, link *runstate.Link) {
 	t.stopWhen(t.bits(o.A), asm.NotEqual, imm(0))
-	t.Move(t0, field(t3, unsafe.Offsetof(runstate.Link{}.Signature)))
+	t.Move(t0, address(&link.Signature)) // the function keeps its links alive
+	t.Move(t0, t0.At(0))
 	t.Move(t2, t.tag(o.A))
 	t.Move(t1, t2)
 	t.Shift(asm.Right, t1, imm(memlayout.SlotShift))
@@ -107,55 +110,94 @@ func (t calls) pointedCallee(o *regcode.Op) {
 	t.stopWhen(t0, asm.NotEqual, field(calleeReg, unsafe.Offsetof(runstate.Function{}.Signature)))
 }
 
-func (t calls) checkCall() {
-	t.stopIfOutOfFuel()
-	t.nextEvent(eventReg)
-	t.Move(entryReg, field(calleeReg, functionEntry))
-	t.stopWhen(entryReg, asm.Equal, imm(0))
-	t.Move(activeReg, field(calleeReg, functionActive))
-	t.stopWhen(activeReg, asm.Equal, field(calleeReg, functionPool+sliceLen))
-	t.Move(t0, stateDepth)
-	t.stopWhen(t0, asm.Equal, field(stateReg, unsafe.Offsetof(runstate.State{}.Calls)+sliceCap))
-}
-
-// pushFrame is [runstate.State.Activate], but leaves the PC for the callee to set when it stops or calls.
+// enter is [runstate.State.Activate], but leaves the PC to be set when the function stops or calls,
+// and the length of the stack until the code returns to Go. If it cannot make the frame, it stops
+// with the caller at the call.
 //
 // It needs no write barrier. The pointers that it stores are to a linked function and its
 // registers, which the engine never forgets. Those that it overwrites are left from a frame that
 // has returned, and nothing reads them again.
-func (t calls) pushFrame(returnTo asm.Label) {
-	t.Store(8, stateEvents, eventReg)
-	t.Do(asm.Add, stateDepth, imm(1))
+func (t calls) enter() {
+	declined := t.NewLabel()
+	declineWhen := func(a asm.Operand, c asm.Cond, b asm.Operand) {
+		t.Do(asm.Compare, a, b)
+		t.JumpIf(c, declined)
+	}
+	t.detour(declined, t.Return)
+	t.TakeReturn(t1)
+	declineWhen(frameReg, asm.Equal, native(unsafe.Offsetof(runstate.Native{}.LastFrame)))
+	t.Store(8, frameReturnTo.Plus(int32(frameSize)), t1)
+	declineWhen(fuelReg, asm.Less, imm(0))
+	t.Move(calleeReg, address(t.fn))
+	t.Move(t1, field(calleeReg, functionActive))
+	declineWhen(t1, asm.Equal, field(calleeReg, functionPool+sliceLen))
+	t.Move(regsReg, field(calleeReg, functionPool))
+	t.Move(regsReg, regsReg.Index(t1, 3))
+	t.Move(t1, stateEvents)
+	t.Do(asm.Add, t1, imm(1))
+	declineWhen(t1, asm.Equal, field(stateReg, unsafe.Offsetof(runstate.State{}.StopAt)))
+
+	t.Do(asm.Add, field(calleeReg, functionActive), imm(1))
 	t.Do(asm.Add, frameReg, frameSize)
-	t.Store(8, field(frameReg, unsafe.Offsetof(runstate.Frame{}.Event)), eventReg)
+	t.Store(8, stateEvents, t1)
+	t.Store(8, field(frameReg, unsafe.Offsetof(runstate.Frame{}.Event)), t1)
 	t.Store(1, frameWatch, imm(0))
-	t.Store(8, frameFunction, calleeReg)
-	t.Store(8, field(frameReg, frameRegs), regsReg)
-	t.copyWord(frameAllocas, stateAllocas)
-	t.Move(t0, field(stateReg, unsafe.Offsetof(runstate.State{}.Granted)))
-	t.Do(asm.Sub, t0, fuelReg)
-	t.Store(8, field(frameReg, unsafe.Offsetof(runstate.Frame{}.Entered)), t0)
-	t.AddressOf(t0, returnTo)
-	t.Store(8, frameReturnTo, t0)
+	t.Store(8, field(frameReg, unsafe.Offsetof(runstate.Frame{}.Fn)), calleeReg)
+	t.Store(8, frameRegs, regsReg)
+	t.Move(t1, field(stateReg, stateAllocas+sliceLen))
+	t.Store(8, frameAllocas, t1)
+	t.Move(t1, stateGranted)
+	t.Do(asm.Sub, t1, fuelReg)
+	t.Store(8, field(frameReg, unsafe.Offsetof(runstate.Frame{}.Entered)), t1)
+	t.Do(asm.Sub, fuelReg, imm(t.fn.Blocks[0].Cost))
+	t.takeArguments()
+	t.loadMirrors()
 }
 
-// ret is the dispatch loop's tryReturn, for a frame that machine code made and that has no stack objects.
+func (t calls) takeArguments() {
+	t.pc = -1 // so that what the first op reads is kept
+	for i := min(t.fn.ParamWords, regcode.MaxUnrolled) - 1; i >= 0; i-- {
+		switch r := regcode.RegisterAt(int32(i)); {
+		case i < inTemporaries:
+			t.set(r, argumentRegs[i].bits, argumentRegs[i].tag)
+		case i < len(argumentRegs):
+			t.Store(8, bitsAt(r), argumentRegs[i].bits)
+			t.Store(8, tagAt(r), argumentRegs[i].tag)
+			t.known.kept = append(t.known.kept, keptCopy{half{of: r}, argumentRegs[i].bits})
+		default:
+			for _, offset := range [...]int32{int32(r), int32(r) + valueTag} {
+				t.Move(t1, stateArguments.Plus(offset))
+				t.Store(8, regsReg.At(offset), t1)
+			}
+		}
+	}
+}
+
+// ret is the dispatch loop's tryReturn, for a frame that machine code made.
 // Such a frame is never the one at the floor. Its link has checked that the result has the words
 // which the caller takes.
 func (t calls) ret(o *regcode.Op) {
 	t.Load(1, t0, frameWatch)
 	t.stopUnlessClear(t0, t0)
-	t.Move(t3, frameReturnTo)
-	t.stopWhen(t3, asm.Equal, imm(0))
-	t.Move(t0, stateAllocas)
-	t.stopWhen(t0, asm.Greater, frameAllocas)
-
-	t.Address(resultReg, bitsAt(o.A))
-	t.Move(t1, frameFunction)
-	t.Do(asm.Sub, field(t1, functionActive), imm(1))
-	t.Do(asm.Sub, stateDepth, imm(1))
+	t.stopWhen(frameReturnTo, asm.Equal, imm(0))
+	if t.hasAllocas {
+		t.releaseStack()
+	} else { // unless a model has made one
+		t.Move(t0, field(stateReg, stateAllocas+sliceLen))
+		t.stopWhen(t0, asm.Greater, frameAllocas)
+	}
+	if o.Size > 0 {
+		t.Move(t0, t.bits(o.A))
+		t.Move(t2, t.tag(o.A))
+	}
+	if o.Size > 1 {
+		t.Address(resultReg, bitsAt(o.A))
+	}
+	t.Move(t1, address(&t.fn.Active))
+	t.Do(asm.Sub, t1.At(0), imm(1))
+	t.Move(t1, frameReturnTo)
 	t.Do(asm.Sub, frameReg, frameSize)
-	t.Move(regsReg, field(frameReg, frameRegs))
-	t.JumpTo(t3)
-	t.known.clear()
+	t.Move(regsReg, frameRegs)
+	t.ReturnTo(t1)
+	t.hasLeft = true
 }

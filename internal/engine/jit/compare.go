@@ -26,7 +26,7 @@ func (t comparisons) selection(o *regcode.Op) {
 	c, chosen, other := t.test(o), regcode.Register(o.T), regcode.Register(o.F)
 	t.Move(t0, t.bits(other))
 	t.MoveIf(c, t0, t.bits(chosen))
-	tag := t.outOfMemory(t2, t.tag(other))
+	tag := t.inTemporary(t2, t.tag(other))
 	if t.tag(chosen) != t.tag(other) {
 		t.Move(t2, tag)
 		t.MoveIf(c, t2, t.tag(chosen))
@@ -72,8 +72,8 @@ func (t comparisons) test(o *regcode.Op) asm.Cond {
 // equate is the dispatch loop's equatable or the dispatch loop's areInside, and then the dispatch loop's same, with a's bits in T0.
 func (t comparisons) equate(o *regcode.Op) {
 	b, isConstant := t.constant(o.B)
-	if isConstant && b.Tag == 0 && b.Bits != 0 || t.isPlain(o.A) && t.isPlain(o.B) {
-		t.stopUnlessPlain(o.A)
+	if !t.sees(runstate.Pointers) {
+		t.stopUnlessPlain(o.A, o.B)
 		t.Do(asm.Compare, t0, t.bits(o.B))
 		return
 	}
@@ -85,8 +85,13 @@ func (t comparisons) equate(o *regcode.Op) {
 		t.JumpIf(asm.Equal, known)
 		t.Move(t1, t.tag(o.B))
 		t.Do(asm.Or, t1, t.bits(o.B))
-		t.JumpIf(asm.Equal, known)
-		t.stopUnlessInside(o)
+		if t.sees(runstate.Apart) {
+			t.JumpIf(asm.Equal, known)
+			t.stopUnlessInside(o)
+			t.known.place = place{}
+		} else {
+			t.stopIf(asm.NotEqual)
+		}
 		t.Bind(known)
 		t.Do(asm.Xor, t0, t.bits(o.B))
 	}
@@ -122,7 +127,7 @@ func (t comparisons) stopUnlessInside(o *regcode.Op) {
 // stopUnlessComparable is the dispatch loop's comparable, with a's bits in T0.
 func (t comparisons) stopUnlessComparable(o *regcode.Op) {
 	plain, done := t.NewLabel(), t.NewLabel()
-	if t.tag(o.A) == imm(0) || t.tag(o.B) == imm(0) {
+	if !t.sees(runstate.Pointers) {
 		t.stopUnlessPlain(o.A, o.B)
 	} else {
 		t.Move(t2, t.tag(o.A))

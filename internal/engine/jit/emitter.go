@@ -15,11 +15,10 @@ import (
 
 // What the processor's registers hold. The temporaries are free within an op.
 const (
-	stateReg  = asm.State
-	regsReg   = asm.Regs
-	frameReg  = asm.Frame
-	memoryReg = asm.Memory
-	fuelReg   = asm.Fuel
+	stateReg = asm.State
+	regsReg  = asm.Regs
+	frameReg = asm.Frame
+	fuelReg  = asm.Fuel
 
 	t0, t1, t2, t3, t4, t5 = asm.T0, asm.T1, asm.T2, asm.T3, asm.T4, asm.T5
 )
@@ -40,7 +39,10 @@ type emitter struct {
 	exits    []asm.Label        // for each op that has one, the code that stops before it
 	detours  []func()           // emit the unlikely paths, which follow the ops
 	mirrored []regcode.Register // in the order of their mirrors
-	reached  []unsafe.Pointer   // an object for each access; see [accesses.guessObject]
+	arriving []*knowledge       // for each op, what holds on all the jumps to it so far; nil if there are none
+	loopEnds []int              // for each op that is jumped back to, the op after the last such jump
+	carried  [][]keptCopy       // for each op, what its loop keeps in the processor's registers
+	hasLeft  bool               // the latest op does not run on into the next
 }
 
 // detour puts an unlikely path of the present op after the ops. It must write none of the frame's registers.
@@ -51,6 +53,21 @@ func (t *emitter) detour(start asm.Label, emit func()) {
 		t.known.clear()
 		t.Bind(start)
 		emit()
+	})
+}
+
+// detourIf runs an unlikely path if the condition holds, and then goes on.
+func (t *emitter) detourIf(c asm.Cond, emit func()) { t.either(c, emit, func() {}) }
+
+// either runs the unlikely path if the condition holds, and otherwise the likely one. Neither may add to what is known.
+func (t *emitter) either(c asm.Cond, unlikely, likely func()) {
+	start, done := t.NewLabel(), t.NewLabel()
+	t.JumpIf(c, start)
+	likely()
+	t.Bind(done)
+	t.detour(start, func() {
+		unlikely()
+		t.Jump(done)
 	})
 }
 
@@ -70,15 +87,22 @@ func (t *emitter) savePC() {
 	t.Store(4, field(frameReg, unsafe.Offsetof(runstate.Frame{}.PC)), imm(t.pc))
 }
 
-func (t *emitter) stopIf(c asm.Cond) {
+// exit returns the code that stops before the present op.
+func (t *emitter) exit() asm.Label {
 	if t.exits[t.pc] == 0 {
 		t.exits[t.pc] = t.NewLabel()
 	}
-	t.JumpIf(c, t.exits[t.pc])
+	return t.exits[t.pc]
 }
 
-// stopWhen stops if a compares with b in that way.
+func (t *emitter) stopIf(c asm.Cond) { t.JumpIf(c, t.exit()) }
+
+// stopWhen stops if a compares with b in that way. It uses T1 if a is a constant.
 func (t *emitter) stopWhen(a asm.Operand, c asm.Cond, b asm.Operand) {
+	if _, isConstant := a.(imm); isConstant {
+		t.Move(t1, a)
+		a = t1
+	}
 	t.Do(asm.Compare, a, b)
 	t.stopIf(c)
 }
@@ -93,7 +117,7 @@ func (t *emitter) stopUnlessClear(r asm.Reg, mask asm.Operand) {
 func (t *emitter) stopUnlessPlain(registers ...regcode.Register) {
 	for _, r := range registers {
 		if !t.isPlain(r) {
-			t.stopWhen(tagAt(r), asm.NotEqual, imm(0))
+			t.stopWhen(t.tag(r), asm.NotEqual, imm(0))
 			t.known.plain = append(t.known.plain, r)
 		}
 	}
@@ -122,12 +146,7 @@ func (t *emitter) bits(r regcode.Register) asm.Operand {
 	if v, ok := t.constant(r); ok {
 		return imm(v.Bits)
 	}
-	for _, c := range t.known.kept {
-		if c.of == r {
-			return c.in
-		}
-	}
-	return bitsAt(r)
+	return t.nearest(half{of: r})
 }
 
 func (t *emitter) tag(r regcode.Register) asm.Operand {
@@ -137,15 +156,16 @@ func (t *emitter) tag(r regcode.Register) asm.Operand {
 	if slices.Contains(t.known.plain, r) {
 		return imm(0)
 	}
-	return tagAt(r)
+	return t.nearest(half{r, true})
 }
 
-// set writes a register. Neither half may come from memory.
+// set writes a register. Neither half may come from memory, nor the tag from a kept register.
 func (t *emitter) set(r regcode.Register, bits, tag asm.Operand) {
 	t.Store(8, bitsAt(r), bits)
 	t.setTag(r, tag)
-	if t.mirror(r, bits); t.isReadSoon(r) {
-		t.Move(t.known.keep(r), bits)
+	t.mirror(r, bits)
+	if t.keep(half{of: r}, bits); tag != imm(0) {
+		t.keep(half{r, true}, tag)
 	}
 }
 
@@ -161,7 +181,7 @@ func (t *emitter) setTag(r regcode.Register, tag asm.Operand) {
 
 // move copies one register to another.
 func (t *emitter) move(dst, src regcode.Register) {
-	bits, tag := t.outOfMemory(t0, t.bits(src)), t.outOfMemory(t2, t.tag(src))
+	bits, tag := t.outOfMemory(t0, t.bits(src)), t.inTemporary(t2, t.tag(src))
 	if _, isMirrored := t.floatAt(dst).(asm.FloatReg); !isMirrored {
 		t.set(dst, bits, tag)
 		return
@@ -180,10 +200,13 @@ func (t *emitter) outOfMemory(r asm.Reg, operand asm.Operand) asm.Operand {
 	return r
 }
 
-// copyValue copies a register to another frame, half by half: one wide load would stall on the two stores that made the value.
-func (t *emitter) copyValue(base asm.Reg, dst, src regcode.Register) {
-	t.copyWord(base.At(int32(dst)), t.bits(src))
-	t.copyWord(base.At(int32(dst)+valueTag), t.tag(src))
+// inTemporary moves an operand to r unless it is a constant.
+func (t *emitter) inTemporary(r asm.Reg, operand asm.Operand) asm.Operand {
+	if _, isConstant := operand.(imm); isConstant {
+		return operand
+	}
+	t.Move(r, operand)
+	return r
 }
 
 // copyWord uses T0.
@@ -218,6 +241,13 @@ func (t *emitter) nextEvent(r asm.Reg) {
 	t.Move(r, stateEvents)
 	t.Do(asm.Add, r, imm(1))
 	t.stopWhen(r, asm.Equal, field(stateReg, unsafe.Offsetof(runstate.State{}.StopAt)))
+}
+
+// charge takes steps from the fuel, and leaves the flags alone.
+func (t *emitter) charge(steps int32) {
+	if steps != 0 {
+		t.Address(fuelReg, fuelReg.At(-steps))
+	}
 }
 
 func (t *emitter) stopIfOutOfFuel() {

@@ -14,6 +14,6 @@ const Supported = true
 
 func newAssembler() asm.Assembler { return new(amd64.Assembler) }
 
-func run(address, t2 uintptr, state, regs, frame, memory unsafe.Pointer, fuel int64) int64 {
-	return amd64.Run(address, t2, state, regs, frame, memory, fuel)
+func runCode(address, t2 uintptr, state, regs, frame unsafe.Pointer, fuel int64) (int64, uintptr) {
+	return amd64.Run(address, t2, state, regs, frame, fuel)
 }

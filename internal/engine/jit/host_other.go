@@ -16,4 +16,6 @@ const Supported = false
 
 func newAssembler() asm.Assembler { panic(errors.ErrUnsupported) }
 
-func run(_, _ uintptr, _, _, _, _ unsafe.Pointer, _ int64) int64 { panic(errors.ErrUnsupported) }
+func runCode(_, _ uintptr, _, _, _ unsafe.Pointer, _ int64) (int64, uintptr) {
+	panic(errors.ErrUnsupported)
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/memlayout"
 )
 
@@ -15,7 +16,7 @@ type integers struct{ *emitter }
 // integer translates arithmetic and casts, which work on T0.
 func (t integers) integer(o *regcode.Op) {
 	switch {
-	case o.Code == regcode.Sub && !t.isPlain(o.A) && !t.isPlain(o.B):
+	case o.Code == regcode.Sub && t.sees(runstate.Pointers):
 		t.Move(t2, t.tag(o.A))
 		t.stopWhen(t2, asm.NotEqual, t.tag(o.B))
 		t.stopUnlessClear(t2, imm(memlayout.NotAddress))
@@ -25,6 +26,12 @@ func (t integers) integer(o *regcode.Op) {
 		t.stopUnlessPlain(o.A, o.B)
 	}
 	t.Move(t0, t.bits(o.A))
+	t.compute(o)
+	t.set(o.Dst, t0, imm(0))
+}
+
+// compute does an op on plain operands, of which the first is in T0.
+func (t integers) compute(o *regcode.Op) {
 	switch b := t.bits(o.B); o.Code {
 	case regcode.Add, regcode.AddChecked:
 		t.addOrSubtract(o, asm.Add)
@@ -52,7 +59,6 @@ func (t integers) integer(o *regcode.Op) {
 		t.signExtend(t0, o)
 		t.mask(t0, o)
 	}
-	t.set(o.Dst, t0, imm(0))
 }
 
 func (t integers) andOr(o *regcode.Op) {
@@ -149,6 +155,35 @@ func (t integers) scale(o *regcode.Op) {
 
 func (t integers) divide(o *regcode.Op) {
 	signed := o.Code == regcode.SDiv || o.Code == regcode.SRem
+	d, isConstant := t.bits(o.B).(imm)
+	switch largest := imm(min(o.X>>1, math.MaxUint32)); {
+	case !isConstant || d < 2 || d > largest || o.Flags != 0:
+		t.divideSlowly(o, signed)
+	case !signed && o.X <= math.MaxUint32:
+		t.divideSmall(o, d)
+	case o.X <= math.MaxUint32:
+		t.Do(asm.Compare, t0, largest)
+		t.either(asm.Above, func() { t.divideSlowly(o, signed) }, func() { t.divideSmall(o, d) })
+	default:
+		t.divideSlowly(o, signed)
+	}
+}
+
+// divideSmall divides by a product with the reciprocal, rounded up. With 64 bits of that, the
+// quotient of two 32-bit numbers is exact.
+func (t integers) divideSmall(o *regcode.Op, d imm) {
+	t.Move(t1, t0)
+	t.MultiplyUnsigned(math.MaxUint64/d + 1)
+	if o.Code == regcode.UDiv || o.Code == regcode.SDiv {
+		t.Move(t0, t2)
+		return
+	}
+	t.Multiply(t2, d)
+	t.Move(t0, t1)
+	t.Do(asm.Sub, t0, t2)
+}
+
+func (t integers) divideSlowly(o *regcode.Op, signed bool) {
 	t.Move(t1, t.bits(o.B))
 	t.stopWhen(t1, asm.Equal, imm(0))
 	if signed {

@@ -25,7 +25,7 @@ func (t intrinsics) shortcut(o *regcode.Op) {
 		t.stopUnlessPlain(args[i])
 	}
 	t.stopIfGated()
-	t.nextEvent(t3)
+	t.nextEvent(t4)
 	lane := &regcode.Op{Dst: o.Dst, A: args[0], B: args[1], Shift: uint8(64 - typ.Bits), Size: uint8(typ.Bits), X: shape.Mask(typ.Bits)}
 	switch name = name[:strings.LastIndexByte(name, '.')]; name {
 	case "umin", "umax", "smin", "smax":
@@ -55,7 +55,7 @@ func (t intrinsics) shortcut(o *regcode.Op) {
 	default:
 		t.leave()
 	}
-	t.Store(8, stateEvents, t3)
+	t.Store(8, stateEvents, t4)
 }
 
 func (t intrinsics) setFromTop(o *regcode.Op) {

@@ -1,222 +1,175 @@
 package jit
 
 import (
-	"cmp"
 	"math/bits"
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
+	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/memlayout"
-	"github.com/globalopt/globalopt/memory"
 )
 
 // accesses translates loads, stores and the arithmetic of their addresses.
-type accesses struct {
-	*emitter
-	pageVotes int // the sum of the function's
+type accesses struct{ *emitter }
+
+// The registers of an access. Only accesses, calls and comparisons of two objects use T3 and T5,
+// so the next access by the same pointer may find them as they were; see [place].
+const (
+	offsetReg = t0
+	tagReg    = t2 // of the pointer, and then of the value
+	objectReg = t3
+	valueReg  = t4
+)
+
+// native returns a field of [runstate.Native].
+func native(offset uintptr) asm.Mem {
+	return field(stateReg, unsafe.Offsetof(runstate.State{}.Native)+offset)
 }
 
-func newAccesses(e *emitter) accesses {
-	t := accesses{emitter: e}
-	for _, vote := range e.fn.PageVotes {
-		t.pageVotes += int(vote)
-	}
-	return t
+var (
+	stateObjects     = native(unsafe.Offsetof(runstate.Native{}.Objects))
+	stateObjectCount = native(unsafe.Offsetof(runstate.Native{}.ObjectCount))
+	stateEpoch       = native(unsafe.Offsetof(runstate.Native{}.Epoch))
+)
+
+// viewMemory copies the fields of the memory that accesses read, and that no machine code changes.
+func (t accesses) viewMemory() {
+	t.Move(t1, address(t.memory))
+	t.copyWord(stateObjects, field(t1, memlayout.Fields.MemoryObjects))
+	t.copyWord(stateObjectCount, field(t1, memlayout.Fields.MemoryObjects+sliceLen))
+	t.copyWord(stateEpoch, field(t1, memlayout.Fields.MemoryEpoch))
 }
 
-// expectsPages goes by what the present op has accessed or, if it has not run yet, by what the others have.
-func (t accesses) expectsPages() bool {
-	return t.fn.PageVotes != nil && cmp.Or(int(t.fn.PageVotes[t.pc]), t.pageVotes) > 0
+func isLoad(o *regcode.Op) bool { return o.Code == regcode.Load || o.Code == regcode.LoadIndex }
+func isIndexed(o *regcode.Op) bool {
+	return o.Code == regcode.LoadIndex || o.Code == regcode.StoreIndex
 }
+func isAccess(o *regcode.Op) bool { return regcode.Load <= o.Code && o.Code <= regcode.StoreIndex }
 
 func (t accesses) pointerArithmetic(o *regcode.Op) {
-	t.address(o, o.Code == regcode.Index)
-	t.stopUnlessClear(t2, imm(memlayout.NotAddress))
-	t.mask(t0, o)
-	t.set(o.Dst, t0, t2)
+	tag := t.tag(o.A)
+	if known, isConstant := tag.(imm); !isConstant || known&memlayout.NotAddress != 0 {
+		t.Move(tagReg, tag)
+		t.stopUnlessClear(tagReg, imm(memlayout.NotAddress))
+		tag = tagReg
+	}
+	t.offset(o)
+	t.mask(offsetReg, o)
+	t.set(o.Dst, offsetReg, tag)
 }
 
-// address puts an address's offset in T0 and its tag in T2.
-func (t accesses) address(o *regcode.Op, indexed bool) {
-	t.Move(t0, t.bits(o.A))
-	t.Move(t2, t.tag(o.A))
-	if o.T != 0 {
-		t.Do(asm.Add, t0, imm(o.T))
-	}
-	if !indexed {
+// offset puts the offset of an op's address in T0, by way of T1.
+func (t accesses) offset(o *regcode.Op) {
+	if o.Code != regcode.Index && !isIndexed(o) {
+		t.offsetFrom(o)
 		return
 	}
 	t.stopUnlessPlain(o.B)
+	t.offsetFrom(o)
 	t.Move(t1, t.bits(o.B))
 	t.signExtend(t1, o)
-	if stride := uint64(o.F); bits.OnesCount64(stride) == 1 {
-		t.Shift(asm.Left, t1, imm(bits.TrailingZeros64(stride)))
-	} else {
+	stride := uint64(o.F)
+	switch shift := bits.TrailingZeros64(stride); {
+	case stride != 1<<shift:
 		t.Multiply(t1, imm(stride))
+	case shift <= 3:
+		t.Address(offsetReg, offsetReg.Index(t1, uint8(shift)))
+		return
+	default:
+		t.Shift(asm.Left, t1, imm(shift))
 	}
-	t.Do(asm.Add, t0, t1)
+	t.Do(asm.Add, offsetReg, t1)
 }
 
-// The registers of an access, once [accesses.findPage] has run.
-const (
-	pageReg   = t3
-	offsetReg = t0 // within the page
-)
+func (t accesses) offsetFrom(o *regcode.Op) {
+	if base, isConstant := t.bits(o.A).(imm); isConstant {
+		t.Move(offsetReg, base+imm(o.T))
+	} else if t.Move(offsetReg, t.bits(o.A)); o.T != 0 {
+		t.Do(asm.Add, offsetReg, imm(o.T))
+	}
+}
 
-func isLoad(o *regcode.Op) bool { return o.Code == regcode.Load || o.Code == regcode.LoadIndex }
-
-// access puts first the kind of object that the op is likely to meet.
+// access is [memory.Memory.TryLoad] or [memory.Memory.TryStore], for the kinds of object and of
+// value that the op has met.
 func (t accesses) access(o *regcode.Op) {
-	if bits.OnesCount8(o.Size) != 1 {
+	if bits.OnesCount8(o.Size) != 1 || !t.sees(runstate.Packed|runstate.Paged) {
 		t.leave()
 		return
 	}
-	t.address(o, o.Code == regcode.LoadIndex || o.Code == regcode.StoreIndex)
-	base, isConstant := t.constant(o.A)
-	other, done := t.NewLabel(), t.NewLabel()
-	switch global := t.memory.Object(base.Tag); {
-	case isConstant && global != nil && global.Region() == memory.Static:
-		t.Move(t3, imm(uintptr(unsafe.Pointer(global)))) // it lasts as long as the memory, and does not move
-		t.paged(o, false)
-	case t.isPackable() && !t.expectsPages():
-		t.findObject(t2)
-		t.packed(o, other)
-		t.detour(other, func() {
-			t.paged(o, false)
-			t.Jump(done)
-		})
+	isTagged := t.seesPointers(o) || t.sees(runstate.Undefined)
+	if !isLoad(o) && !isTagged {
+		t.stopUnlessPlain(o.Dst)
+	}
+	switch {
+	case !t.sees(runstate.Packed):
+		t.findPage(o)
+		t.paged(o)
+	case t.sees(runstate.Paged):
+		t.packedOrPaged(o)
+	case t.sees(runstate.Interior):
+		t.findPacked(o.A, t.oneSize())
+		t.offset(o)
+		t.packed(o, t.exit())
 	default:
-		samePage := o.Code == regcode.LoadIndex && t.followsFieldOf(o.A)
-		if samePage {
-			t.Move(t5, pageReg)
-		}
-		t.guessObject(o, done)
-		t.paged(o, samePage)
+		t.packedField(o)
 	}
-	if t.Bind(done); isLoad(o) {
-		t.set(o.Dst, t4, t2)
+	switch {
+	case isLoad(o) && isTagged:
+		t.set(o.Dst, valueReg, tagReg)
+	case isLoad(o):
+		t.set(o.Dst, valueReg, imm(0))
 	}
 }
 
-// paged does the access to the object in T3, by way of its page. With samePage, T5 is a guess at that.
-func (t accesses) paged(o *regcode.Op, samePage bool) {
-	if t.findPage(o, samePage); isLoad(o) {
-		t.load(o)
-	} else {
-		t.store(o)
+func (t accesses) packedOrPaged(o *regcode.Op) {
+	paged, done := t.NewLabel(), t.NewLabel()
+	if t.known.place.size != 0 {
+		t.known.place = place{}
 	}
+	t.findPacked(o.A, 0)
+	t.offset(o)
+	t.packed(o, paged)
+	t.detour(paged, func() {
+		t.pageOfObject(o)
+		t.paged(o)
+		t.Jump(done)
+	})
+	t.Bind(done)
+	t.known.place = place{}
 }
 
-// inPage returns the accessed place in the page's data or state, by way of T1.
-func (t accesses) inPage(slice uintptr) asm.Mem {
-	t.Move(t1, field(pageReg, slice))
-	return t1.Index(offsetReg, 0)
-}
-
-// jumpIfPlain puts the states of the accessed bytes in T5, and jumps if they are all plain.
-func (t accesses) jumpIfPlain(o *regcode.Op, to asm.Label) {
-	t.Load(1, t5, field(pageReg, memlayout.Fields.PageStates))
-	t.Test(t5, t5)
-	t.JumpIf(asm.Equal, to)
-	t.Load(int(o.Size), t5, t.inPage(memlayout.Fields.PageState))
-	t.Test(t5, t5)
-	t.JumpIf(asm.Equal, to)
-}
-
-// inEachByte repeats a state for each of the accessed bytes.
-func inEachByte(o *regcode.Op, state uint64) imm {
-	return imm(state * 0x0101010101010101 >> (64 - 8*o.Size))
+// seesPointers reports whether the op has loaded or stored a whole pointer.
+func (t accesses) seesPointers(o *regcode.Op) bool {
+	return t.sees(runstate.Pointers) && t.isWordSized(o)
 }
 
 func (t accesses) isWordSized(o *regcode.Op) bool { return uint64(o.Size) == t.layout.PointerSize() }
 
-// stopUnlessWord stops unless the access covers one aligned pointer.
-func (t accesses) stopUnlessWord(o *regcode.Op) {
-	if !t.isWordSized(o) {
-		t.stop()
-	}
-	t.stopUnlessClear(offsetReg, imm(o.Size-1))
+// inEachByte repeats a state for each of so many bytes.
+func inEachByte(size uint8, state uint64) imm {
+	return imm(state * 0x0101010101010101 >> (64 - 8*size))
 }
 
-// jumpIfOneTag jumps if all the page's pointers share a tag, and otherwise returns where the
-// accessed word's tag is, by way of T1.
-func (t accesses) jumpIfOneTag(o *regcode.Op, to asm.Label) asm.Mem {
-	t.Do(asm.Compare, field(pageReg, memlayout.Fields.PageTags+sliceLen), imm(0))
-	t.JumpIf(asm.Equal, to)
-	t.Move(t1, field(pageReg, memlayout.Fields.PageTags))
-	return t1.Index(offsetReg, uint8(3-bits.TrailingZeros8(o.Size)))
+// findObject puts in T3 the object that a tag names, by way of T1. It may be dead.
+func (t *emitter) findObject(tag asm.Reg) {
+	t.Move(t1, tag)
+	t.Shift(asm.Right, t1, imm(memlayout.SlotShift))
+	t.stopWhen(t1, asm.Below.Not(), stateObjectCount)
+	t.Move(objectReg, stateObjects)
+	t.Move(objectReg, objectReg.Index(t1, 3))
+	t.stopWhen(tag, asm.NotEqual, field(objectReg, memlayout.Fields.ObjectTag))
 }
 
-// load is [memory.Memory.TryLoad] for plain bytes and pointers in a page. It leaves the value in T4 and T2.
-func (t accesses) load(o *regcode.Op) {
-	done := t.NewLabel()
-	t.guess(t1, field(pageReg, memlayout.Fields.UsualData), field(pageReg, memlayout.Fields.PageData))
-	t.Load(int(o.Size), t4, t1.Index(offsetReg, 0))
-	t.Move(t2, imm(0))
-	t.jumpIfPlain(o, done)
-	t.stopUnlessWord(o)
-	t.stopWhen(t5, asm.NotEqual, inEachByte(o, memlayout.InWord))
-	t.Move(t2, field(pageReg, memlayout.Fields.PageTag))
-	t.Move(t2, t.jumpIfOneTag(o, done))
-	t.Bind(done)
+// element returns where index T1 of a slice is, by way of T3, or stops if there is none.
+func (t *emitter) element(owner asm.Reg, slice uintptr) asm.Mem {
+	t.stopWhen(t1, asm.Below.Not(), field(owner, slice+sliceLen))
+	t.Move(t3, field(owner, slice))
+	return t3.Index(t1, 3)
 }
 
-// store is [memory.Memory.TryStore] for the same.
-func (t accesses) store(o *regcode.Op) {
-	fields := &memlayout.Fields
-	tagged, clearState, write := t.NewLabel(), t.NewLabel(), t.NewLabel()
-	t.Move(t1, field(memoryReg, fields.MemoryEpoch))
-	t.stopWhen(t1, asm.NotEqual, field(pageReg, fields.PageEpoch))
-	if !t.isPlain(o.Dst) {
-		t.Move(t2, t.tag(o.Dst))
-		t.Test(t2, t2)
-		t.JumpIf(asm.NotEqual, tagged)
-	}
-
-	t.jumpIfPlain(o, write)
-	t.Test(t5, ^inEachByte(o, memlayout.Unset))
-	t.JumpIf(asm.Equal, clearState)
-	t.stopUnlessWord(o)
-	t.stopUnlessClear(t5, inEachByte(o, memlayout.Pinned))
-	t.Bind(clearState)
-	t.Store(int(o.Size), t.inPage(fields.PageState), imm(0))
-
-	if !t.isPlain(o.Dst) {
-		t.Jump(write)
-		t.Bind(tagged)
-		if t.stopUnlessWord(o); t.isWordSized(o) {
-			t.markPointer(o)
-		}
-	}
-
-	t.Bind(write)
-	t.Store(int(o.Size), t.inPage(fields.PageData), t.outOfMemory(t4, t.bits(o.Dst)))
-}
-
-// markPointer gives the accessed word the tag in T2.
-func (t accesses) markPointer(o *regcode.Op) {
-	fields := &memlayout.Fields
-	oneTag, marked := t.NewLabel(), t.NewLabel()
-	t.Load(int(o.Size), t5, t.inPage(fields.PageState))
-	t.stopUnlessClear(t5, inEachByte(o, memlayout.Pinned))
-	t.Move(t1, t2)
-	t.Do(asm.And, t1, imm(memlayout.PointerKind|memlayout.NotAddress))
-	t.stopWhen(t1, asm.NotEqual, imm(memlayout.PointerKind))
-	t.Store(8, t.jumpIfOneTag(o, oneTag), t2)
-	t.Jump(marked)
-
-	t.Bind(oneTag)
-	t.Move(t1, field(pageReg, fields.PageTag))
-	t.Test(t1, t1)
-	t.MoveIf(asm.Equal, t1, t2)
-	t.stopWhen(t1, asm.NotEqual, t2)
-	t.Store(8, field(pageReg, fields.PageTag), t2)
-
-	t.Bind(marked)
-	t.Load(1, t1, field(pageReg, fields.PageStates))
-	t.Do(asm.Or, t1, imm(memlayout.InWord))
-	t.Store(1, field(pageReg, fields.PageStates), t1)
-	t.Move(t4, inEachByte(o, memlayout.InWord))
-	t.Store(int(o.Size), t.inPage(fields.PageState), t4)
+// stopUnlessCurrent stops unless an epoch is the memory's, so that a write needs no journal. It uses T1.
+func (t *emitter) stopUnlessCurrent(epoch asm.Mem) {
+	t.Move(t1, stateEpoch)
+	t.stopWhen(t1, asm.NotEqual, epoch)
 }

@@ -6,8 +6,10 @@
 // of what the frame holds. So no result depends on whether it ran.
 //
 // Go's runtime knows nothing of this code. It cannot be preempted, so it returns when its fuel is
-// spent. It does not use the stack. And it has no write barrier, so it stores and overwrites only
+// spent. It keeps nothing on the stack. And it has no write barrier, so it stores and overwrites only
 // pointers that something else keeps alive.
+//
+// An op's code covers the cases that the op has met, which [Tier.Run] notes.
 //
 // The translation is written once, for the instructions of package asm. To add an architecture,
 // implement [asm.Assembler] and add a host file like host_amd64.go.
@@ -21,10 +23,8 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine/arith"
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
-	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/internal/memlayout"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -35,6 +35,8 @@ const maxCode = 64 << 20
 type Tier struct {
 	// Room is how many more bytes of code may be made.
 	Room int
+	// Eager has functions translated at once, so that small tests reach the machine code.
+	Eager bool
 
 	layout *ir.Layout
 	target arith.Target
@@ -45,52 +47,54 @@ func NewTier(layout *ir.Layout, target arith.Target) Tier {
 	if !Supported {
 		return Tier{}
 	}
-	return Tier{Room: maxCode, layout: layout, target: target}
+	return Tier{Room: maxCode, Eager: eager, layout: layout, target: target}
 }
 
 // IsOn reports whether [Tier.Run] may be called.
 func (t *Tier) IsOn() bool { return t.Room > 0 }
 
-// Run runs machine code from the top frame's op up to one that it does not cover. If the function
-// has none, it only counts the op towards translating it.
+// Run runs machine code from the top frame's op, if it can start there, up to an op that it does
+// not cover. The caller is to run that op. A function is translated once enough of its ops have been
+// left to the caller, and again if they meet cases that its code does not cover.
 func (t *Tier) Run(s *runstate.State) {
 	f := s.Top()
-	fn := f.Fn
-	if fn.Entry == 0 {
-		if fn.Heat++; fn.Heat > watchFrom {
-			notePages(f, s.Memory)
+	for {
+		if fn := f.Fn; fn.Entry != 0 && fn.Offsets[f.PC] >= 0 {
+			f = resume(s, f)
 		}
-		if !isHot(fn) || t.Translate(fn, s.Memory) != nil {
+		fn := f.Fn
+		if (fn.Entry != 0 || fn.Heat > noteFrom || t.Eager) && note(f, s.Memory) {
+			fn.IsStale = true
+		}
+		if fn.Entry != 0 && !fn.IsStale {
+			return
+		}
+		if fn.Heat++; !t.isHot(fn) || t.Translate(fn, s.Memory) != nil {
 			return
 		}
 	}
-	if fn.Offsets[f.PC] < 0 {
-		return
-	}
-	s.Fuel = run(fn.Start, fn.Start+uintptr(fn.Offsets[f.PC]),
-		unsafe.Pointer(s), unsafe.Pointer(f.First), unsafe.Pointer(f), unsafe.Pointer(s.Memory), s.Fuel)
 }
 
-// watchFrom is the heat from which a function's accesses are watched. Most never get that far.
-const watchFrom = 200
+// noteFrom is the heat from which a function's ops are noted. Most never get that far.
+const noteFrom = 200
 
-// notePages records the kind of object that the present op accesses through a variable pointer, if it does.
-func notePages(f *runstate.Frame, m *memory.Memory) {
-	fn := f.Fn
-	op := &fn.Code[f.PC]
-	if op.Code < regcode.Load || op.Code > regcode.StoreIndex || op.A.Slot() >= fn.FirstConstant {
-		return
+// isHot reports whether a function has run for about as long as translating it would take.
+func (t *Tier) isHot(fn *runstate.Function) bool {
+	if t.Eager {
+		return fn.Heat > 0 && (fn.Entry == 0 || fn.Heat > len(fn.Code)/16)
 	}
-	o := m.Object(f.Regs()[op.A.Slot()].Tag)
-	if o == nil {
-		return
-	}
-	if fn.PageVotes == nil {
-		fn.PageVotes = make([]int8, len(fn.Code))
-	}
-	if fn.PageVotes[f.PC] = -1; o.Region() == memory.Static || o.Size() > memlayout.MaxPacked {
-		fn.PageVotes[f.PC] = 1
-	}
+	return fn.Heat > 1000+30*len(fn.Code)
+}
+
+// resume runs machine code, and returns the frame that is then on top.
+func resume(s *runstate.State, f *runstate.Frame) *runstate.Frame {
+	frames := s.Calls[:cap(s.Calls)]
+	s.Native.LastFrame = uintptr(unsafe.Pointer(&frames[len(frames)-1]))
+	var top uintptr
+	s.Fuel, top = runCode(f.Fn.Start, f.Fn.Start+uintptr(f.Fn.Offsets[f.PC]),
+		unsafe.Pointer(s), unsafe.Pointer(f.First), unsafe.Pointer(f), s.Fuel)
+	s.Calls = s.Calls[:(top-uintptr(unsafe.Pointer(&frames[0])))/uintptr(frameSize)+1]
+	return s.Top()
 }
 
 var errTooLarge = errors.New("the machine code is too large")
@@ -101,6 +105,9 @@ func (t *Tier) Translate(fn *runstate.Function, m *memory.Memory) error {
 	fn.Heat = math.MinInt // so that a failure is not repeated
 	if err := fn.Verify(); err != nil {
 		return err
+	}
+	if fn.Notes == nil {
+		fn.Notes = make([]runstate.Note, len(fn.Code))
 	}
 	tr := newTranslator(fn, t, m)
 	if !tr.body(t.Room) {
@@ -119,10 +126,11 @@ func (t *Tier) Translate(fn *runstate.Function, m *memory.Memory) error {
 	t.Room -= max(len(text), os.Getpagesize())
 	fn.MachineCode = runstate.MachineCode{
 		Entry: code.Address(tr.Offset(tr.entry)), Start: code.Address(0), Offsets: make([]int32, len(fn.Code)),
-		Owner: []any{code, tr.reached},
+		Owner: []any{code, fn.Owner}, // a frame may yet return to the earlier code
 	}
-	for pc, start := range tr.starts {
-		if fn.Offsets[pc] = -1; tr.resumes[pc] {
+	fn.Heat, fn.IsStale = 0, false
+	for pc, start := range tr.resumes {
+		if fn.Offsets[pc] = -1; start != 0 {
 			fn.Offsets[pc] = tr.Offset(start)
 		}
 	}

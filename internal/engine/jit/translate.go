@@ -1,7 +1,7 @@
 package jit
 
 import (
-	"unsafe"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
@@ -13,8 +13,8 @@ import (
 // From its first byte, the code resumes at the address in T2.
 type translator struct {
 	*emitter
-	entry   asm.Label // where a call comes in
-	resumes []bool    // for each op, whether the code can start there
+	entry   asm.Label   // where a call comes in
+	resumes []asm.Label // for each op, where the code can start with it, or 0
 
 	integers    integers
 	floats      floats
@@ -28,14 +28,16 @@ type translator struct {
 func newTranslator(fn *runstate.Function, tier *Tier, m *memory.Memory) *translator {
 	e := &emitter{
 		Assembler: newAssembler(), fn: fn, memory: m, layout: tier.layout, target: tier.target,
-		exits: make([]asm.Label, len(fn.Code)), reached: make([]unsafe.Pointer, len(fn.Code)),
+		exits: make([]asm.Label, len(fn.Code)), loopEnds: loopEnds(fn), arriving: make([]*knowledge, len(fn.Code)),
 	}
 	return &translator{
-		emitter: e, entry: e.NewLabel(),
-		integers: integers{e}, floats: floats{e}, accesses: newAccesses(e), comparisons: comparisons{e},
-		branches: branches{comparisons{e}}, calls: calls{e}, intrinsics: intrinsics{floats{e}},
+		emitter: e, entry: e.NewLabel(), resumes: make([]asm.Label, len(fn.Code)),
+		integers: integers{e}, floats: floats{e}, accesses: accesses{e}, comparisons: comparisons{e},
+		branches: branches{comparisons{e}}, calls: calls{lifetimes{e}, slices.ContainsFunc(fn.Code, isAlloca)}, intrinsics: intrinsics{floats{e}},
 	}
 }
+
+func isAlloca(o regcode.Op) bool { return o.Code == regcode.Alloca }
 
 // body reports false as soon as the code outgrows its room.
 func (t *translator) body(room int) bool {
@@ -43,18 +45,22 @@ func (t *translator) body(room int) bool {
 		t.starts = append(t.starts, t.NewLabel())
 	}
 	t.chooseMirrors()
+	t.chooseCarried()
+	t.Begin()
+	t.accesses.viewMemory()
 	t.loadMirrors()
 	t.JumpTo(t2)
 	t.Bind(t.entry)
-	t.loadMirrors()
-	t.Do(asm.Sub, fuelReg, imm(t.fn.Blocks[0].Cost))
+	t.calls.enter()
 	run := 0
-	for pc, isJoin := range joins(t.fn) {
-		if run++; isJoin || run > maxRun || t.known.isEmpty() {
-			t.known.clear()
-			run = 0
+	for pc := range t.fn.Code {
+		t.arrive(pc)
+		if run++; run > maxRun {
+			t.known = knowledge{kept: t.known.kept}
 		}
-		t.pc, t.resumes = int32(pc), append(t.resumes, run == 0)
+		if t.pc = int32(pc); t.known.isResumable() {
+			t.resumes[pc], run = t.resumption(), 0
+		}
 		t.Bind(t.starts[pc])
 		if t.translateOp(&t.fn.Code[pc]); t.Size() > room {
 			return false
@@ -72,12 +78,27 @@ func (t *translator) body(room int) bool {
 	return t.Size() <= room
 }
 
+// resumption returns where the code can start with the present op.
+func (t *translator) resumption() asm.Label {
+	if len(t.known.kept) == 0 {
+		return t.starts[t.pc]
+	}
+	start, kept := t.NewLabel(), slices.Clone(t.known.kept)
+	t.detour(start, func() {
+		for _, c := range kept {
+			t.Move(c.in, c.inFrame())
+		}
+		t.Jump(t.starts[t.pc])
+	})
+	return start
+}
+
 func (t *translator) translateOp(o *regcode.Op) {
 	switch code := o.Code; {
 	case code == regcode.Move, code == regcode.MoveAndJump:
 		t.move(o.Dst, o.A)
-	case (code == regcode.And || code == regcode.Or) && o.Size != 0 && (!t.isPlain(o.A) || !t.isPlain(o.B)):
-		t.integers.bitwise(o)
+	case t.integers.followsUndefined(o):
+		t.integers.withUndefined(o)
 	case regcode.Add <= code && code <= regcode.SExt, regcode.CountEqual <= code && code <= regcode.CountLessSigned:
 		t.integers.integer(o)
 	case code == regcode.AddWide, code == regcode.MulWide:
@@ -96,6 +117,8 @@ func (t *translator) translateOp(o *regcode.Op) {
 		t.branches.branch(o)
 	case code == regcode.Switch:
 		t.branches.switchOn(o)
+	case code == regcode.Alloca && t.sees(runstate.Ran):
+		t.calls.alloca(o)
 	case code == regcode.Call:
 		t.calls.call(o)
 	case code == regcode.Shortcut:

@@ -40,6 +40,7 @@ func (c *compiler) emitBody() {
 	}
 	c.emit(Op{Code: Slow})
 	c.link()
+	c.accessByBase()
 	c.tightenLoops()
 }
 

@@ -2,6 +2,7 @@ package regcode
 
 import (
 	"math"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/ir"
 )
@@ -83,6 +84,36 @@ func decide(compare, user Op) (Op, bool) {
 	}
 	return compare, true
 }
+
+// accessByBase makes a load or store use the base of a constant offset that could not be fused,
+// as that of n->count++ cannot. Machine code then sees that the accesses share an object.
+func (c *compiler) accessByBase() {
+	const window = 8
+	for pc := range c.Code {
+		o := &c.Code[pc]
+		if o.Code != Load && o.Code != Store {
+			continue
+		}
+		for at := pc - 1; at >= max(pc-window, int(c.Blocks[c.Insts[pc].Block.Index].Start)) && c.Code[at].isSimple(); at-- {
+			def := c.Code[at]
+			if !def.writes(o.A) {
+				continue
+			}
+			sum := int64(def.T) + int64(o.T)
+			if def.Code == Offset && sum == int64(int32(sum)) && !slices.ContainsFunc(c.Code[at:pc], func(o Op) bool { return o.writes(def.A) }) {
+				o.A, o.T = def.A, int32(sum)
+			}
+			break
+		}
+	}
+}
+
+// isSimple reports whether an op, and its instruction on the general path, write no register but Dst.
+func (o Op) isSimple() bool {
+	return Move <= o.Code && o.Code <= DoubleToSingle && o.Code != AddWide && o.Code != MulWide
+}
+
+func (o Op) writes(r Register) bool { return o.Dst == r && o.WritesDst() }
 
 // tightenLoops replaces a jump to a loop's test with a copy of the test, and joins the add before
 // a test to it. Together they take a counted loop's overhead from three dispatches to one.

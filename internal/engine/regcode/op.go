@@ -124,6 +124,20 @@ const (
 	Return   // Size words from A
 )
 
+// WritesDst reports whether Dst is where the op puts a result.
+func (o *Op) WritesDst() bool {
+	switch o.Code {
+	case Slow, Store, StoreIndex, Switch, Return:
+		return false
+	case Call:
+		return o.Size > 0
+	}
+	return o.Code < Jump || o.Code > BranchClear
+}
+
+// Narrows reports whether a Trunc drops bits. One that does not stands for a freeze.
+func (o *Op) Narrows() bool { return o.X < ^uint64(0)>>(o.Shift&63) }
+
 // Flags are the conditions under which an op's result is not poison.
 type Flags uint8
 

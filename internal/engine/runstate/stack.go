@@ -1,6 +1,8 @@
 package runstate
 
 import (
+	"slices"
+
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/cfg"
 )
@@ -31,9 +33,9 @@ func (s *State) Pop() {
 	s.Calls = s.Calls[:len(s.Calls)-1]
 }
 
-// ReleaseStack frees all but the oldest height stack objects.
+// ReleaseStack frees all but the oldest height stack objects, newest first.
 func (s *State) ReleaseStack(height int) {
-	for _, o := range s.Allocas[height:] {
+	for _, o := range slices.Backward(s.Allocas[height:]) {
 		s.Memory.Free(o)
 	}
 	s.Allocas = s.Allocas[:height]

@@ -34,7 +34,21 @@ type State struct {
 	// Callees holds the functions that have been called through a pointer, by their objects' slots.
 	Callees []*Function
 
+	Native Native
+
 	scratch []Value
+}
+
+// Native is what only machine code uses, and is valid while that runs.
+type Native struct {
+	LastFrame uintptr // the address of the last frame that Calls has room for
+
+	// Copies of the memory's fields, which spare the code a register.
+	Objects            uintptr
+	ObjectCount, Epoch uint64
+
+	// Arguments takes a call's to the callee. The first few go in the processor's registers instead.
+	Arguments [regcode.MaxUnrolled]Value
 }
 
 // Progress is the part of the state, frames apart, that a checkpoint restores.
@@ -65,11 +79,9 @@ type Function struct {
 	Address   memory.Tag
 	Signature Signature
 
-	// PageVotes says, for each op, whether it last accessed an object with pages (1) or a packed
-	// one (-1). It is only a hint, and may be nil.
-	PageVotes []int8
-
-	Heat int // how many of its ops have run without machine code
+	Notes   []Note // for each op; nil until the function is warm
+	IsStale bool   // there are notes that its machine code does not cover
+	Heat    int    // how many of its ops have run for want of machine code
 	MachineCode
 }
 
@@ -86,15 +98,11 @@ type Link struct {
 	Direct bool       // the call needs nothing from the general path
 	// Signature, unless 0, lets the site call any function in State.Callees that has the same.
 	Signature Signature
-	Quick     Quick // the model's, if the call suits it
+	Quick     *Quick // the model's, if the call suits it
 }
 
 // A Signature is a number that functions share if they take and return the same words.
 type Signature uint64
-
-// A Quick does the usual cases of a library function of up to four one-word arguments.
-// In any other case it reports false, having changed nothing.
-type Quick func(a, b, c, d Value) (result Value, ok bool)
 
 // MachineCode is a function's translation, or all zero.
 type MachineCode struct {

@@ -9,6 +9,10 @@ func (l *library) quick(name string) engine.Quick {
 		if !l.ownAllocator {
 			return engine.QuickAllocate(l.mallocAlign, plainBlock)
 		}
+	case "calloc":
+		if !l.ownAllocator {
+			return engine.QuickAllocateZeroed(l.mallocAlign, plainBlock)
+		}
 	case "free":
 		if !l.ownAllocator {
 			return engine.QuickFree(engine.Malloc)
@@ -21,11 +25,11 @@ func (l *library) quick(name string) engine.Quick {
 		return engine.QuickLength
 	case "strcmp":
 		if l.returnsDifference() {
-			return engine.QuickCompareStrings(difference)
+			return engine.QuickCompareStrings
 		}
 	case "memcmp", "bcmp":
 		if l.returnsDifference() {
-			return engine.QuickCompareBytes(difference)
+			return engine.QuickCompareBytes
 		}
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 
 const (
 	rax, rcx, rdx, r8, r9, r10 = asm.T0, asm.T1, asm.T2, asm.T3, asm.T4, asm.T5
-	rdi, rbx, r12, r13, rsi    = asm.State, asm.Regs, asm.Frame, asm.Memory, asm.Fuel
+	rdi, rbx, r12, r13, rsi    = asm.State, asm.Regs, asm.Frame, asm.Kept2, asm.Fuel
 )
 
 func TestLLVMReadsWhatWasMeant(t *testing.T) {
@@ -62,6 +62,8 @@ func TestLLVMReadsWhatWasMeant(t *testing.T) {
 		{func() { a.Shift(asm.Right, r8, asm.Imm(3)); a.Shift(asm.RightSigned, rax, asm.Imm(63)) }, "shr r8, 3; sar rax, 63"},
 		{func() { a.LowestBit(rax, r8); a.HighestBit(r9, rcx) }, "bsf rax, r8; bsr r9, rcx"},
 		{func() { a.SwapBytes(rax); a.SwapBytes(r9) }, "bswap rax; bswap r9"},
+		{func() { a.TakeReturn(rax); a.TakeReturn(r9); a.ReturnTo(r8) }, "pop rax; pop r9; push r8; ret"},
+		{func() { a.Move(asm.Kept3, asm.Kept3.Index(asm.Kept3, 0)) }, "mov rbp, qword ptr [rbp + rbp]"},
 		{func() { a.JumpTo(r8); a.Return() }, "jmp r8; ret"},
 		{func() { a.Float(asm.FloatLoad, false, asm.LastFloat) }, "movaps xmm0, xmm14"},
 		{func() { a.Float(asm.FloatSub, true, asm.FloatReg(9)) }, "subsd xmm0, xmm9"},
@@ -82,10 +84,10 @@ func TestLLVMReadsWhatWasMeant(t *testing.T) {
 			back, ahead := a.NewLabel(), a.NewLabel()
 			a.Bind(back)
 			a.JumpIf(asm.Above, ahead)
-			a.AddressOf(r8, ahead)
+			a.Call(r8)
 			a.Jump(back)
 			a.Bind(ahead)
-		}, "ja 12; lea r8, [rip + 5]; jmp -18"},
+		}, "ja 8; call r8; jmp -14"},
 	} {
 		tt.emit()
 		is(tt.text)

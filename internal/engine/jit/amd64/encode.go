@@ -21,14 +21,14 @@ func (a *Assembler) Bytes() ([]byte, bool) {
 // scratch holds an immediate that its instruction has no room for.
 const scratch = asm.Fuel + 1
 
-// numbers gives each register its encoding. Go keeps the stack and frame pointers. It restores R14
-// after a call to assembly, and its signal handler does not rely on it.
+// numbers gives each register its encoding. Go keeps the stack pointer. It restores the frame
+// pointer and R14 after a call to assembly, and its signal handler relies on neither.
 var numbers = [...]byte{
 	0: 4, // how an address says that it has no index
 
 	asm.T0: 0, asm.T1: 1, asm.T2: 2, asm.T3: 8, asm.T4: 9, asm.T5: 10, // RAX, RCX, RDX, R8, R9, R10
-	asm.State: 7, asm.Regs: 3, asm.Frame: 12, asm.Memory: 13, asm.Fuel: 6, // RDI, RBX, R12, R13, RSI
-	asm.Kept0: 14, asm.Kept1: 15,
+	asm.State: 7, asm.Regs: 3, asm.Frame: 12, asm.Fuel: 6, // RDI, RBX, R12, RSI
+	asm.Kept0: 14, asm.Kept1: 15, asm.Kept2: 13, asm.Kept3: 5,
 	scratch: 11,
 }
 

@@ -46,12 +46,6 @@ func (a *Assembler) Store(size int, dst asm.Mem, src asm.Operand) {
 
 func (a *Assembler) Address(dst asm.Reg, m asm.Mem) { a.encode(wide(0x8d), numbers[dst], m) }
 
-func (a *Assembler) AddressOf(dst asm.Reg, l asm.Label) {
-	const fromNextInstruction = 5
-	a.emit(rexWide|numbers[dst]>>3<<2, 0x8d, numbers[dst]&7<<3|fromNextInstruction)
-	a.distanceTo(l)
-}
-
 func (a *Assembler) Do(op asm.Arithmetic, dst, src asm.Operand) {
 	i, isImm := src.(asm.Imm)
 	m, isMem := src.(asm.Mem)
@@ -124,6 +118,17 @@ func (a *Assembler) JumpIf(c asm.Cond, l asm.Label) {
 }
 
 func (a *Assembler) JumpTo(r asm.Reg) { a.encode(form{opcode: 0xff}, 4, r) }
+
+func (a *Assembler) Call(r asm.Reg) { a.encode(form{opcode: 0xff}, 2, r) }
+
+func (a *Assembler) TakeReturn(dst asm.Reg) { a.emit(rex|numbers[dst]>>3, 0x58|numbers[dst]&7) }
+
+func (a *Assembler) ReturnTo(r asm.Reg) {
+	a.emit(rex|numbers[r]>>3, 0x50|numbers[r]&7)
+	a.Return()
+}
+
+func (a *Assembler) Begin() {}
 
 func (a *Assembler) Return() { a.emit(0xc3) }
 

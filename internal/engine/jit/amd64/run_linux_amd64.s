@@ -8,8 +8,8 @@ TEXT ·Run(SB), NOSPLIT, $8-64
 	MOVQ state+16(FP), DI
 	MOVQ regs+24(FP), BX
 	MOVQ frame+32(FP), R12
-	MOVQ memory+40(FP), R13
-	MOVQ fuel+48(FP), SI
+	MOVQ fuel+40(FP), SI
 	CALL AX
-	MOVQ SI, ret+56(FP)
+	MOVQ SI, fuelLeft+48(FP)
+	MOVQ R12, topFrame+56(FP)
 	RET

@@ -11,7 +11,7 @@ import (
 // An Assembler is an [asm.Assembler]. The zero value is ready to use.
 type Assembler struct{ asm.Buffer }
 
-// A register is a number in an instruction. Those of package asm are X0 to X12, in order.
+// A register is a number in an instruction. Those of package asm are X0 to X13, in order.
 type register = uint32
 
 // The registers that one instruction of package asm uses on its way.
@@ -23,6 +23,9 @@ const (
 	zero         register = 31
 	floatOperand register = 31 // among the floating-point registers
 )
+
+// A call leaves its return address in link. That of Go's call is kept in wayOut.
+const link, wayOut register = 30, 19
 
 func number(r asm.Reg) register { return register(r - asm.T0) }
 
@@ -50,7 +53,7 @@ const (
 
 	reverseBits, reverseBytes, leadingZeros = 0xdac00000, 0xdac00c00, 0xdac01000
 
-	jump, jumpIf, addressOf, jumpTo, ret = 0x14000000, 0x54000000, 0x10000000, 0xd61f0000, 0xd65f03c0
+	jump, jumpIf, jumpTo, call, returnTo = 0x14000000, 0x54000000, 0xd61f0000, 0xd63f0000, 0xd65f0000
 )
 
 // What a transfer does.

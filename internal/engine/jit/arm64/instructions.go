@@ -47,11 +47,6 @@ func (a *Assembler) Address(dst asm.Reg, m asm.Mem) {
 	}
 }
 
-func (a *Assembler) AddressOf(dst asm.Reg, l asm.Label) {
-	a.emit(addressOf | number(dst))
-	a.Use(l)
-}
-
 func (a *Assembler) Do(op asm.Arithmetic, dst, src asm.Operand) {
 	d := a.inRegister(dst, destination)
 	switch op {
@@ -146,7 +141,15 @@ func (a *Assembler) JumpIf(c asm.Cond, l asm.Label) {
 
 func (a *Assembler) JumpTo(r asm.Reg) { a.op(jumpTo, 0, number(r), 0) }
 
-func (a *Assembler) Return() { a.emit(ret) }
+func (a *Assembler) Call(r asm.Reg) { a.op(call, 0, number(r), 0) }
+
+func (a *Assembler) TakeReturn(dst asm.Reg) { a.op(or, number(dst), zero, link) }
+
+func (a *Assembler) ReturnTo(r asm.Reg) { a.op(returnTo, 0, number(r), 0) }
+
+func (a *Assembler) Begin() { a.op(or, wayOut, zero, link) }
+
+func (a *Assembler) Return() { a.op(returnTo, 0, wayOut, 0) }
 
 func (a *Assembler) MoveFloat(dst asm.FloatReg, src asm.Operand) {
 	const fromFloat, fromInteger = 0x1e604000, 0x9e670000

@@ -4,5 +4,5 @@ package arm64
 
 import "unsafe"
 
-// Run runs code from an address with the registers of those names set, and returns the fuel that is left.
-func Run(address, t2 uintptr, state, regs, frame, memory unsafe.Pointer, fuel int64) int64
+// Run runs code from an address with the registers of those names set, and returns the last values of two.
+func Run(address, t2 uintptr, state, regs, frame unsafe.Pointer, fuel int64) (fuelLeft int64, topFrame uintptr)

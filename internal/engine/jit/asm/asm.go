@@ -25,9 +25,8 @@ type Assembler interface {
 	Load(size int, dst Reg, src Operand)
 	// Store writes the low 1, 2, 4 or 8 bytes of a register or an immediate.
 	Store(size int, dst Mem, src Operand)
-	// Address sets a register to the address of a place, and AddressOf to that of a label.
+	// Address sets a register to the address of a place.
 	Address(dst Reg, m Mem)
-	AddressOf(dst Reg, l Label)
 
 	// Do computes dst = dst op src. At most one of them is in memory.
 	Do(op Arithmetic, dst, src Operand)
@@ -51,7 +50,13 @@ type Assembler interface {
 	JumpIf(c Cond, l Label)
 	// JumpTo goes to the address in a register.
 	JumpTo(r Reg)
-	// Return goes back to Go.
+	// Call is JumpTo for code that starts with TakeReturn, which puts the address after the call in
+	// a register. ReturnTo goes back there. The processor predicts such a pair better than two jumps.
+	Call(r Reg)
+	TakeReturn(dst Reg)
+	ReturnTo(r Reg)
+	// Begin is where Go comes in, and Return goes back to Go.
+	Begin()
 	Return()
 
 	// MoveFloat sets the low 64 bits of a floating-point register.

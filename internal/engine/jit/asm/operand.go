@@ -6,7 +6,7 @@ type Operand interface{ isOperand() }
 // A Reg is a general register.
 type Reg uint8
 
-// The registers. Code starts with the last five set, and with an address in T2.
+// The registers. Code starts with the last four set, and with an address in T2.
 const (
 	T0 Reg = iota + 1
 	T1
@@ -16,11 +16,12 @@ const (
 	T5
 	Kept0
 	Kept1
+	Kept2
+	Kept3
 
 	State
 	Regs
 	Frame
-	Memory
 	Fuel
 )
 
