@@ -262,3 +262,23 @@ func TestSnapshotOutlastsWrites(t *testing.T) {
 		t.Errorf("changes = %v", changes)
 	}
 }
+
+func TestSnapshotSince(t *testing.T) {
+	const page = 4096
+	m := memory.New(memory.Config{PointerSize: 8})
+	o := m.Declare(3*page+16, 8, memory.Open, nil, nil)
+	p := o.Pointer()
+	err := errors.Join(m.Store(p, 8, p), m.Store(p.Add(2*page), 8, p))
+	before, _ := m.Snapshot(o)
+	// The first page is written, but stays as it was.
+	err = errors.Join(err, m.Store(p, 8, p), m.Store(p.Add(page+8), 8, p.Add(1)), m.Store(p.Add(3*page+8), 8, p.Add(2)))
+	after, _ := m.Snapshot(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	changed, offsets := after.Since(before)
+	want := []memory.Cell{{Offset: 8, Size: 8, Value: p.Add(1)}, {Offset: page + 8, Size: 8, Value: p.Add(2)}}
+	if got := slices.Collect(changed.Tagged()); !slices.Equal(got, want) || !slices.Equal(offsets, []int{page, 3 * page}) {
+		t.Errorf("the pages at %v have %+v, want %+v", offsets, got, want)
+	}
+}

@@ -158,16 +158,37 @@ func (s *Snapshot) At(offset, size uint64) Value { return s.memory.gather(s.page
 
 // Equal reports whether two snapshots of one object hold the same values.
 func (s *Snapshot) Equal(other *Snapshot) bool {
-	for index, p := range s.pages {
-		if p == other.pages[index] {
-			continue
-		}
-		s.memory.effort += s.pageLength(index) * pieceEffort
-		for i := range s.pageLength(index) {
-			if p.state[i] != pinned && s.memory.piece(p, i) != s.memory.piece(other.pages[index], i) {
-				return false
-			}
+	for index := range s.pages {
+		if !s.samePage(other, index) {
+			return false
 		}
 	}
 	return true
+}
+
+func (s *Snapshot) samePage(other *Snapshot, index int) bool {
+	p := s.pages[index]
+	if p == other.pages[index] {
+		return true
+	}
+	s.memory.effort += s.pageLength(index) * pieceEffort
+	for i := range s.pageLength(index) {
+		if p.state[i] != pinned && s.memory.piece(p, i) != s.memory.piece(other.pages[index], i) {
+			return false
+		}
+	}
+	return true
+}
+
+// Since returns the pages that differ from those of old, an earlier snapshot of the same object,
+// joined end to end, and the offset at which the object has each.
+func (s *Snapshot) Since(old *Snapshot) (changed *Snapshot, offsets []int) {
+	changed = &Snapshot{memory: s.memory}
+	for index, p := range s.pages {
+		if !s.samePage(old, index) {
+			changed.pages, changed.size = append(changed.pages, p), changed.size+s.pageLength(index)
+			offsets = append(offsets, index<<pageShift)
+		}
+	}
+	return changed, offsets
 }

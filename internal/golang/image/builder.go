@@ -25,12 +25,16 @@ type Reader struct {
 	*names
 	replaceable func(*types.Var) bool
 	checked     map[*memory.Object]bool
+	large       map[*memory.Object]*memory.Snapshot // as they were when last checked
 }
 
 // NewReader returns a reader that gives new contents only to replaceable variables. With nil
 // symbols it takes for granted that the compiler emits what it usually does.
 func NewReader(m *machine.Machine, symbols Symbols, replaceable func(*types.Var) bool) *Reader {
-	return &Reader{Machine: m, names: newNames(m.Program, symbols), replaceable: replaceable, checked: map[*memory.Object]bool{}}
+	return &Reader{
+		Machine: m, names: newNames(m.Program, symbols), replaceable: replaceable,
+		checked: map[*memory.Object]bool{}, large: map[*memory.Object]*memory.Snapshot{},
+	}
 }
 
 // A Cost is what some objects add to a program, in bytes, and the entries of maps among them.
@@ -42,6 +46,7 @@ type Result struct {
 	Cost    Cost // of the new ones
 	image   *Image
 	deleted [][]int
+	seen    map[*memory.Object]*memory.Snapshot
 }
 
 // Equal reports whether two runs from the same state have left the same data.
@@ -58,7 +63,9 @@ func (r *Reader) Check(written []*memory.Object) (*Result, error) {
 	return b.result(), nil
 }
 
-func (b *builder) result() *Result { return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted} }
+func (b *builder) result() *Result {
+	return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted, b.seen}
+}
 
 // Accept notes that a result is here to stay. Its objects need no check until they are written.
 func (r *Reader) Accept(result *Result) {
@@ -66,6 +73,7 @@ func (r *Reader) Accept(result *Result) {
 		r.checked[o] = true
 		r.Memory.Watch(o)
 	}
+	maps.Copy(r.large, result.seen)
 }
 
 // Image returns the data of the changed variables and literals and of the first uses, and of all that
@@ -84,9 +92,10 @@ type builder struct {
 	named   map[*memory.Object]string
 	queue   []pending
 	pkg     *source.Package
-	count   int
+	counts  map[*source.Package]int // of each, so that one package's data does not rename another's
 	cost    Cost
-	deleted [][]int // from each map; see [machine.Machine.Changes]
+	deleted [][]int // from each map; see [machine.Machine.Changes]. Or where a large object has changed.
+	seen    map[*memory.Object]*memory.Snapshot
 
 	onHeap     map[*memory.Object]*source.Package
 	blocks     map[*memory.Object]*Object
@@ -105,6 +114,7 @@ type pending struct {
 func (r *Reader) newBuilder(skip map[*memory.Object]bool) *builder {
 	return &builder{
 		Reader: r, skip: skip, named: map[*memory.Object]string{}, pkg: r.Program.Packages[0], shapes: map[blockShape]string{},
+		counts: map[*source.Package]int{}, seen: map[*memory.Object]*memory.Snapshot{},
 		image: &Image{Objects: map[*source.Package][]*Object{}, Maps: map[*source.Package][]string{}, Blocks: map[*source.Package][]string{}},
 	}
 }
@@ -154,8 +164,8 @@ func (b *builder) isBlock(o *memory.Object) bool {
 }
 
 func (b *builder) newName() string {
-	b.count++
-	return gc.Symbol(b.pkg.Path, ".folded_"+strconv.Itoa(b.count))
+	b.counts[b.pkg]++
+	return gc.Symbol(b.pkg.Path, ".folded_"+strconv.Itoa(b.counts[b.pkg]))
 }
 
 // enqueue returns the name under which an object will be emitted.
@@ -181,6 +191,9 @@ func (b *builder) enqueue(o *memory.Object) string {
 }
 
 func (b *builder) emit(o *memory.Object) {
+	if b.skip[o] && b.emitChanges(o) {
+		return
+	}
 	object := &Object{Name: b.named[o], Size: int64(o.Size())}
 	meaning := b.MeaningOf(o)
 	switch meaning := meaning.(type) {
@@ -198,6 +211,24 @@ func (b *builder) emit(o *memory.Object) {
 	if _, isVariable := meaning.(lower.Variable); !b.skip[o] && (meaning == nil || isVariable) {
 		b.charge(object, isVariable)
 	}
+}
+
+// emitChanges checks only what has changed in a large object, if it can. A registry would otherwise
+// be read whole for each entry that it gains.
+func (b *builder) emitChanges(o *memory.Object) bool {
+	const large = 4096
+	if a, _ := o.Owner.(*machine.Allocation); o.Size() <= large || b.TypeOf(o) == nil || a != nil && a.Closure != nil {
+		return false
+	}
+	if b.seen[o] = b.snapshot(o); b.large[o] == nil {
+		return false
+	}
+	object := &Object{Name: b.named[o]}
+	changed, offsets := b.seen[o].Since(b.large[o])
+	b.deleted = append(b.deleted, offsets)
+	b.copyFrom(object, 0, changed, 0, int64(changed.Size()))
+	b.add(object)
+	return true
 }
 
 func (b *builder) charge(object *Object, isVariable bool) {
@@ -253,7 +284,10 @@ func grow(data []byte, size int64) []byte {
 
 // copy stores size bytes of an object, and the pointers among them.
 func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size int64) {
-	snapshot := b.snapshot(from)
+	b.copyFrom(to, at, b.snapshot(from), start, size)
+}
+
+func (b *builder) copyFrom(to *Object, at int64, snapshot *memory.Snapshot, start, size int64) {
 	for offset, data := range snapshot.Data() {
 		if low, high := max(int64(offset), start), min(int64(offset)+int64(len(data)), start+size); low < high {
 			to.Data = grow(to.Data, at+high-start)

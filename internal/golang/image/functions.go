@@ -115,8 +115,9 @@ func (n *names) declaredName(pkg *source.Package, fn *ssa.Function) string {
 	if source.IsSynthetic(fn) {
 		return gc.Symbol(pkg.Path, "init")
 	}
-	if i := slices.IndexFunc(pkg.Initializers, func(in *source.Initializer) bool { return in.Func == fn }); i >= 0 {
-		return pkg.Initializers[i].Symbol
+	if number, ok := strings.CutPrefix(fn.Name(), "init#"); ok { // SSA form counts them from 1
+		i, _ := strconv.Atoi(number)
+		return gc.Symbol(pkg.Path, "init."+strconv.Itoa(i-1))
 	}
 	if receiver := fn.Signature.Recv(); receiver != nil {
 		return n.methodName(receiver.Type(), fn.Object().(*types.Func))
