@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// ConstantVariables lists the unexported variables of a standard package that the library never
+// ConstantVariables lists the private variables of a standard package that the library never
 // writes, but stores or returns in ways that the analysis of kept code cannot follow. Without them,
 // one expression or number that is built at run time would hold back all those after it.
 func ConstantVariables(path string) []string {
@@ -14,6 +14,8 @@ func ConstantVariables(path string) []string {
 		return []string{"anyRune", "anyRuneNotNL"}
 	case "regexp":
 		return []string{"anyRune", "anyRuneNotNL", "noRune", "noNext"}
+	case "encoding/json/internal/jsonopts":
+		return []string{"DefaultOptionsV1", "DefaultOptionsV2"}
 	case "net/netip":
 		return []string{"z4", "z6noz"}
 	case "math/big":
@@ -78,6 +80,17 @@ func OnlyShows(path, name string) bool {
 // HidesCapacity reports whether no program can get at the slices that a file of a standard package
 // builds, nor at their capacities: they are the tables of a compiled regular expression.
 func HidesCapacity(path, file string) bool { return path == "regexp" && file == "onepass.go" }
+
+// HidesConversions reports the same of the slices that a standard function makes from strings.
+func HidesConversions(path, function string) bool {
+	return path == "encoding/json/jsontext" && function == "rawToken"
+}
+
+// OnlyChecksCaller reports whether a standard method returns a value of no size, once it has seen an
+// address that only its rightful callers can pass.
+func OnlyChecksCaller(path, method string) bool {
+	return path == "encoding/json/jsontext" && method == "Export"
+}
 
 // AcceptsExtraCode reports whether functions can be added to a standard package. The compiler
 // restricts what the runtime may contain, and the FIPS module is checked against a hash of itself.

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -96,7 +97,7 @@ func (b *builder) blocks(fn *ssa.Function) {
 func (b *builder) enter(fn *ssa.Function) {
 	pkg := b.Program.DeclaringPackage(fn)
 	b.pos, b.standard = fn.Pos(), pkg != nil && pkg.Standard
-	b.showsCapacity = !b.standard || pkg.MayInline(fn)
+	b.showsCapacity = !b.standard || pkg.MayInline(fn) && !gc.HidesConversions(pkg.Path, fn.Name())
 	if source.IsSynthetic(fn) {
 		b.initializing = pkg
 	}

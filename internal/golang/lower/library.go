@@ -44,6 +44,9 @@ func (b library) replace(fn *ssa.Function) (result ir.Value, ok bool) {
 	if portable := pkg.SSA.Func(gc.PortableVersion(pkg.Path, name)); portable != nil {
 		return b.callFunction(portable, b.result, args), true
 	}
+	if gc.OnlyChecksCaller(pkg.Path, fn.Name()) {
+		return b.zero(fn.Signature.Results().At(0).Type()), true
+	}
 	switch pkg.Path + " " + name {
 	case "runtime KeepAlive":
 		return nil, true
