@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"golang.org/x/tools/txtar"
 )
 
 const editedProgram = `
@@ -83,14 +81,7 @@ func Twice(n int) int { return 2 * n }
 // does, and have the bytes that a new plan gives.
 func TestEdits(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	files, err := txtar.FS(txtar.Parse([]byte(editedProgram)))
-	if err == nil {
-		err = os.CopyFS(dir, files)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	dir := unpack(t, []byte(editedProgram))
 	// The budget is part of a plan's key, and this one has never been used before.
 	budget := func(n int) string {
 		return fmt.Sprint("--max-steps=", uint64(crc32.ChecksumIEEE([]byte(dir)))<<8+uint64(n))
