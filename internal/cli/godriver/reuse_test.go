@@ -44,10 +44,26 @@ func observe() int {
 func init() { level += 4 }
 
 func main() {
-	println(greeting, list.Sum(head), shape.Area(), triple(2), list.Twice(4), early, level)
+	println(greeting, list.Sum(head), shape.Area(), triple(2), list.Twice(4), list.Squares(), early, level)
 }
 -- list/list.go --
 package list
+
+import "sync"
+
+var (
+	once    sync.Once
+	squares int
+)
+
+func Squares() int {
+	once.Do(func() {
+		for i := range 1000 {
+			squares += i * i
+		}
+	})
+	return squares
+}
 
 type Node struct {
 	Value int
@@ -107,6 +123,7 @@ func TestEdits(t *testing.T) {
 		{"main.go", "const greeting, size = \"hello\"", "func first() {}\n\nconst greeting, size = \"goodbye\"", true},
 		{"list/list.go", "func Twice(n int) int { return 2 * n }", "func Twice(n int) int {\n\treturn n + n + 1\n}", true},
 		{"main.go", "return 7", "return 8", false},
+		{"list/list.go", "i * i", "i * i * i", false},
 		{"list/list.go", "i + 1", "i + 2", false},
 		{"main.go", "\tprintln(greeting", "\thead = head.Next\n\thead.Next = new(list.Node)\n\tprintln(greeting", false},
 		{"main.go", "\thead = head.Next\n\thead.Next = new(list.Node)\n", "\tprintln(list.Twice(1))\n", true},

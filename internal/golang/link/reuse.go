@@ -93,6 +93,7 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 		add(unpaired[in])
 	}
 	add(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(x.packages[pkg.ID].closures))...))))
+	add(x.packages[pkg.ID].functionValues(pkg))
 	lines := map[place]int{}
 	for _, file := range pkg.Syntax {
 		for node := range ast.Preorder(file) {
@@ -107,4 +108,20 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 		}
 	}
 	return list
+}
+
+// functionValues returns what [index.redirects] goes by: the names of the values, and the place of
+// each closure among them that comes from another package's file.
+func (c *compiled) functionValues(pkg *source.Package) (list []string) {
+	for _, value := range c.values {
+		var at place
+		if code := c.Resolve(value.Relocs[0].Target); code != nil {
+			at = c.start(code)
+		}
+		if slices.ContainsFunc(pkg.Files, func(f source.File) bool { return f.Name == at.file }) {
+			at = place{}
+		}
+		list = append(list, fmt.Sprint(value.Name, at))
+	}
+	return slices.Sorted(slices.Values(list))
 }

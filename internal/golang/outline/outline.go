@@ -73,7 +73,7 @@ func (o *outline) flows() map[string]map[flow]bool {
 
 func (u Uses) outline(pkg *source.Package) *outline {
 	o := &outline{pkg: pkg, uses: u, mentioned: map[types.Object]bool{}, idle: map[types.Object]bool{}}
-	o.add(pkg.AsksForNames(), importedTypes(pkg))
+	o.add(pkg.AsksForNames(), telling(pkg))
 	for _, in := range pkg.Initializers {
 		o.add(in.Symbol, in.Name())
 		for _, part := range in.Parts {
@@ -108,13 +108,27 @@ func (u Uses) outline(pkg *source.Package) *outline {
 	return o
 }
 
-// importedTypes returns the types of other packages that any of the code names. To name one can be a
-// sign of what a program does with it.
-func importedTypes(pkg *source.Package) []string {
-	names := map[string]bool{}
-	for _, obj := range pkg.Info.Uses {
-		if _, isType := obj.(*types.TypeName); isType && obj.Pkg() != nil && obj.Pkg() != pkg.Types {
-			names[obj.Pkg().Path()+"."+obj.Name()] = true
+// telling returns the names that a plan looks for in all the code, whether that can run or not: the
+// types of other packages, and the functions that are used as values.
+func telling(pkg *source.Package) []string {
+	names, called := map[string]bool{}, map[*ast.Ident]bool{}
+	for _, file := range pkg.Syntax {
+		for node := range ast.Preorder(file) {
+			switch node := node.(type) {
+			case *ast.CallExpr:
+				name, _ := node.Fun.(*ast.Ident)
+				if selector, ok := node.Fun.(*ast.SelectorExpr); ok {
+					name = selector.Sel
+				}
+				called[name] = true
+			case *ast.Ident:
+				obj := pkg.Info.Uses[node]
+				_, isType := obj.(*types.TypeName)
+				_, isFunction := obj.(*types.Func)
+				if (isType && obj.Pkg() != pkg.Types || isFunction && !called[node]) && obj.Pkg() != nil {
+					names[obj.Pkg().Path()+"."+obj.Name()] = true
+				}
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(names))

@@ -108,6 +108,7 @@ func TestAllow(t *testing.T) {
 		{"func tick", "func init() {}\n\nfunc tick", false},
 		{"func build", "//go:noinline\nfunc build", false},
 		{`say("start")`, `say("start"); tick()`, false},
+		{"return 1", "_ = tick; return 1", false},
 		{"return 1", "type local int; return 1", false},
 
 		// These change what can run, or where a pointer can go.
