@@ -25,6 +25,7 @@ type program struct {
 	dead      map[*ir.Global]bool
 	code      map[*ir.Global]*code
 	steps     int
+	rehearsal *rehearsal // made on first use
 }
 
 // code is a function's body with the uses of each value. Constants count as uses of their globals.

@@ -35,7 +35,7 @@ func MarkReadOnly(ctx context.Context, p *plan.Plan, config engine.Config) (need
 type reading struct {
 	*program
 	objects  map[*ir.Global]*object
-	anywhere holds // any address in the group
+	anywhere holds               // any address in the group
 	handsOut map[*ir.Global]bool // the functions that are judged as parts of their callers
 	limit    int                 // on steps
 }
@@ -46,13 +46,11 @@ func (p *program) isReadOnly(g *group) bool {
 	isOutOfHand := func(b *plan.Block) bool {
 		return len(p.residuals[b.Symbol]) > 0 || b.Allocator.Family == engine.Collected // a collector may mark it
 	}
-	if g.exposed || slices.ContainsFunc(g.blocks, isOutOfHand) {
+	isNotOurs := func(v *ir.Global) bool { return v.Module == nil || p.isVisible(v) }
+	if g.exposed || slices.ContainsFunc(g.blocks, isOutOfHand) || slices.ContainsFunc(g.variables, isNotOurs) {
 		return false
 	}
 	r := &reading{program: p, objects: objectsOf(g), handsOut: map[*ir.Global]bool{}, limit: min(p.steps+groupSteps, maxSteps)}
-	if slices.ContainsFunc(g.variables, func(v *ir.Global) bool { return v.Module == nil || p.isVisible(v) }) {
-		return false
-	}
 	for _, n := range g.nodes {
 		r.anywhere.add(holds{pointers: []pointer{{r.objects[n.global], anyPlace}}})
 	}

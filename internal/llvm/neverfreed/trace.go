@@ -297,6 +297,8 @@ func (t *trace) callLibrary(a *activation, in *ir.Inst) bool {
 	name, args := calleeName(in), in.CallArgs()
 	model := t.config.Models(in.DirectCallee())
 	switch {
+	case strings.HasPrefix(name, "llvm.mem") && len(args) < 3: // not valid IR
+		return false
 	case strings.HasPrefix(name, "llvm.memcpy."), strings.HasPrefix(name, "llvm.memmove."):
 		t.copy(t.operand(a, args[0]), t.operand(a, args[1]), args[2])
 	case strings.HasPrefix(name, "llvm.memset."):
