@@ -33,6 +33,7 @@ type Effects struct {
 	// What it is sure to do.
 
 	BytesOnly     bool // it takes memory for plain bytes: it follows no pointer, calls no function and takes no lock that it finds there
+	CallsNothing  bool // it may follow pointers, but calls no function that it finds, and keeps none
 	Inspects      bool // it only measures, compares or prints the arguments that do not escape
 	Allocates     bool // its result is a new heap block
 	AtThreadExit  bool // the handler that it registers runs when the thread ends, not the process
@@ -134,4 +135,12 @@ func (u Uses) IsFormatted(i int) bool { return slices.Contains(u[:min(i, len(u))
 // arguments. With a nil eval its calls always stay.
 func Known(args Uses, eval func(*Call)) *Model {
 	return &Model{Eval: eval, Effects: Effects{Known: true, Args: args}}
+}
+
+// CallingNothing sets [Effects.CallsNothing] and returns the model, which may be nil.
+func (m *Model) CallingNothing() *Model {
+	if m != nil {
+		m.Effects.CallsNothing = true
+	}
+	return m
 }

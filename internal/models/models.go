@@ -3,6 +3,8 @@
 package models
 
 import (
+	"strings"
+
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/compilerrt"
@@ -25,7 +27,24 @@ type Options struct {
 
 // ForFolding returns the models for evaluating m's start-up code ahead of time.
 func ForFolding(m *ir.Module, o Options) engine.Models {
-	return withLibc(m, libc.Models(m), libm.Options{Rounded: o.RoundedMath})
+	return remembered(withLibc(m, libc.Models(m), libm.Options{Rounded: o.RoundedMath}))
+}
+
+// remembered asks once for each symbol, however many machines and analyses share the models. A C++
+// name takes long to decode.
+func remembered(models engine.Models) engine.Models {
+	known := map[*ir.Global]*engine.Model{}
+	return func(g *ir.Global) *engine.Model {
+		if !strings.HasPrefix(g.Name, "_Z") {
+			return models(g)
+		}
+		model, isKnown := known[g]
+		if !isKnown {
+			model = models(g)
+			known[g] = model
+		}
+		return model
+	}
 }
 
 // ForRun returns the models for running m as a whole program. There is no run time to leave a

@@ -1,13 +1,11 @@
 package partial
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/llvm/summary"
-	"github.com/globalopt/globalopt/memory"
 )
 
 func (x *exposure) summaryOf(g *ir.Global) *summary.Summary {
@@ -50,7 +48,8 @@ func (x *exposure) noteEscapes(s *summary.Summary) {
 func (x *exposure) noteBehaviour(s *summary.Summary) {
 	x.raise(&x.yields, s.Yields)
 	x.raise(&x.dereferences, s.Dereferences)
-	x.raise(&x.callsIndirectly, s.CallsIndirectly)
+	x.raise(&x.callsIndirectly, s.PointerCalls != 0)
+	x.callThroughPointer(s.PointerCalls)
 	x.raise(&x.holdsForeignPointers, s.LoadsForeignPointer)
 	if s.Unknown {
 		x.runUnknownCode()
@@ -123,28 +122,6 @@ func (w *callWalk) follow(c summary.Call) (again bool) {
 		put(w.mem, w.readsNothingOpen, g, true)
 	}
 	return w.again[g]
-}
-
-// mayCallBack accounts for a function that kept code can call at any time: all that it names escapes.
-func (x *exposure) mayCallBack(g *ir.Global, next func(memory.Tag)) {
-	s := summary.OfCall(g, nil)
-	if x.analysis.IsOwnCode(g) {
-		s = x.summaryOf(g)
-	}
-	x.noteBehaviour(s)
-	for _, ref := range slices.Concat(s.Reads, s.Defers, s.Escapes) {
-		next(x.m.Object(ref).Pointer().Tag)
-	}
-	for _, t := range s.Touches {
-		next(x.m.Object(t.Variable).Pointer().Tag)
-	}
-	for _, c := range s.Calls {
-		if x.analysis.IsOwnCode(c.Callee) {
-			next(x.m.Object(c.Callee).Pointer().Tag)
-		} else if exits := x.callsOutside(c.Callee, c.Site); exits {
-			x.runUnknownCode()
-		}
-	}
 }
 
 func (x *exposure) runsAssembly(asm *ir.InlineAsm) {

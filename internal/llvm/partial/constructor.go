@@ -168,6 +168,7 @@ func (e *evaluator) keepWhole() {
 	case c.Func != nil:
 		e.exposure.mayCall(c.Func, nil)
 	case c.Holder != nil:
+		e.exposure.wake()
 		e.exposure.escapeRefs(c.Holder)
 	}
 	if e.exposure.yields {

@@ -19,6 +19,9 @@ type exposure struct {
 	deferred         []engine.Value // what the exit handlers will be given
 	handlers         []exitHandler  // those that folded code registers
 
+	dormant      []*ir.Global         // escaped functions that nothing could call at the time
+	pointerCalls summary.PointerCalls // how kept code may call those that have escaped
+
 	ranUnknownCode bool
 	visibleData    bool // all variables that other modules can reach have escaped
 	sections       bool // so have those in named sections
@@ -77,7 +80,7 @@ func (x *exposure) escapeOne(tag memory.Tag, next func(memory.Tag)) {
 // escapeSymbol follows what the module says of a global, which saves reading an untouched initializer.
 func (x *exposure) escapeSymbol(g *ir.Global, next func(memory.Tag)) {
 	if g.Kind == ir.Function && !x.ranUnknownCode {
-		x.mayCallBack(g, next)
+		x.escapeFunction(g, next)
 		return
 	}
 	if g.Kind == ir.Variable && !x.analysis.IsLibraryVariable(g) {

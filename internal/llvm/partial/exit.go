@@ -16,6 +16,7 @@ func (x *exposure) exposeExit() {
 		return
 	}
 	set(x.mem, &x.exits, true)
+	x.wake()
 	destructors, err := startup.Destructors(x.module)
 	check(err)
 	for _, d := range destructors {

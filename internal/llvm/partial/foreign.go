@@ -97,6 +97,7 @@ func (x *exposure) runUnknownCode() {
 		return
 	}
 	set(x.mem, &x.ranUnknownCode, true)
+	x.wake()
 	x.raise(&x.publisher.errnoMoved, true)
 	x.raise(&x.outside.isLate, x.outside.comesFirst())
 	x.m.SetEnvironment(engine.Environment{LocaleUnknown: true, RoundingUnknown: true, Threads: true})

@@ -146,6 +146,7 @@ func (e *evaluator) beforeCall(f *engine.Frame, in *ir.Inst) provenance {
 	case e.operands.mayBeForeign(target) || target[0].Kind() != memory.Runtime:
 		e.exposure.runUnknownCode()
 	default:
+		e.exposure.callThroughPointer(summary.PointerCallOf(in))
 		e.exposure.escapeWords(target)
 	}
 	e.exposure.propagate()

@@ -140,6 +140,7 @@ func (out *outside) letRun() {
 		return
 	}
 	out.raise(&out.guess.isClosed, out.guess.isActive)
+	out.exposure.wake()
 	if len(out.touched) == 0 {
 		return
 	}

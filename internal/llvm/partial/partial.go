@@ -191,6 +191,7 @@ func (e *evaluator) beforeConstructors() {
 		switch reason := e.options.Keep[g]; {
 		case g.Kind == ir.IFunc:
 			e.cause = engine.Refuse(engine.SharedState, "the resolver of @%s runs first", g.Name)
+			e.exposure.wake()
 			e.exposure.escapeRefs(g)
 		case g.Kind == ir.Variable && reason != nil:
 			e.cause = reason

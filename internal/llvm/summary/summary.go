@@ -24,7 +24,7 @@ type Summary struct {
 
 	Yields              bool // see [Synchronizes]
 	Dereferences        bool // it goes through pointers whose targets it does not name
-	CallsIndirectly     bool
+	PointerCalls        PointerCalls
 	LoadsForeignPointer bool // from an absolute address, such as a table in ROM
 	Unknown             bool // it may do anything
 }
@@ -33,6 +33,31 @@ type Summary struct {
 type Call struct {
 	Callee *ir.Global
 	Site   *ir.Inst // may be nil
+}
+
+// PointerCalls is a set of calls through pointers. Bit n stands for those with n arguments, and the last for all longer ones.
+type PointerCalls uint64
+
+// AnyCall stands for code of which nothing is known.
+const AnyCall = ^PointerCalls(0)
+
+func withArguments(n int) PointerCalls { return 1 << min(n, 63) }
+
+// PointerCallOf returns the set of one call.
+func PointerCallOf(call *ir.Inst) PointerCalls {
+	if call.Elem.Variadic {
+		return AnyCall
+	}
+	return withArguments(len(call.CallArgs()))
+}
+
+// MayReach reports whether one of the calls can be to g. C++ requires the function's own type. So
+// does C, but its programs often cast a callback to another.
+func (calls PointerCalls) MayReach(g *ir.Global) bool {
+	if !strings.HasPrefix(g.Name, "_Z") || g.Content.Variadic {
+		return calls != 0
+	}
+	return calls&withArguments(len(g.Content.Fields)) != 0
 }
 
 // OfCall returns the summary of code that only calls g.
@@ -85,12 +110,14 @@ func (a *Analysis) summarizeCall(s *Summary, in *ir.Inst) {
 	case *ir.InlineAsm:
 		s.Assembly = append(s.Assembly, callee)
 	case *ir.Inst, *ir.Param:
-		s.CallsIndirectly = true
+		s.PointerCalls |= PointerCallOf(in)
 	default:
 		if g := startup.Strip(callee); g == nil || g.Kind == ir.Variable {
 			s.Unknown = true
-		} else if in.DirectCallee() != nil { // under a cast, it escapes like any other operand
+		} else if in.DirectCallee() != nil {
 			s.Calls = append(s.Calls, Call{g, in})
+		} else { // under a cast, it also escapes like any other operand
+			s.Calls = append(s.Calls, Call{Callee: g})
 		}
 	}
 	s.Dereferences = s.Dereferences || slices.ContainsFunc(in.CallArgs(), func(v ir.Value) bool {

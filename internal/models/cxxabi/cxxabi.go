@@ -68,7 +68,7 @@ func supportFunction(name string) *engine.Model {
 	case "__cxa_get_exception_ptr":
 		return engine.Known(engine.AllEscape, func(c *engine.Call) { c.Return(exceptionAt(c, c.Arg(0)).get(adjustedField)) })
 	case "__cxa_begin_catch":
-		return engine.Known(engine.AllEscape, beginCatch)
+		return engine.Known(engine.AllEscape, beginCatch).CallingNothing()
 	case "__cxa_end_catch":
 		return engine.Known(engine.NoArgs, endCatch)
 	case "__cxa_rethrow":

@@ -72,9 +72,9 @@ func function(m *ir.Module, g *ir.Global, sig mangled.Signature) *engine.Model {
 			return cxxabi.Trivial()
 		}
 	case "std::__detail::_List_node_base":
-		return listMember(sig.Name)
+		return listMember(sig.Name).CallingNothing()
 	case "std::__detail::_Prime_rehash_policy":
-		return rehashMember(g, sig.Name)
+		return rehashMember(g, sig.Name).CallingNothing()
 	case "std::condition_variable":
 		return conditionMember(m, sig.Name)
 	case "std":
@@ -97,7 +97,7 @@ func freeFunction(sig mangled.Signature) *engine.Model {
 	case sig.Name == "_Hash_bytes":
 		return engine.Known(engine.Uses{engine.Reads, engine.Ignores}, hashBytes)
 	}
-	return treeFunction(sig.Name)
+	return treeFunction(sig.Name).CallingNothing()
 }
 
 func variable(m *ir.Module, name string) *engine.Model {

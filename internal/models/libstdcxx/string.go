@@ -103,6 +103,7 @@ func stringMember(m *ir.Module, g *ir.Global) *engine.Model {
 		own = ownMember(kind, sig)
 	}
 	model := kind.Model(g, sig, own)
+	model.Effects.CallsNothing = model.Eval != nil
 	if model.Eval != nil && sig.Scope == "string" && slices.Contains(wholeEdits, sig.Name) {
 		model.Effects.StringSize = 2*m.Layout.PointerSize() + 16
 	}
