@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -26,18 +27,32 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
 			env.Setenv("PATH", filepath.Join(env.WorkDir, ".tools")+string(os.PathListSeparator)+env.Getenv("PATH"))
+			if home, err := os.UserHomeDir(); err == nil { // a script has a home of its own
+				env.Setenv("RUSTUP_HOME", cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
+			}
 			copyExample := func(name string) error {
 				return os.CopyFS(filepath.Join(env.WorkDir, name), os.DirFS(filepath.Join(root, "examples", name)))
 			}
 			return errors.Join(copyExample("tables"), copyExample("firmware"))
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "builds": builds, "exits": exits, "distccd": distccd},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"need": need, "crates": crates, "builds": builds, "exits": exits, "distccd": distccd,
+		},
 	})
 }
 
 // need makes tools available under their plain names: need clang cmake
 func need(ts *testscript.TestScript, _ bool, tools []string) {
 	ts.Check(linkTools(ts.Value(testKey{}).(testing.TB), ts.MkAbs(".tools"), tools...))
+}
+
+// crates asks for the sources of Rust crates, where Debian puts them: crates once_cell
+func crates(ts *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		if found, _ := filepath.Glob("/usr/share/cargo/registry/" + name + "-*"); found == nil {
+			oracle.Missing(ts.Value(testKey{}).(testing.TB), "the crate "+name)
+		}
+	}
 }
 
 // builds asks for what a compiler's flags need, such as a sanitizer's library: builds clang -fsanitize=address

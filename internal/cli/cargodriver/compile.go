@@ -61,7 +61,7 @@ func runPlain(ctx context.Context, command []string) error {
 
 // compileFolded runs rustc with this program as its linker. It shows rustc's messages only if no other run is to follow.
 func (b Build) compileFolded(ctx context.Context, c rustcCommand, command []string) (result outcome, _ error) {
-	folder, err := os.MkdirTemp("", "globalopt-cargo-")
+	folder, err := os.MkdirTemp(c.last("--out-dir"), "globalopt-") // where programs may be run
 	if err != nil {
 		return result, err
 	}
@@ -96,16 +96,12 @@ func (b Build) compileFolded(ctx context.Context, c rustcCommand, command []stri
 	return result, nil
 }
 
-// rustc returns the command that leaves the merged module unoptimized. This program takes the linker's
-// name, from which rustc tells what arguments to give it.
-func (l link) rustc(ctx context.Context, linker string, command []string) (_ *exec.Cmd, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
+// rustc returns the command that leaves the merged module unoptimized. A script that runs this program
+// takes the linker's name, from which rustc tells what arguments to give it.
+func (l link) rustc(ctx context.Context, linker string, command []string) (*exec.Cmd, error) {
 	l.Linker = cmp.Or(linker, "cc")
 	standIn := filepath.Join(l.Folder, filepath.Base(l.Linker))
-	if err := os.Symlink(self, standIn); err != nil {
+	if err := os.WriteFile(standIn, []byte("#!/bin/sh\nexec \"$"+wrapperVariable+"\" \"$@\"\n"), 0o777); err != nil {
 		return nil, err
 	}
 	settings, err := json.Marshal(l)

@@ -14,6 +14,8 @@ package launcher
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,6 +90,9 @@ func Run(ctx context.Context, command []string, config Config) (int, error) {
 	} else if b := parseBatch(command); b != nil && (b.obstacle == "" || isAskedAbout) {
 		b.Config, work = config, b.run
 	} else {
+		if programName(command[0]) == "rustc" {
+			fmt.Fprintln(os.Stderr, "globalopt: warning: rustc runs as it is; to fold a Rust program, use globalopt cargo build")
+		}
 		return original.passThrough()
 	}
 	ctx, stop := relay.UntilSignal(ctx)

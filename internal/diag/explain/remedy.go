@@ -98,7 +98,8 @@ func callRemedy(callee string) string {
 
 // seedsRustHasher reports whether the refused code asks for the random keys of a HashMap or a HashSet.
 func seedsRustHasher(refusal *engine.Refusal) bool {
-	return refusal.Reason == engine.ThreadLocal && strings.Contains(refusal.Detail, "RandomState") && strings.Contains(refusal.Detail, "KEYS")
+	return (refusal.Reason == engine.ThreadLocal || refusal.Reason == engine.ExternalVariable) &&
+		strings.Contains(refusal.Detail, "RandomState") && strings.Contains(refusal.Detail, "KEYS")
 }
 
 // inFunclets reports whether MSVC's exception handling is why the refused code, or the code around it, stays.

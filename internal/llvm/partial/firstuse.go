@@ -49,7 +49,7 @@ func NewFirstUses(started *plan.Plan, uses []*startup.FirstUse, options Options)
 	options.Engine.WholeProgram, options.Engine.AnyLink = false, true
 	fs := &FirstUses{
 		module: module, options: options, byFlag: map[onceFlag][]*startup.FirstUse{}, runners: globalSet{},
-		results: map[*startup.FirstUse]*firstUseResult{}, variables: &variableUsers{module: module}, started: &startupResults{plan: started},
+		results: map[*startup.FirstUse]*firstUseResult{}, variables: &variableUsers{module: module}, started: &startupResults{plan: started, copied: options.Copied},
 	}
 	for _, use := range uses {
 		fs.byFlag[flagOf(use)] = append(fs.byFlag[flagOf(use)], use)
@@ -218,13 +218,13 @@ func (r *firstUseRun) evaluate(ctx context.Context) error {
 
 // enter starts the function, and moves to where the work begins.
 func (r *firstUseRun) enter() {
+	r.inputs = newInputs(r)
 	r.objects.beginStage()
 	r.publisher.renewErrno()
 	set(r.mem, &r.outside.isLate, true)
 	if r.module.Lookup("fesetround") != nil {
 		r.m.SetEnvironment(engine.Environment{RoundingUnknown: true})
 	}
-	r.inputs = newInputs(r)
 	var args []engine.Value
 	for i, t := range r.use.Func.Content.Fields {
 		words := make([]engine.Value, r.m.WordCount(t))
@@ -322,6 +322,8 @@ func (r *firstUseRun) explain(refusal *engine.Refusal) *engine.Refusal {
 	switch g := r.m.GlobalAt(engine.Value{Tag: refusal.Object}); {
 	case refusal.Reason == engine.Order && g != nil:
 		worded = errMayChange(g)
+	case (refusal.Reason == engine.UndefinedBehavior || refusal.Reason == engine.NeedsAddress) && r.inputs.doubtful() != nil:
+		worded = errMayChange(r.inputs.doubtful()) // the fault may be that of the guess
 	case refusal.Reason == engine.Locale:
 		worded = engine.Refuse(engine.FirstUse, "the locale may change before the first use")
 	case refusal.Reason == engine.RuntimeValue || borrowedAt(r.mem, refusal.Object) != nil:

@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -114,12 +115,26 @@ func (pt portrayer) pointer(v engine.Value) (expectedPointer, bool) {
 	return p, p.object != nil || p.global != nil && p.global.Module == pt.module && !p.global.ThreadLocal
 }
 
-// startupResults makes expectations of the initializers that start-up has left.
+// startupResults makes expectations of what start-up has left.
 type startupResults struct {
+	copied map[*ir.Global]*plan.Image
 	plan   *plan.Plan
 	images map[*ir.Global]*plan.Image // of variables and of blocks
 	aligns map[*ir.Global]uint64      // of blocks
 	made   map[*ir.Global]*expectation
+}
+
+// noteCopied fills in [Options.Copied] for a variable that is small enough for that to cost nothing.
+func (im *imager) noteCopied(o *object) {
+	const largest = 16 << 10 // bytes
+	if im.options.Copied == nil || im.options.forFirstUses || !o.isCopied || o.synced == nil || o.synced.Size() > largest {
+		return
+	}
+	contents := o.synced
+	if initial := im.outside.initial[o.tag]; initial != nil {
+		contents = contents.Over(initial)
+	}
+	im.options.Copied[o.global] = im.imageOf(o, contents)
 }
 
 // of returns nil for a variable that has none.
@@ -129,6 +144,7 @@ func (sr *startupResults) of(g *ir.Global) *expectation {
 		for _, d := range sr.plan.Data {
 			sr.images[d.Global] = d.Image
 		}
+		maps.Copy(sr.images, sr.copied)
 		for _, b := range sr.plan.Blocks {
 			sr.images[b.Symbol], sr.aligns[b.Symbol] = b.Image, max(b.Align, 1)
 		}

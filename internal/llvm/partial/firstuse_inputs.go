@@ -308,6 +308,16 @@ func knownBytes(s *memory.Snapshot) (n uint64) {
 	return n
 }
 
+// doubtful returns a variable that the first use has read and other code writes to, or nil.
+func (is *inputs) doubtful() *ir.Global {
+	for _, in := range is.list {
+		if g := in.global; g != nil && g != is.use.Variable && is.setByUse[g] == nil && !is.isSettled(g) {
+			return g
+		}
+	}
+	return nil
+}
+
 // judge refuses a first use that has read a variable which only other code writes to.
 func (is *inputs) judge() {
 	for _, in := range is.list {

@@ -79,6 +79,7 @@ func (im *imager) finishBlock(o *object) {
 
 func (im *imager) finishVariable(o *object, isInvariant bool) {
 	d := &plan.Datum{Global: o.global}
+	im.noteCopied(o)
 	contents, original := im.firstContents(o), o.original
 	if initial := im.outside.initial[o.tag]; initial != nil && contents != nil {
 		contents, original = contents.Over(initial), initial

@@ -42,6 +42,9 @@ type Options struct {
 	// Exhausted is filled in, and may be passed to a later evaluation of the module. It must not be nil.
 	Exhausted Exhausted
 
+	// Copied, if not nil, is filled in with what start-up copies into variables, which first uses may read.
+	Copied map[*ir.Global]*plan.Image
+
 	// Started, if not nil, is told of each constructor as its evaluation begins.
 	Started func(*ir.Global)
 

@@ -177,7 +177,7 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 		},
 		MaxSteps: o.MaxSteps, FromSource: o.FromSource || o.Linked, Linked: o.Linked, Undisturbed: o.Neighbours.undisturbed(),
 		GuardsArrays: !o.StaticHeap && o.Neighbours.leaveArraysTo(module),
-		NoExit:       o.NoExit, Keep: keep, Exhausted: partial.Exhausted{},
+		NoExit:       o.NoExit, Keep: keep, Exhausted: partial.Exhausted{}, Copied: map[*ir.Global]*plan.Image{},
 	}
 	if o.StrictOrder {
 		options.Order = partial.StrictOrder

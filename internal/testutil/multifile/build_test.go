@@ -21,11 +21,13 @@ import (
 // A workspace is a folder in which one program is built in several ways, called variants.
 // Each file that it makes starts with its variant's name.
 type workspace struct {
-	t       *testing.T
-	folder  string
-	program *multifile.Program
-	usesLTO bool     // the files that are folded are bitcode, in every variant
-	script  []string // the commands so far, for whoever studies a failure
+	t             *testing.T
+	folder        string
+	program       *multifile.Program
+	seed          uint64
+	tracksThreads bool     // every variant is built with ThreadSanitizer
+	usesLTO       bool     // the files that are folded are bitcode, in every variant
+	script        []string // the commands so far, for whoever studies a failure
 }
 
 // objects holds an object file for each of a program's files, in the same order.
@@ -63,8 +65,15 @@ func (w *workspace) compile(variant string, file multifile.File, launcher []stri
 	if w.usesLTO && !file.Unfolded {
 		clang = append(clang, "-flto")
 	}
-	w.command(slices.Concat(launcher, clang, file.Flags, flags)...)
+	w.command(slices.Concat(launcher, clang, file.Flags, w.sanitizer(), flags)...)
 	return object
+}
+
+func (w *workspace) sanitizer() []string {
+	if w.tracksThreads {
+		return []string{"-fsanitize=thread"}
+	}
+	return nil
 }
 
 func (w *workspace) compilePlain(variant string, flags ...string) objects {
@@ -103,7 +112,7 @@ func (w *workspace) run(variant string, all objects, flags ...string) oracle.Beh
 
 // runLinkedBy is run with a launcher before each link.
 func (w *workspace) runLinkedBy(launcher []string, variant string, all objects, flags ...string) oracle.Behaviour {
-	link := slices.Concat(launcher, []string{oracle.Tool(w.t, "clang++"), "--ld-path=" + oracle.Tool(w.t, "ld.lld")}, flags)
+	link := slices.Concat(launcher, []string{oracle.Tool(w.t, "clang++"), "--ld-path=" + oracle.Tool(w.t, "ld.lld")}, w.sanitizer(), flags)
 	inputs := slices.Clone(all)
 	for i, file := range w.program.Files {
 		if file.Library {

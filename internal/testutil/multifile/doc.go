@@ -15,5 +15,6 @@
 //
 //	go test ./internal/testutil/multifile -run FoldedProgramsBehaveAlike -v -timeout 0 -programs 1000
 //
-// With -link they are built with -flto, and folded at the link too.
+// With -link they are built with -flto, and folded at the link too. The programs of
+// [GenerateFirstUses] have a test of their own: -run FirstUses -first-uses 1000.
 package multifile

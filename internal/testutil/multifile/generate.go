@@ -33,11 +33,22 @@ type unit struct {
 }
 
 // Generate returns the program of a seed.
-func Generate(seed uint64) *Program {
+func Generate(seed uint64) *Program { return generate(seed, idioms, false) }
+
+// GenerateFirstUses returns a program whose idioms are all computed on first use, at times by several threads.
+func GenerateFirstUses(seed uint64) *Program {
+	return generate(seed, firstUseIdioms, true)
+}
+
+func generate(seed uint64, idioms []idiom, hasThreads bool) *Program {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), priorities: []priority{101, 102, 200, 300, 1000}}
 	g.header.WriteString(prelude)
 	g.chooseUnits()
-	g.addReplacement()
+	if hasThreads { // for which the replacements are not safe
+		g.header.WriteString(threadsPrelude)
+	} else {
+		g.addReplacement()
+	}
 	// Few idioms, so that the files meet in each, and one that stops folding does not hide the rest.
 	for range 1 + g.IntN(4) {
 		g.addIdiom(&idioms[g.IntN(len(idioms))])

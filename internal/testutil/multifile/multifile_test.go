@@ -114,11 +114,16 @@ func TestSeedDecidesProgram(t *testing.T) {
 
 // forEachProgram checks programs in parallel, and returns when all are done.
 func forEachProgram(t *testing.T, first, count uint64, check func(*workspace)) {
+	forEachOf(t, multifile.Generate, first, count, check)
+}
+
+func forEachOf(t *testing.T, generate func(uint64) *multifile.Program, first, count uint64, check func(*workspace)) {
 	t.Run("seed", func(t *testing.T) {
 		for seed := first; seed < first+count; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
-				w := newWorkspace(t, multifile.Generate(seed))
+				w := newWorkspace(t, generate(seed))
+				w.seed = seed
 				t.Cleanup(func() {
 					if t.Failed() && *keepFolder != "" {
 						w.keep(filepath.Join(*keepFolder, fmt.Sprint(seed)))
