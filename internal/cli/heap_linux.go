@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,4 +24,13 @@ func addressSpaceLeft() uint64 {
 		}
 	}
 	return left
+}
+
+// preferLargePages is for a new buffer that is about to be filled. A fault for each small page
+// is an eighth of the time that a large module takes.
+func preferLargePages(buffer []byte) {
+	const largePage = 2 << 20
+	if skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(buffer))) % largePage); skip+largePage <= len(buffer) {
+		_ = unix.Madvise(buffer[skip:][:(len(buffer)-skip)&^(largePage-1)], unix.MADV_HUGEPAGE) // it is only advice
+	}
 }

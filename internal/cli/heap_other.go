@@ -5,3 +5,5 @@ package cli
 import "math"
 
 func addressSpaceLeft() uint64 { return math.MaxUint64 }
+
+func preferLargePages([]byte) {}

@@ -98,7 +98,9 @@ func readAll(f *os.File, limit int64) ([]byte, error) {
 	// A pipe does not tell its size. What outgrows the buffer waits on disk until that is known.
 	const shareInMemory = 128
 	room := max(info.Size(), limit/shareInMemory)
-	head := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	buffer := make([]byte, info.Size()+bytes.MinRead)
+	preferLargePages(buffer)
+	head := bytes.NewBuffer(buffer[:0])
 	if n, err := head.ReadFrom(io.LimitReader(f, room+1)); err != nil || n <= room {
 		return head.Bytes(), err
 	}

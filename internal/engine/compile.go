@@ -22,8 +22,8 @@ func (m *storage) compiled(s *symbol) (*runstate.Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	code, err := regcode.Compile(g, body, m.compilerConfig())
-	switch {
+	fn := new(runstate.Function)
+	switch err := fn.Compile(g, body, m.compilerConfig()); {
 	case errors.Is(err, regcode.ErrValueTooLarge):
 		return nil, Refuse(Unsupported, "@%s has values of more than %d words", g.Name, shape.MaxWords)
 	case errors.Is(err, regcode.ErrFrameTooLarge):
@@ -31,10 +31,10 @@ func (m *storage) compiled(s *symbol) (*runstate.Function, error) {
 	case err != nil:
 		return nil, err
 	}
-	if err := code.Verify(); err != nil { // the dispatch loop trusts its operands as machine code does
-		return nil, Refuse(InternalError, "the regcode.Register code of @%s: %v", g.Name, err)
+	if err := fn.Verify(); err != nil { // the dispatch loop trusts its operands as machine code does
+		return nil, Refuse(InternalError, "the register code of @%s: %v", g.Name, err)
 	}
-	s.fn = runstate.NewFunction(code)
+	s.fn, fn.Links = fn, make([]runstate.Link, len(fn.Sites))
 	return s.fn, nil
 }
 

@@ -33,7 +33,7 @@ func (o *op) checkedProduct(a, b Value) (product uint64, ok bool) {
 	return low >> (o.Shift & 63), plain(&a, &b) && !wraps
 }
 
-// truncates reports whether a keeps to the flags of an regcode.Trunc.
+// truncates reports whether a keeps to the flags of a Trunc.
 func (o *op) truncates(a uint64) bool {
 	if o.Flags == regcode.NoSignedWrap {
 		return uint64(o.signed(a))+o.X>>1+1 <= o.X

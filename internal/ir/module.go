@@ -114,6 +114,8 @@ type Global struct {
 	Align   uint64
 	Section string
 	Comdat  string
+	// Serial, if not 0, is a small number that few other made-up globals have. It makes a [Table] quicker.
+	Serial int
 
 	Constant              bool
 	ThreadLocal           bool

@@ -16,6 +16,7 @@ func TestTableAgreesWithAMap(t *testing.T) {
 	for range 100 {
 		// The three share an index, and the module grows under the table.
 		globals = append(globals, own.Add(&ir.Global{}), library.Add(&ir.Global{}), &ir.Global{Index: len(library.Globals) - 1})
+		globals = append(globals, &ir.Global{Serial: random.IntN(1 << random.IntN(15))}) // some share one, and some are far out
 		for range 5 {
 			g, v := globals[random.IntN(len(globals))], random.IntN(3)
 			table.Set(g, v)

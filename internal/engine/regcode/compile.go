@@ -33,20 +33,30 @@ var (
 	ErrFrameTooLarge = errors.New("the registers take too much memory")
 )
 
-// Compile returns the register code for the body of g.
-func Compile(g *ir.Global, body *ir.Body, config Config) (*Function, error) {
+// Compile makes fn the register code for the body of g.
+func (fn *Function) Compile(g *ir.Global, body *ir.Body, config Config) error {
+	operands := 0
+	for _, b := range body.Blocks {
+		for _, in := range b.Insts {
+			operands += len(in.Args)
+		}
+	}
+	*fn = Function{
+		Global: g, Graph: cfg.New(body), Values: make([]ValueInfo, body.Values), Operands: make([]Place, 0, operands),
+		// Most functions need about an op and a register for each value.
+		Code: make([]Op, 0, body.Values+1), Insts: make([]*ir.Inst, 0, body.Values+1), Template: make([]Value, 0, body.Values+2),
+	}
 	c := &compiler{
-		Function:  &Function{Global: g, Graph: cfg.New(body), Values: make([]ValueInfo, body.Values)},
-		config:    config,
-		shapes:    config.Shapes,
-		constants: map[Value]int32{},
-		optimize:  !config.SlowAlways,
+		Function: fn,
+		config:   config,
+		shapes:   config.Shapes,
+		optimize: !config.SlowAlways,
 	}
 	if err := c.allocate(); err != nil {
-		return nil, err
+		return err
 	}
 	c.emitBody()
-	return c.Function, nil
+	return nil
 }
 
 // A compiler builds one function.
@@ -55,8 +65,12 @@ type compiler struct {
 	config    Config
 	shapes    *shape.Table
 	optimize  bool
-	constants map[Value]int32 // the slot of each one-word constant
-	temporary int32           // a slot that no value owns
+	temporary int32 // a slot that no value owns
+
+	// The slots of the one-word constants. Most functions have too few to need the map.
+	first      [8]int32
+	firstCount int
+	constants  map[Value]int32
 
 	current  *ir.Inst
 	last     *ir.Inst // the previous instruction, if it became just one op that the present one may absorb

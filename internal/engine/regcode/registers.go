@@ -101,13 +101,33 @@ func (c *compiler) placeOperands(in *ir.Inst) error {
 func (c *compiler) constant(words ...Value) Place {
 	p := Place{Slot: int32(len(c.Template)), Words: int32(len(words))}
 	if len(words) == 1 {
-		if slot, ok := c.constants[words[0]]; ok {
+		if slot := c.internConstant(words[0], p.Slot); slot != p.Slot {
 			return Place{Slot: slot, Words: 1}
 		}
-		c.constants[words[0]] = p.Slot
 	}
 	c.Template = append(c.Template, words...)
 	return p
+}
+
+// internConstant returns the slot that holds a constant, which is fresh if there is none yet.
+func (c *compiler) internConstant(v Value, fresh int32) int32 {
+	for _, slot := range c.first[:c.firstCount] {
+		if c.Template[slot] == v {
+			return slot
+		}
+	}
+	switch slot, ok := c.constants[v]; {
+	case ok:
+		return slot
+	case c.firstCount < len(c.first):
+		c.first[c.firstCount] = fresh
+		c.firstCount++
+	case c.constants == nil:
+		c.constants = map[Value]int32{v: fresh}
+	default:
+		c.constants[v] = fresh
+	}
+	return fresh
 }
 
 // promote keeps in a register each scalar alloca that is only loaded and stored.

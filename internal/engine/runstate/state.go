@@ -85,11 +85,6 @@ type Function struct {
 	MachineCode
 }
 
-// NewFunction returns code that has not run yet.
-func NewFunction(code *regcode.Function) *Function {
-	return &Function{Function: *code, Links: make([]Link, len(code.Sites))}
-}
-
 // A Link is the most recent callee of a call site.
 type Link struct {
 	Target Value

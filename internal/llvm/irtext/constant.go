@@ -88,6 +88,10 @@ func (p *parser) anyConstant(t *ir.Type) ir.Value {
 }
 
 func (p *parser) global() *ir.Global {
+	if i, ok := p.file.findUse(p.start); ok && p.file.uses[i].global != unresolved { // which spares the cache a miss
+		p.next()
+		return p.file.Module.Globals[p.file.uses[i].global]
+	}
 	g := p.file.lookup(p.token())
 	if g == nil {
 		p.fail("%s is not defined", p.token())

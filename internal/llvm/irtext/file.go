@@ -65,6 +65,9 @@ type use struct {
 	global     int32 // Global.Index
 }
 
+// unresolved is the global of a use whose name has not been looked up yet.
+const unresolved = -1
+
 // Parse indexes text, which must not change afterwards. Errors are of type [*ir.Error].
 func Parse(name string, text []byte) (*File, error) {
 	if len(text) > MaxFileSize {
@@ -144,11 +147,14 @@ func (f *File) globalsOf(uses []use, except int) []*ir.Global {
 }
 
 func (f *File) usesIn(span ir.Span) []use {
-	find := func(offset int) int {
-		i, _ := slices.BinarySearchFunc(f.uses, offset, func(u use, at int) int { return int(u.start) - at })
-		return i
-	}
-	return f.uses[find(span.Start):find(span.End)]
+	from, _ := f.findUse(span.Start)
+	to, _ := f.findUse(span.End)
+	return f.uses[from:to]
+}
+
+// findUse returns the index of the first use from an offset on, and whether that starts right there.
+func (f *File) findUse(offset int) (int, bool) {
+	return slices.BinarySearchFunc(f.uses, offset, func(u use, at int) int { return int(u.start) - at })
 }
 
 // has reports whether g comes from this file.

@@ -6,6 +6,7 @@ import "github.com/globalopt/globalopt/internal/ir"
 func (p *fileScanner) declare(g *ir.Global, e *entity) {
 	f := p.file
 	e.name = p.start
+	latest := len(f.uses) - 1
 	token := p.takeKind(globalName, "a name such as @f")
 	if f.lookup(token) != nil {
 		p.failAt(e.name, "%s is defined twice", token)
@@ -15,6 +16,9 @@ func (p *fileScanner) declare(g *ir.Global, e *entity) {
 		f.numeric[symbolKey(token[1:])] = g
 	}
 	f.Module.Add(g)
+	if f.uses[latest].start == int32(e.name) {
+		f.uses[latest].global = int32(g.Index)
+	}
 }
 
 // qualifier reads one keyword before a global's type. It reports whether that makes g a declaration.

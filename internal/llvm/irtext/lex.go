@@ -188,7 +188,7 @@ func (l *lexer) nameEnd(sigil int) int {
 func (l *lexer) globalEnd(sigil int) int {
 	end := l.nameEnd(sigil)
 	if f := l.file; l.scanning && (len(f.uses) == 0 || int(f.uses[len(f.uses)-1].start) < sigil) {
-		f.uses = append(f.uses, use{start: int32(sigil), end: int32(end)})
+		f.uses = append(doubled(f.uses), use{start: int32(sigil), end: int32(end), global: unresolved})
 	}
 	return end
 }

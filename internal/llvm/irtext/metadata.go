@@ -48,14 +48,22 @@ func (p *fileScanner) metadataDefinition() {
 			p.failAt(start, "invalid metadata number !%s", name)
 		}
 		index := &p.file.metadata
-		index.nodes = append(index.nodes, metadataNode{int32(n), int32(p.start)})
+		index.nodes = append(doubled(index.nodes), metadataNode{int32(n), int32(p.start)})
 		index.limit = max(index.limit, int(n)+1)
 	}
 	start = p.start
 	p.skipMetadata()
-	if node := p.text[start:p.last]; strings.Contains(node, `"SemanticInterposition"`) {
+	if node := p.text[start:p.last]; node[len(node)-1] == '}' && strings.Contains(node, `"SemanticInterposition"`) {
 		p.file.Module.Interposition = enablesInterposition(p.file.parserAt(start), p.last)
 	}
+}
+
+// doubled makes room for one more element. On a long list, append's smaller steps leave five times as much garbage.
+func doubled[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return append(make([]T, 0, 2*len(list)+16), list...)
 }
 
 // enablesInterposition reads a module flag such as !{i32 1, !"SemanticInterposition", i32 1}, which ends at end.

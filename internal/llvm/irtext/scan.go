@@ -148,6 +148,9 @@ func (p *fileScanner) resolveUses() {
 	f := p.file
 	for i := range f.uses {
 		u := &f.uses[i]
+		if u.global != unresolved {
+			continue
+		}
 		token := f.text[u.start:u.end]
 		g := f.lookup(token)
 		if g == nil {

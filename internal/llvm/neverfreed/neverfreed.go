@@ -59,21 +59,24 @@ type node struct {
 }
 
 func groups(p *plan.Plan) (all []*group) {
+	if len(p.Blocks)+len(p.Destructors) == 0 {
+		return nil
+	}
 	nodes := pointerGraph(p)
 	for _, b := range p.Blocks {
-		if first := nodes[b.Symbol]; !first.grouped {
+		if first := nodes.Get(b.Symbol); !first.grouped {
 			all = append(all, collect(first, nodes))
 		}
 	}
 	for _, d := range p.Destructors {
-		if first := nodes[d.Variable]; !first.grouped {
+		if first := nodes.Get(d.Variable); !first.grouped {
 			all = append(all, collect(first, nodes))
 		}
 	}
 	return all
 }
 
-func pointerGraph(p *plan.Plan) map[*ir.Global]*node {
+func pointerGraph(p *plan.Plan) *ir.Table[*node] {
 	list := make([]node, 0, len(p.Blocks)+len(p.Data)+len(p.Added))
 	for _, b := range p.Blocks {
 		list = append(list, node{global: b.Symbol, block: b, image: b.Image, leads: true})
@@ -100,16 +103,16 @@ func pointerGraph(p *plan.Plan) map[*ir.Global]*node {
 			addVariable(d.Variable, nil)
 		}
 	}
-	nodes := make(map[*ir.Global]*node, len(list))
+	nodes := ir.NewTable[*node](p.Module)
 	var work []*node
 	for i := range list {
-		if nodes[list[i].global] = &list[i]; list[i].leads {
+		if nodes.Set(list[i].global, &list[i]); list[i].leads {
 			work = append(work, &list[i])
 		}
 	}
 	for i := range list {
 		for _, reloc := range list[i].image.Relocs {
-			if target := nodes[reloc.Target]; target != nil {
+			if target := nodes.Get(reloc.Target); target != nil {
 				target.pointers = append(target.pointers, &list[i])
 			}
 		}
@@ -124,7 +127,7 @@ func pointerGraph(p *plan.Plan) map[*ir.Global]*node {
 	return nodes
 }
 
-func collect(first *node, nodes map[*ir.Global]*node) *group {
+func collect(first *node, nodes *ir.Table[*node]) *group {
 	g := &group{}
 	var work []*node
 	add := func(n *node) {
@@ -145,7 +148,7 @@ func collect(first *node, nodes map[*ir.Global]*node) *group {
 			add(from)
 		}
 		for _, reloc := range n.image.Relocs {
-			if target := nodes[reloc.Target]; target != nil && target.leads {
+			if target := nodes.Get(reloc.Target); target != nil && target.leads {
 				g.deep = g.deep || n.block != nil || target.block == nil
 				add(target)
 			}

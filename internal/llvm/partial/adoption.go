@@ -55,7 +55,7 @@ func (a *adoption) isSetOutright(o *object) bool {
 
 // isHidden reports whether other modules can get at an object only through a pointer that folded code made.
 func (a *adoption) isHidden(tag memory.Tag) bool {
-	if o := a.objects.byTag[tag]; a.mem.Object(tag) == nil || o != nil && o.isAdopted {
+	if o := a.objects.byTag.get(tag); a.mem.Object(tag) == nil || o != nil && o.isAdopted {
 		return false
 	}
 	if g := a.m.GlobalAt(engine.Value{Tag: tag}); g != nil {

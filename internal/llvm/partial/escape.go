@@ -126,7 +126,7 @@ func (x *exposure) share(live *memory.Object, next func(memory.Tag)) {
 // use it yet. It reports whether it did.
 func (x *exposure) reclaim(g *ir.Global) bool {
 	live := x.m.Object(g)
-	o := x.objects.byTag[live.Pointer().Tag]
+	o := x.objects.byTag.get(live.Pointer().Tag)
 	if o == nil || !o.escaped || o.original != nil || o.synced != nil || g.Section != "" || g.Linkage.IsODR() {
 		return false
 	}
@@ -164,7 +164,7 @@ func (x *exposure) readDeep(words []engine.Value) {
 
 // read publishes an object for kept code that may load the pointers in it.
 func (x *exposure) read(tag memory.Tag) {
-	switch g, o := x.m.GlobalAt(engine.Value{Tag: tag}), x.objects.byTag[tag]; {
+	switch g, o := x.m.GlobalAt(engine.Value{Tag: tag}), x.objects.byTag.get(tag); {
 	case o != nil && o.ownAddresses != nil:
 		x.escapeWords([]engine.Value{{Tag: tag}})
 	case x.objects.isOpen(tag):

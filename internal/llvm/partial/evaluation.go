@@ -39,7 +39,7 @@ type evaluation struct {
 
 func newEvaluation(module *ir.Module, options Options) *evaluation {
 	e := &evaluation{module: module, options: options, plan: &plan.Plan{Module: module}}
-	e.objects = &objectTable{evaluation: e, byTag: map[memory.Tag]*object{}, isApple: strings.Contains(module.Triple, "-apple-")}
+	e.objects = &objectTable{evaluation: e, isApple: strings.Contains(module.Triple, "-apple-")}
 	e.operands = &operands{evaluation: e, values: []runtimeValue{nameless: {}}}
 	e.publisher = &publisher{evaluation: e}
 	e.exposure = &exposure{evaluation: e, escaped: globalSet{}, called: globalSet{}, readsNothingOpen: globalSet{}}

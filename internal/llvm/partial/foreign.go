@@ -57,7 +57,7 @@ func (x *exposure) mayHoldEarlierPointer(g *ir.Global) bool {
 	}
 	const largestSearched = 4 << 10 // bytes
 	live, l := x.m.Object(g), x.m.Layout
-	o := x.objects.byTag[live.Pointer().Tag]
+	o := x.objects.byTag.get(live.Pointer().Tag)
 	if o == nil || o.original == nil || live.Size() > largestSearched {
 		return true
 	}

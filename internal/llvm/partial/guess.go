@@ -120,7 +120,7 @@ func (gs *guesser) publishAll() {
 		gs.raise(&gs.objects.of(tag).predatesGuess, true)
 		for cell := range gs.objects.snapshot(tag).Tagged() {
 			gs.operands.eachObject([]engine.Value{cell.Value}, func(next memory.Tag) {
-				if o := gs.objects.byTag[next]; next.Region() == memory.Heap && (o == nil || !o.predatesGuess) {
+				if o := gs.objects.byTag.get(next); next.Region() == memory.Heap && (o == nil || !o.predatesGuess) {
 					add(next)
 				}
 			})

@@ -12,7 +12,7 @@ import (
 // An objectTable holds the record of each memory object that run time has to do with.
 type objectTable struct {
 	*evaluation
-	byTag   map[memory.Tag]*object
+	byTag   tagIndex
 	named   []*object // in the order in which kept code or an image first named them
 	stages  []stageStart
 	freed   *ir.Global // stands for every heap block that is gone
@@ -52,15 +52,19 @@ type object struct {
 
 // of returns the record of an object, starting one if need be.
 func (ot *objectTable) of(tag memory.Tag) *object {
-	if o := ot.byTag[tag]; o != nil {
+	if o := ot.byTag.get(tag); o != nil {
 		return o
 	}
 	o := &object{tag: tag, global: ot.m.GlobalAt(engine.Value{Tag: tag})}
 	if live := ot.mem.Object(tag); live != nil && tag.Region() == memory.Heap {
 		o.block = ot.newBlock(live)
 	}
-	put(ot.mem, ot.byTag, tag, o)
-	push(ot.mem, &ot.named, o)
+	ot.byTag.add(o, len(ot.named))
+	ot.named = append(ot.named, o)
+	ot.mem.OnRollback(func() {
+		ot.byTag.remove(o)
+		ot.named = ot.named[:len(ot.named)-1]
+	})
 	return o
 }
 
@@ -75,7 +79,7 @@ func (ot *objectTable) newBlock(live *memory.Object) *plan.Block {
 func (ot *objectTable) madeUp(stem string, size, align uint64) *ir.Global {
 	content := ir.ArrayOf(size, ir.I8)
 	return &ir.Global{
-		Name: plan.GeneratedPrefix + stem, Linkage: ir.Private, Defined: true,
+		Name: plan.GeneratedPrefix + stem, Linkage: ir.Private, Defined: true, Serial: len(ot.named) + 1,
 		Content: content, Typ: ot.module.PointerTo(content, 0), Align: align,
 	}
 }

@@ -150,7 +150,7 @@ func (pb *publisher) sendAll() {
 	pb.units.end()
 	pb.flushRuntimeValues()
 	for _, live := range pb.mem.Changed() {
-		if o := pb.objects.byTag[live.Pointer().Tag]; o != nil {
+		if o := pb.objects.byTag.get(live.Pointer().Tag); o != nil {
 			pb.sync(o)
 		}
 	}

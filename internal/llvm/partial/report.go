@@ -143,7 +143,7 @@ func (rp *reporter) rootOf(r *engine.Refusal) *engine.Refusal {
 	var root *engine.Refusal
 	if r.Value.Kind() == memory.Runtime {
 		root = rp.operands.runtime(r.Value).cause
-	} else if o := rp.objects.byTag[r.Object]; o != nil && (r.Reason == engine.SharedState || r.Reason == engine.Order) {
+	} else if o := rp.objects.byTag.get(r.Object); o != nil && (r.Reason == engine.SharedState || r.Reason == engine.Order) {
 		root = o.cause
 	}
 	switch {

@@ -175,7 +175,7 @@ func (pb *publisher) sendCell(o *object, cell memory.Cell) {
 	value := pb.operands.input(t, words)
 	pb.code.emitStore(value, pb.addressFor(o, cell.Offset, t), pb.alignAt(o, cell.Offset, cell.Size))
 	set(pb.mem, &o.patched, true)
-	if target := pb.objects.byTag[cell.Value.Tag]; target != nil && target.block != nil {
+	if target := pb.objects.byTag.get(cell.Value.Tag); target != nil && target.block != nil {
 		pb.reporter.recordCopyNames(o, target.block.Symbol)
 	}
 }

@@ -62,7 +62,7 @@ func (im *imager) shielded() (variables []*ir.Global) {
 		isShielded[g] = !g.Linkage.IsLocal() || g.Section != "" || im.outside.keptStores[g] || im.reporter.variables.Get(g) != nil
 	}
 	for g := range namedFrom(split) {
-		o := im.objects.byTag[im.m.Object(g).Pointer().Tag]
+		o := im.objects.byTag.get(im.m.Object(g).Pointer().Tag)
 		isWritten := im.outside.keptStores[g] || o != nil && o.patched
 		if isWritten || o != nil && (o.escaped || o.synced != nil) {
 			isShielded[g] = isShielded[g] || im.analysis.IsVisible(g) || im.outside.reach != nil && (im.outside.reach.MayChange(g) || isWritten && im.outside.reach.IsReachable(g))
@@ -72,7 +72,7 @@ func (im *imager) shielded() (variables []*ir.Global) {
 		isShielded[d.Global], d.Constant = true, false
 	}
 	for _, d := range im.plan.Data {
-		isShielded[d.Global] = !d.Constant && (isShielded[d.Global] || im.objects.byTag[im.m.Object(d.Global).Pointer().Tag].feedsFloats)
+		isShielded[d.Global] = !d.Constant && (isShielded[d.Global] || im.objects.byTag.get(im.m.Object(d.Global).Pointer().Tag).feedsFloats)
 	}
 	for _, g := range im.module.Globals {
 		// The optimizer leaves the others alone as it is.

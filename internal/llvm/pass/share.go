@@ -22,13 +22,13 @@ func shareOut(p *plan.Plan) *shares {
 		bytesAdded: ir.NewTable[int64](p.Module),
 		codeBytes:  map[*plan.Constructor]int64{},
 	}
-	u, uncharged := newUnclaimed(p), imagesOf(p.Data)
+	u, uncharged := newUnclaimed(p), imagesOf(p.Module, p.Data)
 	charge := func(g *ir.Global, copies []*ir.Global) {
-		image := uncharged[g]
+		image := uncharged.Get(g)
 		if image == nil && copies == nil {
 			return
 		}
-		delete(uncharged, g)
+		uncharged.Set(g, nil)
 		var own int64
 		if image != nil {
 			u.follow(image)
@@ -62,35 +62,35 @@ func shareOut(p *plan.Plan) *shares {
 
 // unclaimed holds the heap blocks and made-up variables that nothing has led to yet.
 type unclaimed struct {
-	blocks map[*ir.Global]*plan.Block
-	added  map[*ir.Global]*plan.Image
+	blocks *ir.Table[*plan.Block]
+	added  *ir.Table[*plan.Image]
 
 	reachedBlocks []*plan.Block // since the last collect
 	reachedImages []*plan.Image
 }
 
 func newUnclaimed(p *plan.Plan) *unclaimed {
-	u := &unclaimed{blocks: make(map[*ir.Global]*plan.Block, len(p.Blocks)), added: imagesOf(p.Added)}
+	u := &unclaimed{blocks: ir.NewTable[*plan.Block](p.Module), added: imagesOf(p.Module, p.Added)}
 	for _, b := range p.Blocks {
-		u.blocks[b.Symbol] = b
+		u.blocks.Set(b.Symbol, b)
 	}
 	return u
 }
 
-func imagesOf(data []*plan.Datum) map[*ir.Global]*plan.Image {
-	images := make(map[*ir.Global]*plan.Image, len(data))
+func imagesOf(m *ir.Module, data []*plan.Datum) *ir.Table[*plan.Image] {
+	images := ir.NewTable[*plan.Image](m)
 	for _, d := range data {
-		images[d.Global] = d.Image
+		images.Set(d.Global, d.Image)
 	}
 	return images
 }
 
 func (u *unclaimed) reach(g *ir.Global) {
-	if b := u.blocks[g]; b != nil {
-		delete(u.blocks, g)
+	if b := u.blocks.Get(g); b != nil {
+		u.blocks.Set(g, nil)
 		u.reachedBlocks, u.reachedImages = append(u.reachedBlocks, b), append(u.reachedImages, b.Image)
-	} else if image := u.added[g]; image != nil {
-		delete(u.added, g)
+	} else if image := u.added.Get(g); image != nil {
+		u.added.Set(g, nil)
 		u.reachedImages = append(u.reachedImages, image)
 	}
 }

@@ -39,20 +39,20 @@ type account struct {
 }
 
 func (o Options) weigh(p *plan.Plan, s *shares, staticHeap bool) (vetoes []veto) {
-	accounts := map[*plan.Constructor]*account{}
+	accounts := make(map[*plan.Constructor]*account, len(p.Constructors))
 	for _, c := range p.Constructors {
 		accounts[c] = &account{}
 	}
-	data := make(map[*ir.Global]*plan.Datum, len(p.Data))
+	data := ir.NewTable[*plan.Datum](p.Module)
 	for _, d := range p.Data {
-		data[d.Global] = d
+		data.Set(d.Global, d)
 	}
 	for _, v := range p.Variables {
 		a, growth, cost := accounts[v.Constructor], s.bytesAdded.Get(v.Global), int64(0)
 		if !staticHeap {
 			cost = rebuildCost(s.blocks[v.Global])
 		}
-		if reason := o.judgeSize(v, growth, data[v.Global]); reason != nil {
+		if reason := o.judgeSize(v, growth, data.Get(v.Global)); reason != nil {
 			vetoes = append(vetoes, veto{v.Global, v.Constructor, reason})
 			continue
 		}

@@ -92,7 +92,7 @@ func (r *rewriter) start(g *ir.Global) *ir.Address {
 
 // addressOf returns, as a byte pointer, the address of a variable or of a block.
 func (s *stageCode) addressOf(g *ir.Global) ir.Value {
-	switch b := s.rewriter.blocks[g]; {
+	switch b := s.rewriter.blocks.Get(g); {
 	case b == nil:
 		return s.start(g)
 	case b.Static:

@@ -57,10 +57,10 @@ func (r *rewriter) bindBlocks(c *plan.Constructor) {
 				if g, isGlobal := arg.(*ir.Global); isGlobal {
 					a, ok = &ir.Address{Typ: g.Typ, Base: g}, true
 				}
-				if !ok || r.blocks[a.Base] == nil {
+				if !ok || r.blocks.Get(a.Base) == nil {
 					continue
 				}
-				s := r.blocks[a.Base].rebuiltBy // its code comes before every use within its constructor
+				s := r.blocks.Get(a.Base).rebuiltBy // its code comes before every use within its constructor
 				if s == nil || s.stage.Constructor != c {
 					s = r.stages[c.Stages[0]]
 				}

@@ -29,7 +29,8 @@ func (r *rewriter) placeBlocks(o Options) error {
 	var constant, guarded, unfreed, freed []*block
 	all := make([]block, len(r.plan.Blocks))
 	for i, b := range r.plan.Blocks {
-		all[i].Block, r.blocks[b.Symbol] = b, &all[i]
+		all[i].Block = b
+		r.blocks.Set(b.Symbol, &all[i])
 		switch {
 		case b.Constant:
 			constant, r.ramAdded = append(constant, &all[i]), r.ramAdded-int64(b.Image.Size)
@@ -132,12 +133,12 @@ func appendImage(dst *plan.Image, at uint64, src *plan.Image, from, to uint64) {
 // link points an image's relocations at the static blocks' variables, and takes out those that
 // must wait until their blocks are allocated.
 func (r *rewriter) link(image *plan.Image) (linked *plan.Image, late []plan.Reloc) {
-	if !slices.ContainsFunc(image.Relocs, func(reloc plan.Reloc) bool { return r.blocks[reloc.Target] != nil }) {
+	if !slices.ContainsFunc(image.Relocs, func(reloc plan.Reloc) bool { return r.blocks.Get(reloc.Target) != nil }) {
 		return image, nil
 	}
 	linked = &plan.Image{Size: image.Size, Chunks: image.Chunks, Relocs: make([]plan.Reloc, 0, len(image.Relocs))}
 	for _, reloc := range image.Relocs {
-		if b := r.blocks[reloc.Target]; b != nil && !b.Static {
+		if b := r.blocks.Get(reloc.Target); b != nil && !b.Static {
 			late = append(late, reloc)
 			continue
 		} else if b != nil {
@@ -162,7 +163,7 @@ func (r *rewriter) newSlot(g *ir.Global) int {
 		t.global, t.index = r.addData("slots", r.module.Layout.Align(r.bytePointer)), map[*ir.Global]int{}
 	}
 	size := r.module.Layout.PointerSize()
-	if r.blocks[g] == nil {
+	if r.blocks.Get(g) == nil {
 		t.image.Relocs = append(t.image.Relocs, plan.Reloc{Offset: t.image.Size, Size: size, Target: g})
 	}
 	t.index[g] = int(t.image.Size / size)
@@ -175,7 +176,7 @@ func (r *rewriter) slot(g *ir.Global) int {
 	i, ok := r.slots.index[g]
 	if !ok {
 		i = r.newSlot(g)
-		if b := r.blocks[g]; b != nil {
+		if b := r.blocks.Get(g); b != nil {
 			b.rebuiltBy.store(b.address, r.slotAddress(i), 0)
 		}
 	}

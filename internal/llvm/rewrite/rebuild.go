@@ -54,7 +54,7 @@ func (s *stageCode) rebuild() {
 func (s *stageCode) contents(b *block) (image *plan.Image, late []plan.Reloc) {
 	image, late = s.link(b.Image)
 	for _, reloc := range late {
-		last := s.rewriter.blocks[reloc.Target].rebuiltBy
+		last := s.rewriter.blocks.Get(reloc.Target).rebuiltBy
 		if last.order < s.order {
 			last = s
 		}
@@ -149,7 +149,7 @@ func (s *stageCode) storeWords(b *block, image *plan.Image, late []plan.Reloc) {
 func (s *stageCode) storeAt(value ir.Value, holder *ir.Global, offset uint64) {
 	layout := s.module.Layout
 	align := layout.Align(value.Type())
-	if b := s.rewriter.blocks[holder]; b != nil {
+	if b := s.rewriter.blocks.Get(holder); b != nil {
 		align = min(align, max(b.Align, 1))
 	} else {
 		align = min(align, layout.GlobalAlign(holder))

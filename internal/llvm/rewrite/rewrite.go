@@ -47,7 +47,7 @@ type rewriter struct {
 	declared map[string]*ir.Global // the added declarations
 	isLinked bool
 
-	blocks map[*ir.Global]*block // by symbol
+	blocks *ir.Table[*block] // by symbol
 	stages map[*plan.Stage]*stageCode
 	slots  slotTable
 
@@ -64,7 +64,7 @@ func Apply(f *irtext.File, p *plan.Plan, o Options) (*Result, error) {
 	r := &rewriter{
 		file: f, module: m, plan: p, edit: f.Edit(), isLinked: o.Linked,
 		declared:    map[string]*ir.Global{},
-		blocks:      make(map[*ir.Global]*block, len(p.Blocks)),
+		blocks:      ir.NewTable[*block](p.Module),
 		stages:      map[*plan.Stage]*stageCode{},
 		bytePointer: m.PointerTo(ir.I8, 0),
 		sizeType:    ir.Int(m.Layout.IndexBits(0)),
@@ -124,7 +124,7 @@ func (r *rewriter) setImage(g *ir.Global, image *plan.Image) bool {
 	image, late := r.link(image)
 	r.edit.SetInit(g, encode.Constant(r.module, g.Content, image))
 	for _, reloc := range late {
-		s := r.blocks[reloc.Target].rebuiltBy
+		s := r.blocks.Get(reloc.Target).rebuiltBy
 		s.fixups = append(s.fixups, fixup{holder: g, Reloc: reloc})
 	}
 	return len(late) == 0
