@@ -145,7 +145,8 @@ func evaluateAndWeigh(ctx context.Context, module *ir.Module, o Options, options
 
 // evaluateAndProve evaluates until the plan leaves out no destructor that is needed, and marks what is only read.
 func evaluateAndProve(ctx context.Context, module *ir.Module, options partial.Options) (*plan.Plan, error) {
-	for {
+	const patience = 3
+	for round := 1; ; round++ {
 		p, err := partial.Evaluate(ctx, module, options)
 		if err != nil {
 			return nil, err
@@ -156,6 +157,9 @@ func evaluateAndProve(ctx context.Context, module *ir.Module, options partial.Op
 		}
 		for _, variable := range needed {
 			delete(options.Idle, variable)
+		}
+		if round == patience {
+			clear(options.Idle)
 		}
 	}
 }
