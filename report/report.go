@@ -21,7 +21,7 @@ type Report struct {
 	BytesAdded   int64         `json:"bytesAdded"`          // growth of the program's initialized data
 	Constructors []Constructor `json:"constructors"`        // in the order in which they run
 	Variables    []Variable    `json:"variables"`           // those that start-up code sets, in the module's order
-	FirstUses    []Variable    `json:"firstUses,omitempty"` // function-local statics, once for each place that initializes one
+	FirstUses    []Variable    `json:"firstUses,omitempty"` // what is computed when it is first needed
 	Warnings     []Cause       `json:"warnings"`            // the causes that point to a bug
 
 	Footprint *Footprint `json:"footprint,omitempty"` // only for a target without an operating system

@@ -14,7 +14,7 @@ import (
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(console|sh)\n(.*?)^```$")
 	prompt      = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n`)
-	invocation  = regexp.MustCompile(`(?m)\bglobalopt( +(?:explain|verify|run|call|cc|go)\b)?((?: +[^\s#|&;"]+)*)`)
+	invocation  = regexp.MustCompile(`(?m)\bglobalopt( +(?:explain|verify|run|call|cc|go|cargo)\b)?((?: +[^\s#|&;"]+)*)`)
 	longFlag    = regexp.MustCompile(`^--[a-z][a-z-]*`)
 )
 
@@ -86,7 +86,7 @@ func checkFlags(t *testing.T, block string) {
 		command := strings.Fields(match[1])
 		known := strings.Fields(help(t, command...))
 		for _, word := range strings.Fields(match[2]) {
-			if word == "--" || len(command) > 0 && !strings.HasPrefix(word, "-") && slices.Contains([]string{"cc", "go", "run"}, command[0]) {
+			if word == "--" || len(command) > 0 && !strings.HasPrefix(word, "-") && slices.Contains([]string{"cc", "go", "cargo", "run"}, command[0]) {
 				break // the rest belongs to another program
 			}
 			if flag := longFlag.FindString(word); flag != "" && !slices.Contains(known, flag) {
@@ -109,7 +109,7 @@ func TestEveryFlagIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, command := range []string{"", "explain", "report", "verify", "cc", "run", "call"} {
+	for _, command := range []string{"", "explain", "report", "verify", "cc", "cargo", "run", "call"} {
 		_, flags, _ := strings.Cut(help(t, strings.Fields(command)...), "Flags:")
 		for word := range strings.FieldsSeq(flags) {
 			if flag := longFlag.FindString(word); flag != "" && !strings.Contains(string(page), "`"+flag) {

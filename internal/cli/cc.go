@@ -125,7 +125,7 @@ func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, e
 		}
 	}
 	l.job, l.source, l.output, l.isBitcode = j, unit.Source, unit.Object, unit.IsBitcode()
-	if !l.requireAll || j.brief().Complete() {
+	if j.shortfall(j.brief()) == "" {
 		return j.folded()
 	}
 	if err := l.record(ctx, unit.Object, nil); err != nil {
@@ -169,7 +169,7 @@ func (l *launching) record(ctx context.Context, object string, failure error) er
 	}
 	r := *j.brief()
 	r.Input = l.source
-	if style := styleFor(os.Stderr); l.verbose || l.requireAll && l.merged == nil && !r.Complete() {
+	if style := styleFor(os.Stderr); l.verbose || l.merged == nil && j.shortfall(&r) != "" {
 		note(style.Summary(&r))
 	} else {
 		note(style.Warnings(internalErrors(&r)))

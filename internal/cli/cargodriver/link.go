@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,6 +79,20 @@ func isMergedModule(path string) bool {
 	return err == nil && strings.HasSuffix(path, ".rcgu.o") && toolchain.IsBitcode(magic[:])
 }
 
+// alignStrings gives byte constants the alignment of a word. The standard library searches and
+// validates text a word at a time, and where it starts to do so would otherwise be up to the linker.
+func alignStrings(text []byte) []byte {
+	unaligned := regexp.MustCompile(`^(@\S+ = (?:private|internal) unnamed_addr constant .*", align )1\n$`)
+	var aligned []byte
+	for line := range bytes.Lines(text) {
+		if line[0] == '@' {
+			line = unaligned.ReplaceAll(line, []byte("${1}8\n"))
+		}
+		aligned = append(aligned, line...)
+	}
+	return aligned
+}
+
 // foldTo writes an object file, unless nothing folds.
 func (l link) foldTo(ctx context.Context, object, merged string, fold Folder) (result outcome, _ error) {
 	bitcode, err := os.ReadFile(merged)
@@ -89,6 +104,7 @@ func (l link) foldTo(ctx context.Context, object, merged string, fold Folder) (r
 	if err != nil {
 		return result, err
 	}
+	text = alignStrings(text)
 	folded, r, err := fold(ctx, l.build.Flags, l.Program, text)
 	if result.Report = r; err != nil || bytes.Equal(folded, text) {
 		return result, err

@@ -93,7 +93,7 @@ func (b *build) finalObject(ctx context.Context) (_ []byte, err error) {
 	}
 	if b.plain != nil {
 		b.said = b.plain.outcome
-		if object, err := b.plainObject(ctx); err != nil || !mayHaveConstructors(object) {
+		if object, err := b.plainObject(ctx); err != nil || !mayFold(object) {
 			return object, err
 		}
 	}
@@ -113,7 +113,7 @@ func (b *build) followRecipe(ctx context.Context) ([]byte, error) {
 	// Most C++ compiles give the same bytes in two halves as in one piece, and so parse only once.
 	halvesAreExact := !b.has(reachesBackEndAsLanguageOption) && !b.has(showsInventedNames)
 	if !b.FoldAll && (b.rarelyHasConstructors() || !halvesAreExact) {
-		if object, err := b.plainObject(ctx); err != nil || !mayHaveConstructors(object) {
+		if object, err := b.plainObject(ctx); err != nil || !mayFold(object) {
 			return object, err
 		}
 	}

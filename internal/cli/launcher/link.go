@@ -145,7 +145,7 @@ func (l *link) valueOf(option string) (value string) {
 // fold returns the folded text of the merged module.
 func (l *link) fold(ctx context.Context, plain *merged) ([]byte, error) {
 	bitcode := plain.module
-	if !l.FoldAll && !mayHaveConstructors(bitcode) {
+	if !l.FoldAll && !mayFold(bitcode) {
 		return nil, errNothingFolds
 	}
 	ir, err := l.convert(ctx, "llvm-dis", toolchain.Release(bitcode), bitcode)

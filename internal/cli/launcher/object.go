@@ -3,7 +3,16 @@ package launcher
 import (
 	"bytes"
 	"regexp"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/ir/startup"
 )
+
+// mayFold reports whether an object file has constructors, or names a function that guards a first use.
+func mayFold(object []byte) bool {
+	names := func(function string) bool { return bytes.Contains(object, []byte(function)) }
+	return mayHaveConstructors(object) || slices.ContainsFunc([]string{startup.GuardAcquire, "pthread_once", "call_once"}, names)
+}
 
 // mayHaveConstructors looks for the names by which an object file lists them.
 func mayHaveConstructors(object []byte) bool {

@@ -305,7 +305,7 @@ func (r *firstUseRun) stop(refusal *engine.Refusal) {
 	case in.Op == ir.OpFence:
 		r.inputs.checks.fence(in)
 		r.m.Skip()
-	case in.Op == ir.OpLoad && (r.inputs.loadsClosure(f, in) || r.loadsFlag(f, in)):
+	case in.Op == ir.OpLoad && (r.inputs.loadsClosure(f, in) || r.inputs.loadsPanicCount(f, in) || r.loadsFlag(f, in)):
 		r.m.Skip()
 	case in.Op == ir.OpStore && r.handsOver(f, in):
 		r.m.Skip()
@@ -326,6 +326,8 @@ func (r *firstUseRun) explain(refusal *engine.Refusal) *engine.Refusal {
 		worded = errMayChange(r.inputs.doubtful()) // the fault may be that of the guess
 	case refusal.Reason == engine.Locale:
 		worded = engine.Refuse(engine.FirstUse, "the locale may change before the first use")
+	case refusal.Reason == engine.RuntimeValue && len(r.order) > 0:
+		worded = engine.Refuse(engine.FirstUse, "it uses a value from the function around it, or too much of @%s to test", r.order[0].Variable.Name)
 	case refusal.Reason == engine.RuntimeValue || borrowedAt(r.mem, refusal.Object) != nil:
 		worded = errUsesCaller()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/internal/ir/symbol"
+	"github.com/globalopt/globalopt/internal/models/rust"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -26,6 +27,8 @@ type inputs struct {
 	setByUse map[*ir.Global]*expectation // what the first uses within this one have left
 	handed   []*ir.Global                // those whose addresses it has been given
 	named    globalSet                   // what its code can come to name; nil until it is needed
+
+	hasAskedOfPanics bool
 }
 
 // An input is a variable that a first use reads, or an object that it reaches through a pointer from run time.
@@ -90,6 +93,25 @@ func (is *inputs) loadsClosure(f *engine.Frame, load *ir.Inst) bool {
 	is.expect(f.Result(load), once.Closure, func() ir.Value {
 		return is.code.emitLoad(load.Typ, is.operands.address(p, is.module.PointerTo(load.Typ, 0)), load.Align)
 	})
+	return true
+}
+
+// loadsPanicCount answers Rust's question, on taking a lock, whether any thread is panicking. That
+// is the one atomic variable which is expected to be as it started.
+func (is *inputs) loadsPanicCount(f *engine.Frame, load *ir.Inst) bool {
+	p := f.Operand(load, 0)[0]
+	g := is.m.GlobalAt(p)
+	if g == nil || p.Bits != 0 || load.Typ.Kind != ir.IntKind || !rust.IsPanicCount(g) {
+		return false
+	}
+	if clear(f.Result(load)); !is.hasAskedOfPanics {
+		is.hasAskedOfPanics = true
+		is.checks.equal(func() ir.Value {
+			test := is.code.copyOf(load)
+			test.Args[0] = &ir.Address{Typ: load.Args[0].Type(), Base: g}
+			return is.code.emit(test)
+		}, memory.Bits(0))
+	}
 	return true
 }
 

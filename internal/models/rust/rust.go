@@ -89,6 +89,11 @@ func function(path string) func(*engine.Call) {
 	return nil
 }
 
+// IsPanicCount reports whether g is the library's count of the threads that are panicking.
+func IsPanicCount(g *ir.Global) bool {
+	return strings.Contains(g.Name, "3std9panicking11panic_count18GLOBAL_PANIC_COUNT")
+}
+
 // replacement models the overlap check of debug builds, which compares the addresses of two objects.
 func replacement(g *ir.Global) *engine.Model {
 	if !strings.Contains(g.Name, "4core9ub_checks23maybe_is_nonoverlapping7runtime") || len(g.Content.Fields) != 4 {
