@@ -205,7 +205,8 @@ func (a *Analysis) foreign(caller *source.Package) {
 			for _, obj := range a.program.Exposed(pkg) {
 				switch obj := obj.(type) {
 				case *types.Func:
-					if !pkg.Standard || a.program.Exposure(obj) == source.Assembled {
+					// The runtime's name for main.main lets no other code call it.
+					if !pkg.Standard && obj.FullName() != "main.main" || a.program.Exposure(obj) == source.Assembled {
 						a.Function(a.program.SSA.FuncValue(obj))
 					}
 				case *types.Var:

@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -73,6 +74,20 @@ func OnlyShows(path, name string) bool {
 		return slices.Contains([]string{"Append", "Error", "Fatal", "Fprint", "Print", "Sprint"}, name)
 	case "encoding/json", "encoding/xml":
 		return name == "Marshal" || name == "MarshalIndent" || name == "Encode"
+	}
+	return false
+}
+
+// SortsEntries reports whether a standard function that ranges over a map by reflection only collects
+// the entries, and then sorts them by an order under which no two keys of a type tie.
+func SortsEntries(function string, key types.Type) bool {
+	switch function {
+	case "internal/fmtsort.Sort":
+		return true
+	case "(encoding/json.mapEncoder).encode":
+		marshal, _, _ := types.LookupFieldOrMethod(key, false, nil, "MarshalText")
+		_, isBasic := key.Underlying().(*types.Basic)
+		return isBasic && marshal == nil
 	}
 	return false
 }

@@ -57,6 +57,7 @@ const (
 	MapClear                 // (map)
 	MapClone                 // (map) map
 	MapNext                  // (map, address of the loop's state, whether its registers allow any order) address of the next key and element, or nil
+	ReflectNext              // (map, address of the last key's address) addresses of the next key and element, or nil
 	LeaveRange               // (address of the loop's state) before a loop over a map ends early
 	Collect                  // (address of the loop's state, array) notes an array that is sorted once the loop ends
 	SortRange                // () notes that all which the next loop over a map yields is sorted

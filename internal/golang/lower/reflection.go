@@ -9,7 +9,6 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
-	"github.com/globalopt/globalopt/report"
 )
 
 // reflection emits the functions that package reflect leaves to the runtime, and those that would
@@ -51,18 +50,30 @@ func (b library) reflection(fn *ssa.Function, name string, args []ir.Value) (ir.
 	case "getStaticuint64s":
 		return b.Global(SmallNumbers{}), true
 	case "mapIterStart":
-		b.startEmptyIterator(Elem(fn.Signature.Params().At(2).Type()), args)
+		b.storeRaw(b.iterator(fn, "typ"), args[0])
+		b.storeRaw(b.iterator(fn, "m"), args[1])
+		b.advance(fn)
+	case "mapIterNext":
+		b.advance(fn)
 	default:
 		return b.reflectedMap(name, args)
 	}
 	return nil, true
 }
 
-// startEmptyIterator refuses a map that has entries. An iterator with only its type set is at its end.
-func (b library) startEmptyIterator(iterator types.Type, args []ir.Value) {
-	b.refuseIf(b.compare(ir.NE, b.intrinsic(Intrinsic{Op: MapLen}, b.word, args[1]), b.int(0)), report.MapOrder, "ranges over a map by reflection")
-	fields := iterator.Underlying().(*types.Struct)
-	b.storeRaw(b.field(args[2], fields, gosyntax.FieldIndex(fields, "typ")), args[0])
+// iterator returns the address of a field of the map iterator that is a function's last argument.
+func (b library) iterator(fn *ssa.Function, name string) ir.Value {
+	args := b.arguments()
+	fields := Elem(fn.Signature.Params().At(len(args) - 1).Type()).Underlying().(*types.Struct)
+	return b.field(args[len(args)-1], fields, gosyntax.FieldIndex(fields, name))
+}
+
+// advance moves an iterator on. Its key is nil before the first entry and after the last.
+func (b library) advance(fn *ssa.Function) {
+	key := b.iterator(fn, "key")
+	next := b.intrinsic(Intrinsic{Op: ReflectNext}, ir.StructOf(ir.Ptr, ir.Ptr), b.loadRaw(ir.Ptr, b.iterator(fn, "m")), key)
+	b.storeRaw(key, b.part(next, 0))
+	b.storeRaw(b.iterator(fn, "elem"), b.part(next, 1))
 }
 
 func (b library) reflectedMap(name string, args []ir.Value) (ir.Value, bool) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
-	"github.com/globalopt/globalopt/memory"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -17,23 +16,16 @@ func (m *Machine) Estimate(ctx context.Context, in Task) (uint64, error) {
 	return m.Run(ctx, in, Guess{})
 }
 
+// maxExternalCalls ends an estimate that waits for a call to give something other than zeros.
+const maxExternalCalls = 200
+
 func (m *Machine) refuse(c *engine.Call, in lower.Intrinsic) {
-	overlooked := in.Reason == report.ExternalCall || in.Reason == report.FloatingPoint || in.Reason == report.EvaluationOrder ||
-		in.Detail == lower.StartsGoroutine
+	overlooked := in.Reason == report.FloatingPoint || in.Reason == report.EvaluationOrder || in.Detail == lower.StartsGoroutine
+	if in.Reason == report.ExternalCall {
+		m.running.externalCalls++
+		overlooked = m.running.externalCalls <= maxExternalCalls
+	}
 	if !m.running.estimating || !overlooked {
 		c.Refuse(in.Reason, "%s", in.Detail)
 	}
-}
-
-// nextInOrder is next for an estimate: it takes the entries that there were at the start, oldest first.
-func (m *mapState) nextInOrder(c *engine.Call) {
-	state := c.Arg(1)
-	if c.LoadPointer(state).IsNull() {
-		m.unvisited[state] = m.table(c, reading).Entries()
-	}
-	var next memory.Value
-	if left := m.unvisited[state]; len(left) > 0 {
-		next, m.unvisited[state] = left[0].Pointer(), left[1:]
-	}
-	c.Return(next)
 }

@@ -59,8 +59,9 @@ type Task struct {
 	Unset    []*memory.Object
 	MaxSteps uint64
 
-	assumed    []*memory.Object // the variables that a first use may set
-	estimating bool
+	assumed       []*memory.Object // the variables that a first use may set
+	estimating    bool
+	externalCalls int // so far, in an estimate
 }
 
 // New returns a machine in which only static values are set. maxMemory is its budget in bytes.

@@ -1,7 +1,10 @@
 package machine
 
 import (
+	"go/types"
 	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
@@ -84,7 +87,7 @@ type loops struct {
 	sortsNext bool    // see [lower.SortRange]
 	sorted    *loop   // the one that needs no check for that reason
 
-	unvisited map[memory.Value][]*memory.Object // by the state of each loop, in an estimate
+	unvisited map[memory.Value][]*memory.Object // by the state of each loop that is not checked
 }
 
 // loopsYoungerThan returns the loops whose present turns began after the first argument, a map, was made.
@@ -109,6 +112,8 @@ func (m *mapState) loopModel(in lower.Intrinsic) func(*engine.Call) {
 	switch in.Op {
 	case lower.MapNext:
 		return m.next
+	case lower.ReflectNext:
+		return m.reflectNext
 	case lower.LeaveRange:
 		return func(c *engine.Call) {
 			if m.loopAt(c.Arg(0)) != nil {
@@ -139,7 +144,7 @@ func (m *mapState) loopAt(state memory.Value) *loop {
 // next returns the entry for a loop's next turn. The loop's state is that of the turn before, or nil.
 func (m *mapState) next(c *engine.Call) {
 	if m.running.estimating {
-		m.nextInOrder(c)
+		c.Return(m.nextInOrder(c))
 		return
 	}
 	state := c.Arg(1)
@@ -201,4 +206,48 @@ func (m *mapState) endTurn(c *engine.Call, l *loop) {
 			refuseOrder(c, "a turn writes to memory that the others can reach")
 		}
 	}
+}
+
+// nextInOrder takes the entries that there were at the start of a loop, oldest first.
+func (m *mapState) nextInOrder(c *engine.Call) (next memory.Value) {
+	state := c.Arg(1)
+	if c.LoadPointer(state).IsNull() {
+		m.unvisited[state] = m.whole(c, reading).Entries()
+	}
+	if left := m.unvisited[state]; len(left) > 0 {
+		next, m.unvisited[state] = left[0].Pointer(), left[1:]
+	}
+	return next
+}
+
+// reflectNext has no loop that could be checked, so it serves only a caller that is known to sort.
+func (m *mapState) reflectNext(c *engine.Call) {
+	t, next := m.whole(c, reading), memory.Value{}
+	switch {
+	case t.Len() == 0:
+	case m.running.estimating || m.callerSorts(c, t.Entry.Field(0).Type()):
+		next = m.nextInOrder(c)
+	case t.Len() > 1:
+		c.Refuse(report.MapOrder, "ranges over a map by reflection")
+	default:
+		next = onlyEntry(c, t, c.LoadPointer(c.Arg(1)))
+	}
+	if next.IsNull() {
+		c.Return(next, next)
+	} else {
+		c.Return(next, next.Add(uint64(m.Offset(t.Entry, 1))))
+	}
+}
+
+func (m *mapState) callerSorts(c *engine.Call, key types.Type) bool {
+	for i := len(c.Machine.Calls) - 1; i >= 0; i-- {
+		code, ok := m.Meaning(c.Machine.Calls[i].Func()).(lower.Code)
+		if !ok {
+			break
+		}
+		if pkg := m.Program.DeclaringPackage(code.Function); pkg == nil || pkg.Path != "reflect" {
+			return pkg != nil && pkg.Standard && gc.SortsEntries(code.String(), key)
+		}
+	}
+	return false
 }
