@@ -42,6 +42,7 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[
 		defined: map[string]*goobj.Symbol{}, refs: map[image.Target]goobj.Ref{}, marked: map[string]bool{}, masks: map[string]goobj.Ref{},
 	}
 	object.Definitions(func(s *goobj.Symbol) { e.defined[s.Name] = s })
+	e.declare(edit)
 	for _, o := range edit.Objects {
 		if err := e.define(o); err != nil {
 			return nil, err
@@ -79,20 +80,33 @@ func (e *editor) rename(edit *Edit) {
 	})
 }
 
+func isNew(o *image.Object) bool { return o.Class != image.Variable && o.Class != image.State }
+
+// declare adds the new symbols, without their contents. Most get no name in the executable, where
+// that would take more room than they do.
+func (e *editor) declare(edit *Edit) {
+	for _, o := range edit.Objects {
+		if !isNew(o) {
+			continue
+		}
+		s := &goobj.Symbol{Name: o.Name, Size: uint32(o.Size), Align: uint32(max(o.Align, 8))}
+		if _, shared := slices.BinarySearch(edit.Shared, o.Name); !shared {
+			s.ABI = goobj.StaticABI
+		}
+		e.defined[o.Name], e.refs[image.Target{Name: o.Name}] = s, e.Define(s)
+	}
+}
+
 func (e *editor) define(o *image.Object) error {
-	s, scanned := &goobj.Symbol{Name: o.Name, Size: uint32(o.Size), Align: uint32(max(o.Align, 8))}, o.Pointers != nil
-	isNew := o.Class != image.Variable && o.Class != image.State
+	s, scanned := e.defined[o.Name], o.Pointers != nil
 	switch {
-	case !isNew:
-		if s = e.defined[o.Name]; s == nil || int64(s.Size) != o.Size {
+	case !isNew(o):
+		if s == nil || int64(s.Size) != o.Size {
 			return fmt.Errorf("the compiler has no variable %s of %d bytes", o.Name, o.Size)
 		}
 		scanned = s.Kind == goobj.Data || s.Kind == goobj.Zero
 	case scanned:
 		s.Aux = []goobj.Aux{{Role: goobj.AuxType, Target: e.mask(o.Pointers)}}
-	}
-	if isNew {
-		e.Define(s)
 	}
 	s.Data, s.Relocs = o.Data, nil
 	for _, r := range o.Relocs {

@@ -47,6 +47,7 @@ type Edit struct {
 	ID      string
 	Path    string
 	Objects []*image.Object
+	Shared  []string // the new ones that need a name, as when another package refers to them; sorted
 	Blocks  []string // the objects that describe the blocks to put on the heap first
 	Maps    []string // and the maps to fill
 	// Removed lists the functions that leave the init task. Added come before those that stay.
@@ -175,7 +176,41 @@ func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
 			list = append(list, edit)
 		}
 	}
+	findShared(list)
 	return list
+}
+
+func findShared(list []Edit) {
+	owners := map[string]*Edit{}
+	for i := range list {
+		for _, o := range list[i].Objects {
+			if isNew(o) {
+				owners[o.Name] = &list[i]
+			}
+		}
+	}
+	use := func(name string, user *Edit) {
+		if owner := owners[name]; owner != nil && owner != user {
+			owner.Shared = append(owner.Shared, name)
+			delete(owners, name)
+		}
+	}
+	for i := range list {
+		for _, o := range list[i].Objects {
+			for _, r := range o.Relocs {
+				use(r.Target.Name, &list[i])
+			}
+		}
+		for _, name := range slices.Concat(list[i].Blocks, list[i].Maps) {
+			use(name, &list[i])
+		}
+		for _, standIn := range list[i].Redirects { // these show which first uses an executable has
+			use(standIn, nil)
+		}
+	}
+	for i := range list {
+		slices.Sort(list[i].Shared)
+	}
 }
 
 // replace has the kept parts of an init function run in its place.

@@ -33,6 +33,10 @@ const (
 // GoABI is the ABI of compiled functions. Data has ABI 0.
 const GoABI uint16 = 1
 
+// StaticABI marks data that only its own object can refer to. The linker leaves it out of the
+// executable's table of symbols, unless it needs the system's linker.
+const StaticABI uint16 = 0xffff
+
 // Local, in [Symbol.Flag], hides a symbol from the system's linker.
 const Local uint8 = 2
 
