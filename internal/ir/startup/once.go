@@ -20,6 +20,9 @@ type Once struct {
 	Start *ir.Inst // where the routine's work begins
 	Stop  *ir.Inst // if the routine is part of the runner, the call with which that announces its end
 
+	// OwnsClosure says that no other code can reach what the routine changes in its closure, as in Rust.
+	OwnsClosure bool
+
 	// Inputs are the routine's parameters, and Args what it is likely to find in them.
 	Inputs []ir.Value
 	Args   []Sketch
@@ -153,7 +156,7 @@ func (o *onceFinder) noteRequest(callee *ir.Global, args []Sketch) bool {
 		routine, once.Args, once.EndsAllOnes = args[2].Global, args[1:2], true
 	case table >= 2 && o.claimsFlag(callee):
 		routine = closureCode(args[table].Global)
-		once.Args = closureArgs(routine, args[table-1])
+		once.Args, once.OwnsClosure = closureArgs(routine, args[table-1]), true
 	case isInlineRunner(callee):
 		o.noteInlineRequest(callee, args)
 		return true

@@ -64,7 +64,7 @@ func (o *onceFinder) noteInlineRequest(g *ir.Global, args []Sketch) {
 	body, _ := g.Body() // it has been read
 	f := &sketchFrame{sketcher: &o.sketcher, values: make([]Sketch, body.Values)}
 	copy(f.values[:len(body.Params)], args)
-	once, routine := &Once{Runner: g, Args: args}, g
+	once, routine := &Once{Runner: g, Args: args, OwnsClosure: true}, g
 	switch {
 	case r.closure != nil:
 		routine = r.closure.DirectCallee()

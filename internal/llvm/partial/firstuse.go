@@ -3,6 +3,7 @@ package partial
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -39,6 +40,7 @@ type firstUseResult struct {
 	plan      *plan.Plan
 	leaves    map[*ir.Global]*expectation // in the variables that it, or a first use within it, sets
 	hasChecks bool
+	isCertain bool   // see [firstUseRun.isCertain]
 	digest    digest // of what it reads and what it does
 }
 
@@ -100,7 +102,8 @@ func (fs *FirstUses) Evaluate(ctx context.Context, use *startup.FirstUse) (*plan
 func (fs *FirstUses) shared(use *startup.FirstUse, result *firstUseResult) *firstUseResult {
 	for _, other := range fs.byFlag[flagOf(use)] {
 		earlier := fs.results[other]
-		if use.Once == nil && earlier != nil && result.digest != (digest{}) && earlier.digest == result.digest {
+		if use.Once == nil && earlier != nil && result.digest != (digest{}) && earlier.digest == result.digest &&
+			maps.Equal(use.Func.Attrs.Strings, earlier.plan.Constructors[0].Func.Attrs.Strings) { // among which are the processor's features
 			first := earlier.plan.Constructors[0].Use
 			first.Alike = append(first.Alike, use)
 			return earlier
@@ -347,7 +350,7 @@ func (r *firstUseRun) finish(c *plan.Constructor) {
 	r.code.checkFrame()
 	r.requireInnerRan()
 	r.inputs.judge()
-	r.result = &firstUseResult{leaves: r.inputs.leaves()}
+	r.result = &firstUseResult{leaves: r.inputs.leaves(), isCertain: r.isCertain()}
 	if r.body = r.code.assemble(); r.body == nil {
 		r.body = &ir.Body{}
 		r.body.NewBlock().Append(&ir.Inst{Op: ir.OpRet, Typ: ir.Void})

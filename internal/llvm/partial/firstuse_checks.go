@@ -25,7 +25,8 @@ type checks struct {
 	streak   streak
 	open     map[*input]*variableCheck // since the last inner first use
 	deferred []*variableCheck
-	ending   []*ir.Inst // what comes after the copying
+	apart    map[[2]any]bool // the pairs of extents that have been checked
+	ending   []*ir.Inst      // what comes after the copying
 	models   []*plan.Datum
 	steps    uint64 // that its loops take
 	canFail  bool
@@ -47,7 +48,7 @@ type variableCheck struct {
 func newChecks(is *inputs) *checks {
 	return &checks{
 		inputs: is, list: &residual{evaluation: is.evaluation}, pointer: is.module.PointerTo(ir.I8, 0),
-		otherwise: &ir.Block{}, open: map[*input]*variableCheck{},
+		otherwise: &ir.Block{}, open: map[*input]*variableCheck{}, apart: map[[2]any]bool{},
 	}
 }
 
@@ -239,17 +240,20 @@ func (ck *checks) compareVariable(v *variableCheck) {
 	}
 }
 
+// An extent is where an input or a variable lies at run time.
+type extent struct {
+	of    any
+	start ir.Value
+	size  uint64
+}
+
 // requireApart checks what evaluation took for granted: that a borrowed object overlaps no other, and no variable.
 func (ck *checks) requireApart() {
-	type extent struct {
-		start ir.Value
-		size  uint64
-	}
 	word := ck.number(0).Type()
 	var borrowed, variables []extent
 	for _, in := range ck.inputs.list {
 		if in.global == nil && in.expected.size > 0 {
-			borrowed = append(borrowed, extent{ck.code.convert(in.address, word), in.expected.size})
+			borrowed = append(borrowed, extent{in, ck.code.convert(in.address, word), in.expected.size})
 		}
 	}
 	if len(borrowed) == 0 {
@@ -257,11 +261,15 @@ func (ck *checks) requireApart() {
 	}
 	for _, g := range slices.SortedFunc(maps.Keys(ck.mayName()), inModuleOrder) {
 		if g.Kind == ir.Variable && !g.ThreadLocal && g.Typ.AddrSpace == 0 && !g.DLLImport && (!g.Constant || !g.UnnamedAddr) {
-			variables = append(variables, extent{&ir.Address{Typ: word, Base: g}, max(ck.m.Object(g).Size(), 1)})
+			variables = append(variables, extent{g, &ir.Address{Typ: word, Base: g}, max(ck.m.Object(g).Size(), 1)})
 		}
 	}
 	for i, a := range borrowed {
 		for _, b := range slices.Concat(borrowed[:i], variables) {
+			if ck.apart[[2]any{a.of, b.of}] {
+				continue
+			}
+			ck.apart[[2]any{a.of, b.of}] = true
 			// They overlap if a's last byte is fewer than both sizes, less one, past b's first.
 			last := ck.code.emitOp(ir.OpAdd, word, a.start, ck.number(a.size-1))
 			ck.require(ck.code.emitOp(ir.OpSub, word, last, b.start), ir.UGE, ck.number(a.size+b.size-1))

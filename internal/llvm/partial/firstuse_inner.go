@@ -13,7 +13,8 @@ import (
 
 // One first use may run another. The inner one keeps its own guard and its own copy: the outer one's
 // checks ask for it as the original did, and then test whatever they read of its result, which the
-// program may have changed since. That is in order only if the outer one has done nothing yet.
+// program may have changed since. That is in order only if the outer one has done nothing yet,
+// and has read nothing that the inner one may change.
 
 // A onceFlag is where a first use records that it has run.
 type onceFlag struct {
@@ -138,7 +139,7 @@ func (r *firstUseRun) runInner(f *engine.Frame, call *ir.Inst) {
 		inner := r.all.byFlag[flag][i]
 		stub := r.adoptInner(inner).Stub
 		r.inputs.checks.emit(func() {
-			if inner.Once == nil {
+			if r.inputs.checks.requireApart(); inner.Once == nil {
 				r.ctor.Needs = append(r.ctor.Needs, inner)
 				r.initializeStatic(inner, stub)
 			} else {
@@ -159,17 +160,21 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 		check(&needsInner{inner})
 	case result == nil || result.plan.Constructors[0].Outcome == plan.Kept:
 		giveUp(engine.FirstUse, "it uses @%s, which is computed at run time", inner.Variable.Name)
+	case r.use.Once != nil && r.use.Once.Stop != nil: // a panic would find no guard to drop
+		giveUp(engine.FirstUse, "it uses @%s from within Once::call", inner.Variable.Name)
 	case r.use.Once == nil && inner.Once != nil && result.hasChecks && !inner.Func.Attrs.NoUnwind: // nothing would abort the guard
 		giveUp(engine.FirstUse, "it uses @%s, whose routine may throw if its variables have changed", inner.Variable.Name)
 	}
 	is := r.inputs
+	if r.mayUpset(inner, result) {
+		giveUp(engine.FirstUse, "@%s may change what it has read by the time that it uses that", inner.Variable.Name)
+	}
 	for _, in := range is.list {
-		if in.global != nil {
+		if r.objects.isOpen(in.tag) {
 			is.forgetUnchanged(in)
 		}
 	}
-	isChanged := func(w firstWrite) bool { return w.object.global != r.unit.variable }
-	if slices.ContainsFunc(r.reporter.foldedWrites(), isChanged) || r.hasRegistered {
+	if r.hasActed() {
 		giveUp(engine.FirstUse, "it has changed a variable by the time that it uses @%s", inner.Variable.Name)
 	}
 	clear(is.checks.open)
@@ -179,6 +184,30 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 	}
 	r.ran[flagOf(inner)], r.order = inner, append(r.order, inner)
 	return result.plan.Constructors[0]
+}
+
+// mayUpset reports whether an inner first use may change what this one has read. If a later check
+// failed, the original code would start again, and read something else.
+func (r *firstUseRun) mayUpset(inner *startup.FirstUse, result *firstUseResult) bool {
+	isCertain := result.isCertain && (inner.Once == nil || len(r.all.byFlag[flagOf(inner)]) == 1)
+	return slices.ContainsFunc(r.inputs.list, func(in *input) bool {
+		return r.inputs.mayDiffer(in) && (!isCertain || result.leaves[in.global] != nil)
+	})
+}
+
+// isCertain reports whether the first use does just what it was found to, whatever the program has changed.
+func (r *firstUseRun) isCertain() bool {
+	return !slices.ContainsFunc(r.inputs.list, r.inputs.mayDiffer) &&
+		!slices.ContainsFunc(r.order, func(inner *startup.FirstUse) bool { return !r.all.results[inner].isCertain })
+}
+
+// hasActed reports whether the first use has done anything that an inner one could see.
+func (r *firstUseRun) hasActed() bool {
+	isChanged := func(w firstWrite) bool { return w.object.global != r.unit.variable }
+	isLentAndChanged := func(in *input) bool {
+		return in.global == nil && in.isWritten && (in.expected.isHeap || !r.use.Once.OwnsClosure)
+	}
+	return r.hasRegistered || slices.ContainsFunc(r.reporter.foldedWrites(), isChanged) || slices.ContainsFunc(r.inputs.list, isLentAndChanged)
 }
 
 // initializeStatic emits the code that has a local static copied in, unless that has been done.

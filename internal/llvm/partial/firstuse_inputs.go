@@ -330,6 +330,15 @@ func knownBytes(s *memory.Snapshot) (n uint64) {
 	return n
 }
 
+// mayDiffer reports whether other code can change an input. It cannot get at a closure, or at the cell of a Rust static.
+func (is *inputs) mayDiffer(in *input) bool {
+	if in.global == nil {
+		return in.expected.isHeap
+	}
+	isCell := in.global == is.use.Variable && is.use.Once.OwnsClosure
+	return !isCell && !is.all.variables.neverChanges(is.analysis, in.global)
+}
+
 // doubtful returns a variable that the first use has read and other code writes to, or nil.
 func (is *inputs) doubtful() *ir.Global {
 	for _, in := range is.list {

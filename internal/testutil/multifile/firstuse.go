@@ -11,11 +11,12 @@ var threadsPrelude string
 // A table is long enough to be worth folding. Its seed is a number, a variable that the program may
 // change, or another first use.
 const (
-	lazySeed = `${#|#|#|$D|$D|@seed|@seed|@limits.low}`
+	lazySeed = `${#|#|#|$D|$D|@pair()|@pair()|@seed|@limits.low}`
 	lazyKnob = `extern u32 @seed; u32 @turn(u32);`
 	lazyVars = `
 $S u32 @seed = #;
 static struct { u32 low, high; } @limits = {#, #};
+static u32 @pair(void) { u32 first = $D; first = first * 31 + $D; return first * 31 + $D; }
 $S u32 @turn(u32 x) { return ${x|x|@seed += x|@limits.low += x|@limits.high += x}; }
 `
 	lazyTable = `
