@@ -59,9 +59,13 @@ func flowsOf(fn *ssa.Function, idle map[types.Object]bool) map[flow]bool {
 	return flows
 }
 
-// dropPlain leaves out how the arguments of a call are made, where they are only numbers and strings.
+// dropPlain leaves out how the arguments of a call or a panic are made, where they are only numbers and strings.
 // If that leaves no more than the name of a function, it drops the call too and returns that function.
 func (t tracer) dropPlain(in ssa.Instruction) *ssa.Function {
+	if stop, ok := in.(*ssa.Panic); ok {
+		makers, _ := plainMakers(stop.X)
+		t.drop(makers)
+	}
 	call, ok := in.(*ssa.Call)
 	if !ok {
 		return nil

@@ -37,7 +37,7 @@ func (u Uses) Allow(before, after *source.Package) bool {
 	for name, was := range oldFlows {
 		is := flows[name]
 		for f := range was {
-			if !is[f] {
+			if !is[f] && (u.Own[name] != late || !slices.Contains(u.Printers, f.calls)) {
 				return false
 			}
 		}

@@ -94,6 +94,7 @@ func TestAllow(t *testing.T) {
 		{`"1.0"`, `"1.1"`, true},
 		{"count++", "for range 3 { if count > 1 { count += 2 } }", true},
 		{"count++", `say(1, "more", 2.5)`, true},
+		{"count++", `if count > 1 { panic("no") }`, true},
 		{`say("run")`, `say("walk"); tick()`, true},
 		{"return 1", "head = nil; return 2", true}, // nothing calls it
 		{"func tick", "var _ = 1\n\nfunc added() {}\n\nfunc tick", true},

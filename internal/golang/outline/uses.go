@@ -32,6 +32,7 @@ type Uses struct {
 	Own map[string]Use // outside the standard library
 	// Ordinary has those that may run, and whose calls mean no more to the analyses than that.
 	Ordinary map[string]bool
+	Printers []string // see [schedule.Printers]
 }
 
 // UsesOf returns the uses in a plan for a link.
@@ -48,6 +49,9 @@ func UsesOf(program *source.Program, code schedule.Code) Uses {
 		if pkg != nil && fn.Blocks != nil && len(fn.TypeArgs()) == 0 && pkg.Path != "reflect" {
 			u.Ordinary[fn.String()] = true
 		}
+	}
+	for _, fn := range schedule.Printers(program) {
+		u.Printers = append(u.Printers, fn.String())
 	}
 	for _, fn := range code.Starting {
 		note(fn, early)

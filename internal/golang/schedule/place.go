@@ -86,6 +86,9 @@ func (p *planner) runProgram(roots, order []*source.Package) {
 			p.useLibrary(pkg)
 		}
 	}
+	for _, fn := range Printers(p.Program) {
+		p.analysis.Function(fn)
+	}
 	p.analysis.Run(roots[0].SSA.Func("main"))
 }
 
