@@ -79,18 +79,12 @@ func (l *link) foldAndLink(ctx context.Context) (outcome, error) {
 	if l.isWasm() {
 		command = swap.wasmCommand(l.command, plain.pulled)
 	}
-	if err := l.checkSameInputs(ctx, plain, command, swap); err != nil {
-		return outcome{}, err
-	}
 	if err := l.Record(ctx, l.output, nil); err != nil {
 		return outcome{}, err
 	}
-	final, err := process{args: command}.capture(ctx)
+	final, err := l.linkFolded(ctx, plain, command, swap)
 	if err != nil {
-		return outcome{}, err
-	}
-	if final.code != 0 {
-		return outcome{}, fmt.Errorf("the folded program does not link: %s", firstLine(final.stderr))
+		return outcome{}, errors.Join(err, removeRegularFile(l.output))
 	}
 	// Only the first run has seen the bitcode files, and only the last has made code.
 	if !onlyRepeats(plain.warnings, final.stderr) {
@@ -196,18 +190,43 @@ func (l *link) assemble(ctx context.Context, name string, release int, ir []byte
 	return path, os.WriteFile(path, bitcode, 0o666)
 }
 
-// checkSameInputs makes sure that the folded link takes the same native files in the same order,
-// which decides the order of their constructors and which of two weak definitions wins.
-func (l *link) checkSameInputs(ctx context.Context, plain *merged, command []string, swap *swap) error {
-	folded, err := l.merge(ctx, "folded", command)
+// linkFolded runs the final link, and makes sure that it has taken the same native files in the same
+// order, which decides the order of their constructors and which of two weak definitions wins.
+func (l *link) linkFolded(ctx context.Context, plain *merged, command []string, swap *swap) (outcome, error) {
+	final, err := process{args: append(slices.Clip(command), "--trace")}.capture(ctx)
 	if err != nil {
-		return err
+		return outcome{}, err
 	}
+	var taken []linkInput
+	taken, final.stdout = splitTrace(final.stdout)
+	taken = slices.DeleteFunc(taken, func(in linkInput) bool { return slices.Contains(swap.added, in.path) || in.isRuntimeSupport(l.isWasm()) })
 	isSame := func(a, b linkInput) bool { return a.shortName() == b.shortName() }
-	if len(folded.bitcode) != len(swap.added) || !slices.EqualFunc(folded.native, plain.native, isSame) {
-		return obstacle("the folded program would take other members from the archives, or in another order")
+	if final.code == 0 && slices.EqualFunc(taken, plain.native, isSame) {
+		return final, nil
 	}
-	return nil
+	// The code generator may have asked for more members, which a dry run leaves out as the first one did.
+	folded, err := l.merge(ctx, "folded", command)
+	switch {
+	case err != nil:
+		return outcome{}, err
+	case len(folded.bitcode) != len(swap.added) || !slices.EqualFunc(folded.native, plain.native, isSame):
+		return outcome{}, obstacle("the folded program would take other members from the archives, or in another order")
+	case final.code != 0:
+		return outcome{}, fmt.Errorf("the folded program does not link: %s", firstLine(final.stderr))
+	}
+	return final, nil
+}
+
+// splitTrace separates the names that --trace prints from what the user has asked lld for, such as a map.
+func splitTrace(stdout []byte) (inputs []linkInput, rest []byte) {
+	for line := range bytes.Lines(stdout) {
+		if in := parseLinkInput(strings.TrimRight(string(line), "\r\n")); isRegularFile(in.path) {
+			inputs = append(inputs, in)
+		} else {
+			rest = append(rest, line...)
+		}
+	}
+	return inputs, rest
 }
 
 func withoutLinesOf(text, other []byte) (rest []byte) {
