@@ -12,9 +12,15 @@ type Build struct {
 	// FromSource says that the module is C or C++ as clang's front end left it, before any of
 	// LLVM's passes. The order of start-up then follows those languages' rules, which are stricter.
 	FromSource bool
+	// StaysListed, if not nil, says that the output is bitcode that a link will merge with other files'
+	// into one ELF object. It reports whether the compiler's own passes would leave a constructor of that
+	// linkage name in the unfolded module's list. The order of the merged list can depend on that.
+	StaysListed func(constructor string) bool
 	// Linked says that the module is a linker's merge of such modules, before its optimizer has run.
 	// They may have been folded and optimized one by one, and the fold goes on from what that left.
 	Linked bool
+	// Unoptimized says that this link runs no optimizer, as with -O0.
+	Unoptimized bool
 	// Neighbours, if not nil, says what else the linker puts in the program.
 	Neighbours *Neighbours
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast, so that the code

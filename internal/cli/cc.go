@@ -113,7 +113,7 @@ func parseLauncherFlags(flags *pflag.FlagSet, args []string) (settings []string,
 // foldUnit folds the IR of one source file.
 func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, error) {
 	l.Build = globalopt.Build{FromSource: true, FusesAnywhere: unit.FusesAnywhere(), Musl: unit.UsesMusl(), SharedEntries: true}
-	l.Build.Constants = unit.Constants(ctx)
+	l.Build.Constants, l.Build.StaysListed = unit.Constants(ctx), unit.StaysListed(ctx)
 	in := &input{name: unit.Source + " (IR)", raw: unit.IR, text: unit.IR}
 	j, err := l.fold(ctx, in)
 	if err != nil {
@@ -138,7 +138,8 @@ func (l *launching) foldUnit(ctx context.Context, unit launcher.Unit) ([]byte, e
 // foldProgram folds the merged bitcode of a link.
 func (l *launching) foldProgram(ctx context.Context, program launcher.Program) ([]byte, error) {
 	l.Build = globalopt.Build{
-		Linked: true, Neighbours: &program.Neighbours, FusesAnywhere: program.FusesAnywhere, Musl: program.UsesMusl,
+		Linked: true, Unoptimized: program.Unoptimized, Neighbours: &program.Neighbours,
+		FusesAnywhere: program.FusesAnywhere, Musl: program.UsesMusl,
 	}
 	l.Entries = nil // each was folded in its own file, and its code may have been inlined since
 	j, err := l.fold(ctx, &input{name: program.Output + " (IR)", raw: program.IR, text: program.IR})

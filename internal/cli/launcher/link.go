@@ -37,6 +37,7 @@ type Program struct {
 	Objects []string // those in it, without their folders
 	// FusesAnywhere and UsesMusl are as for a [Unit], as far as the link's flags tell.
 	FusesAnywhere, UsesMusl bool
+	Unoptimized             bool // the link runs no optimizer
 	Neighbours              globalopt.Neighbours
 }
 
@@ -155,6 +156,7 @@ func (l *link) fold(ctx context.Context, plain *merged) ([]byte, error) {
 			Output: l.output, IR: ir, Objects: objects,
 			FusesAnywhere: slices.ContainsFunc(l.driverArgs, fusesAnywhere),
 			UsesMusl:      strings.Contains(l.valueOf("dynamic-linker"), "musl"),
+			Unoptimized:   l.isUnoptimized(),
 			Neighbours:    l.neighbours(plain),
 		})
 	})
@@ -162,6 +164,15 @@ func (l *link) fold(ctx context.Context, plain *merged) ([]byte, error) {
 		return nil, errNothingFolds
 	}
 	return folded, err
+}
+
+func (l *link) isUnoptimized() (isZero bool) {
+	for _, arg := range l.command {
+		if hasAnyPrefix(strings.TrimLeft(arg, "-"), "plugin-opt=O", "lto-O") {
+			isZero = strings.HasSuffix(arg, "O0")
+		}
+	}
+	return isZero
 }
 
 // neighbours describes the code of the link that is not bitcode.

@@ -30,28 +30,6 @@ func Constructors(m *ir.Module) ([]Entry, error) {
 	return collect(m, "llvm.global_ctors", ".init_array", ".preinit_array", ".ctors", ".CRT$X", "__mod_init_func")
 }
 
-// AsEmitted puts constructors in the order in which they run from one ELF object. Each key has a section
-// of its own there, and the entries without one share the section of the first of them.
-func AsEmitted(entries []Entry) []Entry {
-	type section struct {
-		priority int
-		key      *ir.Global
-	}
-	first := map[section]int{}
-	for i, entry := range slices.Backward(entries) {
-		first[section{entry.Priority, entry.Key}] = i
-	}
-	return slices.SortedStableFunc(slices.Values(entries), func(a, b Entry) int {
-		return first[section{a.Priority, a.Key}] - first[section{b.Priority, b.Key}]
-	})
-}
-
-// IsKeptHere reports whether a constructor's key, in a module that a linker has merged, is the copy that
-// the program uses. The constructor is then sure to run. key may be nil.
-func IsKeptHere(key *ir.Global) bool {
-	return key != nil && key.Defined && key.Linkage != ir.AvailableExternally
-}
-
 // ListsConstructors reports whether assembly text puts anything in a section that the loader runs.
 func ListsConstructors(assembly string) bool {
 	return slices.ContainsFunc([]string{".init", ".preinit_array", ".ctors", ".CRT$X", "mod_init_func"},

@@ -17,14 +17,16 @@ import (
 
 // Options control an evaluation.
 type Options struct {
-	Engine     engine.Config
-	Entries    []*ir.Global
-	MaxSteps   uint64 // for each constructor
-	Order      Order
-	Blocks     BlockFate
-	FromSource bool // the module is C or C++ as clang's front end left it, so their rules hold and not LLVM's
-	Linked     bool // the module is a linker's merge of such modules, so what their folds left may fold now
-	NoExit     bool
+	Engine       engine.Config
+	Entries      []*ir.Global
+	MaxSteps     uint64 // for each constructor
+	Order        Order
+	Blocks       BlockFate
+	FromSource   bool // the module is C or C++ as clang's front end left it, so their rules hold and not LLVM's
+	Linked       bool // the module is a linker's merge of such modules, so what their folds left may fold now
+	Unoptimized  bool // the link that made it runs no optimizer
+	WillBeLinked bool // the output will be part of such a merge
+	NoExit       bool
 
 	// Undisturbed holds the settings that other modules end only through this one's functions.
 	Undisturbed engine.Setting
@@ -114,7 +116,7 @@ func (e *evaluator) evaluate(ctx context.Context) error {
 	}
 	ended := nullTerminators(entries)
 	if e.options.Linked && !strings.HasPrefix(e.module.Triple, "wasm") {
-		entries = startup.AsEmitted(entries)
+		entries = startup.AsEmitted(entries, !e.options.Unoptimized)
 	}
 	for _, entry := range entries {
 		if e.options.Linked && startup.IsKeptHere(entry.Key) && entry.Key.Linkage.IsLocal() {

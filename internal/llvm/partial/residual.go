@@ -15,6 +15,7 @@ type residual struct {
 	statements  []statement
 	allocas     []*ir.Inst
 	stack       []*slot
+	stackBytes  uint64 // that the slots' first tenants take
 	personality ir.Value
 	bytesMoved  uint64 // that it copies or compares in bulk
 }

@@ -36,9 +36,14 @@ func (ot *objectTable) slotOf(tag memory.Tag, live *memory.Object) *ir.Inst {
 
 // vacantSlot returns the slot that is nearest in size among those whose tenant has ended, or a new one.
 func (rc *residual) vacantSlot(size uint64) (best *slot) {
-	const searched = 256
+	const searched, unsharedBytes = 256, 32 << 10
 	distance := func(s *slot) uint64 { return max(s.size, size) - min(s.size, size) }
-	for _, s := range rc.stack[max(len(rc.stack)-searched, 0):] {
+	candidates := rc.stack[max(len(rc.stack)-searched, 0):]
+	// To the link's fold a slot is one object, so a tenant that escapes would take the later ones along.
+	if rc.options.WillBeLinked && rc.guesser.probes.Hosted && rc.stackBytes+size <= unsharedBytes {
+		candidates = nil
+	}
+	for _, s := range candidates {
 		if rc.mem.Object(s.tenant) == nil && (best == nil || distance(s) < distance(best)) {
 			best = s
 		}
@@ -46,6 +51,7 @@ func (rc *residual) vacantSlot(size uint64) (best *slot) {
 	if best == nil {
 		best = &slot{alloca: rc.newAlloca(ir.I8, 1)}
 		push(rc.mem, &rc.stack, best)
+		set(rc.mem, &rc.stackBytes, rc.stackBytes+size)
 	}
 	return best
 }

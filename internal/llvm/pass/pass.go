@@ -42,8 +42,12 @@ type Options struct {
 
 	// FromSource says that the module is C or C++ as clang's front end left it.
 	FromSource bool
+	// StaysListed is not nil if a link will merge the output; see [rewrite.Options].
+	StaysListed func(constructor string) bool
 	// Linked says that the module is a linker's merge of such modules, which may each have been folded.
 	Linked bool
+	// Unoptimized says that this link runs no optimizer.
+	Unoptimized bool
 	// Neighbours, if not nil, says what else is in that link.
 	Neighbours *Neighbours
 	// FusesAnywhere says that the output is compiled with -ffp-contract=fast.
@@ -95,7 +99,9 @@ func Run(ctx context.Context, f *irtext.File, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	output, err := rewrite.Apply(f, p, rewrite.Options{StaticHeap: o.StaticHeap, MayFoldAgain: o.FromSource, Linked: o.Linked})
+	output, err := rewrite.Apply(f, p, rewrite.Options{
+		StaticHeap: o.StaticHeap, MayFoldAgain: o.FromSource, StaysListed: o.StaysListed, Linked: o.Linked,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -180,8 +186,8 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 			Trace:         o.Trace,
 		},
 		MaxSteps: o.MaxSteps, FromSource: o.FromSource || o.Linked, Linked: o.Linked, Undisturbed: o.Neighbours.undisturbed(),
-		GuardsArrays: !o.StaticHeap && o.Neighbours.leaveArraysTo(module),
-		NoExit:       o.NoExit, Keep: keep, Exhausted: partial.Exhausted{}, Copied: map[*ir.Global]*plan.Image{},
+		Unoptimized: o.Unoptimized, WillBeLinked: o.StaysListed != nil, GuardsArrays: !o.StaticHeap && o.Neighbours.leaveArraysTo(module),
+		NoExit: o.NoExit, Keep: keep, Exhausted: partial.Exhausted{}, Copied: map[*ir.Global]*plan.Image{},
 	}
 	if o.StrictOrder {
 		options.Order = partial.StrictOrder

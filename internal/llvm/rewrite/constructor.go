@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/ir/startup"
 	"github.com/globalopt/globalopt/internal/llvm/irtext"
 	"github.com/globalopt/globalopt/internal/llvm/plan"
 )
@@ -23,10 +24,12 @@ func (r *rewriter) replaceConstructors() error {
 		r.bindBlocks(c)
 	}
 	var firsts []*plan.Constructor
-	lists := map[*ir.Global]replacements{}
+	lists, hasAnchor := map[*ir.Global]replacements{}, r.options.StaysListed == nil
 	for _, c := range r.plan.Constructors {
+		isOrdinary := c.Origin == plan.CtorList && c.Key == nil && c.Priority == startup.DefaultPriority
 		switch {
 		case c.Outcome == plan.Kept:
+			hasAnchor = hasAnchor || isOrdinary
 		case c.Origin == plan.FirstUse:
 			if err := r.replaceFirstUse(c, r.join(c)); err != nil {
 				return err
@@ -39,7 +42,11 @@ func (r *rewriter) replaceConstructors() error {
 			if lists[c.Holder] == nil {
 				lists[c.Holder], firsts = replacements{}, append(firsts, c)
 			}
-			lists[c.Holder][c.Index] = r.addConstructor(c, r.join(c))
+			body := r.join(c)
+			if body == nil && isOrdinary && !hasAnchor && r.options.StaysListed(c.Func.Name) {
+				body = r.anchor()
+			}
+			lists[c.Holder][c.Index], hasAnchor = r.addConstructor(c, body), hasAnchor || isOrdinary && body != nil
 		}
 	}
 	return r.editLists(firsts, lists)
@@ -140,6 +147,15 @@ func prepend(blocks []*ir.Block, body *ir.Body) *ir.Body {
 func isScalar(v ir.Value) bool {
 	_, ok := v.(*ir.Scalar)
 	return ok
+}
+
+// anchor returns a constructor that does nothing, but that LLVM leaves in the list. A merged program runs
+// all of its ordinary constructors at the place of the first, so to drop that would change their order
+// against those of inline variables; see [startup.AsEmitted].
+func (r *rewriter) anchor() *ir.Body {
+	body := emptyBody()
+	r.stopEvaluation(body)
+	return body
 }
 
 // addConstructor returns the function that takes c's place, or nil if there is no code.

@@ -25,7 +25,7 @@ type block struct {
 	address   ir.Value   // in that code; nil if a loop allocates the block
 }
 
-func (r *rewriter) placeBlocks(o Options) error {
+func (r *rewriter) placeBlocks() error {
 	var constant, guarded, unfreed, freed []*block
 	all := make([]block, len(r.plan.Blocks))
 	for i, b := range r.plan.Blocks {
@@ -56,11 +56,11 @@ func (r *rewriter) placeBlocks(o Options) error {
 		fill = append(fill, r.layOut("arrays", guarded))
 		r.guardArrays(fill[len(fill)-1])
 	}
-	if style := hookStyleOf(r.module); o.StaticHeap && style != noHooks && len(freed) > 0 {
+	if style := hookStyleOf(r.module); r.options.StaticHeap && style != noHooks && len(freed) > 0 {
 		arena := r.layOut("heap", freed)
 		r.addHooks(style, arena, freed)
 		fill, freed = append(fill, arena), nil
-	} else if o.StaticHeap && style != noHooks && len(constant) > 0 {
+	} else if r.options.StaticHeap && style != noHooks && len(constant) > 0 {
 		r.addSpareWrappers(style)
 	}
 	for _, b := range freed {

@@ -25,7 +25,7 @@ func (r *rewriter) editLists(firsts []*plan.Constructor, lists map[*ir.Global]re
 		var entries []ir.Value
 		switch isPrivate := !named[holder.Index] && !holder.Unnamed; {
 		case c.Origin == plan.CtorList:
-			if entries = lists[holder].apply(members(init), redirectCtor); r.isLinked {
+			if entries = lists[holder].apply(members(init), redirectCtor); r.options.Linked {
 				entries = r.inRunningOrder(holder, members(init), lists[holder])
 			}
 			deleted[holder] = len(entries) == 0 && isPrivate

@@ -22,6 +22,9 @@ type Options struct {
 	StaticHeap bool
 	// MayFoldAgain says that the output may be folded again at the link.
 	MayFoldAgain bool
+	// StaysListed, if not nil, says that a link will merge the output into one ELF object. It reports
+	// whether LLVM would leave an unfolded constructor in the list.
+	StaysListed func(constructor string) bool
 	// Linked says that the module is a linker's merge, in which every constructor is sure to run.
 	Linked bool
 }
@@ -45,7 +48,7 @@ type rewriter struct {
 	plan     *plan.Plan
 	edit     *irtext.Edit
 	declared map[string]*ir.Global // the added declarations
-	isLinked bool
+	options  Options
 
 	blocks *ir.Table[*block] // by symbol
 	stages map[*plan.Stage]*stageCode
@@ -62,7 +65,7 @@ type rewriter struct {
 func Apply(f *irtext.File, p *plan.Plan, o Options) (*Result, error) {
 	m := f.Module
 	r := &rewriter{
-		file: f, module: m, plan: p, edit: f.Edit(), isLinked: o.Linked,
+		file: f, module: m, plan: p, edit: f.Edit(), options: o,
 		declared:    map[string]*ir.Global{},
 		blocks:      ir.NewTable[*block](p.Module),
 		stages:      map[*plan.Stage]*stageCode{},
@@ -73,7 +76,7 @@ func Apply(f *irtext.File, p *plan.Plan, o Options) (*Result, error) {
 		r.edit.SignMarks()
 	}
 	r.addGlobals()
-	if err := r.placeBlocks(o); err != nil {
+	if err := r.placeBlocks(); err != nil {
 		return nil, err
 	}
 	r.setData()

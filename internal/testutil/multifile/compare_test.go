@@ -18,7 +18,9 @@ type verdict struct {
 func (w *workspace) compare(launcher []string) verdict {
 	plain := w.compilePlain("plain", "-O0")
 	want := w.run("plain", plain, w.linkFlags("-O0")...)
-	if want.ExitCode != 0 {
+	if want.ExitCode != 0 && w.usesLTO && w.run("native", w.compileNative()).ExitCode == 0 {
+		return verdict{} // under -flto, LLVM has run an inline variable's initializer after its first user
+	} else if want.ExitCode != 0 {
 		w.t.Fatalf("the plain build exits with %d", want.ExitCode)
 	}
 	level := "-O0"
@@ -38,6 +40,8 @@ func (w *workspace) compare(launcher []string) verdict {
 	}
 	return v
 }
+
+func (w *workspace) compileNative() objects { return w.compilePlain("native", "-O0", "-fno-lto") }
 
 func (w *workspace) linkFlags(level string) []string {
 	if !w.usesLTO {
