@@ -2,7 +2,7 @@ package memory
 
 // Copy copies n bytes, with their pointers and their gaps. The ranges may overlap.
 func (m *Memory) Copy(dst, src Value, n uint64) error {
-	if n == 0 || m.tryCopyData(dst, src, n) || m.tryCopyPacked(dst, src, n) {
+	if n == 0 || m.tryCopyData(dst, src, n) || m.tryCopyWords(dst, src, n) || m.tryCopyPacked(dst, src, n) {
 		return nil
 	}
 	source, err := m.locate(src, n, false)

@@ -53,13 +53,12 @@ func init() {
 }
 
 func (o *Object) formAt(offset uint64) memlayout.Form {
-	p := o.pageFor(offset, 1)
-	if p == nil {
-		return memlayout.Form{Packed: o.isPacked()}
+	form := memlayout.Form{
+		Packed: o.isPacked(), Paging: uintptr(unsafe.Pointer(o.paging)), Pages: uintptr(unsafe.Pointer(unsafe.SliceData(o.readable))),
 	}
-	distance := uintptr(unsafe.Pointer(unsafe.SliceData(p.data))) - uintptr(unsafe.Pointer(p))
-	return memlayout.Form{
-		Pages:  uintptr(unsafe.Pointer(unsafe.SliceData(o.readable))),
-		States: p.states != plain, ManyTags: len(p.tags) > 0, Detached: !p.blank && distance != memlayout.Fields.UsualData,
+	if p := o.pageFor(offset, 1); p != nil {
+		distance := uintptr(unsafe.Pointer(unsafe.SliceData(p.data))) - uintptr(unsafe.Pointer(p))
+		form.States, form.ManyTags, form.Detached = p.states != plain, len(p.tags) > 0, !p.blank && distance != memlayout.Fields.UsualData
 	}
+	return form
 }

@@ -18,7 +18,7 @@ func (m *Memory) runAt(p Value, n uint64, writing bool) (_ run, ok bool) {
 	}
 	if o.covers(p.Bits, n) {
 		data, marks := o.cells()
-		return run{data: data[p.Bits:][:n], state: marks[p.Bits:][:n]}, !inPointer(marks, p.Bits) && (!writing || o.born == m.epoch)
+		return run{data: data[p.Bits:][:n], state: marks[p.Bits:][:n]}, !splitsPointer(marks, p.Bits) && (!writing || o.born == m.epoch)
 	}
 	pg, i := o.pageFor(p.Bits, n), p.Bits&pageMask
 	if pg == nil {
@@ -51,4 +51,28 @@ func (m *Memory) tryCopyData(dst, src Value, n uint64) bool {
 	copy(to.data, from.data)
 	copy(to.state, from.state)
 	return ok
+}
+
+// tryCopyWords is [Memory.Copy] for a few aligned words, each a pointer or data, as in a structure.
+func (m *Memory) tryCopyWords(dst, src Value, n uint64) bool {
+	if (dst.Bits|src.Bits|n)&7 != 0 || n > maxPacked || m.wordSize != 8 || m.bigEndian {
+		return false
+	}
+	to, ok := m.runAt(dst, n, true)
+	if !ok || to.page != nil && unionOf(to.state)&(pinned|fragment) != 0 {
+		return false
+	}
+	var buffer [maxPacked / 8]Value
+	words := buffer[:n/8]
+	for i := range words {
+		words[i], ok = m.TryLoad(src.Tag, src.Bits+8*uint64(i), 8)
+		if !ok || to.page != nil && len(to.page.tags) == 0 && words[i].Kind() == Pointer && words[i].Tag != to.page.tag {
+			return false
+		}
+	}
+	for i, v := range words {
+		m.TryStore(dst.Tag, dst.Bits+8*uint64(i), 8, v)
+	}
+	m.writes++
+	return true
 }

@@ -117,11 +117,11 @@ func (m *addresses) differ(p, q Value) bool {
 // that cannot overlap.
 func (m *addresses) areInside(p, q Value) bool {
 	a, b := m.Memory.Object(p.Tag), m.Memory.Object(q.Tag)
-	if a == nil || b == nil || a == b || p.Bits >= a.Size() || q.Bits >= b.Size() || !m.areApart(a, b) {
+	if a == nil || b == nil || a == b || p.Bits >= extent(a) || q.Bits >= extent(b) || !m.areApart(a, b) {
 		return false
 	}
 	if a.Region() == memory.Static && b.Region() == memory.Static {
-		m.Apart = [2]memory.Tag{p.Tag, q.Tag}
+		*m.ApartEntry(p.Tag, q.Tag) = [2]memory.Tag{p.Tag, q.Tag}
 	}
 	return true
 }

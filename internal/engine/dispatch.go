@@ -154,7 +154,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 				continue
 			}
 		case regcode.Clear:
-			if plain(a, b) {
+			if picksDefined(a, b) {
 				o = o.setBits(regs, bit(a.Bits&b.Bits == 0)^uint64(o.Size))
 				continue
 			}
@@ -174,7 +174,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 				continue
 			}
 		case regcode.SelectClear:
-			if plain(a, b) {
+			if picksDefined(a, b) {
 				o = o.choose(regs, bit(a.Bits&b.Bits == 0))
 				continue
 			}
@@ -300,7 +300,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 				continue
 			}
 		case regcode.BranchClear:
-			if plain(a, b) && m.Fuel >= 0 {
+			if picksDefined(a, b) && m.Fuel >= 0 {
 				o = m.branch(o, a.Bits&b.Bits == 0)
 				continue
 			}
@@ -308,7 +308,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 			if !o.counts(a, b) {
 				break
 			}
-			o = o.setBits(regs, a.Bits+b.Bits)
+			o = o.setBits(regs, (a.Bits+b.Bits)&o.X)
 			fallthrough
 		case regcode.BranchEqual:
 			a, b := o.A.In(regs), o.B.In(regs) // again, since o may have moved on
@@ -324,7 +324,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 			if !o.counts(a, b) {
 				break
 			}
-			o = o.setBits(regs, a.Bits+b.Bits)
+			o = o.setBits(regs, (a.Bits+b.Bits)&o.X)
 			fallthrough
 		case regcode.BranchLess:
 			a, b := o.A.In(regs), o.B.In(regs) // again, since o may have moved on
@@ -336,7 +336,7 @@ func dispatch[Extent allOps | oneOp](m *Machine) bool {
 			if !o.counts(a, b) {
 				break
 			}
-			o = o.setBits(regs, a.Bits+b.Bits)
+			o = o.setBits(regs, (a.Bits+b.Bits)&o.X)
 			fallthrough
 		case regcode.BranchLessSigned:
 			a, b := o.A.In(regs), o.B.In(regs) // again, since o may have moved on

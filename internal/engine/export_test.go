@@ -3,7 +3,7 @@ package engine
 import (
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
-	"github.com/globalopt/globalopt/internal/memlayout"
+	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -57,25 +57,27 @@ func (m *Machine) RunFastPaths(fuel int64) Stop {
 
 func (m *Machine) isLeftOut(f *Frame) bool {
 	o, regs := resume(f)
-	a, b := *o.A.In(regs), *o.B.In(regs)
+	a, b, seen := *o.A.In(regs), *o.B.In(regs), f.Fn.Notes[f.PC].Seen
 	switch o.Code {
 	case regcode.Equal, regcode.BranchEqual:
-		return a.Tag != b.Tag && a.Kind() == memory.Pointer && b.Kind() == memory.Pointer &&
-			a.Tag.Region() == memory.Static && b.Tag.Region() == memory.Static && m.Apart != [2]memory.Tag{a.Tag, b.Tag}
-	case regcode.Shl, regcode.LShr:
+		if a.Tag == b.Tag || a.Kind() != memory.Pointer || b.Kind() != memory.Pointer {
+			return false
+		}
+		isCode := func(p Value) bool { g := m.GlobalAt(p); return g != nil && g.Kind == ir.Function }
+		if a.Tag.Region() != memory.Static || b.Tag.Region() != memory.Static || a.Bits|b.Bits != 0 {
+			if isCode(a) || isCode(b) {
+				return true
+			}
+		}
+		return a.Tag.Region() == memory.Static && b.Tag.Region() == memory.Static && *m.ApartEntry(a.Tag, b.Tag) != [2]memory.Tag{a.Tag, b.Tag}
+	case regcode.Shl, regcode.LShr, regcode.AShr:
 		return a.Kind() == memory.Undefined && o.B.Slot() < f.Fn.FirstConstant
-	case regcode.LoadIndex, regcode.StoreIndex:
-		return m.isAccessLeftOut(o, Value{Bits: o.address(&a, &b), Tag: a.Tag})
-	case regcode.Load, regcode.Store:
-		return m.isAccessLeftOut(o, a.Add(uint64(o.T)))
+	case regcode.Sub:
+		return seen.Has(runstate.Pointers) && seen.Has(runstate.Undefined)
+	case regcode.Load, regcode.LoadIndex, regcode.Store, regcode.StoreIndex: // a pointer is only ever accessed in aligned form
+		return seen.Has(runstate.Unaligned) && uint64(o.Size) == m.Layout.PointerSize()
 	}
 	return false
-}
-
-// isAccessLeftOut covers odd sizes, and unaligned bytes of a small object.
-func (m *Machine) isAccessLeftOut(o *op, p Value) bool {
-	size, object := uint64(o.Size), m.Memory.Object(p.Tag)
-	return size&(size-1) != 0 || object != nil && object.Size() <= memlayout.MaxPacked && p.Bits%size != 0
 }
 
 // StepGenerally runs the present instruction on the general path.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/globalopt/globalopt/internal/engine/regcode"
@@ -114,7 +115,7 @@ func (m *Machine) link(site callSite, in *ir.Inst, target Value) error {
 	} else if model := m.ModelOf(s.global, in); model == nil || model.Eval == nil {
 		return m.refuseCall(s)
 	}
-	*site.Link = runstate.Link{Target: target, Global: s.global, Fn: fn}
+	*site.Link = runstate.Link{Target: target, Global: s.global, Fn: fn, Signature: site.Signature}
 	switch _, isNamed := in.Callee().(*ir.Global); {
 	case m.observer != nil:
 	case fn == nil:
@@ -124,8 +125,9 @@ func (m *Machine) link(site callSite, in *ir.Inst, target Value) error {
 	case !fn.CopiesArgs && !fn.Global.Content.Variadic && in.Flags&ir.MustTail == 0 && len(site.Args) == fn.ParamWords:
 		// A function has one place among the callees, so an ifunc that leads to it gets none.
 		if site.Direct = true; !isNamed && m.GlobalAt(target) == s.global {
-			site.Signature = m.signatureOf(fn.Global.Content)
-			m.AddCallee(fn, target.Tag, site.Signature)
+			signature := m.signatureOf(fn.Global.Content)
+			site.Signature = cmp.Or(site.Signature, signature)
+			m.AddCallee(fn, target.Tag, signature)
 		}
 	}
 	return nil

@@ -21,12 +21,14 @@ var heapActions = []string{
 	"%r = call ptr @memmove(ptr %p, ptr %q, i64 %n)", "%r = call ptr @memcpy(ptr %p, ptr %q, i64 16)",
 	"%r = call ptr @memcpy(ptr %p, ptr %q, i64 7)", "%r = call ptr @memcpy(ptr %p, ptr %q, i64 72)",
 	"%r = call ptr @memset(ptr %p, i32 353, i64 %n)", "%r = call ptr @memset(ptr %p, i32 0, i64 11)",
-	"%r = call ptr @strlen(ptr %p)",
+	"%r = call ptr @strlen(ptr %p)", "%r = call ptr @strcpy(ptr %p, ptr %q)",
 	"%x = call i32 @strcmp(ptr %p, ptr %q); %r = inttoptr i32 %x to ptr",
 	"%x = call i32 @memcmp(ptr %p, ptr %q, i64 %n); %r = inttoptr i32 %x to ptr",
 	"store ptr %q, ptr %p; %x = getelementptr i8, ptr %p, i64 8; %r = load ptr, ptr %x",
 	"%x = getelementptr i8, ptr %p, i64 12; %y = load i32, ptr %x; %z = load i8, ptr %p; store i8 %z, ptr %x; %r = inttoptr i32 %y to ptr",
 	"%x = getelementptr i16, ptr %p, i64 %n; %y = load i16, ptr %p; store i16 %y, ptr %x; %z = load i16, ptr %x; %r = inttoptr i16 %z to ptr",
+	"%x = getelementptr i8, ptr %p, i64 %n; %y = load i24, ptr %q; store i24 %y, ptr %x; %z = load i40, ptr %x; %r = inttoptr i40 %z to ptr",
+	"store ptr %p, ptr %q; %r = call ptr @memcpy(ptr %p, ptr %q, i64 24)",
 	"%r = call ptr @frame(ptr %p, ptr %q, i64 %n)",
 	"call void @llvm.lifetime.start.p0(i64 24, ptr %p); %r = inttoptr i64 0 to ptr",
 }
@@ -42,6 +44,7 @@ declare void @free(ptr)
 declare ptr @_Znwm(i64)
 declare void @_ZdlPv(ptr)
 declare ptr @strlen(ptr)
+declare ptr @strcpy(ptr, ptr)
 declare i32 @strcmp(ptr, ptr)
 declare i32 @memcmp(ptr, ptr, i64)
 declare ptr @memcpy(ptr, ptr, i64)

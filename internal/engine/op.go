@@ -41,9 +41,10 @@ func (o *op) truncates(a uint64) bool {
 	return o.Flags == 0 || a <= o.X>>(o.Flags&regcode.NoSignedWrap)
 }
 
-// counts reports whether a, b and their sum are plain and below the sign bit, so that the sum
-// overflows neither as signed nor as unsigned.
-func (o *op) counts(a, b *Value) bool { return plain(a, b) && a.Bits|b.Bits|(a.Bits+b.Bits) <= o.X>>1 }
+// counts reports whether a and b are plain, and their sum keeps to the op's flags.
+func (o *op) counts(a, b *Value) bool {
+	return plain(a, b) && !o.addWraps(a.Bits, b.Bits, (a.Bits+b.Bits)&o.X)
+}
 
 func (o *op) shlWraps(a, n, r uint64) bool {
 	return o.Flags&regcode.NoUnsignedWrap != 0 && r>>(n&63) != a || o.Flags&regcode.NoSignedWrap != 0 && o.signed(r)>>(n&63) != o.signed(a)

@@ -87,6 +87,9 @@ func integerProbes(random *rand.Rand) (probes []probe) {
 		if add("%r = call T @llvm.abs.T(T %a, i1 false)"); width > 1 {
 			add("%r = call T @llvm.fshl.T(T %a, T %b, T 3); %s = call T @llvm.fshr.T(T %a, T %b, T 69)")
 		}
+		if width >= 8 && width&(width-1) == 0 {
+			add("%r = call T @llvm.fshl.T(T %a, T %b, T %b); %s = call T @llvm.fshr.T(T %b, T %a, T %a)")
+		}
 		add("%r = call T @llvm.ctlz.T(T %a, i1 false)")
 		add("%r = call T @llvm.cttz.T(T %a, i1 true)")
 		if add("%r = call T @llvm.ctpop.T(T %a)"); width%16 == 0 {
@@ -142,7 +145,7 @@ func pointerProbes() (probes []probe) {
 		probes = append(probes, probe{[]string{"ptr", "ptr"}, strings.ReplaceAll("%x = ptrtoint ptr %a to T; %y = ptrtoint ptr %b to T; %r = sub T %x, %y", "T", i)})
 	}
 	for _, use := range []string{"", decideByBranch, decideBySelect} {
-		for _, test := range each("eq ptr %a/%b,ne ptr %a/null,eq ptr %a/@big,eq ptr null/%b,ult ptr %a/%b,uge ptr %a/@big") {
+		for _, test := range each("eq ptr %a/%b,ne ptr %a/null,eq ptr %a/@big,eq ptr null/%b,eq ptr %a/@code,ult ptr %a/%b,uge ptr %a/@big") {
 			probes = append(probes, probe{[]string{"ptr", "ptr", "i64"}, "%r = icmp " + strings.Replace(test, "/", ", ", 1) + use})
 		}
 	}
@@ -157,7 +160,7 @@ type playground struct {
 
 func newPlayground(t *testing.T, m *engine.Machine) (p playground) {
 	t.Helper()
-	for _, name := range each("big,fixed,twin") {
+	for _, name := range each("big,fixed,twin,code,more") {
 		p.objects = append(p.objects, m.Object(m.Module.Lookup(name)))
 	}
 	for i, size := range []uint64{16, 21, 64, 4096 + 20} {
@@ -179,7 +182,7 @@ func newPlayground(t *testing.T, m *engine.Machine) (p playground) {
 	m.Memory.Begin() // so that its slot is not reused
 	p.dead = dead.Pointer()
 	m.Memory.Free(dead)
-	if err := m.Memory.Pin(p.objects[4].Pointer().Add(11), 2); err != nil {
+	if err := m.Memory.Pin(p.objects[6].Pointer().Add(11), 2); err != nil {
 		t.Fatal(err)
 	}
 	small, err := m.Memory.Allocate(memory.Heap, 27, 8, nil) // too young to need a journal
@@ -250,7 +253,8 @@ var (
 func probeModule(pointerBits int, probes []probe) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "target triple = \"x86_64-linux-gnu\"\ntarget datalayout = \"e-p:%d:%[1]d\"\n@big = global [5000 x i8] zeroinitializer\n@fixed = constant { i64, ptr } { i64 5, ptr @big }\n"+
-		"@twin = unnamed_addr constant { i64, ptr } { i64 5, ptr @big }\n", pointerBits)
+		"@twin = unnamed_addr constant { i64, ptr } { i64 5, ptr @big }\n"+
+		"define void @code() {\nret void\n}\ndefine void @more() {\nret void\n}\n", pointerBits)
 	declared := map[string]bool{}
 	for n, p := range probes {
 		for _, call := range callPattern.FindAllStringSubmatch(p.code, -1) {

@@ -185,6 +185,9 @@ declare ptr @_Znwm(i64)
 declare void @_ZdlPv(ptr)
 declare i64 @strlen(ptr)
 declare i32 @strcmp(ptr, ptr)
+declare i32 @strncmp(ptr, ptr, i64)
+declare ptr @strcpy(ptr, ptr)
+declare ptr @calloc(i64, i64)
 declare i32 @memcmp(ptr, ptr, i64)
 declare ptr @memcpy(ptr, ptr, i64)
 declare ptr @memmove(ptr, ptr, i64)
@@ -202,6 +205,9 @@ define i64 @f(i64 %%i, i64 %%j, i64 %%n) {
 	for _, call := range []string{
 		"%r = call i64 @strlen(ptr %p)",
 		"%x = call i32 @strcmp(ptr %p, ptr %q); %r = zext i32 %x to i64",
+		"%x = call i32 @strncmp(ptr %p, ptr %q, i64 %n); %r = zext i32 %x to i64",
+		"%x = call ptr @strcpy(ptr %p, ptr %q); %r = call i64 @strlen(ptr %x)",
+		"%x = call ptr @calloc(i64 %n, i64 %i); %y = getelementptr i8, ptr %x, i64 %j; %r = load i64, ptr %y",
 		"%x = call i32 @memcmp(ptr %p, ptr %q, i64 %n); %r = zext i32 %x to i64",
 		"%x = call ptr @memcpy(ptr %p, ptr %q, i64 %n); %r = load i64, ptr %x",
 		"call ptr @memmove(ptr %p, ptr %q, i64 %n)" + sum,

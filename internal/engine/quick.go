@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -109,7 +110,7 @@ func QuickFree(family Family) Quick {
 // QuickCopy is for memcpy and memmove. Their intrinsics have a fourth argument, which is 0 unless they are volatile.
 func QuickCopy(m *Machine) *runstate.Quick {
 	return &runstate.Quick{Routine: runstate.Memmove, Do: func(dst, src, n, volatile Value) (Value, bool) {
-		overlaps := dst.Tag == src.Tag && min(dst.Bits-src.Bits, src.Bits-dst.Bits) < n.Bits
+		overlaps := dst.Tag == src.Tag && dst != src && min(dst.Bits-src.Bits, src.Bits-dst.Bits) < n.Bits
 		if !isQuickSize(n) || !volatile.IsNull() || overlaps || m.Memory.Copy(dst, src, n.Bits) != nil {
 			return Value{}, false
 		}
@@ -142,24 +143,52 @@ func QuickLength(m *Machine) *runstate.Quick {
 	}}
 }
 
-// QuickCompareStrings is for a strcmp that returns the difference of two bytes. Its steps are the bytes that it loads.
-func QuickCompareStrings(m *Machine) *runstate.Quick {
-	return &runstate.Quick{Routine: runstate.Strcmp, Do: func(p, q, _, _ Value) (Value, bool) {
-		for i := range uint64(maxQuickBytes) {
-			a, b, ok := m.loadPlainPair(p, q, i, 1)
-			if !ok {
-				break
-			}
-			if a != b || a == 0 {
-				m.chargeLoads(2 * (i + 1))
-				return memory.Bits(a - b), true
-			}
+// QuickCopyString is for strcpy.
+func QuickCopyString(m *Machine) *runstate.Quick {
+	buffer := make([]byte, 0, maxQuickBytes)
+	return &runstate.Quick{Do: func(dst, src, _, _ Value) (Value, bool) {
+		text, err := m.Memory.ReadUntil(buffer, src, 0, maxQuickBytes)
+		if err != nil || len(text) == maxQuickBytes || dst.Tag == src.Tag || m.Memory.Write(dst, append(text, 0)) != nil {
+			return Value{}, false
 		}
-		return Value{}, false
+		m.Fuel -= int64(2*(len(text)/bytesPerStep) + 1) // to measure it, to copy it and to end it
+		return dst, true
 	}}
 }
 
-// QuickCompareBytes is for such a memcmp. Its steps are its loads: words while they are equal, and then bytes.
+// QuickCompareStrings is for a strcmp that returns the difference of two bytes.
+func QuickCompareStrings(m *Machine) *runstate.Quick {
+	return &runstate.Quick{Routine: runstate.Strcmp, Do: func(p, q, _, _ Value) (Value, bool) {
+		return m.tryCompareStrings(p, q, math.MaxUint64)
+	}}
+}
+
+// QuickComparePrefixes is for such a strncmp.
+func QuickComparePrefixes(m *Machine) *runstate.Quick {
+	return &runstate.Quick{Do: func(p, q, n, _ Value) (Value, bool) {
+		if n.Tag != 0 {
+			return Value{}, false
+		}
+		return m.tryCompareStrings(p, q, n.Bits)
+	}}
+}
+
+// tryCompareStrings charges a step for each byte that it loads.
+func (m *core) tryCompareStrings(p, q Value, limit uint64) (Value, bool) {
+	for i := range min(limit, maxQuickBytes) {
+		a, b, ok := m.loadPlainPair(p, q, i, 1)
+		if !ok {
+			break
+		}
+		if a != b || a == 0 || i+1 == limit {
+			m.chargeLoads(2 * (i + 1))
+			return memory.Bits(a - b), true
+		}
+	}
+	return Value{}, false
+}
+
+// QuickCompareBytes is for a memcmp that returns the difference of two bytes. Its steps are its loads: words while they are equal, and then bytes.
 func QuickCompareBytes(m *Machine) *runstate.Quick {
 	word := m.Layout.PointerSize()
 	return &runstate.Quick{Routine: runstate.Memcmp, Do: func(p, q, n, _ Value) (Value, bool) {

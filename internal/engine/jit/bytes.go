@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"iter"
+
 	"github.com/globalopt/globalopt/internal/engine/jit/asm"
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/engine/runstate"
@@ -16,17 +18,25 @@ var firstRun, secondRun = run{asm.Kept0, asm.Kept1}, run{asm.Kept2, asm.Kept3}
 
 // A runUse adds to the code that finds a run in a packed object, in an object's paging or in a page.
 // T3 has each in turn.
-type runUse struct{ inPacked, inPaging, inPage func() }
+type runUse struct {
+	inPacked, inPaging, inPage func()
+	isAligned                  bool // the run starts with a word, which may be a pointer
+}
 
 // findRun finds the bytes at a pointer, and leaves in T2 how many there are. It uses T0 to T3.
-func (t library) findRun(r run, pointer regcode.Register, use runUse) {
+func (t *emitter) findRun(r run, pointer regcode.Register, use runUse) {
+	t.Move(offsetReg, t.bits(pointer))
+	t.findRunAtOffset(r, pointer, use)
+}
+
+// findRunAtOffset is findRun for the offset in T0, in place of the pointer's own.
+func (t *emitter) findRunAtOffset(r run, pointer regcode.Register, use runUse) {
 	fields := &memlayout.Fields
 	also := func(emit func()) {
 		if emit != nil {
 			emit()
 		}
 	}
-	t.Move(offsetReg, t.bits(pointer))
 	t.Move(tagReg, t.tag(pointer))
 	t.findObject(tagReg)
 	t.Load(1, t2, field(objectReg, fields.PackedUsable))
@@ -41,8 +51,9 @@ func (t library) findRun(r run, pointer regcode.Register, use runUse) {
 		t.Move(r.state, field(pageReg, fields.PageState))
 	}, func() {
 		also(use.inPacked)
-		t.findMarks(r.state, objectReg)
-		t.stopIfInPointer(field(r.state, fields.PackedData))
+		if t.findMarks(r.state, objectReg); !use.isAligned {
+			t.stopIfInPointer(field(r.state, fields.PackedData))
+		}
 		t.Address(r.data, field(objectReg, fields.PackedData))
 		t.Address(r.state, field(r.state, fields.PackedData))
 	})
@@ -51,15 +62,20 @@ func (t library) findRun(r run, pointer regcode.Register, use runUse) {
 	t.Do(asm.Sub, t2, offsetReg)
 }
 
-// findTarget finds n bytes that are plain or unset, and that may be overwritten in place. It uses T0 to T3.
-func (t library) findTarget(r run, pointer regcode.Register, n asm.Operand, inPage func()) {
-	t.findRun(r, pointer, runUse{
+// forWriting stops unless a run may be overwritten in place.
+func (t *emitter) forWriting(inPage func()) runUse {
+	return runUse{
 		inPacked: func() { t.stopUnlessCurrent(field(objectReg, memlayout.Fields.ObjectBorn)) },
 		inPage: func() {
 			t.stopUnlessCurrent(field(pageReg, memlayout.Fields.PageEpoch))
 			inPage()
 		},
-	})
+	}
+}
+
+// findTarget finds n bytes that are plain or unset, and that may be overwritten in place. It uses T0 to T3.
+func (t library) findTarget(r run, pointer regcode.Register, n asm.Operand, inPage func()) {
+	t.findRun(r, pointer, t.forWriting(inPage))
 	t.stopWhen(t2, asm.Below, n)
 	t.unionOfStates(t2, r, n)
 	t.stopUnlessClear(t2, ^inEachByte(8, memlayout.Unset))
@@ -74,16 +90,27 @@ func (t library) unionOfStates(dst asm.Reg, r run, n asm.Operand) {
 	})
 }
 
+// pieces yields the offsets and the sizes of the fewest loads that make up n bytes.
+func pieces(n int32) iter.Seq2[int32, int] {
+	return func(yield func(int32, int) bool) {
+		for at, size := int32(0), int32(8); at < n; at += size {
+			for size > n-at {
+				size /= 2
+			}
+			if !yield(at, int(size)) {
+				return
+			}
+		}
+	}
+}
+
 // eachPiece emits something for each of the pieces that make up n bytes, which must not be 0.
 // The pieces may overlap. It uses T0, and T1 between them.
 func (t library) eachPiece(n asm.Operand, emit func(size int, at func(asm.Reg) asm.Mem)) {
 	const maxUnrolled = 64
 	if n, isConstant := n.(imm); isConstant && n <= maxUnrolled {
-		for done, size := int32(0), int32(8); done < int32(n); done += size {
-			for size > int32(n)-done {
-				size /= 2
-			}
-			emit(int(size), func(r asm.Reg) asm.Mem { return r.At(done) })
+		for at, size := range pieces(int32(n)) {
+			emit(size, func(r asm.Reg) asm.Mem { return r.At(at) })
 		}
 		return
 	}
@@ -142,7 +169,11 @@ func (t library) memmove() (effort asm.Operand) {
 		t.copyPackedWords(size, other)
 		t.Bind(done)
 		t.detour(other, func() {
-			t.copyData(n)
+			if t.sees(runstate.Pointers) && size <= maxWords {
+				t.copyWords(size)
+			} else {
+				t.copyData(n)
+			}
 			t.Jump(done)
 		})
 	} else {
@@ -162,28 +193,6 @@ func (t library) stopIfOverlapping(n asm.Operand) {
 		t.stopWhen(t0, asm.Below, n)
 	}
 	t.Bind(apart)
-}
-
-// copyPackedWords copies aligned words, pointers among them, from one packed object to another.
-func (t library) copyPackedWords(n imm, otherwise asm.Label) {
-	fields := &memlayout.Fields
-	for i, r := range [...]run{firstRun, secondRun} {
-		t.Move(offsetReg, t.bits(t.args[i]))
-		t.Test(offsetReg, ^imm(memlayout.MaxPacked-8))
-		t.JumpIf(asm.NotEqual, otherwise)
-		t.Move(tagReg, t.tag(t.args[i]))
-		t.findObject(tagReg)
-		t.Load(1, t1, field(objectReg, fields.PackedUsable))
-		t.Do(asm.Sub, t1, offsetReg)
-		t.Do(asm.Compare, t1, n)
-		if t.JumpIf(asm.Less, otherwise); i == 0 {
-			t.stopUnlessCurrent(field(objectReg, fields.ObjectBorn))
-		}
-		t.Address(r.data, objectReg.Index(offsetReg, 0).Plus(int32(fields.PackedData)))
-		t.Load(1, r.state, field(objectReg, fields.PackedCapacity))
-		t.Do(asm.Add, r.state, r.data)
-	}
-	t.copyRun(n)
 }
 
 func (t library) copyData(n asm.Operand) {

@@ -57,7 +57,7 @@ func (t calls) call(o *regcode.Op) {
 		t.startLifetime(regcode.RegisterAt(site.Args[len(site.Args)-1]))
 	case isNamed && link.Quick != nil:
 		library{lifetimes: t.lifetimes}.quick(o, link.Quick)
-	case len(site.Args) > regcode.MaxUnrolled || !link.Direct:
+	case len(site.Args) > regcode.MaxUnrolled || isNamed && !link.Direct || !isNamed && link.Signature == 0:
 		t.leave()
 	case isNamed:
 		t.Move(calleeReg, address(link.Fn)) // which the link keeps alive
@@ -99,15 +99,13 @@ func (t calls) callFunction(o *regcode.Op) {
 // pointedCallee is [runstate.State.Callee], for the functions in its table.
 func (t calls) pointedCallee(o *regcode.Op, link *runstate.Link) {
 	t.stopWhen(t.bits(o.A), asm.NotEqual, imm(0))
-	t.Move(t0, address(&link.Signature)) // the function keeps its links alive
-	t.Move(t0, t0.At(0))
-	t.Move(t2, t.tag(o.A))
-	t.Move(t1, t2)
+	tag := t.inRegister(t2, t.tag(o.A))
+	t.Move(t1, tag)
 	t.Shift(asm.Right, t1, imm(memlayout.SlotShift))
 	t.Move(calleeReg, t.element(stateReg, unsafe.Offsetof(runstate.State{}.Callees)))
 	t.stopWhen(calleeReg, asm.Equal, imm(0))
-	t.stopWhen(t2, asm.NotEqual, field(calleeReg, unsafe.Offsetof(runstate.Function{}.Address)))
-	t.stopWhen(t0, asm.NotEqual, field(calleeReg, unsafe.Offsetof(runstate.Function{}.Signature)))
+	t.stopWhen(tag, asm.NotEqual, field(calleeReg, unsafe.Offsetof(runstate.Function{}.Address)))
+	t.stopWhen(field(calleeReg, unsafe.Offsetof(runstate.Function{}.Signature)), asm.NotEqual, imm(link.Signature))
 }
 
 // enter is [runstate.State.Activate], but leaves the PC to be set when the function stops or calls,

@@ -46,17 +46,16 @@ func (t comparisons) test(o *regcode.Op) asm.Cond {
 		t.stopUnlessComparable(o)
 		t.Do(asm.Compare, t0, t.bits(o.B))
 		return asm.Below
+	case regcode.Clear, regcode.SelectClear, regcode.BranchClear:
+		t.stopUnlessPickedAreDefined(o)
+		t.Test(t0, t.bits(o.B))
+		return asm.Equal
 	case regcode.Select, regcode.Branch:
 		t.stopUnlessPlain(o.A)
 		t.Test(t0, t0)
 		return asm.NotEqual
 	}
-	t.stopUnlessPlain(o.A, o.B)
-	switch o.Code {
-	case regcode.Clear, regcode.SelectClear, regcode.BranchClear:
-		t.Test(t0, t.bits(o.B))
-		return asm.Equal
-	case regcode.SelectEqual:
+	if t.stopUnlessPlain(o.A, o.B); o.Code == regcode.SelectEqual {
 		t.Do(asm.Compare, t0, t.bits(o.B))
 		return asm.Equal
 	}
@@ -67,6 +66,21 @@ func (t comparisons) test(o *regcode.Op) asm.Cond {
 	t.atTop(o)
 	t.Do(asm.Compare, t0, t1)
 	return asm.Less
+}
+
+// stopUnlessPickedAreDefined is the dispatch loop's picksDefined.
+func (t comparisons) stopUnlessPickedAreDefined(o *regcode.Op) {
+	if t.stopUnlessPlain(o.B); !t.sees(runstate.Undefined) {
+		t.stopUnlessPlain(o.A)
+		return
+	}
+	t.Move(t2, t.tag(o.A))
+	t.Test(t2, t2)
+	t.detourIf(asm.NotEqual, func() {
+		t.stopUnlessUndefined(t2, t1)
+		t.undefinedBits(t2, t2)
+		t.stopUnlessClear(t2, t.bits(o.B))
+	})
 }
 
 // equate is the dispatch loop's equatable or the dispatch loop's areInside, and then the dispatch loop's same, with a's bits in T0.
@@ -101,12 +115,23 @@ func (t comparisons) equate(o *regcode.Op) {
 // stopUnlessInside checks two pointers with different tags, as when a list is walked to its sentinel.
 // It leaves two static objects to the dispatch loop until that has found them apart.
 func (t comparisons) stopUnlessInside(o *regcode.Op) {
-	fields, apart := &memlayout.Fields, t.NewLabel()
+	fields, inside, done := &memlayout.Fields, t.NewLabel(), t.NewLabel()
+	t.Move(t4, t.tag(o.A))
+	t.Move(t5, t.tag(o.B))
+	t.Move(t1, t4)
+	t.Do(asm.Or, t1, t5)
+	t.Test(t1, imm(3<<memlayout.RegionShift))
+	t.JumpIf(asm.NotEqual, inside)
+	t.stopUnlessApart(t4, t5)
+	t.Move(t1, t0)
+	t.Do(asm.Or, t1, t.bits(o.B))
+	t.JumpIf(asm.Equal, done) // which covers functions, though they have no bytes
+
+	t.Bind(inside)
 	for _, p := range [...]struct {
 		operand regcode.Register
 		tag     asm.Reg
 	}{{o.A, t4}, {o.B, t5}} {
-		t.Move(p.tag, t.tag(p.operand))
 		t.findObject(p.tag)
 		t.Load(1, t1, field(t3, fields.ObjectLive))
 		t.stopWhen(t1, asm.Equal, imm(0))
@@ -115,13 +140,19 @@ func (t comparisons) stopUnlessInside(o *regcode.Op) {
 		t.Do(asm.Or, t1, field(t3, fields.PagingSize))
 		t.stopWhen(t1, asm.Above.Not(), t.bits(p.operand))
 	}
-	t.Move(t1, t4)
-	t.Do(asm.Or, t1, t5)
-	t.Test(t1, imm(3<<memlayout.RegionShift))
-	t.JumpIf(asm.NotEqual, apart)
-	t.stopWhen(t4, asm.NotEqual, field(stateReg, unsafe.Offsetof(runstate.State{}.Apart)))
-	t.stopWhen(t5, asm.NotEqual, field(stateReg, unsafe.Offsetof(runstate.State{}.Apart)+unsafe.Sizeof(memory.Tag(0))))
-	t.Bind(apart)
+	t.Bind(done)
+}
+
+// stopUnlessApart looks two tags up as [runstate.State.ApartEntry] does, by way of T1.
+func (t comparisons) stopUnlessApart(a, b asm.Reg) {
+	const tagSize = int32(unsafe.Sizeof(memory.Tag(0)))
+	t.Address(t1, a.Index(b, 3))
+	t.Shift(asm.Right, t1, imm(memlayout.SlotShift))
+	t.Do(asm.And, t1, imm(len(runstate.State{}.Apart)-1))
+	t.Do(asm.Add, t1, t1)
+	entry := stateReg.Index(t1, 3).Plus(int32(unsafe.Offsetof(runstate.State{}.Apart)))
+	t.stopWhen(a, asm.NotEqual, entry)
+	t.stopWhen(b, asm.NotEqual, entry.Plus(tagSize))
 }
 
 // stopUnlessComparable is the dispatch loop's comparable, with a's bits in T0.

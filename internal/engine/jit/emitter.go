@@ -200,6 +200,15 @@ func (t *emitter) outOfMemory(r asm.Reg, operand asm.Operand) asm.Operand {
 	return r
 }
 
+// inRegister returns the register that holds an operand, which is r unless the operand is one.
+func (t *emitter) inRegister(r asm.Reg, operand asm.Operand) asm.Reg {
+	if held, ok := operand.(asm.Reg); ok {
+		return held
+	}
+	t.Move(r, operand)
+	return r
+}
+
 // inTemporary moves an operand to r unless it is a constant.
 func (t *emitter) inTemporary(r asm.Reg, operand asm.Operand) asm.Operand {
 	if _, isConstant := operand.(imm); isConstant {

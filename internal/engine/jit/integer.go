@@ -113,11 +113,19 @@ func unsignedOverflow(operation asm.Arithmetic) asm.Cond {
 
 // count is the add of a CountEqual, CountLess or CountLessSigned; the branch after it is an op of its own.
 func (t integers) count(o *regcode.Op) {
-	t.Move(t1, t0)
+	if o.Flags == 0 || o.Shift == 0 {
+		t.addOrSubtract(o, asm.Add)
+		return
+	}
+	t.Move(t1, t0) // what stays clear of the sign bit cannot overflow
 	t.Do(asm.Add, t0, t.bits(o.B))
 	t.Do(asm.Or, t1, t.bits(o.B))
 	t.Do(asm.Or, t1, t0)
-	t.stopWhen(t1, asm.Above, imm(o.X>>1))
+	t.Do(asm.Compare, t1, imm(o.X>>1))
+	t.detourIf(asm.Above, func() {
+		t.Move(t0, t.bits(o.A))
+		t.addOrSubtract(o, asm.Add)
+	})
 }
 
 func (t integers) multiply(o *regcode.Op) {
@@ -142,10 +150,14 @@ func (t integers) multiply(o *regcode.Op) {
 
 func (t integers) scale(o *regcode.Op) {
 	s := (*regcode.Scaling)(unsafe.Pointer(&t.fn.Template[o.B.Slot()]))
-	t.Move(t1, t0)
-	t.Do(asm.Sub, t1, imm(s.Low))
-	t.mask(t1, o)
-	t.stopWhen(t1, asm.Above, imm(s.Span))
+	distance := t0
+	if s.Low != 0 {
+		t.Move(t1, t0)
+		t.Do(asm.Sub, t1, imm(s.Low))
+		t.mask(t1, o)
+		distance = t1
+	}
+	t.stopWhen(distance, asm.Above, imm(s.Span))
 	if s.Factor != 1 {
 		t.Multiply(t0, imm(s.Factor))
 	}

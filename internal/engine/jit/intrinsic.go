@@ -114,11 +114,11 @@ func (t intrinsics) countOnes(o *regcode.Op) {
 	t.set(o.Dst, t0, imm(0))
 }
 
-// funnelShift covers a constant count, as in the rotations of a hash function.
+// funnelShift covers a constant count, as in the rotations of a hash function, and any count of a usual width.
 func (t intrinsics) funnelShift(o *regcode.Op, count regcode.Register, left bool) {
 	n, isConstant := t.bits(count).(imm)
 	if n %= imm(o.Size); !isConstant || n == 0 {
-		t.leave()
+		t.funnelShiftBy(o, count, left)
 		return
 	}
 	if !left {
@@ -129,6 +129,29 @@ func (t intrinsics) funnelShift(o *regcode.Op, count regcode.Register, left bool
 	t.Shift(asm.Left, t0, n)
 	t.Shift(asm.Right, t1, imm(o.Size)-n)
 	t.Do(asm.Or, t0, t1)
+	t.mask(t0, o)
+	t.set(o.Dst, t0, imm(0))
+}
+
+// funnelShiftBy shifts one operand by the count, and the other by one and then by the rest, so that no shift is by the whole width.
+func (t intrinsics) funnelShiftBy(o *regcode.Op, count regcode.Register, left bool) {
+	if o.Size&(o.Size-1) != 0 {
+		t.leave()
+		return
+	}
+	main, other, towards, away := o.A, o.B, asm.Left, asm.Right
+	if !left {
+		main, other, towards, away = o.B, o.A, asm.Right, asm.Left
+	}
+	t.Move(t1, t.bits(count))
+	t.Do(asm.And, t1, imm(o.Size-1))
+	t.Move(t0, t.bits(main))
+	t.Shift(towards, t0, t1)
+	t.Do(asm.Xor, t1, imm(o.Size-1))
+	t.Move(t2, t.bits(other))
+	t.Shift(away, t2, imm(1))
+	t.Shift(away, t2, t1)
+	t.Do(asm.Or, t0, t2)
 	t.mask(t0, o)
 	t.set(o.Dst, t0, imm(0))
 }

@@ -66,10 +66,14 @@ func (t accesses) offset(o *regcode.Op) {
 		return
 	}
 	t.stopUnlessPlain(o.B)
+	stride := uint64(o.F)
+	if base, isConstant := t.bits(o.A).(imm); isConstant && base+imm(o.T) == 0 && stride == 1 && o.Shift == 0 {
+		t.Move(offsetReg, t.bits(o.B))
+		return
+	}
 	t.offsetFrom(o)
 	t.Move(t1, t.bits(o.B))
 	t.signExtend(t1, o)
-	stride := uint64(o.F)
 	switch shift := bits.TrailingZeros64(stride); {
 	case stride != 1<<shift:
 		t.Multiply(t1, imm(stride))
@@ -93,7 +97,7 @@ func (t accesses) offsetFrom(o *regcode.Op) {
 // access is [memory.Memory.TryLoad] or [memory.Memory.TryStore], for the kinds of object and of
 // value that the op has met.
 func (t accesses) access(o *regcode.Op) {
-	if bits.OnesCount8(o.Size) != 1 || !t.sees(runstate.Packed|runstate.Paged) {
+	if !t.sees(runstate.Packed | runstate.Paged) {
 		t.leave()
 		return
 	}
@@ -102,6 +106,8 @@ func (t accesses) access(o *regcode.Op) {
 		t.stopUnlessPlain(o.Dst)
 	}
 	switch {
+	case bits.OnesCount8(o.Size) != 1 || t.sees(runstate.Unaligned) && !t.seesPointers(o):
+		t.unaligned(o)
 	case !t.sees(runstate.Packed):
 		t.findPage(o)
 		t.paged(o)

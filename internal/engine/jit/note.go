@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/globalopt/globalopt/internal/engine/regcode"
@@ -22,8 +23,8 @@ func note(f *runstate.Frame, m *memory.Memory) bool {
 		n.Seen |= runstate.Ran
 	case regcode.Call:
 		n.Seen |= when(fn.Sites[o.T].Builtin == regcode.LifetimeStart, runstate.Ran)
-		if link := &fn.Links[o.T]; link.Direct || link.Quick != nil {
-			n.Seen |= runstate.Linked
+		if link := &fn.Links[o.T]; link.Signature != 0 || o.A.Slot() >= fn.FirstConstant && (link.Direct || link.Quick != nil) {
+			n.Seen |= runstate.Linked | when(!n.Seen.Has(runstate.Pointers) && copiesPointers(f, m, link.Quick), runstate.Pointers)
 		}
 	case regcode.Load, regcode.LoadIndex, regcode.Store, regcode.StoreIndex:
 		noteAccess(n, m, o, regs)
@@ -31,10 +32,37 @@ func note(f *runstate.Frame, m *memory.Memory) bool {
 		if n.Seen |= kindOf(a) | kindOf(b); a.Tag != b.Tag && kindOf(a)&kindOf(b) == runstate.Pointers {
 			n.Seen |= runstate.Apart
 		}
-	case regcode.Less, regcode.BranchLess, regcode.Sub, regcode.And, regcode.Or, regcode.Shl, regcode.LShr, regcode.Trunc, regcode.ZExt:
+	default:
 		n.Seen |= kindOf(a) | kindOf(b)
 	}
 	return n.Seen != before
+}
+
+// noteStop counts a stop of machine code at the frame's op, and reports whether that shows it to stop there often.
+func noteStop(f *runstate.Frame) bool {
+	n := &f.Fn.Notes[f.PC]
+	if n.Seen.Has(runstate.Stops) {
+		return false
+	}
+	n.Stops++
+	n.Seen |= when(n.Stops == math.MaxUint8, runstate.Stops)
+	return n.Seen.Has(runstate.Stops)
+}
+
+// copiesPointers reports whether the frame's call copies a few words, with a pointer among them or among those that they replace.
+func copiesPointers(f *runstate.Frame, m *memory.Memory, q *runstate.Quick) bool {
+	args, regs := f.Fn.Sites[f.Fn.Code[f.PC].T].Args, f.Regs()
+	if q == nil || q.Routine != runstate.Memmove || len(args) < 3 || int(args[2]) < f.Fn.FirstConstant || regs[args[2]].Bits > maxWords {
+		return false
+	}
+	for _, slot := range args[:2] {
+		for at := uint64(0); at < regs[args[2]].Bits; at += 8 {
+			if v, _ := m.TryLoad(regs[slot].Tag, regs[slot].Bits+at, 8); v.Kind() == memory.Pointer {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func kindOf(v memory.Value) runstate.Seen {
@@ -60,14 +88,15 @@ func noteAccess(n *runstate.Note, m *memory.Memory, o *regcode.Op, regs unsafe.P
 	if isLoad(o) {
 		value, _ = m.TryLoad(base.Tag, offset, size)
 	}
-	n.Seen |= kindOf(value)
+	n.Seen |= kindOf(value) | when(value.Tag == 0, runstate.Plain)
 	form := memlayout.FormOf(unsafe.Pointer(object), offset)
 	if form.Packed {
 		if n.Size == 0 {
 			n.Size = uint8(object.Size())
 		}
 		n.Seen |= when(uint64(n.Size) != object.Size(), runstate.ManySizes)
-		n.Seen |= runstate.Packed | when(isIndexed(o) || base.Bits != 0 || offset%size != 0 || offset >= memlayout.MaxPacked, runstate.Interior)
+		n.Seen |= runstate.Packed | when(isIndexed(o) || base.Bits != 0 || offset%size != 0 || offset >= memlayout.MaxPacked, runstate.Interior) |
+			when(offset%size != 0, runstate.Unaligned)
 		return
 	}
 	if n.Object == nil {

@@ -27,8 +27,7 @@ func (t accesses) findPacked(pointer regcode.Register, size uint8) {
 	if t.known.place.is(inObject, pointer) {
 		return
 	}
-	t.Move(tagReg, t.tag(pointer))
-	t.findObject(tagReg)
+	t.findObject(t.inRegister(tagReg, t.tag(pointer)))
 	if size == 0 {
 		t.findMarks(marksReg, objectReg)
 	} else {
@@ -126,6 +125,11 @@ func (t accesses) loadPacked(o *regcode.Op, data, marks asm.Mem, checkWord func(
 	}
 	t.Load(int(o.Size), valueReg, data)
 	t.Load(int(o.Size), tagReg, marks)
+	if t.seesPointers(o) && !t.sees(runstate.Plain|runstate.Undefined) {
+		t.Test(tagReg, imm(memlayout.PointerKind))
+		t.stopIf(asm.Equal)
+		return
+	}
 	if t.seesPointers(o) { // with no branch on whether a pointer is null, which is hard to predict
 		t.Move(t1, tagReg)
 		t.Do(asm.And, t1, imm(memlayout.PointerKind))

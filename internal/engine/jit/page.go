@@ -68,28 +68,52 @@ func (t accesses) searchPage(o *regcode.Op) {
 		t.Move(pageStartReg, offsetReg)
 		t.Do(asm.And, pageStartReg, ^imm(pageSize-1))
 	}
-	object := t.global(o.A)
-	if object == nil && t.sees(runstate.ManyObjects) {
-		t.Move(tagReg, t.tag(o.A))
-		t.findObject(tagReg)
-		t.pageOfObject(o)
+	if global := t.global(o.A); global != nil {
+		t.pageOfGlobal(o, global)
 		return
 	}
-	if object == nil {
-		object = t.fn.Notes[t.pc].Object // the note keeps it alive
+	tag, object := t.inRegister(tagReg, t.tag(o.A)), t.fn.Notes[t.pc].Object // which the note keeps alive
+	switch {
+	case t.sees(runstate.ManyObjects):
+		t.findObject(tag)
+		t.pageOfObject(o)
+	case object.Region() == memory.Static:
+		t.stopWhen(tag, asm.NotEqual, imm(object.Pointer().Tag))
+		t.pageOfGlobal(o, object)
+	default:
 		t.Move(objectReg, address(object))
-		t.Move(tagReg, t.tag(o.A))
-		t.stopWhen(tagReg, asm.NotEqual, field(objectReg, memlayout.Fields.ObjectTag))
-	} else {
-		t.Move(objectReg, address(object))
+		t.stopWhen(tag, asm.NotEqual, field(objectReg, memlayout.Fields.ObjectTag))
+		t.findPaging(o)
+		t.Move(t1, offsetReg)
+		t.Shift(asm.Right, t1, imm(memlayout.PageShift))
+		t.stopWhen(t1, asm.Below.Not(), field(t3, memlayout.Fields.PagingReadable+sliceLen))
+		t.Move(pageReg, t.guessPages(object).Index(t1, 3))
+		t.Do(asm.And, offsetReg, imm(pageSize-1))
+		t.stopUnlessInPage(o.Size)
 	}
-	t.findPaging(o)
+}
+
+// pageOfGlobal is pageOfObject for a static object, whose size and paging never change.
+func (t accesses) pageOfGlobal(o *regcode.Op, global *memory.Object) {
+	t.stopWhen(offsetReg, asm.Below.Not(), imm(max(global.Size()+1, uint64(o.Size))-uint64(o.Size)))
+	pages := t.pagesOfGlobal(o, global)
+	if global.Size() <= pageSize {
+		t.Move(pageReg, pages.At(0))
+		return
+	}
 	t.Move(t1, offsetReg)
 	t.Shift(asm.Right, t1, imm(memlayout.PageShift))
-	t.stopWhen(t1, asm.Below.Not(), field(t3, memlayout.Fields.PagingReadable+sliceLen))
-	t.Move(pageReg, t.guessPages(object).Index(t1, 3))
-	t.Do(asm.And, offsetReg, imm(pageSize-1))
-	t.stopUnlessInPage(o.Size)
+	t.Move(pageReg, pages.Index(t1, 3))
+	if t.Do(asm.And, offsetReg, imm(pageSize-1)); o.Size > 1 {
+		t.stopWhen(offsetReg, asm.Above, pageSize-imm(o.Size))
+	}
+}
+
+func (t accesses) pagesOfGlobal(o *regcode.Op, global *memory.Object) asm.Reg {
+	if t.Move(t3, imm(memlayout.FormOf(unsafe.Pointer(global), 0).Paging)); isLoad(o) && t.sees(runstate.Undefined) {
+		t.stopIfForgotten()
+	}
+	return t.guessPages(global)
 }
 
 // guessPages returns a register that points to the readable pages of the paging in T3, or stops if
@@ -121,9 +145,14 @@ func (t accesses) pageOfObject(o *regcode.Op) {
 
 func (t accesses) findPaging(o *regcode.Op) {
 	if t.Move(t3, field(objectReg, memlayout.Fields.ObjectPaging)); isLoad(o) && t.sees(runstate.Undefined) {
-		t.Load(1, t1, field(t3, memlayout.Fields.PagingForgotten)) // its unset bytes are not undefined
-		t.stopUnlessClear(t1, t1)
+		t.stopIfForgotten()
 	}
+}
+
+// stopIfForgotten checks that the unset bytes of the paging in T3 are undefined, and not unknown. It uses T1.
+func (t *emitter) stopIfForgotten() {
+	t.Load(1, t1, field(t3, memlayout.Fields.PagingForgotten))
+	t.stopUnlessClear(t1, t1)
 }
 
 // pageAtOffset goes from an object's paging in T3 to the page that has so many bytes at the offset.
@@ -155,9 +184,7 @@ func (t accesses) fixedPlace(o *regcode.Op) (global *memory.Object, offset uint6
 
 func (t accesses) findFixedPage(o *regcode.Op) {
 	global, offset, _ := t.fixedPlace(o)
-	t.Move(objectReg, address(global))
-	t.findPaging(o)
-	t.Move(pageReg, t.guessPages(global).At(int32(offset/pageSize*8)))
+	t.Move(pageReg, t.pagesOfGlobal(o, global).At(int32(offset/pageSize*8)))
 	t.Move(offsetReg, imm(offset%pageSize))
 	t.known.place = place{}
 }
@@ -227,26 +254,28 @@ func (t accesses) load(o *regcode.Op) {
 		t.stopUnlessAllPlain()
 		return
 	}
-	notPointer := func() {
-		if t.Test(tagReg, tagReg); !t.sees(runstate.Undefined) {
-			t.stopIf(asm.NotEqual)
-			return
-		}
-		t.detourIf(asm.NotEqual, func() {
-			t.stopUnlessClear(tagReg, ^inEachByte(o.Size, memlayout.Unset))
-			t.withUnsetBytes(o)
-		})
-	}
 	if t.Load(int(o.Size), tagReg, t.pageState()); !t.seesPointers(o) {
-		notPointer()
+		t.stopUnlessData(o)
 		return
 	}
 	t.Do(asm.Compare, tagReg, inEachByte(o.Size, memlayout.InWord))
-	t.either(asm.NotEqual, notPointer, func() {
+	t.either(asm.NotEqual, func() { t.stopUnlessData(o) }, func() {
 		t.stopUnlessWord(o)
 		t.byTags(
 			func() { t.Move(tagReg, field(pageReg, memlayout.Fields.PageTag)) },
 			func() { t.Move(tagReg, t.wordTag(o)) })
+	})
+}
+
+// stopUnlessData turns the states of a load's bytes, in T2, into its tag, if they are plain or unset.
+func (t accesses) stopUnlessData(o *regcode.Op) {
+	if t.Test(tagReg, tagReg); !t.sees(runstate.Undefined) {
+		t.stopIf(asm.NotEqual)
+		return
+	}
+	t.detourIf(asm.NotEqual, func() {
+		t.stopUnlessClear(tagReg, ^inEachByte(o.Size, memlayout.Unset))
+		t.withUnsetBytes(o)
 	})
 }
 

@@ -60,7 +60,9 @@ func (t *Tier) Run(s *runstate.State) {
 	f := s.Top()
 	for {
 		if fn := f.Fn; fn.Entry != 0 && fn.Offsets[f.PC] >= 0 {
-			f = resume(s, f)
+			if f = resume(s, f); noteStop(f) {
+				f.Fn.IsStale = true
+			}
 		}
 		fn := f.Fn
 		if (fn.Entry != 0 || fn.Heat > noteFrom || t.Eager) && note(f, s.Memory) {

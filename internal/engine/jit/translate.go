@@ -65,6 +65,9 @@ func (t *translator) body(room int) bool {
 		if t.translateOp(&t.fn.Code[pc]); t.Size() > room {
 			return false
 		}
+		if t.sees(runstate.Stops) { // so that the dispatch loop need do no more than this op
+			t.known = knowledge{kept: t.known.kept}
+		}
 	}
 	for i := 0; i < len(t.detours) && t.Size() <= room; i++ { // a detour may add another
 		t.detours[i]()

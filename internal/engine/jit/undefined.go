@@ -18,11 +18,13 @@ func (t integers) followsUndefined(o *regcode.Op) bool {
 		return false
 	}
 	switch o.Code {
-	case regcode.And, regcode.Or, regcode.ZExt:
+	case regcode.And, regcode.Or, regcode.Xor, regcode.Add, regcode.ZExt:
 		return true
+	case regcode.Sub:
+		return !t.sees(runstate.Pointers)
 	case regcode.Trunc:
 		return o.Narrows()
-	case regcode.Shl, regcode.LShr:
+	case regcode.Shl, regcode.LShr, regcode.AShr:
 		count, isConstant := t.constant(o.B)
 		return isConstant && count.Tag == 0 && count.Bits < uint64(o.Size)
 	}
@@ -63,6 +65,26 @@ func (t integers) moveUndefined(o *regcode.Op) (width int) {
 		t.Do(asm.Or, t0, b)
 		t.Do(asm.Or, t2, t0)
 		t.Do(asm.Xor, t2, t0)
+	case regcode.Xor:
+		t.Do(asm.Xor, t0, b)
+		t.clearUndefined(operand)
+	case regcode.Add, regcode.Sub: // a carry spoils all that is above the lowest undefined bit
+		if o.Code == regcode.Add {
+			t.Do(asm.Add, t0, b)
+		} else {
+			t.Do(asm.Sub, t0, b)
+		}
+		t.Do(asm.And, t2, operand)
+		t.Move(t1, imm(0))
+		t.Do(asm.Sub, t1, t2)
+		t.Do(asm.Or, t2, t1)
+		t.clearUndefined(operand)
+	case regcode.AShr:
+		for _, r := range [...]asm.Reg{t0, t2} {
+			t.signExtend(r, o)
+			t.Shift(asm.RightSigned, r, b)
+		}
+		t.Do(asm.And, t0, operand)
 	case regcode.Shl:
 		t.Shift(asm.Left, t0, b)
 		t.Shift(asm.Left, t2, b)
@@ -79,6 +101,13 @@ func (t integers) moveUndefined(o *regcode.Op) (width int) {
 		return 64
 	}
 	return int(o.Size)
+}
+
+// clearUndefined clears the bits of T0 that are in T2 or outside a mask.
+func (t integers) clearUndefined(mask imm) {
+	t.Do(asm.Or, t0, t2)
+	t.Do(asm.Xor, t0, t2)
+	t.Do(asm.And, t0, mask)
 }
 
 // withUnsetBytes turns the states of a load's bytes, in T2, into its tag, and clears the unset ones in T4.

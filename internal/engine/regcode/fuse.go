@@ -26,14 +26,18 @@ func (c *compiler) fuse(first *ir.Inst) {
 		return
 	}
 	n := len(c.Code)
-	if o, ok := c.fusedOp(c.Code[n-2], c.Code[n-1]); ok {
+	if o, ok := c.fusedOp(c.Code[n-2], c.Code[n-1], comparesPointers(first)); ok {
 		c.Code[n-2] = o
 		c.Code, c.Insts = c.Code[:n-1], c.Insts[:n-1]
 		c.fused = append(c.fused, fusion{first, c.current})
 	}
 }
 
-func (c *compiler) fusedOp(first, second Op) (Op, bool) {
+func comparesPointers(in *ir.Inst) bool {
+	return in.Op == ir.OpICmp && in.Args[0].Type().Lane().Kind == ir.PointerKind
+}
+
+func (c *compiler) fusedOp(first, second Op, onPointers bool) (Op, bool) {
 	accesses := (second.Code == Load || second.Code == Store) && second.A == first.Dst && second.T == 0
 	switch {
 	case first.Code == SExt && second.Code == Index && second.B == first.Dst:
@@ -47,6 +51,8 @@ func (c *compiler) fusedOp(first, second Op) (Op, bool) {
 		second.A, second.B, second.T, second.F, second.Shift = first.A, first.B, first.T, first.F, first.Shift
 	case first.Code == And && second.Code == Equal && second.A == first.Dst && second.B == c.zero():
 		second.Code, second.A, second.B = Clear, first.A, first.B
+	case second.Code == Select && onPointers: // a fused select takes only plain operands
+		return Op{}, false
 	case (second.Code == Select || second.Code == Branch) && second.A == first.Dst:
 		return decide(first, second)
 	default:

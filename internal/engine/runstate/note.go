@@ -5,8 +5,9 @@ import "github.com/globalopt/globalopt/memory"
 // A Note says what one op has met so far. Machine code covers only that, and stops at anything
 // else, so a note that is out of date costs time and changes no result.
 type Note struct {
-	Seen Seen
-	Size uint8 // of the first packed object that the op accessed
+	Seen  Seen
+	Stops uint8 // how often machine code has stopped at it, up to a limit
+	Size  uint8 // of the first packed object that the op accessed
 	// Object is the first one with pages that the op accessed.
 	Object *memory.Object
 }
@@ -18,12 +19,15 @@ type Seen uint16
 const (
 	Linked    Seen = 1 << iota // a call has a callee that needs no general path
 	Ran                        // an op that makes a stack object, or starts its lifetime
+	Stops                      // machine code often stops at the op, with nothing new to note
 	Pointers                   // an operand, or the value that is loaded or stored
 	Undefined                  // likewise, with undefined bits
+	Plain                      // the value that is loaded or stored, such as a null pointer
 	Apart                      // pointers into two objects are compared
 
 	Packed    // an object without pages
 	ManySizes // and not always of one size
+	Unaligned // and bytes that are not aligned
 	Interior  // and a pointer that is not to its start, or an offset that is not constant
 
 	Paged       // an object with pages

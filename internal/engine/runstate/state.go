@@ -7,6 +7,7 @@ package runstate
 import (
 	"github.com/globalopt/globalopt/internal/engine/regcode"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/memlayout"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -27,16 +28,21 @@ type State struct {
 	// FloatGate is non-zero while float ops must take the general path. It is a tag so that one
 	// test covers it and the operands' tags.
 	FloatGate memory.Tag
-	// Apart holds the latest two static objects that were found not to overlap, which machine code
-	// cannot find out by itself.
-	Apart [2]memory.Tag
 
 	// Callees holds the functions that have been called through a pointer, by their objects' slots.
 	Callees []*Function
 
 	Native Native
+	// Apart holds recent pairs of static objects that have a byte each and do not overlap, which
+	// machine code cannot find out by itself.
+	Apart [64][2]memory.Tag
 
 	scratch []Value
+}
+
+// ApartEntry returns the place of a pair in [State.Apart].
+func (s *State) ApartEntry(a, b memory.Tag) *[2]memory.Tag {
+	return &s.Apart[(a+b<<3)>>memlayout.SlotShift%memory.Tag(len(s.Apart))]
 }
 
 // Native is what only machine code uses, and is valid while that runs.
@@ -92,6 +98,7 @@ type Link struct {
 	Fn     *Function  // nil for a model
 	Direct bool       // the call needs nothing from the general path
 	// Signature, unless 0, lets the site call any function in State.Callees that has the same.
+	// Once set, it does not change.
 	Signature Signature
 	Quick     *Quick // the model's, if the call suits it
 }

@@ -23,6 +23,12 @@ func (l *library) quick(name string) engine.Quick {
 		return engine.QuickFill
 	case "strlen":
 		return engine.QuickLength
+	case "strcpy":
+		return engine.QuickCopyString
+	case "strncmp":
+		if l.returnsDifference() {
+			return engine.QuickComparePrefixes
+		}
 	case "strcmp":
 		if l.returnsDifference() {
 			return engine.QuickCompareStrings
