@@ -68,3 +68,27 @@ func TestHowAHostFunctionCanEnd(t *testing.T) {
 		wantCall(t, in, "i32 101", "next")
 	})
 }
+
+func TestAHostCallCountsItsVariadicArguments(t *testing.T) {
+	var kept *evaluator.HostCall
+	options := evaluator.Options{Host: map[string]evaluator.HostFunc{"count": func(call *evaluator.HostCall) error {
+		kept = call
+		return call.Return(call.NumArgs())
+	}}}
+	eachReader(t, `
+declare i32 @count(i32, ...)
+define i32 @fixed() {
+  %n = call i32 (i32, ...) @count(i32 7)
+  ret i32 %n
+}
+define i32 @more() {
+  %n = call i32 (i32, ...) @count(i32 7, double 1.0, i128 2)
+  ret i32 %n
+}`, options, func(t *testing.T, in *evaluator.Instance) {
+		wantCall(t, in, "i32 1", "fixed")
+		wantCall(t, in, "i32 3", "more") // arguments, not words
+		if n := kept.NumArgs(); n != 0 {
+			t.Errorf("a call that is over has %d arguments", n)
+		}
+	})
+}
