@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"fmt"
 	"go/ast"
 	"maps"
@@ -39,11 +40,18 @@ type Change struct {
 	Before, After Version
 }
 
+func (c Change) keepsSource() bool {
+	before, after := c.Before.Archive.Member(sourceMember), c.After.Archive.Member(sourceMember)
+	return before != nil && after != nil && bytes.Equal(before.Data, after.Data)
+}
+
 // Holds reports whether [Plan] would make the same edits after some changes, but for the hashes by
 // which the linker knows symbols. It returns those that differ, by name, for [Edit.Apply].
 func (b *Basis) Holds(changes []Change, target source.Target) (hashes map[string]string, ok bool) {
 	now, changed := newIndex(), map[int]bool{}
-	for _, c := range changes {
+	// Most have only been compiled again because an import has changed, and are the least likely to matter.
+	edited := slices.DeleteFunc(slices.Clone(changes), Change.keepsSource)
+	for _, c := range append(edited, slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !c.keepsSource() })...) {
 		old := newIndex()
 		before, after := c.Before.load(old, c.Place, target), c.After.load(now, c.Place, target)
 		if before == nil || after == nil || !b.Uses.Allow(before, after) || !slices.Equal(b.answers(old, before), b.answers(now, after)) {
