@@ -27,7 +27,7 @@ type Options struct {
 
 // ForFolding returns the models for evaluating m's start-up code ahead of time.
 func ForFolding(m *ir.Module, o Options) engine.Models {
-	return remembered(withLibc(m, libc.Models(m), libm.Options{Rounded: o.RoundedMath}))
+	return remembered(libc.WithErrnoVariable(m, withLibc(m, libc.Models(m), libm.Options{Rounded: o.RoundedMath})))
 }
 
 // remembered asks once for each symbol, however many machines and analyses share the models. A C++

@@ -151,6 +151,22 @@ func TestWrapOptionsLinkWhenEveryBlockIsReadOnly(t *testing.T) {
 	}
 }
 
+func TestErrnoIsAVariableOnWASI(t *testing.T) {
+	for _, level := range []string{"-O0", "-O2"} {
+		t.Run(level, func(t *testing.T) {
+			t.Parallel()
+			text := cross.WASI.Compile(t, "testdata/targets/errno.cpp", level)
+			folded, r := fold(t, text)
+			checkAlikeOn(t, cross.WASI, text, folded)
+			if level == "-O0" && !slices.ContainsFunc(r.Variables, func(v report.Variable) bool { return v.Name == "folded" && v.State == report.Folded }) {
+				t.Error("code that only tests errno is kept")
+			}
+			folded, _ = foldByDefault(t, text)
+			checkAlikeOn(t, cross.WASI, text, folded)
+		})
+	}
+}
+
 // The last line counts the calls that run time made: none if every test held.
 func TestRunTimeTestsAskTheTargetsLibrary(t *testing.T) {
 	onEach(t, hostedTargets, func(t *testing.T, target cross.Target) {

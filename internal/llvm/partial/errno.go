@@ -3,11 +3,23 @@ package partial
 import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/internal/models/libc"
 	"github.com/globalopt/globalopt/memory"
 )
 
 func (pb *publisher) errnoAddress() ir.Value {
+	if variable := pb.errnoVariable(); variable != nil {
+		return pb.code.emitOptional(pb.code.callOf(libc.ThreadLocalAddress, ir.FuncOf(variable.Typ, variable.Typ), variable))
+	}
 	return pb.code.emitOptional(pb.code.callOf(engine.ErrnoFunction(pb.module), ir.FuncOf(pb.module.PointerTo(ir.I32, 0))))
+}
+
+// errnoVariable returns errno if it is a variable, as on WASI, and nil if a function finds it.
+func (pb *publisher) errnoVariable() *ir.Global {
+	if !pb.errnoIsLookedUp {
+		pb.errnoGlobal, pb.errnoIsLookedUp = libc.ErrnoVariable(pb.module), true
+	}
+	return pb.errnoGlobal
 }
 
 // renewErrno makes errno a run-time value. Code that saves and restores it then leaves nothing behind.
@@ -17,7 +29,7 @@ func (pb *publisher) renewErrno() {
 		return
 	}
 	value := [1]engine.Value{runtimeWord(nameless)}
-	if pb.module.Lookup(engine.ErrnoFunction(pb.module)) != nil {
+	if pb.module.Lookup(engine.ErrnoFunction(pb.module)) != nil || pb.errnoVariable() != nil {
 		cause := pb.cause
 		pb.cause = engine.Refuse(engine.Errno, "errno is read")
 		pb.operands.define(value[:], pb.code.emitLoad(ir.I32, pb.errnoAddress(), 4), provenance{})

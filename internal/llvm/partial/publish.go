@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -12,6 +13,9 @@ import (
 type publisher struct {
 	*evaluation
 	errnoMoved bool // errno may no longer be the zero that a program starts with
+
+	errnoGlobal     *ir.Global // see [publisher.errnoVariable]
+	errnoIsLookedUp bool
 }
 
 // publish brings an object's memory at run time up to date, for kept code to read.

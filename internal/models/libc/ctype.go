@@ -130,10 +130,10 @@ func toUpper(char int64) int64 {
 	return unsignedChar(char)
 }
 
-// localeData returns an object of the library's that holds only while the locale is "C".
-func (c call) localeData(name string, size, align uint64, fill func(c call, p value)) value {
+// localeData returns an object of the library's that holds only while the locale is "C". Its layout is that of the known flavors.
+func (c call) localeData(known flavor, name string, size, align uint64, fill func(c call, p value)) value {
 	c.NeedLocale()
-	c.need(glibc, "the layout of its tables")
+	c.need(known, "the layout of its tables")
 	return c.private(engine.LocalePrefix+name, size, align, fill)
 }
 
@@ -155,7 +155,7 @@ func ctypeTable(size uint64, entry func(c call, char int64) int64) func(call) {
 	const negatives, entries = 128, 384
 	return func(c call) {
 		name := c.Func.Name
-		c.Return(c.localeData(name, c.pointerSize, c.pointerSize, func(c call, slot value) {
+		c.Return(c.localeData(glibc, name, c.pointerSize, c.pointerSize, func(c call, slot value) {
 			table := c.private(name, entries*size, size, func(c call, p value) {
 				for i := range uint64(entries) {
 					c.StoreUint(p.Add(i*size), size, uint64(entry(c, int64(i)-negatives)))
@@ -169,7 +169,7 @@ func ctypeTable(size uint64, entry func(c call, char int64) int64) func(call) {
 // localeconv returns ten strings, all empty but the decimal point, and fourteen times CHAR_MAX.
 func localeconv(c call) {
 	const strings, chars = 10, 14
-	c.Return(c.localeData("lconv", strings*c.pointerSize+chars, c.pointerSize, func(c call, p value) {
+	c.Return(c.localeData(glibc|musl|wasi, "lconv", strings*c.pointerSize+chars, c.pointerSize, func(c call, p value) {
 		c.StorePointer(p, c.privateString("."))
 		for i := uint64(1); i < strings; i++ {
 			c.StorePointer(p.Add(i*c.pointerSize), c.privateString(""))

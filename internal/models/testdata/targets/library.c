@@ -1,6 +1,7 @@
 // What the C library does differently from one target to the next.
 #include <ctype.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,8 @@ __attribute__((constructor)) static void start(void) {
   snprintf(text, sizeof text, "%s %d %d %d %ld %ld %lld %lld %d %.12g %.17g %zu %c %d", words[1], sign(strcmp(words[0], words[4])),
            d.quot, d.rem, l.quot, l.rem, ll.quot, ll.rem, n, x, strtod("2.2250738585072019e-300", NULL), sizeof(long),
            toupper(*words[2]), !!ispunct(*words[0] - 1));
+  const struct lconv *c = localeconv();
+  sprintf(text + strlen(text), " %s|%s|%s|%d %d", c->decimal_point, c->grouping, c->negative_sign, c->int_frac_digits, c->int_n_sign_posn);
 }
 
 int main(void) {
