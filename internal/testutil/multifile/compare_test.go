@@ -18,7 +18,7 @@ type verdict struct {
 func (w *workspace) compare(launcher []string) verdict {
 	plain := w.compilePlain("plain", "-O0")
 	want := w.run("plain", plain, w.linkFlags("-O0")...)
-	if want.ExitCode != 0 && w.usesLTO && w.run("native", w.compileNative()).ExitCode == 0 {
+	if want.ExitCode != 0 && w.usesLTO && w.withoutLTO().ExitCode == 0 {
 		return verdict{} // under -flto, LLVM has run an inline variable's initializer after its first user
 	} else if want.ExitCode != 0 {
 		w.t.Fatalf("the plain build exits with %d", want.ExitCode)
@@ -35,13 +35,17 @@ func (w *workspace) compare(launcher []string) verdict {
 	}
 	got := w.runLinkedBy(slices.Concat(launcher, []string{"--report={}.json"}), "folded", folded, w.linkFlags(level)...)
 	v := verdict{folded: slices.Contains(changed, true) || w.usesLTO && w.isChanged("folded")}
-	if got != want && (!w.program.Optimized || !w.optimizerGives(got, plain, changed)) {
+	if got != want && (!w.program.Optimized || !w.optimizerGives(got, plain, changed)) && (!w.usesLTO || got != w.withoutLTO()) {
 		v.difference = fmt.Sprintf("%v at %s: %s", w.program.Idioms, level, difference(got, want))
 	}
 	return v
 }
 
-func (w *workspace) compileNative() objects { return w.compilePlain("native", "-O0", "-fno-lto") }
+// withoutLTO returns what the program does if its inline variables are initialized in C++'s order. A folded
+// one that is read too early under -flto may have that value.
+func (w *workspace) withoutLTO() oracle.Behaviour {
+	return w.run("native", w.compilePlain("native", "-O0", "-fno-lto"))
+}
 
 func (w *workspace) linkFlags(level string) []string {
 	if !w.usesLTO {
