@@ -23,12 +23,12 @@ func TestSizeOfFollowsTheTarget(t *testing.T) {
 				{types.NewStruct(types.Double, types.I8), [...]uint64{16, 12}},
 				{types.NewArray(3, types.NewStruct(types.I8, types.I16)), [...]uint64{12, 12}},
 			} {
-				if got, err := in.Memory().SizeOf(tt.typ); got != tt.want[i] || err != nil {
+				if got, err := in.SizeOf(tt.typ); got != tt.want[i] || err != nil {
 					t.Errorf("%s in %s: got %d and %v, want %d", tt.typ, layout, got, err, tt.want[i])
 				}
 			}
 			for _, unsized := range []types.Type{types.Void, types.NewFunc(types.Void)} {
-				if size, err := in.Memory().SizeOf(unsized); err == nil {
+				if size, err := in.SizeOf(unsized); err == nil {
 					t.Errorf("%s has %d bytes", unsized, size)
 				}
 			}
