@@ -53,7 +53,8 @@ type Initializer struct {
 	Name     string // the variables, or "init"
 	Position token.Position
 	Kept     *Cause // nil if it folds
-	// Split says that some statements of an init function fold. Kept is about the first that does not.
+	// Split says that some statements of an init function fold, or the arguments of a call.
+	// Kept is about the first statement that does not.
 	Split bool `json:",omitempty"`
 }
 
@@ -108,6 +109,7 @@ func plan(ctx context.Context, options Options, bounds schedule.Options, pattern
 	if len(matched) == 0 {
 		return nil, listed, errors.New("no packages match")
 	}
+	type firstUseAt token.Pos // a variable may have both kinds of outcome
 	planned := map[any]bool{}
 	isWanted := func(key any, pkg *source.Package) bool {
 		isNew := !planned[key]
@@ -120,12 +122,12 @@ func plan(ctx context.Context, options Options, bounds schedule.Options, pattern
 			return nil, schedule.Plan{}, err
 		}
 		for _, o := range p.Outcomes {
-			if isWanted(o.Initializer, o.Package) {
+			if isWanted(o.Pos, o.Package) {
 				listed.Outcomes = append(listed.Outcomes, o)
 			}
 		}
 		for _, use := range p.FirstUses {
-			if isWanted(use.Pos, use.Package) {
+			if isWanted(firstUseAt(use.Pos), use.Package) {
 				listed.FirstUses = append(listed.FirstUses, use)
 			}
 		}
@@ -150,7 +152,7 @@ func programs(packages []*source.Package) (groups [][]*source.Package) {
 }
 
 func describe(fset *token.FileSet, o schedule.Outcome) Initializer {
-	in := Initializer{Package: o.Package.Path, Name: o.Name(), Position: fset.Position(o.Pos), Split: o.Pieces != nil}
+	in := Initializer{Package: o.Package.Path, Name: o.Name(), Position: fset.Position(o.Pos), Split: o.IsSplit()}
 	if o.Kept != nil {
 		in.Kept = &Cause{Reason: string(o.Kept.Reason), Detail: o.Kept.Detail, Position: fset.Position(o.Kept.Pos)}
 	}

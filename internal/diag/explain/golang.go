@@ -27,8 +27,12 @@ func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome,
 			c.State, cause = report.Kept, goCause(o.Kept, position)
 			c.Causes = []report.Cause{*cause}
 		}
+		state := c.State // of its variables, which are never split
+		if o.IsSplit() {
+			c.State = report.Split
+		}
 		if o.Pieces != nil {
-			c.State, c.Causes = report.Split, nil
+			c.Causes = nil
 		}
 		for _, piece := range o.Pieces {
 			if piece.Kept != nil {
@@ -47,7 +51,7 @@ func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome,
 			}
 			symbol := report.Symbol{Name: v.Pkg().Name() + "." + v.Name(), LinkageName: program.SymbolOf(v), Declared: position(v.Pos())}
 			r.Variables = append(r.Variables, report.Variable{
-				Symbol: symbol, State: c.State, Constructor: o.Symbol, Steps: share.Steps, BytesAdded: share.Bytes, Cause: cause,
+				Symbol: symbol, State: state, Constructor: o.Symbol, Steps: share.Steps, BytesAdded: share.Bytes, Cause: cause,
 			})
 			share = schedule.Saving{}
 		}

@@ -124,7 +124,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 	}
 	switch in := in.(type) {
 	case ssa.Value:
-		b.escaping = surelyEscapes(in)
+		b.escaping = surelyEscapes(in) && !source.SetsOperands(in.Parent())
 		b.values[in] = b.compute(in)
 	case *ssa.Store:
 		b.assign(in)

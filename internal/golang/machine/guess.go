@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -32,6 +34,7 @@ type choice struct {
 	nth     int
 	last    policy // it and those before it change the capacity
 	inlines bool   // the doubt is about inlining, and so remains if the array escapes
+	passed  bool   // it may be in the frame of a statement that only passes its operands on
 }
 
 func (g Guess) policyOf(c choice) policy {
@@ -58,11 +61,22 @@ type doubts struct {
 	noticed  []choice                // though the guess overlooks them
 }
 
-func (d *doubts) choose(site token.Pos, last policy, inlines bool) choice {
-	c := choice{site, d.counts[site], last, inlines}
+func (m *Machine) choose(site token.Pos, last policy, inlines bool) choice {
+	d := &m.doubts
+	c := choice{site, d.counts[site], last, inlines, source.SetsOperands(m.running.Func) && m.mayAllBeInlined()}
 	d.counts[site]++
 	d.made = append(d.made, c)
 	return c
+}
+
+// mayAllBeInlined reports whether the calls in progress may share the frame of the first.
+func (m *Machine) mayAllBeInlined() bool {
+	for i := 1; i < len(m.engine.Calls); i++ {
+		if code, ok := m.Meaning(m.engine.Calls[i].Func()).(lower.Code); ok && !m.Program.MayInline(code.Function) {
+			return false
+		}
+	}
+	return true
 }
 
 // notice records that the capacity of an array may have made a difference.
@@ -110,12 +124,12 @@ type Trials struct {
 const maxTrials = 48
 
 // Trials returns nil if the last run had no doubts. An array that is among its results, or has
-// grown into one that is, has certainly escaped.
+// grown into one that is, has certainly escaped, unless the results are operands.
 func (m *Machine) Trials(results iter.Seq[*memory.Object]) *Trials {
 	t := &Trials{machine: m, escapes: map[choice]bool{}}
 	for o := range results {
 		for _, origin := range m.doubts.origins[o.Pointer().Tag] {
-			t.escapes[origin] = !origin.inlines
+			t.escapes[origin] = !origin.inlines && !origin.passed
 		}
 	}
 	last := onHeap

@@ -36,14 +36,14 @@ func (m *Machine) grow(c *engine.Call, a *Allocation, in lower.Intrinsic, needed
 	if in.Doubt.MayInline && needed <= room {
 		at := slices.IndexFunc(origins, func(c choice) bool { return c.inlines && c.site == in.Doubt.Site })
 		if at < 0 {
-			at, origins = len(origins), append(slices.Clip(origins), m.doubts.choose(in.Doubt.Site, roomy, true))
+			at, origins = len(origins), append(slices.Clip(origins), m.choose(in.Doubt.Site, roomy, true))
 		}
 		if m.guess.policyOf(origins[at]) != roomy {
 			how = lower.Unbuffered
 		}
 	}
 	if in.Doubt.MayStay && slice[1].Bits == 0 && needed <= room {
-		this := m.doubts.choose(in.Doubt.Site, roomy, false)
+		this := m.choose(in.Doubt.Site, roomy, false)
 		origins, stays = append(slices.Clip(origins), this), m.guess.policyOf(this) == roomy
 	}
 	buffered, capacity := buffer(c, how, room, needed)
@@ -89,13 +89,13 @@ func (m *Machine) copyText(c *engine.Call, a *Allocation, doubt lower.Doubt) {
 	capacity, origins := m.roundedCap(a.Elem, count), []choice(nil)
 	_, isConstant := m.MeaningOf(m.Memory.Object(c.Arg(0).Tag)).(lower.Text)
 	if doubt.MayInline && isConstant && m.Program.MayExpand(m.running.Initializer, doubt.In) {
-		origins = []choice{m.doubts.choose(doubt.Site, tight, true)}
+		origins = []choice{m.choose(doubt.Site, tight, true)}
 		if m.guess.policyOf(origins[0]) == tight {
 			capacity = count
 		}
 	}
 	if doubt.MayStay {
-		this := m.doubts.choose(doubt.Site, tight, false)
+		this := m.choose(doubt.Site, tight, false)
 		switch origins = append(origins, this); {
 		case m.guess.policyOf(this) == roomy && count <= gc.ConversionBufferLen:
 			capacity = gc.ConversionBufferLen

@@ -107,6 +107,8 @@ func describe(program *source.Program, p *schedule.Plan) string {
 			}
 		case o.Kept == nil:
 			fmt.Fprintf(&out, "%s %s: folded\n", place(o.Pos), o.Name())
+		case o.IsSplit():
+			fmt.Fprintf(&out, "%s %s: operands folded: %s\n", place(o.Pos), o.Name(), o.Kept.Reason)
 		default:
 			fmt.Fprintf(&out, "%s %s: %s: %s\n", place(o.Pos), o.Name(), o.Kept.Reason, stepCount.ReplaceAllString(o.Kept.Detail, "N steps"))
 		}

@@ -29,8 +29,8 @@ type Plan struct {
 
 // An Outcome is the fate of one initializer.
 type Outcome struct {
-	*source.Initializer
-	Kept *Cause // nil if it folds
+	*source.Initializer        // or its remainder, if only the operands fold
+	Kept                *Cause // nil if it folds
 	Saving
 	// Left is about how many steps it takes if it is kept; see [Options.Estimate].
 	Left uint64
@@ -46,6 +46,9 @@ type Outcome struct {
 	renamed bool // set apart, it would give a closure another name, for which the program may ask
 }
 
+// IsSplit reports whether some of the initializer folds, and some is kept.
+func (o Outcome) IsSplit() bool { return o.Kept != nil && (o.Pieces != nil || o.Steps > 0) }
+
 // A Saving is what folding has traded.
 type Saving struct {
 	Steps uint64 // that no longer run at start-up
@@ -54,6 +57,7 @@ type Saving struct {
 
 type planner struct {
 	*machine.Machine
+	symbols    image.Symbols // nil for a plan that is only reported
 	options    Options
 	reader     *image.Reader
 	analysis   *effects.Analysis
@@ -168,7 +172,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		return nil, nil, err
 	}
 	p := &planner{
-		Machine: m, options: options, sealed: sealed, lazy: map[*memory.Object]*source.Initializer{}, marks: map[*memory.Object]mark{},
+		Machine: m, options: options, symbols: symbols, sealed: sealed, lazy: map[*memory.Object]*source.Initializer{}, marks: map[*memory.Object]mark{},
 		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
 		causes: map[*source.Initializer]*Cause{}, ofFirstUse: map[*memory.Object]bool{},
 	}
@@ -192,7 +196,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 			if outcome.Kept == nil && symbols != nil {
 				p.findLaidOut(in, symbols)
 			}
-			outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(in, outcome.Kept)
+			outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(outcome.Initializer, outcome.Kept)
 			plan.Outcomes = append(plan.Outcomes, outcome)
 		}
 		p.findConstants(pkg)
@@ -240,6 +244,9 @@ func (p *planner) decide(ctx context.Context, o *Outcome) (err error) {
 		if !o.renamed && p.Program.CanRunInParts(o.Initializer) {
 			return p.decideParts(ctx, o)
 		}
+		if err := p.foldOperands(ctx, o); err != nil {
+			return err
+		}
 	}
 	p.causes[o.Initializer] = o.Kept
 	return p.keep(o.Initializer)
@@ -263,7 +270,7 @@ func (p *planner) decideParts(ctx context.Context, o *Outcome) error {
 	switch {
 	case len(kept) == 0:
 		o.Kept = nil
-	case len(kept) < len(pieces):
+	case len(kept) < len(pieces) || o.Steps > 0:
 		o.Kept, o.Pieces = kept[0], pieces
 	}
 	return nil

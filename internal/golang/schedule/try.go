@@ -35,9 +35,14 @@ func (p *planner) try(ctx context.Context, in *source.Initializer) (Saving, *Cau
 	if r == nil {
 		return Saving{}, cause, err
 	}
+	return p.accept(in.Package, r), nil, nil
+}
+
+// accept adds to the program's data what one of a package's initializers has left.
+func (p *planner) accept(pkg *source.Package, r *run) Saving {
 	for o := range r.Objects {
 		if p.allocated[o] == nil && o.Region() != memory.Static {
-			p.allocated[o] = in.Package
+			p.allocated[o] = pkg
 		}
 	}
 	for _, o := range r.written {
@@ -45,7 +50,7 @@ func (p *planner) try(ctx context.Context, in *source.Initializer) (Saving, *Cau
 			p.changed = append(p.changed, o)
 		}
 	}
-	return Saving{Steps: r.steps, Bytes: r.Cost.File}, nil, nil
+	return Saving{Steps: r.steps, Bytes: r.Cost.File}
 }
 
 // evaluate makes a run final, or else leaves memory as it was.

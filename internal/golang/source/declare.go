@@ -19,6 +19,7 @@ import (
 // function for each, and static values, which may be huge, get no code at all.
 func (p *Package) declare(prog *ssa.Program) {
 	p.Static, p.FileSystems, p.copied = map[*types.Var]ast.Expr{}, map[*types.Var][]File{}, map[*ssa.Function]*ssa.Function{}
+	p.added = &ast.File{}
 	inits := p.initFunctions()
 	literals := make([][]ast.Stmt, len(p.Syntax))
 	for _, s := range steps(p.Info, p.Syntax) {
@@ -27,11 +28,16 @@ func (p *Package) declare(prog *ssa.Program) {
 			literals[s.file] = append(literals[s.file], holdLiterals(s.Rhs)...)
 			continue
 		}
-		p.Initializers = append(p.Initializers, &Initializer{
+		in := &Initializer{
 			Package: p, Vars: s.Lhs, Pos: s.Lhs[0].Pos(), Symbol: gc.Symbol(p.Path, s.function),
 			CallOfConstants: isCallOfConstants(p.Info, s.Rhs),
-			object:          p.addFunction(s.file, s.function, s.Lhs[0].Pos(), p.assignment(s.Initializer)),
-		})
+			object:          p.addFunction(s.file, s.function, s.Lhs[0].Pos(), p.assignment(s.Lhs, s.Rhs)),
+		}
+		if h := s.hoist(p.Unit, p.Types, p.Info, p.Syntax); h != nil {
+			like := Initializer{Package: p, Vars: in.Vars, Pos: in.Pos, Symbol: gc.Symbol(p.Path, h.name)}
+			in.Remainder = p.declareRemainder(h, like, func(value ast.Node) ast.Stmt { return p.assignment(s.Lhs, value.(ast.Expr)) })
+		}
+		p.Initializers = append(p.Initializers, in)
 	}
 	for file, body := range literals {
 		if len(body) > 0 {
@@ -40,13 +46,21 @@ func (p *Package) declare(prog *ssa.Program) {
 	}
 	p.Initializers = append(p.Initializers, inits...)
 	p.Info.InitOrder = nil
-	p.SSA = prog.CreatePackage(p.Types, p.Syntax, p.Info, true)
+	p.SSA = prog.CreatePackage(p.Types, append(slices.Clip(p.Syntax), p.added), p.Info, true)
 	for _, in := range p.Initializers {
-		in.Func = prog.FuncValue(in.object)
+		p.findCode(in, nil)
 		for _, part := range in.Parts {
-			part.Func = prog.FuncValue(part.object)
-			p.copied[part.Func] = prog.FuncValue(part.Frames[len(part.Frames)-1].Func)
+			p.findCode(part, prog.FuncValue(part.Frames[len(part.Frames)-1].Func))
 		}
+	}
+}
+
+// findCode sets the functions of an initializer, whose code is copied from the original if there is one.
+func (p *Package) findCode(in *Initializer, original *ssa.Function) {
+	in.Func = p.SSA.Prog.FuncValue(in.object)
+	if p.copied[in.Func] = original; in.Remainder != nil {
+		p.findCode(in.Remainder.Initializer, original)
+		p.findCode(in.Remainder.Operands, original)
 	}
 }
 
@@ -61,7 +75,7 @@ func (p *Package) initFunctions() []*Initializer {
 	for i, fn := range d.inits {
 		in := &Initializer{Package: p, Pos: fn.Name.Pos(), Symbol: gc.Symbol(p.Path, "init."+strconv.Itoa(i)), object: p.Info.Defs[fn.Name].(*types.Func)}
 		if !p.Whole {
-			for _, part := range d.parts(p.Info, i) {
+			for _, part := range d.parts(p.Unit, p.Types, p.Info, i) {
 				in.Parts = append(in.Parts, p.declarePart(in, part))
 			}
 		}
@@ -82,16 +96,22 @@ func (p *Package) declarePart(whole *Initializer, part part) *Initializer {
 	last := len(part.frames) - 1
 	statements := part.frames[last].statements
 	in.Pos = statements[0].Pos()
+	if part.isRemainder {
+		return in
+	}
 	in.object = p.addFunction(gosyntax.FileIndex(p.Syntax, in.Pos), part.name(last), in.Pos, statements...)
+	if part.hoist != nil {
+		in.Remainder = p.declareRemainder(part.hoist, *p.declarePart(whole, part.remainder()), func(s ast.Node) ast.Stmt { return s.(ast.Stmt) })
+	}
 	return in
 }
 
 // Original returns the function from which the code of a part is copied, and any other function itself.
 func (p *Package) Original(fn *ssa.Function) *ssa.Function { return cmp.Or(p.copied[fn], fn) }
 
-func (p *Package) assignment(in *types.Initializer) ast.Stmt {
-	assign := &ast.AssignStmt{Tok: token.ASSIGN, Rhs: []ast.Expr{in.Rhs}}
-	for _, v := range in.Lhs {
+func (p *Package) assignment(variables []*types.Var, value ast.Expr) ast.Stmt {
+	assign := &ast.AssignStmt{Tok: token.ASSIGN, Rhs: []ast.Expr{value}}
+	for _, v := range variables {
 		name := &ast.Ident{Name: v.Name(), NamePos: v.Pos()}
 		p.Info.Uses[name] = v
 		assign.Lhs = append(assign.Lhs, name)

@@ -61,7 +61,7 @@ func (s splitter) addStandIn(step step) {
 	}
 	text := fmt.Sprintf(standInText, standInName(step.function), "struct{"+strings.Join(fields, "; ")+"}",
 		strings.Join(results, ", "), strings.Join(values, ", "), lineDirective(s.fset, step.Rhs.Pos()))
-	s.added[file] = append(s.added[file], addition{text, []ast.Node{signature.Results}})
+	s.added[file] = append(s.added[file], addition{text: text, copies: []ast.Node{signature.Results}})
 }
 
 // wrappedSignature returns that of the function in a call of sync.OnceValue or sync.OnceValues, or nil.

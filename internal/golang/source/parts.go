@@ -24,6 +24,8 @@ type part struct {
 	frames []frame
 	// init and index number the init function in its package, and the part in that function.
 	init, index int
+	hoist       *hoist // if it is one statement that has one
+	isRemainder bool   // it stands for what that leaves
 }
 
 // A frame is some statements of one function.
@@ -100,15 +102,26 @@ func (d *divider) functions() []*ast.FuncDecl {
 }
 
 // parts returns nil if an init function cannot be divided.
-func (d *divider) parts(info *types.Info, init int) []part {
+func (d *divider) parts(u *Unit, pkg *types.Package, info *types.Info, init int) []part {
 	list := d.divide(info, d.inits[init], nil)
-	if len(list) < 2 || len(list) > maxParts {
+	if len(list) > maxParts {
 		return nil
 	}
 	for i := range list {
-		list[i].init, list[i].index = init, i
+		p, last := &list[i], len(list[i].frames)-1
+		if p.init, p.index = init, i; len(p.frames[last].statements) == 1 && !u.Standard {
+			p.hoist = findHoist(pkg, info, d.files, p.frames[last].statements[0], p.remainder().name(last))
+		}
+	}
+	if len(list) == 1 && list[0].hoist == nil {
+		return nil
 	}
 	return list
+}
+
+func (p part) remainder() part {
+	p.isRemainder = true
+	return p
 }
 
 func (d *divider) divide(info *types.Info, fn *ast.FuncDecl, callers []frame) (list []part) {
@@ -208,7 +221,11 @@ const partPrefix = "init_part_"
 
 // name returns that of the function which stands for one of the part's frames.
 func (p part) name(depth int) string {
-	return fmt.Sprintf("%s%d_%d_%d_globalopt", partPrefix, p.init, p.index, depth)
+	name := fmt.Sprintf("%s%d_%d_%d_globalopt", partPrefix, p.init, p.index, depth)
+	if p.isRemainder {
+		return remainderName(name)
+	}
+	return name
 }
 
 // CanRunInParts reports whether the parts of an init function are sure to compute what it does. A
@@ -222,8 +239,11 @@ func (p *Program) CanRunInParts(in *Initializer) bool {
 			}
 		}
 	}
-	return len(in.Parts) > 0 && (!p.Target.Fuses || !p.mayHoldProduct(in.Func))
+	return len(in.Parts) > 0 && !p.MayFuse(in)
 }
+
+// MayFuse reports whether the compiler may fuse a product with a sum anywhere in an initializer's own code.
+func (p *Program) MayFuse(in *Initializer) bool { return p.Target.Fuses && p.mayHoldProduct(in.Func) }
 
 // mayHoldProduct reports whether fn, with all that may be inlined into it, multiplies or divides floats.
 func (p *Program) mayHoldProduct(fn *ssa.Function) (found bool) {
@@ -233,7 +253,7 @@ func (p *Program) mayHoldProduct(fn *ssa.Function) (found bool) {
 				found = found || op.Type().Underlying().(*types.Basic).Info()&types.IsInteger == 0
 			}
 			for _, operand := range v.(ssa.Instruction).Operands(nil) {
-				if callee, ok := (*operand).(*ssa.Function); ok && p.mayInline(p.Code(callee)) {
+				if callee, ok := (*operand).(*ssa.Function); ok && p.MayInline(p.Code(callee)) {
 					visit(callee)
 				}
 			}
@@ -242,7 +262,8 @@ func (p *Program) mayHoldProduct(fn *ssa.Function) (found bool) {
 	return found
 }
 
-func (p *Program) mayInline(fn *ssa.Function) bool {
+// MayInline reports whether gc may inline a function of any package.
+func (p *Program) MayInline(fn *ssa.Function) bool {
 	pkg := p.DeclaringPackage(fn)
 	return fn.Blocks != nil && (pkg == nil || pkg.MayInline(fn))
 }

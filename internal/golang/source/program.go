@@ -46,6 +46,7 @@ type Package struct {
 	// UnderRuntime says that the runtime imports the package, and may use it at any moment.
 	UnderRuntime bool
 
+	added    *ast.File // has the variables of the remainders
 	literals map[ast.Node]*ssa.Function
 	copied   map[*ssa.Function]*ssa.Function // for the function of each part, the one that has its statements
 	locals   map[types.Object]int            // see [Package.localTypes]
@@ -67,6 +68,8 @@ type Initializer struct {
 	Parts []*Initializer
 	// Frames are the compiled functions of a part, each of which calls the next.
 	Frames []Frame
+	// Remainder can run in its place, or is nil.
+	Remainder *Remainder
 
 	object *types.Func
 }

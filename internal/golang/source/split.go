@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"go/version"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,14 @@ func steps(info *types.Info, files []*ast.File) []step {
 	return list
 }
 
+// hoist leaves out the standard library, which has none that would pay.
+func (s step) hoist(u *Unit, pkg *types.Package, info *types.Info, files []*ast.File) *hoist {
+	if u.Standard || u.Whole {
+		return nil
+	}
+	return findHoist(pkg, info, files, s.Rhs, remainderName(s.function))
+}
+
 // IsSplit reports whether a symbol is that of a function that [Split] adds, or of a closure in one.
 func IsSplit(symbol string) bool { return strings.Contains(symbol, "_globalopt") }
 
@@ -62,12 +71,18 @@ func build_globalopt()
 func %s() { build_globalopt() }
 
 func now_globalopt[T any](x T) T { return x }
+
+func take_globalopt[T any](from *T) (x T) {
+	x, *from = *from, x
+	return x
+}
 `
 
 // An addition is a function that [Split] adds, with the imports of one of the unit's files.
 type addition struct {
-	text   string
-	copies []ast.Node // the code of that file that is in the text
+	text    string
+	copies  []ast.Node        // the code of that file that is in the text
+	imports map[string]string // more paths that it needs, by the names that it has for them
 }
 
 // Split returns files to compile along with the unit's own. They repeat as a function, with the
@@ -84,11 +99,11 @@ func Split(u *Unit, sizes types.Sizes, exports *Exports) ([][]byte, error) {
 	}
 	d := newDivider(files)
 	dropBodies(files, d.functions())
-	_, info, err := check(fset, u, files, sizes, u.importer(exports.load))
+	pkg, info, err := check(fset, u, files, sizes, u.importer(exports.load))
 	if err != nil {
 		return nil, err
 	}
-	s := splitter{unit: u, fset: fset, info: info, files: files, added: make([][]addition, len(files))}
+	s := splitter{unit: u, pkg: pkg, fset: fset, info: info, files: files, added: make([][]addition, len(files))}
 	for _, step := range steps(info, files) {
 		if step.function != "" {
 			s.addStep(step)
@@ -96,8 +111,10 @@ func Split(u *Unit, sizes types.Sizes, exports *Exports) ([][]byte, error) {
 		}
 	}
 	for i := range d.inits {
-		for _, part := range d.parts(info, i) {
-			s.addPart(part)
+		for _, part := range d.parts(u, pkg, info, i) {
+			if s.addPart(part); part.hoist != nil {
+				s.addPart(part.remainder())
+			}
 		}
 	}
 	out := [][]byte{fmt.Appendf(nil, commonFile, files[0].Name.Name, BuildHeap)}
@@ -115,6 +132,7 @@ func Split(u *Unit, sizes types.Sizes, exports *Exports) ([][]byte, error) {
 
 type splitter struct {
 	unit  *Unit
+	pkg   *types.Package
 	fset  *token.FileSet
 	info  *types.Info
 	files []*ast.File
@@ -128,7 +146,12 @@ func (s splitter) addStep(step step) {
 	}
 	text := fmt.Sprintf("%sfunc %s() { %s =%s%s }", lineDirective(s.fset, step.Lhs[0].Pos()), step.function, strings.Join(names, ", "),
 		lineDirective(s.fset, step.Rhs.Pos()), expressionText(s.info, s.files[step.file], s.unit.text(step.file), step.Rhs))
-	s.added[step.file] = append(s.added[step.file], addition{text, []ast.Node{step.Rhs}})
+	s.added[step.file] = append(s.added[step.file], addition{text: text, copies: []ast.Node{step.Rhs}})
+	if h := step.hoist(s.unit, s.pkg, s.info, s.files); h != nil {
+		text := fmt.Sprintf("%sfunc %s() { %s =%s%s }", lineDirective(s.fset, step.Lhs[0].Pos()), h.name, strings.Join(names, ", "),
+			lineDirective(s.fset, step.Rhs.Pos()), s.addRemainder(h))
+		s.added[step.file] = append(s.added[step.file], addition{text: text})
+	}
 }
 
 // addPart adds a function for each frame, so that the statements find the stack that they expect.
@@ -137,7 +160,9 @@ func (s splitter) addPart(p part) {
 		var a addition
 		start, index := f.statements[0].Pos(), gosyntax.FileIndex(s.files, f.decl.Pos())
 		body := p.name(depth+1) + "()"
-		if depth == len(p.frames)-1 {
+		if depth == len(p.frames)-1 && p.isRemainder {
+			body = s.addRemainder(p.hoist)
+		} else if depth == len(p.frames)-1 {
 			base := s.files[index].FileStart
 			body = string(s.unit.text(index)[start-base : f.statements[len(f.statements)-1].End()-base])
 			for _, statement := range f.statements {
@@ -167,6 +192,13 @@ func splitFile(info *types.Info, file *ast.File, list []addition) []byte {
 			path, _ := strconv.Unquote(spec.Path.Value)
 			fmt.Fprintf(&b, "import %s %q\n", name.Name(), path)
 		}
+	}
+	imports := map[string]string{}
+	for _, a := range list {
+		maps.Copy(imports, a.imports)
+	}
+	for _, name := range slices.Sorted(maps.Keys(imports)) {
+		fmt.Fprintf(&b, "import %s %q\n", name, imports[name])
 	}
 	for _, a := range list {
 		b.WriteString(a.text)
