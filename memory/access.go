@@ -255,6 +255,7 @@ func (m *Memory) Pin(p Value, n uint64) error {
 	if err := m.prepare(o); err != nil {
 		return err
 	}
+	o.dropCopy()
 	err := m.overwrite(o, p.Bits, n, func(pg *page, from, end, _ uint64) {
 		clear(pg.data[from:end])
 		setAll(pg.state[from:end], pinned)

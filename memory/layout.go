@@ -54,7 +54,7 @@ func init() {
 
 func (o *Object) formAt(offset uint64) memlayout.Form {
 	form := memlayout.Form{
-		Packed: o.isPacked(), Paging: uintptr(unsafe.Pointer(o.paging)), Pages: uintptr(unsafe.Pointer(unsafe.SliceData(o.readable))),
+		Packed: o.usable != 0, Paging: uintptr(unsafe.Pointer(o.paging)), Pages: uintptr(unsafe.Pointer(unsafe.SliceData(o.readable))),
 	}
 	if p := o.pageFor(offset, 1); p != nil {
 		distance := uintptr(unsafe.Pointer(unsafe.SliceData(p.data))) - uintptr(unsafe.Pointer(p))

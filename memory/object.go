@@ -55,7 +55,7 @@ type Object struct {
 	// For an object that started in the packed form; see packed.go.
 	capacity   uint8
 	packedSize uint8
-	usable     uint8 // its size while it is packed and live, and otherwise 0
+	usable     uint8 // its size while it is packed and live or has a copy in that form, and otherwise 0
 	alignShift uint8
 }
 
@@ -146,7 +146,8 @@ func (m *Memory) Declare(size, align uint64, access Access, owner any, fill func
 	if fill == nil {
 		fill = func(*Object) error { return nil }
 	}
-	o := &Object{Owner: owner, access: access, live: true, paging: &paging{size: size, align: align, fill: fill}}
+	o := m.newStatic(size, access)
+	o.Owner, o.access, o.live, o.paging = owner, access, true, &paging{size: size, align: align, fill: fill}
 	o.tag = Tag(len(m.objects))<<slotShift | Tag(Pointer)
 	m.objects = append(m.objects, o)
 	return o
@@ -175,6 +176,8 @@ func (m *Memory) prepare(o *Object) error {
 	m.writes, m.tainted = writes, m.tainted[:tainted]
 	if err != nil {
 		o.fill = fill
+	} else {
+		o.copyConstant()
 	}
 	o.disown()
 	o.refresh()
@@ -220,7 +223,9 @@ func (o *Object) refresh() {
 		}
 		return
 	}
-	o.readable = nil
+	if o.readable = nil; o.access != ReadOnly {
+		o.dropCopy()
+	}
 	if o.live && o.fill == nil && o.access != Shared {
 		o.readable = o.pages
 	}

@@ -57,7 +57,7 @@ func (o *Object) startPacked(size, align uint64) {
 	}
 }
 
-// covers reports whether o is packed and live, and has n bytes at an offset, where n is not 0.
+// covers reports whether o can be read in the packed form, and has n bytes at an offset, where n is not 0.
 func (o *Object) covers(offset, n uint64) bool {
 	return offset < uint64(o.usable) && n-1 < uint64(o.usable)-offset
 }
@@ -187,9 +187,10 @@ func hasPointer(marks []byte, offset, n uint64) bool {
 	return false
 }
 
-// unpack gives a packed object a page. Any other it leaves alone.
+// unpack gives a packed object a page. Any other is left with its pages alone.
 func (m *Memory) unpack(o *Object) {
 	if !o.isPacked() {
+		o.dropCopy()
 		return
 	}
 	size := uint64(o.packedSize)

@@ -76,7 +76,7 @@ const (
 
 // A Form says how an object keeps one of its bytes.
 type Form struct {
-	Packed bool // it has no pages
+	Packed bool // it can be read without its pages, or has none
 	Paging uintptr
 	Pages  uintptr // where its readable pages are listed, or 0
 	// These are about the byte's page, if that can be read.

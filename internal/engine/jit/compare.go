@@ -135,7 +135,7 @@ func (t comparisons) stopUnlessInside(o *regcode.Op) {
 		t.findObject(p.tag)
 		t.Load(1, t1, field(t3, fields.ObjectLive))
 		t.stopWhen(t1, asm.Equal, imm(0))
-		t.Load(1, t1, field(t3, fields.PackedUsable)) // this or the next is 0
+		t.Load(1, t1, field(t3, fields.PackedUsable)) // this or the next is 0, or they are equal
 		t.Move(t3, field(t3, fields.ObjectPaging))
 		t.Do(asm.Or, t1, field(t3, fields.PagingSize))
 		t.stopWhen(t1, asm.Above.Not(), t.bits(p.operand))

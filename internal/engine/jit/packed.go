@@ -27,7 +27,11 @@ func (t accesses) findPacked(pointer regcode.Register, size uint8) {
 	if t.known.place.is(inObject, pointer) {
 		return
 	}
-	t.findObject(t.inRegister(tagReg, t.tag(pointer)))
+	if global := t.global(pointer); global != nil {
+		t.Move(objectReg, address(global))
+	} else {
+		t.findObject(t.inRegister(tagReg, t.tag(pointer)))
+	}
 	if size == 0 {
 		t.findMarks(marksReg, objectReg)
 	} else {

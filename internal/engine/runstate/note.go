@@ -25,7 +25,7 @@ const (
 	Plain                      // the value that is loaded or stored, such as a null pointer
 	Apart                      // pointers into two objects are compared
 
-	Packed    // an object without pages
+	Packed    // an object in the packed form
 	ManySizes // and not always of one size
 	Unaligned // and bytes that are not aligned
 	Interior  // and a pointer that is not to its start, or an offset that is not constant
