@@ -16,6 +16,7 @@ EVAL void visit(const Span &s, unsigned &seed, Result &r) {
   Span left = split(s, seed), right = s;
   right.from = left.to, right.weight += left.marks[1];
   visit(left, seed, r), visit(right, seed, r);
+  r.check += right.weight;
 }
 EVAL void build(Result &r) {
   unsigned seed = 7;
