@@ -177,8 +177,9 @@ type Sanitizers uint8
 
 // What they track.
 const (
-	TracksBlocks Sanitizers = 1 << iota // where each heap block came from, as AddressSanitizer does
-	TracksBytes                         // how each byte was written, as MemorySanitizer does
+	TracksBlocks  Sanitizers = 1 << iota // where each heap block came from, as AddressSanitizer does
+	TracksBytes                          // how each byte was written, as MemorySanitizer does
+	TracksThreads                        // how threads synchronize, as ThreadSanitizer does
 )
 
 // A MemoryEffect bounds the memory that a function touches. Zero means any.

@@ -102,6 +102,8 @@ func setKeyword(attrs *ir.FuncAttrs, keyword string) bool {
 		attrs.Sanitizers |= ir.TracksBlocks
 	case "sanitize_memory", "sanitize_type", "sanitize_numerical_stability":
 		attrs.Sanitizers |= ir.TracksBytes
+	case "sanitize_thread":
+		attrs.Sanitizers |= ir.TracksThreads
 	case "readnone":
 		attrs.Memory |= ir.OnlyReads | ir.OnlyArgMem
 	case "readonly":

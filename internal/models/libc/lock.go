@@ -1,8 +1,11 @@
 package libc
 
 import (
+	"slices"
+
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/engine/arith"
+	"github.com/globalopt/globalopt/internal/ir"
 )
 
 // A held lock records the thread that owns it, which is known only at run time. So a lock and
@@ -260,6 +263,10 @@ func once(c lockCall) {
 	c.need(glibc|musl, "the layout of its locks")
 	switch c.word(0) {
 	case fresh:
+		tracksThreads := func(g *ir.Global) bool { return g.Attrs.Sanitizers&ir.TracksThreads != 0 }
+		if c.process == nil && slices.ContainsFunc(c.Machine.Module.Globals, tracksThreads) {
+			c.Refuse(engine.ExternalCall, "@%s, which ThreadSanitizer replaces with one whose flag has other values", c.Func.Name)
+		}
 		c.setWord(0, running)
 		c.Invoke(c.Arg(1))
 		c.setWord(0, done)
