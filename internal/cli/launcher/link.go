@@ -210,7 +210,9 @@ func (l *link) linkFolded(ctx context.Context, plain *merged, command []string, 
 	}
 	var taken []linkInput
 	taken, final.stdout = splitTrace(final.stdout)
-	taken = slices.DeleteFunc(taken, func(in linkInput) bool { return slices.Contains(swap.added, in.path) || in.isRuntimeSupport(l.isWasm()) })
+	taken = slices.DeleteFunc(taken, func(in linkInput) bool {
+		return slices.Contains(swap.added, in.path) || in.isRuntimeSupport(l.isWasm())
+	})
 	isSame := func(a, b linkInput) bool { return a.shortName() == b.shortName() }
 	if final.code == 0 && slices.EqualFunc(taken, plain.native, isSame) {
 		return final, nil
