@@ -109,7 +109,7 @@ func (p *program) areIdle(ctx context.Context, g *group, isReadOnly bool) bool {
 func (g *group) onlyDestroyed() *group {
 	part := &group{destructors: g.destructors}
 	for _, n := range g.nodes {
-		if len(n.destructors) > 0 {
+		if n.isDestroyed {
 			part.nodes, part.variables = append(part.nodes, n), append(part.variables, n.global)
 		}
 	}

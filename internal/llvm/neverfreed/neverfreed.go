@@ -20,7 +20,7 @@ type group struct {
 	blocks      []*plan.Block
 	variables   []*ir.Global
 	nodes       []*node           // both of those
-	destructors []plan.Destructor // that the plan leaves out
+	destructors []plan.Destructor // that the plan leaves out, in the order in which they would run
 	deep        bool              // a pointer loaded from the group may lead on to more of it
 	exposed     bool
 }
@@ -52,10 +52,10 @@ type node struct {
 	block       *plan.Block
 	datum       *plan.Datum
 	image       *plan.Image
-	destructors []plan.Destructor
+	isDestroyed bool
 	pointers    []*node // those that point to it
 	leads       bool    // to a block or to a variable with destructors, or is one
-	grouped     bool
+	group       *group
 }
 
 func groups(p *plan.Plan) (all []*group) {
@@ -64,14 +64,18 @@ func groups(p *plan.Plan) (all []*group) {
 	}
 	nodes := pointerGraph(p)
 	for _, b := range p.Blocks {
-		if first := nodes.Get(b.Symbol); !first.grouped {
+		if first := nodes.Get(b.Symbol); first.group == nil {
 			all = append(all, collect(first, nodes))
 		}
 	}
 	for _, d := range p.Destructors {
-		if first := nodes.Get(d.Variable); !first.grouped {
+		if first := nodes.Get(d.Variable); first.group == nil {
 			all = append(all, collect(first, nodes))
 		}
+	}
+	for _, d := range slices.Backward(p.Destructors) {
+		g := nodes.Get(d.Variable).group
+		g.destructors = append(g.destructors, d)
 	}
 	return all
 }
@@ -81,25 +85,25 @@ func pointerGraph(p *plan.Plan) *ir.Table[*node] {
 	for _, b := range p.Blocks {
 		list = append(list, node{global: b.Symbol, block: b, image: b.Image, leads: true})
 	}
-	destructors := map[*ir.Global][]plan.Destructor{}
+	isDestroyed := map[*ir.Global]bool{}
 	for _, d := range p.Destructors {
-		destructors[d.Variable] = append(destructors[d.Variable], d)
+		isDestroyed[d.Variable] = true
 	}
 	addVariable := func(g *ir.Global, d *plan.Datum) {
-		n := node{global: g, datum: d, destructors: destructors[g], leads: destructors[g] != nil}
+		n := node{global: g, datum: d, isDestroyed: isDestroyed[g], leads: isDestroyed[g]}
 		if d != nil && d.Image != nil {
 			n.image = d.Image
 		} else { // if its old initializer names the group, that counts as a way out
 			n.image = &plan.Image{Size: p.Module.Layout.Size(g.Content)}
 		}
 		list = append(list, n)
-		delete(destructors, g)
+		delete(isDestroyed, g)
 	}
 	for _, d := range slices.Concat(p.Data, p.Added) {
 		addVariable(d.Global, d)
 	}
 	for _, d := range p.Destructors {
-		if destructors[d.Variable] != nil {
+		if isDestroyed[d.Variable] {
 			addVariable(d.Variable, nil)
 		}
 	}
@@ -131,14 +135,14 @@ func collect(first *node, nodes *ir.Table[*node]) *group {
 	g := &group{}
 	var work []*node
 	add := func(n *node) {
-		if !n.grouped {
-			n.grouped, work = true, append(work, n)
+		if n.group == nil {
+			n.group, work = g, append(work, n)
 		}
 	}
 	for add(first); len(work) > 0; {
 		n := work[len(work)-1]
 		work = work[:len(work)-1]
-		g.nodes, g.destructors = append(g.nodes, n), append(g.destructors, n.destructors...)
+		g.nodes = append(g.nodes, n)
 		if n.block != nil {
 			g.blocks, g.exposed = append(g.blocks, n.block), g.exposed || n.block.Exposed
 		} else {

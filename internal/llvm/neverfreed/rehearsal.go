@@ -28,7 +28,7 @@ func newRehearsal(module *ir.Module, config engine.Config) *rehearsal {
 	return r
 }
 
-// run reports whether a group's destructors run to their end, and whether they change any bytes that they do not free.
+// run reports whether a group's destructors run to their end, and whether one may change bytes that it does not free.
 func (r *rehearsal) run(ctx context.Context, g *group) (ends, changes bool) {
 	const stepsForEachByte, freeSteps = 64, 10_000
 	checkpoint := r.Save()
@@ -45,15 +45,24 @@ func (r *rehearsal) run(ctx context.Context, g *group) (ends, changes bool) {
 		budget += stepsForEachByte * n.image.Size
 	}
 	r.SetBudget(budget)
+	const mostComparisons = 1 << 16
+	changes = (len(g.destructors)-1)*len(before) > mostComparisons
 	for _, d := range g.destructors {
 		if !r.destroy(ctx, d) {
 			return false, false
 		}
-	}
-	for tag, old := range before {
-		changes = changes || r.differs(r.Memory.Object(tag), old)
+		changes = changes || r.hasChanged(before) // an exit handler may run before the next one undoes it
 	}
 	return true, changes
+}
+
+func (r *rehearsal) hasChanged(before map[memory.Tag]*memory.Snapshot) bool {
+	for tag, old := range before {
+		if r.differs(r.Memory.Object(tag), old) {
+			return true
+		}
+	}
+	return false
 }
 
 // nothingHolds answers for the time of exit, when the program may have changed any setting.

@@ -90,7 +90,11 @@ func (t *trace) step(a *activation, in *ir.Inst) {
 			t.set(a, in, holds{pointers: []pointer{{object: t.locals[len(t.locals)-1]}}})
 		}
 	case in.Op == ir.OpLoad:
-		t.set(a, in, t.load(t.operand(a, in.Args[0]), t.spanOf(in.Typ)))
+		address := t.operand(a, in.Args[0])
+		if engine.IsAtomic(in) && slices.ContainsFunc(address.pointers, pointer.isInGroup) {
+			t.verdict = mayWrite // a target may do it by compare-and-swap, which faults on read-only memory
+		}
+		t.set(a, in, t.load(address, t.spanOf(in.Typ)))
 	case in.Op == ir.OpStore:
 		t.store(t.operand(a, in.Args[1]), t.spanOf(in.Args[0].Type()), t.operand(a, in.Args[0]))
 	case in.Op == ir.OpRet && len(in.Args) > 0:
