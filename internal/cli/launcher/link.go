@@ -178,7 +178,7 @@ func (l *link) isUnoptimized() (isZero bool) {
 // neighbours describes the code of the link that is not bitcode.
 func (l *link) neighbours(plain *merged) globalopt.Neighbours {
 	isLibrary := slices.ContainsFunc(l.command, func(arg string) bool { return arg == "-shared" || arg == "--shared" || arg == "-Bshareable" })
-	symbols, err := symbolsOf(plain.native)
+	symbols, err := symbolsOf(slices.Concat(plain.native, plain.support))
 	return globalopt.Neighbours{Exported: plain.exported, Symbols: symbols, Complete: !isLibrary && err == nil}
 }
 

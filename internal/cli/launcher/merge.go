@@ -17,6 +17,7 @@ type merged struct {
 	module   []byte      // bitcode
 	bitcode  []linkInput // the files that went into it
 	native   []linkInput // the other files in the order of loading, but for the run-time's own
+	support  []linkInput // those that go by the run-time's names
 	pulled   []string    // the symbols for which bitcode took native members from archives
 	exported []string    // the bitcode's symbols that a native file or the loader can name
 	warnings []byte
@@ -134,7 +135,9 @@ func (m *merged) readLists(resolution, trace, extractions string, isWasm bool) {
 	for _, line := range lines(trace) {
 		if in := parseLinkInput(line); bitcode[in.shortName()] > 0 {
 			bitcode[in.shortName()]--
-		} else if !in.isRuntimeSupport(isWasm) {
+		} else if in.isRuntimeSupport(isWasm) {
+			m.support = append(m.support, in)
+		} else {
 			m.native = append(m.native, in)
 		}
 	}

@@ -10,9 +10,20 @@ import (
 	"slices"
 )
 
-// platformFile matches the start files and libraries of C and C++, whose start-up code sets no locale and starts no thread.
-var platformFile = regexp.MustCompile(`^(([rS]?crt1|crt[in]|crt(begin|end)[ST]?|clang_rt\.crt(begin|end).*)\.o|` +
+// platformName matches the start files and libraries of C and C++, whose start-up code sets no locale and starts no thread.
+var platformName = regexp.MustCompile(`^(([rS]?crt1|crt[in]|crt(begin|end)[ST]?|clang_rt\.crt(begin|end).*)\.o|` +
 	`(ld-(linux|musl).*|ld64|lib(c|c_nonshared|m|m-[0-9.]+|mvec|pthread|dl|rt|util|gcc|gcc_s|gcc_eh|atomic|unwind|stdc\+\+|supc\+\+|c\+\+|c\+\+abi|clang_rt\.builtins.*))\.(a|so[0-9.]*))$`)
+
+// commonName matches those of them that a project may give a library of its own too.
+var commonName = regexp.MustCompile(`^lib(c|m|pthread|dl|rt|util)\.`)
+
+// isPlatformFile reports whether a file is one of the platform's own. One with a common name must lie with the C library.
+func isPlatformFile(path string) bool {
+	folder, name := filepath.Split(path)
+	isBeside := func(landmark string) bool { return isRegularFile(filepath.Join(folder, landmark)) }
+	return platformName.MatchString(name) &&
+		(!commonName.MatchString(name) || slices.ContainsFunc([]string{"crt1.o", "crt0.o", "libc.so.6"}, isBeside))
+}
 
 // symbolsOf returns the names that native files, and the shared libraries that they load, define or
 // import. It leaves out the platform's own, and fails if it cannot read any other.
@@ -24,7 +35,7 @@ func symbolsOf(inputs []linkInput) ([]string, error) {
 		}
 	}
 	for _, in := range inputs {
-		if platformFile.MatchString(filepath.Base(in.path)) {
+		if isPlatformFile(in.path) {
 			continue
 		}
 		read := s.readFile
@@ -100,7 +111,7 @@ func (s *symbolSearch) read(f *elf.File) error {
 	}
 	needed, err := f.ImportedLibraries()
 	for _, name := range needed {
-		if err == nil && !s.seen[name] && !platformFile.MatchString(name) {
+		if err == nil && !s.seen[name] && (!platformName.MatchString(name) || commonName.MatchString(name)) {
 			s.seen[name] = true
 			err = s.readLibrary(name)
 		}
@@ -113,7 +124,9 @@ func (s *symbolSearch) readLibrary(name string) error {
 	result := errNotFound
 	for _, folder := range s.folders {
 		if path := filepath.Join(folder, name); isRegularFile(path) {
-			if result = s.readFile(path); result != nil {
+			if isPlatformFile(path) {
+				result = nil
+			} else if result = s.readFile(path); result != nil {
 				break
 			}
 		}
