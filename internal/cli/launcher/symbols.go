@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // platformName matches the start files and libraries of C and C++, whose start-up code sets no locale and starts no thread.
@@ -50,7 +51,7 @@ func symbolsOf(inputs []linkInput) ([]string, error) {
 }
 
 type symbolSearch struct {
-	folders  []string // in which the link has found its inputs
+	folders  []string // in which the link has found its inputs, and the run paths of those
 	archives map[string][]member
 	seen     map[string]bool // shared libraries, by the names under which they are loaded
 	names    []string
@@ -63,7 +64,21 @@ func (s *symbolSearch) readFile(path string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.read(f), f.Close())
+	return errors.Join(s.addRunPaths(f, filepath.Dir(path)), s.read(f), f.Close())
+}
+
+// addRunPaths adds the folders in which a shared library tells the loader to look.
+func (s *symbolSearch) addRunPaths(f *elf.File, origin string) error {
+	for _, tag := range []elf.DynTag{elf.DT_RUNPATH, elf.DT_RPATH} {
+		lists, err := f.DynString(tag)
+		if err != nil {
+			return err
+		}
+		for _, list := range lists {
+			s.folders = append(s.folders, strings.Split(strings.NewReplacer("$ORIGIN", origin, "${ORIGIN}", origin).Replace(list), ":")...)
+		}
+	}
+	return nil
 }
 
 // readMember reads every member of that name, since an archive may have several.
