@@ -134,6 +134,9 @@ const (
 
 func field(pointer asm.Reg, offset uintptr) asm.Mem { return pointer.At(int32(offset)) }
 
+// address is for something that does not move, and that outlives the code.
+func address[T any](p *T) imm { return imm(uintptr(unsafe.Pointer(p))) }
+
 func bitsAt(r regcode.Register) asm.Mem { return regsReg.At(int32(r)) }
 func tagAt(r regcode.Register) asm.Mem  { return regsReg.At(int32(r) + valueTag) }
 

@@ -104,7 +104,7 @@ func (t *emitter) reads(o *regcode.Op, h half) bool {
 }
 
 // chooseCarried picks what each innermost loop keeps. A loop with a call keeps nothing.
-func (t *emitter) chooseCarried() {
+func (t *translator) chooseCarried() {
 	const maxLength = 200 // a longer loop does not wait for its last turn
 	t.carried = make([][]keptCopy, len(t.fn.Code))
 	for head, end := range t.loopEnds {
@@ -119,7 +119,7 @@ func (t *emitter) chooseCarried() {
 }
 
 // carriedBy returns a few of the halves that a loop reads and then writes. The tag of a pointer that it follows comes first.
-func (t *emitter) carriedBy(loop []regcode.Op) (carried []keptCopy) {
+func (t *translator) carriedBy(loop []regcode.Op) (carried []keptCopy) {
 	const most = 2
 	var tags, bits []half
 	var written []regcode.Register

@@ -13,8 +13,8 @@ import (
 // accesses translates loads, stores and the arithmetic of their addresses.
 type accesses struct{ *emitter }
 
-// The registers of an access. Only accesses, calls and comparisons of two objects use T3 and T5,
-// so the next access by the same pointer may find them as they were; see [place].
+// The registers of an access. Only accesses, calls, stack objects and comparisons of two objects use
+// T3 and T5, so the next access by the same pointer may find them as they were; see [place].
 const (
 	offsetReg = t0
 	tagReg    = t2 // of the pointer, and then of the value

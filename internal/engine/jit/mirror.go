@@ -16,7 +16,7 @@ import (
 // function's code loads them all.
 
 // chooseMirrors prefers the operands in the deepest loops.
-func (t *emitter) chooseMirrors() {
+func (t *translator) chooseMirrors() {
 	weights := map[regcode.Register]int{}
 	for pc, depth := range t.loopDepths() {
 		for _, r := range t.floatOperands(&t.fn.Code[pc]) {
@@ -32,7 +32,7 @@ func (t *emitter) chooseMirrors() {
 }
 
 // loopDepths counts, for each op, the backward jumps over it.
-func (t *emitter) loopDepths() []int {
+func (t *translator) loopDepths() []int {
 	depths := make([]int, len(t.fn.Code)+1)
 	for pc, o := range t.fn.Code {
 		if o.Code < regcode.Jump || o.Code > regcode.BranchClear {
@@ -49,7 +49,7 @@ func (t *emitter) loopDepths() []int {
 	return depths[:len(t.fn.Code)]
 }
 
-func (t *emitter) floatOperands(o *regcode.Op) (operands []regcode.Register) {
+func (t *translator) floatOperands(o *regcode.Op) (operands []regcode.Register) {
 	switch {
 	case o.Code == regcode.IntToDouble, o.Code == regcode.IntToSingle:
 	case regcode.Add64 <= o.Code && o.Code <= regcode.DoubleToSingle:

@@ -19,26 +19,26 @@ const (
 	stateAllocas = unsafe.Offsetof(runstate.State{}.Allocas)
 	ownerWord    = int32(unsafe.Sizeof(uintptr(0))) // where an interface has its value, after its type
 
-	// memoryReg points to the memory during a routine, once [emitter.beginRoutine] has run.
+	// memoryReg points to the memory during a routine, once [lifetimes.beginRoutine] has run.
 	memoryReg = t5
 )
 
 // beginRoutine frees the kept registers for other uses. It stops if the memory has effort that is yet to be charged.
-func (t *emitter) beginRoutine() {
+func (t lifetimes) beginRoutine() {
 	t.known.kept, t.known.place = t.known.kept[:0], place{}
 	t.Move(memoryReg, address(t.memory))
 	t.stopWhen(field(memoryReg, memlayout.Fields.MemoryEffort), asm.NotEqual, imm(0))
 }
 
 // exert is [runstate.State.Exert].
-func (t *emitter) exert(effort asm.Operand) {
+func (t lifetimes) exert(effort asm.Operand) {
 	t.Do(asm.Add, field(stateReg, unsafe.Offsetof(runstate.State{}.Exerted)), effort)
 	t.Do(asm.Sub, stateGranted, effort)
 	t.Do(asm.Sub, fuelReg, effort)
 }
 
 // chargeBytes takes a step for each so many bytes, which is a power of two, by way of T1.
-func (t *emitter) chargeBytes(n asm.Operand, perStep uint) {
+func (t lifetimes) chargeBytes(n asm.Operand, perStep uint) {
 	if n, isConstant := n.(imm); isConstant {
 		t.charge(int32(uint(n) / perStep))
 		return
@@ -48,7 +48,7 @@ func (t *emitter) chargeBytes(n asm.Operand, perStep uint) {
 	t.Do(asm.Sub, fuelReg, t1)
 }
 
-func (t *emitter) countWrites(n imm) {
+func (t lifetimes) countWrites(n imm) {
 	t.Do(asm.Add, field(memoryReg, memlayout.Fields.MemoryWrites), n)
 }
 
