@@ -82,7 +82,7 @@ func (u Uses) outline(pkg *source.Package) *outline {
 			}
 		}
 	}
-	var later []func() // for the variables that count only if they are mentioned
+	var later []pending // the variables that count only if they are mentioned
 	for i, file := range pkg.Syntax {
 		f := fileOutline{o, file, pkg.Files[i].Text}
 		o.add(pkg.Info.FileVersions[file])
@@ -94,7 +94,7 @@ func (u Uses) outline(pkg *source.Package) *outline {
 			case *ast.GenDecl:
 				for _, spec := range decl.Specs {
 					if values, ok := spec.(*ast.ValueSpec); ok && decl.Tok == token.VAR && o.mayBeIdle(values) {
-						later = append(later, func() { f.addIfMentioned(values) })
+						later = append(later, pending{f, values})
 					} else {
 						f.addSpec(decl.Tok, spec)
 					}
@@ -102,10 +102,38 @@ func (u Uses) outline(pkg *source.Package) *outline {
 			}
 		}
 	}
-	for _, add := range later {
-		add()
-	}
+	o.addMentioned(later)
 	return o
+}
+
+// A pending is a declaration of variables that may be idle.
+type pending struct {
+	fileOutline
+	spec *ast.ValueSpec
+}
+
+func (p pending) isMentioned() bool {
+	return slices.ContainsFunc(p.spec.Names, func(name *ast.Ident) bool { return p.mentioned[p.pkg.Info.Defs[name]] })
+}
+
+// addMentioned adds those that exact code mentions. One may mention another, as in the length of an array.
+func (o *outline) addMentioned(list []pending) {
+	for before := -1; len(list) != before; {
+		var rest []pending
+		for _, p := range list {
+			if p.isMentioned() {
+				p.addVariables(p.spec)
+			} else {
+				rest = append(rest, p)
+			}
+		}
+		before, list = len(list), rest
+	}
+	for _, p := range list {
+		for _, name := range p.spec.Names {
+			o.idle[o.pkg.Info.Defs[name]] = true
+		}
+	}
 }
 
 // telling returns the names that a plan looks for in all the code, whether that can run or not: the
@@ -226,16 +254,6 @@ func (f fileOutline) addSpec(keyword token.Token, spec ast.Spec) {
 				f.addMeaning(f.pkg.Info.Defs[name])
 			}
 		}
-	}
-}
-
-func (f fileOutline) addIfMentioned(spec *ast.ValueSpec) {
-	if slices.ContainsFunc(spec.Names, func(name *ast.Ident) bool { return f.mentioned[f.pkg.Info.Defs[name]] }) {
-		f.addVariables(spec)
-		return
-	}
-	for _, name := range spec.Names {
-		f.idle[f.pkg.Info.Defs[name]] = true
 	}
 }
 

@@ -29,9 +29,11 @@ var (
 	seed    = 5
 	count   = 0
 	version = "1.0"
+	names   = [...]string{"x"}
+	total   = cap(names)
 )
 
-func build() *node { return &node{value: size + seed + len(""), next: new(node)} }
+func build() *node { return &node{value: size + seed + total + len(""), next: new(node)} }
 
 func external()
 
@@ -102,6 +104,7 @@ func TestAllow(t *testing.T) {
 		// Evaluation sees these.
 		{`3, "a"`, `4, "a"`, false},
 		{"seed    = 5", "seed    = 6", false},
+		{`{"x"}`, `{"x", "y"}`, false},
 		{"size + seed", "size - seed", false},
 		{"value      int", "value, more int", false},
 		{"func tick", "func len(string) int { return 1 }\n\nfunc tick", false},
