@@ -29,6 +29,17 @@ type FirstUse struct {
 	Alike   []*FirstUse // the other places that evaluation has found to give the static the same value
 }
 
+// MayAbort reports whether the function around a static has a way to give up its initialization.
+func (use *FirstUse) MayAbort() bool {
+	return slices.ContainsFunc(use.Func.Refs(), func(g *ir.Global) bool { return g.Name == GuardAbort })
+}
+
+// IsInlinedElsewhere reports whether this is an inlined copy of a static's initializer, of which other
+// modules may have copies with other arguments.
+func (use *FirstUse) IsInlinedElsewhere() bool {
+	return !use.Guard.Linkage.IsLocal() && !strings.HasPrefix(use.Guard.Name, "_ZGVZ"+strings.TrimPrefix(use.Func.Name, "_Z"))
+}
+
 // FirstUses finds those of a module, but for those in the functions that skip accepts.
 // It passes over a function that does not parse, which is LLVM's to report.
 func FirstUses(m *ir.Module, skip func(*ir.Global) bool) []*FirstUse {

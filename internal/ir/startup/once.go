@@ -31,6 +31,26 @@ type Once struct {
 	Closure  Sketch
 }
 
+// IsRoutineOf reports whether a call of a runner, which is handed some globals, would run this routine.
+func (use *FirstUse) IsRoutineOf(runner *ir.Global, handed []*ir.Global) bool {
+	if isInlineRunner(runner) {
+		return runner == use.Once.Runner
+	}
+	return slices.ContainsFunc(handed, func(g *ir.Global) bool { return g == use.Func || closureCode(g) == use.Func })
+}
+
+// Closures returns the sketches of the locals that a call of the runner hands over.
+func (once *Once) Closures() []Sketch {
+	args := once.Args
+	if once.Stop == nil { // the runner makes any others
+		args = args[:min(len(args), 1)]
+	}
+	return slices.DeleteFunc(append(slices.Clone(args), once.Closure), func(s Sketch) bool { return s.Local == nil })
+}
+
+// IsLibraryCallOnce reports whether g is libstdc++'s std::call_once, which on an exception only clears the thread's variables.
+func IsLibraryCallOnce(g *ir.Global) bool { return strings.HasPrefix(g.Name, "_ZSt9call_onceI") }
+
 // libstdc++ runs std::call_once as pthread_once of a proxy, which finds the rest in the thread's variables.
 const (
 	onceProxy    = "__once_proxy"

@@ -40,6 +40,7 @@ type firstUseResult struct {
 	plan      *plan.Plan
 	leaves    map[*ir.Global]*expectation // in the variables that it, or a first use within it, sets
 	hasChecks bool
+	localsSet int    // how many of its caller's it changes
 	isCertain bool   // see [firstUseRun.isCertain]
 	digest    digest // of what it reads and what it does
 }
@@ -123,8 +124,13 @@ func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*first
 	if use.UsesCaller {
 		return nil, errUsesCaller()
 	}
-	first := fs.newRun(use, nil)
-	if err := first.evaluate(ctx); err != nil {
+	first := fs.newRun(use, nil, false)
+	err := first.evaluate(ctx)
+	if err == nil && first.takesStaticAsNew && fs.mayBeRetry(use, first.result) {
+		first = fs.newRun(use, nil, true)
+		err = first.evaluate(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for subset := 1; subset < 1<<len(first.peeked); subset++ {
@@ -134,7 +140,7 @@ func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*first
 				finished[flag] = first.ran[flag]
 			}
 		}
-		other := fs.newRun(use, finished)
+		other := fs.newRun(use, finished, first.mayBeRetry)
 		if err := other.evaluate(ctx); err != nil {
 			return nil, err
 		}
@@ -143,6 +149,13 @@ func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*first
 		}
 	}
 	return first.result, nil
+}
+
+// mayBeRetry reports whether a static may hold what an earlier attempt left when it threw. That takes
+// original code which runs, because a check has failed or because it has been inlined with other arguments.
+func (fs *FirstUses) mayBeRetry(use *startup.FirstUse, result *firstUseResult) bool {
+	places := fs.byFlag[flagOf(use)]
+	return use.IsInlinedElsewhere() || (result.hasChecks || len(places) > 1) && slices.ContainsFunc(places, (*startup.FirstUse).MayAbort)
 }
 
 func errUsesCaller() *engine.Refusal {
@@ -183,11 +196,14 @@ type firstUseRun struct {
 	innerUses
 	hasRegistered bool // an exit handler
 
+	mayBeRetry       bool // so a static is an input like any other variable
+	takesStaticAsNew bool // it has counted on the bytes that a static starts with
+
 	result *firstUseResult
 }
 
-func (fs *FirstUses) newRun(use *startup.FirstUse, finished map[onceFlag]*startup.FirstUse) *firstUseRun {
-	r := &firstUseRun{evaluator: fs.evaluator(), all: fs, use: use}
+func (fs *FirstUses) newRun(use *startup.FirstUse, finished map[onceFlag]*startup.FirstUse, mayBeRetry bool) *firstUseRun {
+	r := &firstUseRun{evaluator: fs.evaluator(), all: fs, use: use, mayBeRetry: mayBeRetry}
 	r.innerUses = innerUses{finished: finished, ran: map[onceFlag]*startup.FirstUse{}, loads: map[onceFlag]*ir.Inst{}}
 	return r
 }
@@ -245,6 +261,7 @@ func (r *firstUseRun) enter() {
 	case once == nil:
 		r.mem.SetAccess(r.m.Object(r.use.Guard), memory.Shared) // so that evaluation stops at its release
 		set(r.mem, &r.unit, unit{variable: r.use.Variable})
+		set(r.mem, &r.outside.mayBeRetry, r.mayBeRetry)
 		r.m.Follow(r.m.Top(), r.use.Acquire.Block, r.use.Start)
 	case once.Stop != nil:
 		r.m.Jump(once.Start.Block)
@@ -298,7 +315,7 @@ func (r *firstUseRun) stop(refusal *engine.Refusal) {
 	case r.use.Once == nil && len(r.m.Frames()) == 1 && startup.GuardOf(in, startup.GuardRelease) == r.use.Guard:
 		r.end()
 	case r.use.Once != nil && len(r.m.Frames()) == 1 && in == r.use.Once.Stop:
-		r.inputs.checks.endWith(func() { r.emitCallWithLocals(f, in) })
+		r.inputs.checks.endWith(func() { r.emitCallWithLocals(f, in, map[memory.Tag]ir.Value{}) })
 		r.end()
 	case refusal.Reason == engine.ExitHandler && in.Op == ir.OpCall && r.canCopyFrom(f):
 		r.inputs.settle()
@@ -350,7 +367,7 @@ func (r *firstUseRun) finish(c *plan.Constructor) {
 	r.code.checkFrame()
 	r.requireInnerRan()
 	r.inputs.judge()
-	r.result = &firstUseResult{leaves: r.inputs.leaves(), isCertain: r.isCertain()}
+	r.result = &firstUseResult{leaves: r.inputs.leaves(), localsSet: r.inputs.localsSet(), isCertain: r.isCertain()}
 	if r.body = r.code.assemble(); r.body == nil {
 		r.body = &ir.Body{}
 		r.body.NewBlock().Append(&ir.Inst{Op: ir.OpRet, Typ: ir.Void})
@@ -362,6 +379,7 @@ func (r *firstUseRun) finish(c *plan.Constructor) {
 		}
 	}
 	r.imager.finish()
+	r.takesStaticAsNew = r.outside.hasTakenAsNew
 	r.result.digest = digestOf(r.plan, r.inputs)
 	r.result.hasChecks = r.inputs.checks.prependTo(c)
 	c.Stub = r.stub(c.Residual.Params)

@@ -108,19 +108,21 @@ func (r *firstUseRun) handsOver(f *engine.Frame, store *ir.Inst) bool {
 }
 
 // callRunner emits the call of a runner. The thread's variables get their old values back, since the
-// original code may yet have to find its own closure there.
-func (r *firstUseRun) callRunner(f *engine.Frame, call *ir.Inst) {
+// original code may yet have to find its own closure there. It returns the copies of locals that the runner gets.
+func (r *firstUseRun) callRunner(f *engine.Frame, call *ir.Inst) (copies map[memory.Tag]ir.Value) {
+	copies = map[memory.Tag]ir.Value{}
 	pointer, word := r.inputs.checks.pointer, r.m.Layout.PointerSize()
 	var addresses, saved []ir.Value
 	for _, g := range slices.SortedFunc(maps.Keys(r.handOver), inModuleOrder) {
 		at := &ir.Address{Typ: r.module.PointerTo(pointer, 0), Base: g}
 		addresses, saved = append(addresses, at), append(saved, r.code.emitLoad(pointer, at, word))
-		r.code.emitStore(r.closureWord(pointer, r.handOver[g], map[memory.Tag]ir.Value{}), at, word)
+		r.code.emitStore(r.closureWord(pointer, r.handOver[g], copies), at, word)
 	}
-	r.emitCallWithLocals(f, call)
+	r.emitCallWithLocals(f, call, copies)
 	for i, at := range addresses {
 		r.code.emitStore(saved[i], at, word)
 	}
+	return copies
 }
 
 func inModuleOrder(a, b *ir.Global) int { return a.Index - b.Index }
@@ -132,18 +134,21 @@ func (r *firstUseRun) runInner(f *engine.Frame, call *ir.Inst) {
 	}
 	flag := r.flagAt(f.Operand(call, 1)[0])
 	if r.ran[flag] == nil {
-		i := slices.IndexFunc(r.all.byFlag[flag], func(use *startup.FirstUse) bool { return use.Once != nil || use.Acquire == call })
+		i := slices.IndexFunc(r.all.byFlag[flag], func(use *startup.FirstUse) bool { return r.asksFor(use, f, call) })
 		if i < 0 {
 			giveUp(engine.FirstUse, "it runs another first use, which is not known")
 		}
 		inner := r.all.byFlag[flag][i]
 		stub := r.adoptInner(inner).Stub
+		if inner.Once != nil {
+			r.requireNoSurprise(inner)
+		}
 		r.inputs.checks.emit(func() {
 			if r.inputs.checks.requireApart(); inner.Once == nil {
 				r.ctor.Needs = append(r.ctor.Needs, inner)
 				r.initializeStatic(inner, stub)
 			} else {
-				r.callRunner(f, call)
+				r.forgetLent(inner, r.callRunner(f, call))
 				r.requireFinished(inner)
 			}
 		})
@@ -166,7 +171,7 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 		giveUp(engine.FirstUse, "it uses @%s, whose routine may throw if its variables have changed", inner.Variable.Name)
 	}
 	is := r.inputs
-	if r.mayUpset(inner, result) {
+	if r.mayUpset(inner) {
 		giveUp(engine.FirstUse, "@%s may change what it has read by the time that it uses that", inner.Variable.Name)
 	}
 	for _, in := range is.list {
@@ -188,17 +193,21 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 
 // mayUpset reports whether an inner first use may change what this one has read. If a later check
 // failed, the original code would start again, and read something else.
-func (r *firstUseRun) mayUpset(inner *startup.FirstUse, result *firstUseResult) bool {
-	isCertain := result.isCertain && (inner.Once == nil || len(r.all.byFlag[flagOf(inner)]) == 1)
+func (r *firstUseRun) mayUpset(inner *startup.FirstUse) bool {
 	return slices.ContainsFunc(r.inputs.list, func(in *input) bool {
-		return r.inputs.mayDiffer(in) && (!isCertain || result.leaves[in.global] != nil)
+		return r.inputs.mayDiffer(in) && (!r.all.goesAsPlanned(inner) || r.all.results[inner].leaves[in.global] != nil)
 	})
+}
+
+// goesAsPlanned reports whether to ask for a first use does what it was found to, or nothing.
+func (fs *FirstUses) goesAsPlanned(use *startup.FirstUse) bool {
+	return fs.results[use].isCertain && (use.Once == nil || len(fs.byFlag[flagOf(use)]) == 1)
 }
 
 // isCertain reports whether the first use does just what it was found to, whatever the program has changed.
 func (r *firstUseRun) isCertain() bool {
 	return !slices.ContainsFunc(r.inputs.list, r.inputs.mayDiffer) &&
-		!slices.ContainsFunc(r.order, func(inner *startup.FirstUse) bool { return !r.all.results[inner].isCertain })
+		!slices.ContainsFunc(r.order, func(inner *startup.FirstUse) bool { return !r.all.goesAsPlanned(inner) })
 }
 
 // hasActed reports whether the first use has done anything that an inner one could see.
@@ -229,8 +238,8 @@ func (r *firstUseRun) initializeStatic(inner *startup.FirstUse, stub *ir.Global)
 }
 
 // emitCallWithLocals emits a call as the original makes it. What the callee writes to the locals is lost.
-func (r *firstUseRun) emitCallWithLocals(f *engine.Frame, call *ir.Inst) {
-	c, copies := r.code.copyOf(call), map[memory.Tag]ir.Value{}
+func (r *firstUseRun) emitCallWithLocals(f *engine.Frame, call *ir.Inst, copies map[memory.Tag]ir.Value) {
+	c := r.code.copyOf(call)
 	c.Op, c.Targets = ir.OpCall, nil
 	for i, arg := range call.Args {
 		if words := f.Operand(call, i); isLocal(arg) && len(words) == 1 {

@@ -161,7 +161,7 @@ func (is *inputs) supply(live *memory.Object, offset, size uint64) {
 	if !is.outside.isRunning {
 		return
 	}
-	if live.Owner == any(is.use.Variable) && is.use.Once == nil {
+	if live.Owner == any(is.use.Variable) && is.use.Once == nil && !is.mayBeRetry {
 		is.outside.assumeInitial(is.objects.of(live.Pointer().Tag), false) // nothing can have changed the static yet
 		return
 	}
@@ -335,8 +335,18 @@ func (is *inputs) mayDiffer(in *input) bool {
 	if in.global == nil {
 		return in.expected.isHeap
 	}
-	isCell := in.global == is.use.Variable && is.use.Once.OwnsClosure
+	isCell := in.global == is.use.Variable && is.use.Once != nil && is.use.Once.OwnsClosure
 	return !isCell && !is.all.variables.neverChanges(is.analysis, in.global)
+}
+
+// localsSet counts the locals of its caller that the first use has changed.
+func (is *inputs) localsSet() (n int) {
+	for _, in := range is.list {
+		if in.global == nil && in.isWritten && !in.expected.isHeap {
+			n++
+		}
+	}
+	return n
 }
 
 // doubtful returns a variable that the first use has read and other code writes to, or nil.

@@ -24,6 +24,9 @@ type outside struct {
 	keptStores globalSet                       // the variables that kept code may write to
 	isLate     bool                            // a store that it can see has stayed for run time, so all later ones must
 	isRunning  bool                            // the engine is at work, so a load is the program's and not ours
+
+	mayBeRetry    bool // an earlier attempt may have changed the unit's variable, and thrown
+	hasTakenAsNew bool // evaluation has counted on the bytes that it starts with
 }
 
 // comesFirst reports whether the constructor in hand must reckon with other modules'.
@@ -107,6 +110,12 @@ func (out *outside) assumeInitial(o *object, mayLock bool) bool {
 	initial, live := out.initial[o.tag], out.mem.Object(o.tag)
 	if initial == nil || live.Access() != memory.Open || o.global != out.unit.variable && !out.guesser.guessInitial(o, mayLock) {
 		return false
+	}
+	if o.global == out.unit.variable {
+		if out.mayBeRetry {
+			return false
+		}
+		set(out.mem, &out.hasTakenAsNew, true)
 	}
 	for _, known := range []**memory.Snapshot{&o.original, &o.early, &o.synced} {
 		if *known != nil {
