@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/parser"
@@ -18,7 +19,6 @@ func parse(fset *token.FileSet, u *Unit) ([]*ast.File, error) {
 		if files[i], err = parser.ParseFile(fset, f.Name, u.text(i), parser.ParseComments|parser.SkipObjectResolution); err != nil {
 			return nil, err
 		}
-		files[i].GoVersion = gc.Checkable(files[i].GoVersion)
 	}
 	return files, nil
 }
@@ -81,7 +81,16 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 			errs = append(errs, e)
 		}
 	}}
+	declared := make([]string, len(files))
+	for i, f := range files {
+		declared[i], f.GoVersion = f.GoVersion, gc.Checkable(f.GoVersion)
+	}
 	pkg, _ := config.Check(u.Path, fset, files, info)
+	for i, f := range files { // a copy of the code must be compiled as what it is
+		if language := cmp.Or(declared[i], u.GoVersion); gc.Checkable(language) != language {
+			info.FileVersions[f] = language
+		}
+	}
 	if len(errs) > 0 {
 		admitted := gc.AdmitPromotedFields(pkg, info, files, u.GoVersion)
 		if i := slices.IndexFunc(errs, func(e types.Error) bool { return !admitted[e.Pos] }); i >= 0 {
