@@ -303,6 +303,10 @@ func (b *builder) copyFrom(to *Object, at int64, snapshot *memory.Snapshot, star
 		if target == nil || int64(cell.Size) != b.Word || offset%b.Word != 0 || cell.Value.Bits > target.Size() {
 			refuse(report.NeedsAddress, "stores a number that is made from an address")
 		}
+		// If the object went back on the heap, start-up would store this as a pointer, which the collector rejects.
+		if cell.Value.Bits == target.Size() && target.Region() != memory.Static {
+			refuse(report.NeedsAddress, "stores the address just past an object")
+		}
 		reloc := Reloc{Offset: at + offset - start, Add: int64(cell.Value.Bits), Target: b.target(target, cell.Value.Bits)}
 		if table, ok := target.Owner.(*machine.Map); ok && table.IsSync {
 			reloc.Add = b.Offset(b.trieRecord(), gc.TrieRoot)
