@@ -20,9 +20,10 @@ func ShapeArguments(symbol, function string) string {
 	}
 	rest, depth := symbol[at+1+len(function):], 0
 	for i, c := range rest {
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			if depth--; depth == 0 {
 				return rest[:i+1]
 			}

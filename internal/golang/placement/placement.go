@@ -134,12 +134,12 @@ func (p *placer) mayChange(o *object, s slot) bool {
 	if !p.MayWrite(o.Object) {
 		return false
 	}
-	_, isMap := o.Owner.(*machine.Map)
+	table, isMap := o.Owner.(*machine.Map)
 	switch {
 	case p.reaches(o, p.lost):
 		return true
 	case isMap:
-		return p.reaches(o, p.updated)
+		return table.IsSync || p.reaches(o, p.updated)
 	case p.reaches(o, p.appended) && (o.spare || p.reaches(o, p.resliced)):
 		return true
 	}
