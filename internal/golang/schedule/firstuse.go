@@ -73,6 +73,10 @@ func (p *planner) obstacle(s *site) *Cause {
 		return &Cause{Reason: report.FirstUse, Detail: "the function has a receiver, or comes from the code around it or uses its variables"}
 	case s.fn.Parent() == nil && !p.isOnlyGuarded(s):
 		return &Cause{Reason: report.FirstUse, Detail: s.fn.Name() + " is another package's, or is used as a value elsewhere"}
+	case s.fn.Parent() != nil && len(*s.fn.Referrers()) > 1:
+		return &Cause{Reason: report.FirstUse, Detail: "the function literal is used elsewhere"}
+	case callsRecover(s.fn):
+		return &Cause{Reason: report.FirstUse, Detail: "the function calls recover, which would not work if its stand-in were deferred"}
 	}
 	return nil
 }

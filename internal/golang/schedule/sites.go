@@ -151,6 +151,17 @@ func (p *planner) isOnlyGuarded(s *site) bool {
 	return true
 }
 
+func callsRecover(fn *ssa.Function) bool {
+	for in := range instructions(fn) {
+		if call, ok := in.(*ssa.Call); ok {
+			if builtin, ok := call.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "recover" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func usesAsValue(pkg *source.Package, fn types.Object) (found bool) {
 	harmless := map[*ast.Ident]bool{}
 	for _, file := range pkg.Syntax {

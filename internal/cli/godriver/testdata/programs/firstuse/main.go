@@ -132,6 +132,23 @@ func kept(n int) (list []any) {
 	return list
 }
 
+var deferred, named sync.Once
+
+func rescue() {
+	_ = recover()
+	result = work(10)
+}
+
+// seenThrough uses guarded functions in ways that would show a stand-in.
+func seenThrough() {
+	literal := func() { result = work(11) }
+	named.Do(literal) // first use: first-use
+	fmt.Println(reflect.ValueOf(literal).Pointer() != 0)
+	deferred.Do(rescue) // first use: first-use
+	defer rescue()
+	panic("lost")
+}
+
 // isCollected reports whether a part of a result is let go, with what it has come to hold.
 func isCollected() bool {
 	state.head.next.load = new([64]byte)
@@ -182,4 +199,5 @@ func main() {
 
 	setting = len(os.Args)
 	fmt.Println(kept(len(os.Args) + 1))
+	seenThrough()
 }
