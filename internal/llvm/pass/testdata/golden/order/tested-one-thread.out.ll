@@ -22,6 +22,11 @@ exit:
 }
 
 define internal void @fill() {
+  %globalopt.0.done0.is = call i1 @globalopt.once()
+  br i1 %globalopt.0.done0.is, label %globalopt.0.done0, label %globalopt.0.try1
+globalopt.0.done0:
+  ret void
+globalopt.0.try1:
   %sum = call i32 @slow(i32 0)
   store i32 %sum, ptr @sum
   ret void
@@ -73,4 +78,13 @@ b7:
   ret void
 }
 
+define internal i1 @globalopt.once() {
+b0:
+  br label %b1
+b1:
+  store i32 44850, ptr @sum, align 4
+  ret i1 true
+}
+
 ; @init: split (order)
+; @fill: split (order)
