@@ -16,7 +16,7 @@ func (p *printer) body(body *ir.Body, locations []string) {
 		for _, in := range b.Insts {
 			p.print("  ")
 			p.instruction(in)
-			if locations != nil {
+			if locations != nil && in.Op != ir.OpFreeze { // llir cannot read one on a freeze
 				p.print(", !dbg ", locations[in.ID])
 			}
 			p.print("\n")
