@@ -36,6 +36,8 @@ type Config struct {
 
 	// AnyLink leaves for run time the results that flush-to-zero would change, where a link can turn it on.
 	AnyLink bool
+	// AnySanitizer says that the link may add a sanitizer that the module is not compiled for.
+	AnySanitizer bool
 	// KeepRelaxed leaves for run time the roundings that fast-math flags let the compiler change.
 	KeepRelaxed bool
 	// FusesAnywhere says that the module is compiled with -ffp-contract=fast, which IR does not record.

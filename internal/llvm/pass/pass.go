@@ -180,6 +180,7 @@ func (o Options) forEvaluation(f *irtext.File) (partial.Options, error) {
 			MaxMemory:     o.MaxMemory,
 			WholeProgram:  o.WholeProgram || goruntime.IsTinyGo(module),
 			AnyLink:       !o.RunsFirst || arith.UsesFastMath(module),
+			AnySanitizer:  !o.RunsFirst && !o.WholeProgram && !o.Linked,
 			FusesAnywhere: o.FusesAnywhere,
 			KeepRelaxed:   !o.RoundedMath,
 			NoMachineCode: o.NoMachineCode,

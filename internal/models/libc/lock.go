@@ -263,9 +263,8 @@ func once(c lockCall) {
 	c.need(glibc|musl, "the layout of its locks")
 	switch c.word(0) {
 	case fresh:
-		tracksThreads := func(g *ir.Global) bool { return g.Attrs.Sanitizers&ir.TracksThreads != 0 }
-		if c.process == nil && slices.ContainsFunc(c.Machine.Module.Globals, tracksThreads) {
-			c.Refuse(engine.ExternalCall, "@%s, which ThreadSanitizer replaces with one whose flag has other values", c.Func.Name)
+		if c.mayMeetThreadSanitizer() {
+			c.Refuse(engine.ExternalCall, "@%s, which a link with ThreadSanitizer replaces with one whose flag has other values", c.Func.Name)
 		}
 		c.setWord(0, running)
 		c.Invoke(c.Arg(1))
@@ -275,4 +274,11 @@ func once(c lockCall) {
 		c.Refuse(engine.ExternalCall, "@%s waits for its own function", c.Func.Name)
 	}
 	c.ReturnUint(0)
+}
+
+// mayMeetThreadSanitizer reports whether the program may be linked with it, as it can be whatever this file's flags.
+func (c lockCall) mayMeetThreadSanitizer() bool {
+	config := c.Machine.Config
+	tracksThreads := func(g *ir.Global) bool { return g.Attrs.Sanitizers&ir.TracksThreads != 0 }
+	return c.process == nil && (config.AnySanitizer || slices.ContainsFunc(c.Machine.Module.Globals, tracksThreads))
 }
