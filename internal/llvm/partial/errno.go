@@ -41,6 +41,17 @@ func (pb *publisher) renewErrno() {
 	}
 }
 
+// outdateErrno makes what has been read of errno unusable, for code that may change it before the residual
+// code's load. It fails if folded code has changed errno, since that store would come too late.
+func (pb *publisher) outdateErrno() bool {
+	if now, err := pb.mem.Load(pb.m.Errno().Pointer(), 4); err != nil || now != pb.errno {
+		return false
+	}
+	pb.operands.runtime(pb.errno).of = nil
+	pb.renewErrno()
+	return true
+}
+
 // flushErrno passes on a change that folded code made to errno.
 func (pb *publisher) flushErrno() {
 	now, err := pb.mem.Load(pb.m.Errno().Pointer(), 4)

@@ -39,10 +39,11 @@ type FirstUses struct {
 type firstUseResult struct {
 	plan      *plan.Plan
 	leaves    map[*ir.Global]*expectation // in the variables that it, or a first use within it, sets
-	hasChecks bool
-	localsSet int    // how many of its caller's it changes
-	isCertain bool   // see [firstUseRun.isCertain]
-	digest    digest // of what it reads and what it does
+	hasChecks bool                        // that may fail, apart from that of the rounding mode
+	rounds    bool                        // see [assumptions]
+	localsSet []uint64                    // the sizes of those of its caller's that it changes
+	isCertain bool                        // see [firstUseRun.isCertain]
+	digest    digest                      // of what it reads and what it does
 }
 
 // NewFirstUses prepares to evaluate any of uses, which may run one another, after a module's start-up.
@@ -124,10 +125,14 @@ func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*first
 	if use.UsesCaller {
 		return nil, errUsesCaller()
 	}
-	first := fs.newRun(use, nil, false)
+	first := fs.newRun(use, nil, assumptions{})
 	err := first.evaluate(ctx)
+	if refusal := asRefusal(err); refusal != nil && refusal.Reason == engine.Rounding {
+		first = fs.newRun(use, nil, assumptions{rounds: true})
+		err = first.evaluate(ctx)
+	}
 	if err == nil && first.takesStaticAsNew && fs.mayBeRetry(use, first.result) {
-		first = fs.newRun(use, nil, true)
+		first = fs.newRun(use, nil, assumptions{rounds: first.rounds, mayBeRetry: true})
 		err = first.evaluate(ctx)
 	}
 	if err != nil {
@@ -140,7 +145,7 @@ func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*first
 				finished[flag] = first.ran[flag]
 			}
 		}
-		other := fs.newRun(use, finished, first.mayBeRetry)
+		other := fs.newRun(use, finished, first.assumptions)
 		if err := other.evaluate(ctx); err != nil {
 			return nil, err
 		}
@@ -155,7 +160,7 @@ func (fs *FirstUses) attempt(ctx context.Context, use *startup.FirstUse) (*first
 // original code which runs, because a check has failed or because it has been inlined with other arguments.
 func (fs *FirstUses) mayBeRetry(use *startup.FirstUse, result *firstUseResult) bool {
 	places := fs.byFlag[flagOf(use)]
-	return use.IsInlinedElsewhere() || (result.hasChecks || len(places) > 1) && slices.ContainsFunc(places, (*startup.FirstUse).MayAbort)
+	return use.IsInlinedElsewhere() || (result.hasChecks || result.rounds || len(places) > 1) && slices.ContainsFunc(places, (*startup.FirstUse).MayAbort)
 }
 
 func errUsesCaller() *engine.Refusal {
@@ -186,6 +191,12 @@ func (out firstUseOutside) IsShared(tag memory.Tag) bool {
 	return borrowedAt(out.mem, tag) != nil || out.outside.IsShared(tag)
 }
 
+// assumptions are those with which a first use is evaluated again, once it has turned out to need them.
+type assumptions struct {
+	rounds     bool // so run time must test that it does so to nearest
+	mayBeRetry bool // so a static is an input like any other variable
+}
+
 // A firstUseRun is one evaluation of a first use.
 type firstUseRun struct {
 	*evaluator
@@ -196,14 +207,14 @@ type firstUseRun struct {
 	innerUses
 	hasRegistered bool // an exit handler
 
-	mayBeRetry       bool // so a static is an input like any other variable
+	assumptions
 	takesStaticAsNew bool // it has counted on the bytes that a static starts with
 
 	result *firstUseResult
 }
 
-func (fs *FirstUses) newRun(use *startup.FirstUse, finished map[onceFlag]*startup.FirstUse, mayBeRetry bool) *firstUseRun {
-	r := &firstUseRun{evaluator: fs.evaluator(), all: fs, use: use, mayBeRetry: mayBeRetry}
+func (fs *FirstUses) newRun(use *startup.FirstUse, finished map[onceFlag]*startup.FirstUse, assumed assumptions) *firstUseRun {
+	r := &firstUseRun{evaluator: fs.evaluator(), all: fs, use: use, assumptions: assumed}
 	r.innerUses = innerUses{finished: finished, ran: map[onceFlag]*startup.FirstUse{}, loads: map[onceFlag]*ir.Inst{}}
 	return r
 }
@@ -241,7 +252,9 @@ func (r *firstUseRun) enter() {
 	r.objects.beginStage()
 	r.publisher.renewErrno()
 	set(r.mem, &r.outside.isLate, true)
-	if r.module.Lookup("fesetround") != nil {
+	if r.rounds {
+		r.inputs.checks.roundsToNearest()
+	} else {
 		r.m.SetEnvironment(engine.Environment{RoundingUnknown: true})
 	}
 	var args []engine.Value
@@ -367,7 +380,7 @@ func (r *firstUseRun) finish(c *plan.Constructor) {
 	r.code.checkFrame()
 	r.requireInnerRan()
 	r.inputs.judge()
-	r.result = &firstUseResult{leaves: r.inputs.leaves(), localsSet: r.inputs.localsSet(), isCertain: r.isCertain()}
+	r.result = &firstUseResult{leaves: r.inputs.leaves(), localsSet: r.inputs.localsSet(), isCertain: r.isCertain(), rounds: r.rounds}
 	if r.body = r.code.assemble(); r.body == nil {
 		r.body = &ir.Body{}
 		r.body.NewBlock().Append(&ir.Inst{Op: ir.OpRet, Typ: ir.Void})

@@ -124,6 +124,19 @@ func (ck *checks) holds(in *input, cell memory.Cell) {
 	}
 }
 
+// roundsToNearest adds a quarter and three quarters of the last place to one. Any other mode gives both
+// sums alike. This does not count among the checks that can fail: an outer first use makes it first.
+func (ck *checks) roundsToNearest() {
+	const one, quarter, threeQuarters = 0x3f800000, 0x33000000, 0x33c00000
+	ck.emit(func() {
+		hidden := func(bits uint64) ir.Value { return ck.code.hide(&ir.Scalar{Typ: ir.Float, Words: []uint64{bits}}) }
+		plus := func(bits uint64) ir.Value {
+			return ck.code.convert(ck.code.emitOp(ir.OpFAdd, ir.Float, hidden(one), hidden(bits)), ir.I32)
+		}
+		test{guesser: ck.guesser, otherwise: ck.otherwise}.require(plus(quarter), ir.NE, plus(threeQuarters))
+	})
+}
+
 // fence keeps a fence, which may be meant for what the caller has done or will do.
 func (ck *checks) fence(in *ir.Inst) {
 	if !slices.ContainsFunc(ck.ending, func(other *ir.Inst) bool { return other.Source.Text == in.Source.Text }) {
@@ -291,7 +304,7 @@ func (ck *checks) prependTo(c *plan.Constructor) (canFail bool) {
 			ck.compareVariable(v)
 			ck.code.emitJump(v.proceed)
 		}
-		if ck.canFail {
+		if ck.canFail || ck.rounds {
 			ck.code.emitLabel(ck.otherwise)
 			ck.code.emit(&ir.Inst{Op: ir.OpRet, Typ: ir.Void, Args: []ir.Value{ir.ConstInt(ir.I1, 0)}})
 		}

@@ -20,6 +20,7 @@ type digester struct {
 
 func digestOf(p *plan.Plan, is *inputs) digest {
 	d := digester{sha256.New(), map[any]int{}}
+	d.add(is.rounds)
 	for _, inner := range is.order {
 		d.add(inner.Variable.Name, is.all.results[inner].digest)
 	}

@@ -148,10 +148,15 @@ func (r *firstUseRun) runInner(f *engine.Frame, call *ir.Inst) {
 				r.ctor.Needs = append(r.ctor.Needs, inner)
 				r.initializeStatic(inner, stub)
 			} else {
-				r.forgetLent(inner, r.callRunner(f, call))
+				copies := r.callRunner(f, call)
+				r.requireNothingLent(inner, copies)
+				r.forgetLent(inner, copies)
 				r.requireFinished(inner)
 			}
 		})
+		if r.rounds && !r.all.goesAsPlanned(inner) { // its original code may have changed the mode
+			r.inputs.checks.roundsToNearest()
+		}
 	}
 	clear(f.Result(call))
 	r.m.Skip()
@@ -165,6 +170,8 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 		check(&needsInner{inner})
 	case result == nil || result.plan.Constructors[0].Outcome == plan.Kept:
 		giveUp(engine.FirstUse, "it uses @%s, which is computed at run time", inner.Variable.Name)
+	case result.rounds && !r.rounds:
+		giveUp(engine.Rounding, "it uses @%s, which rounds", inner.Variable.Name)
 	case r.use.Once != nil && r.use.Once.Stop != nil: // a panic would find no guard to drop
 		giveUp(engine.FirstUse, "it uses @%s from within Once::call", inner.Variable.Name)
 	case r.use.Once == nil && inner.Once != nil && result.hasChecks && !inner.Func.Attrs.NoUnwind: // nothing would abort the guard
@@ -181,6 +188,9 @@ func (r *firstUseRun) adoptInner(inner *startup.FirstUse) *plan.Constructor {
 	}
 	if r.hasActed() {
 		giveUp(engine.FirstUse, "it has changed a variable by the time that it uses @%s", inner.Variable.Name)
+	}
+	if !r.publisher.outdateErrno() {
+		giveUp(engine.FirstUse, "it has changed errno by the time that it uses @%s", inner.Variable.Name)
 	}
 	clear(is.checks.open)
 	maps.Copy(is.setByUse, result.leaves)

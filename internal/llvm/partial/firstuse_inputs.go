@@ -339,14 +339,14 @@ func (is *inputs) mayDiffer(in *input) bool {
 	return !isCell && !is.all.variables.neverChanges(is.analysis, in.global)
 }
 
-// localsSet counts the locals of its caller that the first use has changed.
-func (is *inputs) localsSet() (n int) {
+// localsSet returns the sizes of the locals of its caller that the first use has changed.
+func (is *inputs) localsSet() (sizes []uint64) {
 	for _, in := range is.list {
 		if in.global == nil && in.isWritten && !in.expected.isHeap {
-			n++
+			sizes = append(sizes, in.expected.size)
 		}
 	}
-	return n
+	return sizes
 }
 
 // doubtful returns a variable that the first use has read and other code writes to, or nil.

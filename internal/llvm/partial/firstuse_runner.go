@@ -60,7 +60,7 @@ func (r *firstUseRun) requireNoSurprise(inner *startup.FirstUse) {
 	if inner.Once.OwnsClosure { // it takes the closure out of an Option
 		allowed = 1
 	}
-	if r.all.results[inner].localsSet > allowed {
+	if len(r.all.results[inner].localsSet) > allowed {
 		giveUp(engine.FirstUse, "it uses @%s, whose routine sets one of its locals", inner.Variable.Name)
 	}
 	handles := func(f engine.Frame) bool { return f.Inst().Op == ir.OpInvoke && !startup.IsLibraryCallOnce(f.Func()) }
@@ -69,9 +69,64 @@ func (r *firstUseRun) requireNoSurprise(inner *startup.FirstUse) {
 	}
 }
 
+// requireNothingLent refuses to hand copies of the program's own locals to a routine whose original code may
+// run. That may set them, and if the outer one's original code ran next, it would not find out.
+func (r *firstUseRun) requireNothingLent(inner *startup.FirstUse, copies map[memory.Tag]ir.Value) {
+	if r.all.goesAsPlanned(inner) {
+		return
+	}
+	isOnlyWrappers := r.isOnlyCxxWrappers
+	if inner.Once.OwnsClosure {
+		isOnlyWrappers = r.isOnlyRustWrappers
+	}
+	if !isOnlyWrappers(inner, slices.Sorted(maps.Keys(copies))) {
+		giveUp(engine.FirstUse, "it uses @%s, whose routine may set one of its locals if its variables have changed", inner.Variable.Name)
+	}
+}
+
+// isOnlyCxxWrappers reports whether locals are only the references by which std::call_once passes
+// its callable, and the one unset byte of a lambda that captures nothing.
+func (r *firstUseRun) isOnlyCxxWrappers(inner *startup.FirstUse, locals []memory.Tag) bool {
+	references, empties := 1, 1
+	if inner.Once.EndsAllOnes { // libc++ has a tuple, and a reference to that
+		references++
+	}
+	for _, tag := range locals {
+		switch size := r.mem.Object(tag).Size(); {
+		case size == r.m.Layout.PointerSize():
+			references--
+		case size == 1 && r.objects.snapshot(tag).At(0, 1).Kind() == memory.Undefined:
+			empties--
+		default:
+			return false
+		}
+	}
+	return references >= 0 && empties >= 0
+}
+
+// isOnlyRustWrappers reports whether locals hold nothing but references to one another and to the static,
+// and the one byte of the Option around a closure that captures nothing.
+func (r *firstUseRun) isOnlyRustWrappers(inner *startup.FirstUse, locals []memory.Tag) bool {
+	word, options := r.m.Layout.PointerSize(), 1
+	for _, tag := range locals {
+		size := r.mem.Object(tag).Size()
+		if size == 1 && slices.Contains(r.all.results[inner].localsSet, 1) {
+			options--
+			continue
+		}
+		for at := uint64(0); at < size; at += word {
+			p, err := r.mem.Load(engine.Value{Tag: tag, Bits: at}, word)
+			if err != nil || p.Kind() != memory.Pointer || r.m.GlobalAt(p) != inner.Variable && !slices.Contains(locals, p.Tag) {
+				return false
+			}
+		}
+	}
+	return options >= 0
+}
+
 // forgetLent keeps the outer first use from reading locals of which the runner may have changed the copies.
 func (r *firstUseRun) forgetLent(inner *startup.FirstUse, copies map[memory.Tag]ir.Value) {
-	if r.all.results[inner].localsSet == 0 && r.all.goesAsPlanned(inner) {
+	if len(r.all.results[inner].localsSet) == 0 && r.all.goesAsPlanned(inner) {
 		return
 	}
 	for _, tag := range slices.Sorted(maps.Keys(copies)) {
