@@ -29,6 +29,10 @@ type FirstUse struct {
 	Alike   []*FirstUse // the other places that evaluation has found to give the static the same value
 }
 
+// MayRepeat reports whether the work may be done again, so that its heap blocks cannot be data. A routine
+// may be called directly, or for another flag, or for one that has been reset.
+func (use *FirstUse) MayRepeat() bool { return use.Once != nil }
+
 // MayAbort reports whether the function around a static has a way to give up its initialization.
 func (use *FirstUse) MayAbort() bool {
 	return slices.ContainsFunc(use.Func.Refs(), func(g *ir.Global) bool { return g.Name == GuardAbort })

@@ -97,7 +97,7 @@ func (o Options) weighFirstUse(own *plan.Plan, staticHeap bool) *candidate {
 		return &candidate{plan: own, veto: c.Refusals[0]}
 	}
 	shares := shareOut(own)
-	if vetoes := o.weigh(own, shares, staticHeap); len(vetoes) > 0 {
+	if vetoes := o.weigh(own, shares, staticHeap && !c.Use.MayRepeat()); len(vetoes) > 0 {
 		return &candidate{plan: own, veto: vetoes[0].reason}
 	}
 	added := shares.codeBytes[c]
@@ -137,7 +137,7 @@ func (c *candidate) outcome(staticHeap bool) FirstUse {
 	if !c.isAdopted {
 		return FirstUse{Variable: v}
 	}
-	if v.State, v.Steps = plan.VariableCopied, constructor.Steps; len(c.plan.Blocks) > 0 && !staticHeap {
+	if v.State, v.Steps = plan.VariableCopied, constructor.Steps; len(c.plan.Blocks) > 0 && (!staticHeap || constructor.Use.MayRepeat()) {
 		v.State = plan.VariableRebuilt
 	}
 	return FirstUse{Variable: v, BytesAdded: c.added}

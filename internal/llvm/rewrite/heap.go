@@ -26,7 +26,14 @@ type block struct {
 }
 
 func (r *rewriter) placeBlocks() error {
-	var constant, guarded, unfreed, freed []*block
+	var constant, guarded, unfreed, freed, repeated []*block
+	mayRepeat := map[*plan.Stage]bool{}
+	for _, c := range r.plan.Constructors {
+		for _, stage := range c.Stages {
+			r.stages[stage] = &stageCode{rewriter: r, stage: stage, order: len(r.stages)}
+			mayRepeat[stage] = c.Use != nil && c.Use.MayRepeat()
+		}
+	}
 	all := make([]block, len(r.plan.Blocks))
 	for i, b := range r.plan.Blocks {
 		all[i].Block = b
@@ -38,13 +45,10 @@ func (r *rewriter) placeBlocks() error {
 			guarded = append(guarded, &all[i])
 		case b.Static || b.Allocator.Family == engine.Collected:
 			unfreed = append(unfreed, &all[i])
+		case mayRepeat[b.Stage]:
+			repeated = append(repeated, &all[i])
 		default:
 			freed = append(freed, &all[i])
-		}
-	}
-	for _, c := range r.plan.Constructors {
-		for _, stage := range c.Stages {
-			r.stages[stage] = &stageCode{rewriter: r, stage: stage, order: len(r.stages)}
 		}
 	}
 	fill := r.placeUnfreed(constant)
@@ -63,7 +67,7 @@ func (r *rewriter) placeBlocks() error {
 	} else if r.options.StaticHeap && style != noHooks && len(constant) > 0 {
 		r.addSpareWrappers(style)
 	}
-	for _, b := range freed {
+	for _, b := range append(freed, repeated...) {
 		if b.rebuiltBy = r.stages[b.Stage]; b.rebuiltBy == nil {
 			return fmt.Errorf("a heap block of %d bytes has no constructor to build it", b.Image.Size)
 		}
