@@ -55,11 +55,13 @@ func (c rustcCommand) last(option string) string {
 }
 
 // linksProgram reports whether the command makes something for the user to run. Build scripts and
-// the tests of procedural macros are for the build's own use.
+// the tests of procedural macros are for the build's own use. So are the probes that a build script
+// links, which unlike cargo does not ask for a list of their inputs.
 func (c rustcCommand) linksProgram() bool {
 	kinds := c["--crate-type"]
 	isProgram := c["--test"] != nil || slices.Contains(kinds, "bin") || slices.Contains(kinds, "cdylib")
-	return isProgram && c["--out-dir"] != nil && slices.Contains(strings.Split(strings.Join(c["--emit"], ","), ","), "link") &&
+	outputs := strings.Split(strings.Join(c["--emit"], ","), ",")
+	return isProgram && c["--out-dir"] != nil && slices.Contains(outputs, "link") && slices.Contains(outputs, "dep-info") &&
 		!strings.HasPrefix(c.last("--crate-name"), "build_script_") && c["-Cprefer-dynamic"] == nil
 }
 
