@@ -1,5 +1,6 @@
 ; A once flag that another file can name is taken ahead of time only if run time finds it clear, and no second
 ; thread.
+; options: -linked
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
