@@ -11,6 +11,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/iosbase"
 )
 
 // outputMember returns what a member of ostream or of its sentry does, or nil.
@@ -82,10 +83,10 @@ func (s ios) padded(item []byte, prefix int) []byte {
 		s.c.Refuse(engine.MemoryLimit, "a field of %d characters", width)
 	}
 	s.set(widthField, 0)
-	switch s.get(flagsField) & (padLeft | padRight | padInternal) {
-	case padLeft:
+	switch s.get(flagsField) & (iosbase.PadLeft | iosbase.PadRight | iosbase.PadInternal) {
+	case iosbase.PadLeft:
 		prefix = len(item)
-	case padInternal:
+	case iosbase.PadInternal:
 	default:
 		prefix = 0
 	}
@@ -93,7 +94,7 @@ func (s ios) padded(item []byte, prefix int) []byte {
 }
 
 func (s ios) boolean(v uint64) []byte {
-	if s.get(flagsField)&boolalpha == 0 {
+	if s.get(flagsField)&iosbase.BoolAlpha == 0 {
 		return s.integer(v, int64(v), false)
 	}
 	if s.get(widthField) != 0 {
@@ -104,43 +105,23 @@ func (s ios) boolean(v uint64) []byte {
 
 // integer formats a number, given as its unsigned bits and as their signed reading.
 func (s ios) integer(bits uint64, value int64, signed bool) []byte {
-	var prefix, lead string
-	flags, base := s.get(flagsField), 10
-	switch marked := flags&showbase != 0 && bits != 0; {
-	case flags&baseFlags == hexadecimal:
-		if base = 16; marked {
-			prefix = "0x"
-		}
-	case flags&baseFlags == octal:
-		if base = 8; marked {
-			lead = "0"
-		}
-	case signed && value < 0:
-		prefix, bits = "-", -uint64(value)
-	case signed && flags&showpos != 0:
-		prefix = "+"
-	}
-	text := []byte(prefix + lead + strconv.FormatUint(bits, base))
-	if flags&uppercase != 0 {
-		text = bytes.ToUpper(text)
-	}
-	return s.padded(text, len(prefix))
+	return s.padded(iosbase.Integer(s.get(flagsField), bits, value, signed))
 }
 
 func (s ios) float() []byte {
 	const mostDigits = 1 << 12
 	flags, precision := s.get(flagsField), int(int32(s.get(precisionField)))
-	d := cformat.Directive{Verb: 'g', Precision: max(precision, -1), Plus: flags&showpos != 0, Alternate: flags&showpoint != 0}
+	d := cformat.Directive{Verb: 'g', Precision: max(precision, -1), Plus: flags&iosbase.ShowPos != 0, Alternate: flags&iosbase.ShowPoint != 0}
 	switch {
-	case flags&fixed != 0 && flags&scientific != 0, precision > mostDigits:
+	case flags&iosbase.Fixed != 0 && flags&iosbase.Scientific != 0, precision > mostDigits:
 		s.c.Refuse(engine.ExternalCall, "@%s in hexadecimal or with a huge precision", s.c.Func.Name)
-	case flags&fixed != 0:
+	case flags&iosbase.Fixed != 0:
 		d.Verb = 'f'
-	case flags&scientific != 0:
+	case flags&iosbase.Scientific != 0:
 		d.Verb = 'e'
 	}
 	text := cxxstring.FormatFloat(s.c, 1, d)
-	if flags&uppercase != 0 {
+	if flags&iosbase.Uppercase != 0 {
 		text = bytes.ToUpper(text)
 	}
 	return s.padded(text, len(text)-len(bytes.TrimLeft(text, "+-")))
@@ -175,13 +156,13 @@ func (l localeLibrary) inputMember(name, operand string) func(*engine.Call) {
 func (s ios) prepareInput(maySkip bool) bool {
 	b := s.buffer()
 	if s.get(stateField) != 0 {
-		s.addState(failbit)
+		s.addState(iosbase.FailBit)
 		return false
 	}
-	for maySkip && s.get(flagsField)&skipws != 0 {
+	for maySkip && s.get(flagsField)&iosbase.SkipWS != 0 {
 		char := b.peek()
 		if char == endOfFile {
-			s.addState(failbit | eofbit)
+			s.addState(iosbase.FailBit | iosbase.EOFBit)
 			return false
 		}
 		if char >= asciiChars || s.classes.of(rune(char))&s.classes.space == 0 {
@@ -206,11 +187,11 @@ func (s ios) readNumber(form *regexp.Regexp) (text []byte) {
 		text = append(text, byte(char))
 		b.advance()
 	}
-	if !form.Match(text) || s.get(flagsField)&baseFlags != decimal {
+	if !form.Match(text) || s.get(flagsField)&iosbase.BaseFlags != iosbase.Decimal {
 		s.c.Refuse(engine.ExternalCall, "@%s of %.20q, which is not a plain decimal number", s.c.Func.Name, text)
 	}
 	if char == endOfFile {
-		s.addState(eofbit)
+		s.addState(iosbase.EOFBit)
 	}
 	return text
 }

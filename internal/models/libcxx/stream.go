@@ -7,6 +7,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/iosbase"
 	"github.com/globalopt/globalopt/internal/models/mangled"
 )
 
@@ -30,34 +31,6 @@ const (
 	fillIsSetField  = 20 * word
 )
 
-// The format flags.
-const (
-	boolalpha = 1 << iota
-	decimal
-	fixed
-	hexadecimal
-	padInternal
-	padLeft
-	octal
-	padRight
-	scientific
-	showbase
-	showpoint
-	showpos
-	skipws
-	_ // unitbuf, which a string buffer ignores
-	uppercase
-
-	baseFlags = decimal | hexadecimal | octal
-)
-
-// The state bits.
-const (
-	badbit = 1 << iota
-	eofbit
-	failbit
-)
-
 // An ios is the virtual base of a stream.
 type ios struct {
 	localeLibrary
@@ -79,7 +52,7 @@ func (s ios) addState(bits uint64)     { s.setState(s.get(stateField) | bits) }
 
 func (s ios) setState(state uint64) {
 	if s.isNull(bufferField) {
-		state |= badbit
+		state |= iosbase.BadBit
 	}
 	if state&s.get(exceptionsField) != 0 {
 		s.c.Refuse(engine.Exception, "a stream throws on failure")
@@ -91,7 +64,7 @@ func (s ios) init(buffer engine.Value) {
 	const defaultPrecision = 6
 	s.c.NeedClassicLocale()
 	s.c.Fill(s.at.Add(flagsField), 0, tieField-flagsField)
-	s.set(flagsField, skipws|decimal)
+	s.set(flagsField, iosbase.SkipWS|iosbase.Decimal)
 	s.set(precisionField, defaultPrecision)
 	s.c.StorePointer(s.at.Add(bufferField), buffer)
 	s.c.StorePointer(s.at.Add(localeField), s.contents(s.c))

@@ -9,6 +9,7 @@ import (
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/iosbase"
 )
 
 // A reader is a stream during one input operation.
@@ -35,7 +36,7 @@ func input(name string, params []string) func(*engine.Call) {
 	}
 	return func(c *engine.Call) {
 		s := iosOf(c, c.Arg(0))
-		if r := (reader{s, s.buffer(), word.from(c, c.Arg(0))}); !formatted || r.ready(s.flags()&skipws != 0) {
+		if r := (reader{s, s.buffer(), word.from(c, c.Arg(0))}); !formatted || r.ready(s.flags()&iosbase.SkipWS != 0) {
 			read(c, r)
 		}
 	}
@@ -47,7 +48,7 @@ func (r reader) ready(skip bool) bool {
 		r.while(cformat.IsSpace)
 	}
 	if r.state() != 0 {
-		r.addState(failbit)
+		r.addState(iosbase.FailBit)
 	}
 	return r.state() == 0
 }
@@ -76,7 +77,7 @@ func (r reader) while(accept func(byte) bool) (text []byte) {
 func (r reader) peek() int64 {
 	char := r.in.peek()
 	if char == endOfFile {
-		r.addState(eofbit)
+		r.addState(iosbase.EOFBit)
 	}
 	return char
 }
@@ -110,10 +111,10 @@ func unformattedInput(member string) func(*engine.Call, reader) {
 	case "gcount()":
 		return func(c *engine.Call, r reader) { c.Return(c.Load(r.count, r.c.PointerSize())) }
 	case "get()":
-		return func(c *engine.Call, r reader) { c.ReturnInt(r.single(failbit)) }
+		return func(c *engine.Call, r reader) { c.ReturnInt(r.single(iosbase.FailBit)) }
 	case "get(char&)":
 		return func(c *engine.Call, r reader) {
-			if char := r.single(failbit); char != endOfFile {
+			if char := r.single(iosbase.FailBit); char != endOfFile {
 				c.StoreUint(c.Arg(1), 1, uint64(char))
 			}
 		}
@@ -154,7 +155,7 @@ func (r reader) line(target engine.Value, delimiter byte) {
 	}
 	n := r.readString(target, unlimited, func(char byte) bool { return char != delimiter })
 	if r.next() == endOfFile && n == 0 {
-		r.addState(failbit)
+		r.addState(iosbase.FailBit)
 	}
 }
 
@@ -163,7 +164,7 @@ func extractor(operand string) func(*engine.Call, reader) {
 	case "char&", "signed char&", "unsigned char&":
 		return func(c *engine.Call, r reader) {
 			if char := r.next(); char == endOfFile {
-				r.addState(failbit)
+				r.addState(iosbase.FailBit)
 			} else {
 				c.StoreUint(c.Arg(1), 1, uint64(char))
 			}
@@ -175,7 +176,7 @@ func extractor(operand string) func(*engine.Call, reader) {
 				limit = uint64(width)
 			}
 			if r.readString(c.Arg(1), limit, func(char byte) bool { return !cformat.IsSpace(char) }) == 0 {
-				r.addState(failbit)
+				r.addState(iosbase.FailBit)
 			}
 			r.in.readable() // the library looks at one more character, even at the limit
 		}
@@ -195,12 +196,12 @@ func extractor(operand string) func(*engine.Call, reader) {
 }
 
 func (r reader) boolean() uint64 {
-	if r.flags()&boolalpha != 0 {
+	if r.flags()&iosbase.BoolAlpha != 0 {
 		r.c.Refuse(engine.ExternalCall, "@%s with boolalpha", r.c.Func.Name)
 	}
 	v := r.integer(64, true)
 	if v > 1 {
-		r.addState(failbit)
+		r.addState(iosbase.FailBit)
 	}
 	return min(v, 1)
 }
@@ -209,15 +210,15 @@ const decimalDigits = "0123456789"
 
 // integer reads a number. One that is missing gives zero and one that is too large is clamped.
 func (r reader) integer(width int, signed bool) uint64 {
-	sign, flags := r.accept("+-"), r.flags()&baseFlags
+	sign, flags := r.accept("+-"), r.flags()&iosbase.BaseFlags
 	base, digits, zero := 10, decimalDigits, r.accept("0")
 	switch {
-	case (flags == hexadecimal || flags == 0) && zero != "" && r.accept("xX") != "":
+	case (flags == iosbase.Hexadecimal || flags == 0) && zero != "" && r.accept("xX") != "":
 		zero = ""
 		fallthrough
-	case flags == hexadecimal:
+	case flags == iosbase.Hexadecimal:
 		base, digits = 16, decimalDigits+"abcdefABCDEF"
-	case flags == octal, flags == 0 && zero != "":
+	case flags == iosbase.Octal, flags == 0 && zero != "":
 		base, digits = 8, decimalDigits[:8]
 	}
 	text := zero + string(r.while(oneOf(digits)))
@@ -231,7 +232,7 @@ func (r reader) integer(width int, signed bool) uint64 {
 		v = -v
 	}
 	if err != nil {
-		r.addState(failbit)
+		r.addState(iosbase.FailBit)
 	}
 	return v
 }
@@ -244,7 +245,7 @@ func (r reader) float(target engine.Value, typ *ir.Type) {
 	}
 	value, end := cxxstring.ParseFloat(r.c, []byte(text), typ)
 	if end == 0 || end < len(text) {
-		r.addState(failbit)
+		r.addState(iosbase.FailBit)
 		value = make([]engine.Value, 1)
 	}
 	r.c.StoreTyped(target, typ, value)

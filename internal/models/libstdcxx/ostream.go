@@ -10,6 +10,7 @@ import (
 	"github.com/globalopt/globalopt/internal/models/cformat"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
 	"github.com/globalopt/globalopt/internal/models/cxxstring"
+	"github.com/globalopt/globalopt/internal/models/iosbase"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -81,7 +82,7 @@ func inserter(operand string) func(*engine.Call, writer) {
 				c.Refuse(engine.ExternalCall, "@%s copies a stream to itself", c.Func.Name)
 			}
 			if source.peek() == endOfFile {
-				w.addState(failbit)
+				w.addState(iosbase.FailBit)
 			}
 			for source.peek() != endOfFile {
 				w.out.write(source.take(unlimited, anyChar))
@@ -89,7 +90,7 @@ func inserter(operand string) func(*engine.Call, writer) {
 		}
 	case "bool":
 		return func(c *engine.Call, w writer) {
-			if v := c.Uint(1) & 1; w.flags()&boolalpha != 0 {
+			if v := c.Uint(1) & 1; w.flags()&iosbase.BoolAlpha != 0 {
 				w.padded(nil, strconv.AppendBool(nil, v != 0))
 			} else {
 				w.integer(v, int64(v), true)
@@ -128,10 +129,10 @@ func (w writer) padded(prefix, body []byte) {
 		w.c.Refuse(engine.MemoryLimit, "a field of %d characters", width)
 	}
 	padding := bytes.Repeat([]byte{w.fill()}, max(int(max(width, 0))-len(prefix)-len(body), 0))
-	switch w.flags() & (padLeft | padRight | padInternal) {
-	case padLeft:
+	switch w.flags() & (iosbase.PadLeft | iosbase.PadRight | iosbase.PadInternal) {
+	case iosbase.PadLeft:
 		w.out.write(slices.Concat(prefix, body, padding))
-	case padInternal:
+	case iosbase.PadInternal:
 		w.out.write(slices.Concat(prefix, padding, body))
 	default:
 		w.out.write(slices.Concat(padding, prefix, body))
@@ -140,44 +141,25 @@ func (w writer) padded(prefix, body []byte) {
 
 // integer writes a number, given as its unsigned bits and as their signed reading.
 func (w writer) integer(bits uint64, value int64, signed bool) {
-	var prefix, lead string
-	flags, base := w.flags(), 10
-	switch marked := flags&showbase != 0 && bits != 0; {
-	case flags&baseFlags == hexadecimal:
-		if base = 16; marked {
-			prefix = "0x"
-		}
-	case flags&baseFlags == octal:
-		if base = 8; marked {
-			lead = "0"
-		}
-	case signed && value < 0:
-		prefix, bits = "-", -uint64(value)
-	case signed && flags&showpos != 0:
-		prefix = "+"
-	}
-	text := []byte(prefix + lead + strconv.FormatUint(bits, base))
-	if flags&uppercase != 0 {
-		text = bytes.ToUpper(text)
-	}
-	w.padded(text[:len(prefix)], text[len(prefix):])
+	text, prefix := iosbase.Integer(w.flags(), bits, value, signed)
+	w.padded(text[:prefix], text[prefix:])
 }
 
 func (w writer) float() {
 	const mostDigits = 1 << 12
 	c, flags := w.c, w.flags()
 	precision := cxxabi.LoadOffset(c, w.field(precisionField))
-	d := cformat.Directive{Verb: 'g', Precision: int(max(precision, -1)), Plus: flags&showpos != 0, Alternate: flags&showpoint != 0}
+	d := cformat.Directive{Verb: 'g', Precision: int(max(precision, -1)), Plus: flags&iosbase.ShowPos != 0, Alternate: flags&iosbase.ShowPoint != 0}
 	switch {
-	case flags&fixed != 0 && flags&scientific != 0, precision > mostDigits:
+	case flags&iosbase.Fixed != 0 && flags&iosbase.Scientific != 0, precision > mostDigits:
 		c.Refuse(engine.ExternalCall, "@%s in hexadecimal or with a huge precision", c.Func.Name)
-	case flags&fixed != 0:
+	case flags&iosbase.Fixed != 0:
 		d.Verb = 'f'
-	case flags&scientific != 0:
+	case flags&iosbase.Scientific != 0:
 		d.Verb = 'e'
 	}
 	text := cxxstring.FormatFloat(c, 1, d)
-	if flags&uppercase != 0 {
+	if flags&iosbase.Uppercase != 0 {
 		text = bytes.ToUpper(text)
 	}
 	digits := bytes.TrimLeft(text, "+-")

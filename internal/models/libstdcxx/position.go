@@ -2,6 +2,7 @@ package libstdcxx
 
 import (
 	"github.com/globalopt/globalopt/internal/engine"
+	"github.com/globalopt/globalopt/internal/models/iosbase"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -14,17 +15,17 @@ func positioner(member string) func(*engine.Call, reader) {
 		return func(c *engine.Call, r reader) { r.counted(func() uint64 { return r.read(c.Arg(1), c.Int(2)) }) }
 	case "unget()":
 		return func(_ *engine.Call, r reader) {
-			r.setState(r.state() &^ eofbit)
+			r.setState(r.state() &^ iosbase.EOFBit)
 			r.counted(func() uint64 {
 				get := r.in.area(getField)
-				r.seek(get, get.pos-1, badbit)
+				r.seek(get, get.pos-1, iosbase.BadBit)
 				return 0
 			})
 		}
 	case "seekg(std::fpos<__mbstate_t>)":
 		return func(c *engine.Call, r reader) {
-			if r.setState(r.state() &^ eofbit); r.ready(false) {
-				r.seek(r.wholeArea(), c.Plain(c.Words(1)[0]), failbit)
+			if r.setState(r.state() &^ iosbase.EOFBit); r.ready(false) {
+				r.seek(r.wholeArea(), c.Plain(c.Words(1)[0]), iosbase.FailBit)
 			}
 		}
 	case "tellg()":
@@ -62,7 +63,7 @@ func (r reader) read(target engine.Value, wanted int64) uint64 {
 		target = target.Add(uint64(len(run)))
 	})
 	if int64(n) != wanted {
-		r.addState(eofbit | failbit)
+		r.addState(iosbase.EOFBit | iosbase.FailBit)
 	}
 	return n
 }

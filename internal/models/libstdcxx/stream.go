@@ -7,6 +7,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/models/cxxabi"
+	"github.com/globalopt/globalopt/internal/models/iosbase"
 	"github.com/globalopt/globalopt/internal/models/mangled"
 )
 
@@ -40,34 +41,6 @@ const (
 	iosSize         = 32*word + 8
 )
 
-// The format flags.
-const (
-	boolalpha = 1 << iota
-	decimal
-	fixed
-	hexadecimal
-	padInternal
-	padLeft
-	octal
-	padRight
-	scientific
-	showbase
-	showpoint
-	showpos
-	skipws
-	_ // unitbuf, which a string buffer ignores
-	uppercase
-
-	baseFlags = decimal | hexadecimal | octal
-)
-
-// The state bits.
-const (
-	badbit = 1 << iota
-	eofbit
-	failbit
-)
-
 // hasStreamLayout leaves out the processors on which the facets' names depend on how the library was built.
 func hasStreamLayout(m *ir.Module) bool {
 	switch arch := m.Arch(); {
@@ -96,7 +69,7 @@ func (s ios) addState(bits uint64)  { s.setState(s.state() | bits) }
 
 func (s ios) setState(state uint64) {
 	if s.c.IsNull(s.c.LoadPointer(s.field(bufferField))) {
-		state |= badbit
+		state |= iosbase.BadBit
 	}
 	if state&s.c.LoadUint(s.field(exceptionsField), 4) != 0 {
 		s.c.Refuse(engine.Exception, "a stream throws on failure")
@@ -158,7 +131,7 @@ func (s ios) init(buffer engine.Value) {
 	c.Fill(s.field(precisionField), 0, (callbacksField - precisionField).bytes(c))
 	c.Fill(s.field(tieField), 0, (iosSize - tieField).bytes(c))
 	s.setSize(precisionField, defaultPrecision)
-	s.setFlags(skipws | decimal)
+	s.setFlags(iosbase.SkipWS | iosbase.Decimal)
 	constructLocale(c, s.field(localeField))
 	c.StorePointer(s.field(bufferField), buffer)
 	c.StorePointer(s.field(ctypeField), classicCtype(c))
@@ -244,15 +217,15 @@ func iosMember(member string) func(*engine.Call) {
 	case "rdstate()":
 		return with(func(c *engine.Call, s ios) { c.ReturnUint(s.state()) })
 	case "good()":
-		return test(badbit|eofbit|failbit, false)
+		return test(iosbase.BadBit|iosbase.EOFBit|iosbase.FailBit, false)
 	case "eof()":
-		return test(eofbit, true)
+		return test(iosbase.EOFBit, true)
 	case "bad()":
-		return test(badbit, true)
+		return test(iosbase.BadBit, true)
 	case "fail()", "operator!()":
-		return test(badbit|failbit, true)
+		return test(iosbase.BadBit|iosbase.FailBit, true)
 	case "operator bool()":
-		return test(badbit|failbit, false)
+		return test(iosbase.BadBit|iosbase.FailBit, false)
 	case "rdbuf()":
 		return func(c *engine.Call) { c.Return(c.LoadPointer(bufferField.from(c, c.Arg(0)))) }
 	case "fill(char)":
@@ -290,7 +263,7 @@ func manipulator(class string) (apply func(s ios, value int64), ok bool) {
 		apply = func(s ios, flags int64) { s.setFlags(s.flags() &^ uint64(flags)) }
 	case "std::_Setbase":
 		apply = func(s ios, base int64) {
-			s.setFlags(s.flags()&^baseFlags | map[int64]uint64{8: octal, 10: decimal, 16: hexadecimal}[base])
+			s.setFlags(s.flags()&^iosbase.BaseFlags | map[int64]uint64{8: iosbase.Octal, 10: iosbase.Decimal, 16: iosbase.Hexadecimal}[base])
 		}
 	}
 	return apply, apply != nil
