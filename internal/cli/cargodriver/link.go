@@ -69,6 +69,9 @@ func (l link) run(ctx context.Context, args []string, fold Folder) error {
 }
 
 func isMergedModule(path string) bool {
+	if !strings.HasSuffix(path, ".rcgu.o") {
+		return false
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return false
@@ -76,7 +79,7 @@ func isMergedModule(path string) bool {
 	defer func() { _ = f.Close() }() // it is only read
 	var magic [4]byte
 	_, err = io.ReadFull(f, magic[:])
-	return err == nil && strings.HasSuffix(path, ".rcgu.o") && toolchain.IsBitcode(magic[:])
+	return err == nil && toolchain.IsBitcode(magic[:])
 }
 
 // alignStrings gives byte constants the alignment of a word. The standard library searches and

@@ -15,7 +15,7 @@ import (
 // its parsing, and is done only for firmware, where a constant saves RAM.
 func (u Unit) Constants(ctx context.Context) (names []string) {
 	s := u.stages
-	if triple := s.cc1[slices.Index(s.cc1, "-triple")+1]; !libc.IsBareMetal(triple) || s.rarelyHasConstructors() || !bytes.Contains(u.IR, []byte("atexit(")) {
+	if !libc.IsBareMetal(s.triple()) || s.rarelyHasConstructors() || !bytes.Contains(u.IR, []byte("atexit(")) {
 		return nil
 	}
 	noDestructors := "-fc++-static-destructors=none"

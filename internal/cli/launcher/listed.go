@@ -16,8 +16,7 @@ import (
 // first call runs the optimizer.
 func (u Unit) StaysListed(ctx context.Context) func(constructor string) bool {
 	s := u.stages
-	triple := s.cc1[slices.Index(s.cc1, "-triple")+1]
-	isOtherFormat := func(part string) bool { return strings.Contains(triple, part) }
+	isOtherFormat := func(part string) bool { return strings.Contains(s.triple(), part) }
 	if ltoMode(s.cc1) != fullLTO || slices.ContainsFunc([]string{"wasm", "-apple-", "-windows"}, isOtherFormat) {
 		return nil
 	}

@@ -90,9 +90,8 @@ func sparePhiFlags(ir []byte) []byte {
 // language options hold. This takes one more process, and changes the order of the functions.
 func (s *stages) linkIntoEmptySource(ctx context.Context, flags []string, module string) (product, error) {
 	bitcode, empty := s.path("module.bc"), s.path("empty")
-	triple := flags[slices.Index(flags, "-triple")+1]
 	assembled, err := process{args: []string{
-		flags[0], "-cc1", "-triple", triple, "-w", "-emit-llvm-bc", "-emit-llvm-uselists", "-disable-llvm-passes", "-o", bitcode, "-x", "ir", module,
+		flags[0], "-cc1", "-triple", s.triple(), "-w", "-emit-llvm-bc", "-emit-llvm-uselists", "-disable-llvm-passes", "-o", bitcode, "-x", "ir", module,
 	}}.capture(ctx)
 	if err != nil || assembled.code != 0 {
 		return product{outcome: assembled}, err
@@ -141,6 +140,8 @@ func produce(ctx context.Context, output string, commands ...process) (p product
 	p.file, err = os.ReadFile(output)
 	return p, err
 }
+
+func (s *stages) triple() string { return s.cc1[slices.Index(s.cc1, "-triple")+1] }
 
 func (s *stages) path(name string) string { return filepath.Join(s.scratch, name) }
 

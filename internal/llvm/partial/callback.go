@@ -16,9 +16,7 @@ import (
 
 // escapeFunction accounts for kept code that may hold a function's address.
 func (x *exposure) escapeFunction(g *ir.Global, next func(memory.Tag)) {
-	isAlone := x.options.Undisturbed&engine.OneThread != 0 && x.guesser.probes.Hosted &&
-		x.outside.reach != nil && x.outside.reach.SettingsAtRisk()&engine.OneThread == 0
-	if isAlone && !x.pointerCalls.MayReach(g) {
+	if x.guesser.probes.Hosted && x.outside.isUndisturbed(engine.OneThread) && !x.pointerCalls.MayReach(g) {
 		push(x.mem, &x.dormant, g)
 	} else {
 		x.mayCallBack(g, next)

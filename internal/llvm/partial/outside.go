@@ -70,7 +70,7 @@ func (out *outside) Holds(s engine.Setting) bool {
 	if s == engine.OneThread && !out.comesFirst() {
 		return true
 	}
-	if out.comesFirst() && out.ctor.Use == nil && out.options.Undisturbed&s != 0 && out.reach.SettingsAtRisk()&s == 0 {
+	if out.comesFirst() && out.ctor.Use == nil && out.isUndisturbed(s) {
 		return true
 	}
 	if !out.guesser.canTest(s) || !out.guesser.mayGuess() {
@@ -78,6 +78,11 @@ func (out *outside) Holds(s engine.Setting) bool {
 	}
 	set(out.mem, &out.guess.settings, out.guess.settings|s)
 	return true
+}
+
+// isUndisturbed reports whether the link shows that other modules cannot end a setting, by themselves or through this one.
+func (out *outside) isUndisturbed(s engine.Setting) bool {
+	return out.options.Undisturbed&s != 0 && out.reach != nil && out.reach.SettingsAtRisk()&s == 0
 }
 
 // IsShared reports whether an atomic access to an object may be meant for another module's thread.

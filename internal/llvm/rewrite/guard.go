@@ -4,9 +4,7 @@ import "github.com/globalopt/globalopt/internal/models/cxxabi"
 
 // guardArrays makes each delete[] of the module pass over the blocks of an arena.
 func (r *rewriter) guardArrays(a arena) {
-	begin, end := r.start(a.global), r.start(a.global)
-	end.Offset = int64(a.image.Size)
-	w := r.hookWriter(r.arenaBounds(begin, end))
+	w := r.hookWriter(r.arenaBounds(a))
 	for _, g := range r.module.Globals {
 		if cxxabi.IsArrayDelete(g.Name) {
 			h, guard := hook{name: g.Name, typ: g.Content, static: returnVoid}, r.edit.UniqueName(prefix+g.Name)

@@ -136,11 +136,9 @@ type hookWriter struct {
 }
 
 func (r *rewriter) addHooks(style hookStyle, a arena, blocks []*block) {
-	begin, end := r.start(a.global), r.start(a.global)
-	end.Offset = int64(a.image.Size)
 	hooks := mallocHooks(r.module)
 	if style == wrap {
-		w := r.hookWriter(r.arenaBounds(begin, end))
+		w := r.hookWriter(r.arenaBounds(a))
 		for _, h := range hooks[:2] {
 			w.wrapper("", ir.External, h)
 			w.redirect(h, "__wrap_"+h.name)
@@ -179,7 +177,9 @@ func (r *rewriter) addSpareWrappers(style hookStyle) {
 }
 
 // arenaBounds returns code that reads the ends of one arena from a constant.
-func (r *rewriter) arenaBounds(begin, end *ir.Address) (bounds string) {
+func (r *rewriter) arenaBounds(a arena) (bounds string) {
+	begin, end := r.start(a.global), r.start(a.global)
+	end.Offset = int64(a.image.Size)
 	g := r.addConstant("bounds", r.module.Layout.Align(r.bytePointer),
 		&ir.Aggregate{Typ: ir.ArrayOf(2, r.bytePointer), Elems: []ir.Value{begin, end}})
 	g.Content = r.edit.Init(g).Type()

@@ -25,8 +25,10 @@ func (r *rewriter) editLists(firsts []*plan.Constructor, lists map[*ir.Global]re
 		var entries []ir.Value
 		switch isPrivate := !named[holder.Index] && !holder.Unnamed; {
 		case c.Origin == plan.CtorList:
-			if entries = lists[holder].apply(members(init), redirectCtor); r.options.Linked {
+			if r.options.Linked {
 				entries = r.inRunningOrder(holder, members(init), lists[holder])
+			} else {
+				entries = lists[holder].apply(members(init), redirectCtor)
 			}
 			deleted[holder] = len(entries) == 0 && isPrivate
 			r.setList(holder, holder.Content.Elem, entries, deleted[holder])
