@@ -117,7 +117,7 @@ func plan(ctx context.Context, options Options, bounds schedule.Options, pattern
 		return isNew && (options.Dependencies || slices.Contains(matched, pkg))
 	}
 	for _, roots := range programs(matched) {
-		p, err := schedule.Make(ctx, program, roots, nil, bounds)
+		p, err := schedule.Make(ctx, program, roots, schedule.Link{}, bounds)
 		if err != nil {
 			return nil, schedule.Plan{}, err
 		}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"golang.org/x/tools/go/ssa"
@@ -45,13 +46,14 @@ type Result struct {
 	Objects iter.Seq[*memory.Object]
 	Cost    Cost // of the new ones
 	image   *Image
-	deleted [][]int
+	deleted []*memory.Object
+	pages   [][]int
 	seen    map[*memory.Object]*memory.Snapshot
 }
 
 // Equal reports whether two runs from the same state have left the same data.
 func (r *Result) Equal(other *Result) bool {
-	return reflect.DeepEqual(r.image, other.image) && reflect.DeepEqual(r.deleted, other.deleted)
+	return reflect.DeepEqual(r.image, other.image) && slices.Equal(r.deleted, other.deleted) && reflect.DeepEqual(r.pages, other.pages)
 }
 
 // Check returns the result of a run, if it can be data. The error is an [*engine.Refusal].
@@ -64,7 +66,7 @@ func (r *Reader) Check(written []*memory.Object) (*Result, error) {
 }
 
 func (b *builder) result() *Result {
-	return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted, b.seen}
+	return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted, b.pages, b.seen}
 }
 
 // Accept notes that a result is here to stay. Its objects need no check until they are written.
@@ -94,7 +96,8 @@ type builder struct {
 	pkg     *source.Package
 	counts  map[*source.Package]int // of each, so that one package's data does not rename another's
 	cost    Cost
-	deleted [][]int // from each map; see [machine.Machine.Changes]. Or where a large object has changed.
+	deleted []*memory.Object // older entries of maps
+	pages   [][]int          // where each large object has changed
 	seen    map[*memory.Object]*memory.Snapshot
 
 	onHeap     map[*memory.Object]*source.Package
@@ -225,7 +228,7 @@ func (b *builder) emitChanges(o *memory.Object) bool {
 	}
 	object := &Object{Name: b.named[o]}
 	changed, offsets := b.seen[o].Since(b.large[o])
-	b.deleted = append(b.deleted, offsets)
+	b.pages = append(b.pages, offsets)
 	b.copyFrom(object, 0, changed, 0, int64(changed.Size()))
 	b.add(object)
 	return true

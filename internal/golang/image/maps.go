@@ -14,9 +14,9 @@ func (b *builder) emitMap(object *Object, table *machine.Map) {
 	if b.skip == nil {
 		entries = table.Entries()
 	} else { // the older entries have been checked, and are again if they are written
-		var deleted []int
+		var deleted []*memory.Object
 		entries, deleted = b.Changes(table)
-		b.deleted = append(b.deleted, deleted)
+		b.deleted = append(b.deleted, deleted...)
 	}
 	record, references := gc.MapRecord(), b.references
 	array := b.emitEntries(table, entries)

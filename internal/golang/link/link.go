@@ -19,6 +19,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/outline"
+	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -81,10 +82,11 @@ type Result struct {
 	// Kept describes the initializers that still run outside the standard library, by package ID.
 	Kept  map[string][]string
 	Basis Basis
+	schedule.Tally
 }
 
 // Plan decides what folds in the program whose main package comes first.
-func Plan(ctx context.Context, packages []Package, target source.Target, options schedule.Options) (*Result, error) {
+func Plan(ctx context.Context, packages []Package, target source.Target, store replay.Store, options schedule.Options) (*Result, error) {
 	symbols := newIndex()
 	units := make([]*source.Unit, len(packages))
 	for i, pkg := range packages {
@@ -100,11 +102,11 @@ func Plan(ctx context.Context, packages []Package, target source.Target, options
 	if err != nil {
 		return nil, err
 	}
-	p, err := schedule.Make(ctx, program, program.Packages[:1], symbols, options)
+	p, err := schedule.Make(ctx, program, program.Packages[:1], schedule.Link{Symbols: symbols, Store: store}, options)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Edits: edits(program, p, symbols), Kept: map[string][]string{}}
+	result := &Result{Edits: edits(program, p, symbols), Kept: map[string][]string{}, Tally: p.Tally}
 	result.Basis = Basis{Uses: outline.UsesOf(program, p.Code), Found: symbols.found, Asked: symbols.asked}
 	for _, o := range p.Outcomes {
 		if o.Kept != nil && !o.LaidOut && !o.Package.Standard {

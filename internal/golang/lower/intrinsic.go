@@ -82,6 +82,7 @@ const (
 	Assert                   // (descriptor) its descriptor as a value of Type, or nil if it is none
 	FindMethod               // (descriptor) code of Method
 	LoadUnchanging           // (address) the pointer there, which no code changes
+	Rebuild                  // () is never emitted, but called in place of an initializer whose results are known
 )
 
 // intrinsic emits a call of one.

@@ -30,7 +30,8 @@ type (
 	Literal struct {
 		Owner *types.Var
 		Type  types.Type
-		index int
+		// Path has the offset of each pointer on the way from the variable, as in "/16/0".
+		Path string
 	}
 	// Text is the bytes of a string constant.
 	Text string
@@ -88,7 +89,7 @@ type Module struct {
 
 	meanings  map[*ir.Global]Meaning
 	globals   map[Meaning]*ir.Global
-	literals  map[*ir.Global]func(*data)
+	literals  map[literalPlace]staticLiteral
 	canonical typeutil.Map
 	irTypes   map[types.Type]*ir.Type
 
@@ -110,7 +111,7 @@ func New(p *source.Program) (*Module, error) {
 	m := &Module{
 		Module: &ir.Module{Layout: irLayout}, Layout: layout, Program: p, typeRecord: gc.TypeRecord(),
 		meanings: map[*ir.Global]Meaning{}, globals: map[Meaning]*ir.Global{},
-		literals: map[*ir.Global]func(*data){}, irTypes: map[types.Type]*ir.Type{},
+		literals: map[literalPlace]staticLiteral{}, irTypes: map[types.Type]*ir.Type{},
 		word: word, text: ir.StructOf(ir.Ptr, word), slice: ir.StructOf(ir.Ptr, word, word), iface: ir.StructOf(ir.Ptr, ir.Ptr),
 	}
 	m.Loader = loader{m}
@@ -244,7 +245,8 @@ func (l loader) Init(g *ir.Global) (ir.Value, error) {
 		d.putFileTable(meaning)
 	case Literal:
 		d.start(meaning.Owner)
-		l.literals[g](d)
+		d.path = meaning.Path
+		l.literals[literalPlace{meaning.Owner, meaning.Path}].fill(d)
 	case Text:
 		d.bytes = []byte(meaning)
 	case FuncValue:

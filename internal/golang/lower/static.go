@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -18,6 +19,7 @@ type data struct {
 	*Module
 	owner    *types.Var
 	pkg      *source.Package
+	path     string // if it is a [Literal]
 	size     int64
 	bytes    []byte // up to the last that was set
 	pointers []pointerAt
@@ -56,9 +58,25 @@ func (d *data) literal(at int64, t types.Type, fill func(*data)) {
 		d.pointer(at, ZeroBase{})
 		return
 	}
-	object := Literal{Owner: d.owner, Type: t, index: len(d.literals)}
-	d.literals[d.Global(object)] = fill
+	object := Literal{Owner: d.owner, Type: t, Path: d.path + "/" + strconv.FormatInt(at, 10)}
+	d.literals[literalPlace{object.Owner, object.Path}] = staticLiteral{object, fill}
 	d.pointer(at, object)
+}
+
+type literalPlace struct {
+	owner *types.Var
+	path  string
+}
+
+type staticLiteral struct {
+	Literal
+	fill func(*data)
+}
+
+// FindLiteral returns one whose holder has been given its first contents.
+func (m *Module) FindLiteral(owner *types.Var, path string) (Literal, bool) {
+	found, ok := m.literals[literalPlace{owner, path}]
+	return found.Literal, ok
 }
 
 // put stores the value of e, as a t. It covers what package source takes to be static.

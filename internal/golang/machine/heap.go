@@ -47,6 +47,8 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 		return overlap
 	case lower.LoadUnchanging:
 		return m.loadUnchanging
+	case lower.Rebuild:
+		return m.rebuild
 	}
 	return nil
 }

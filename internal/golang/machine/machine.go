@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -27,8 +28,7 @@ import (
 type Allocation struct {
 	Elem    types.Type    // the object is an array of these
 	Closure *ssa.Function // whose captures it holds, if it is a closure
-
-	isEntry bool // of a map
+	IsEntry bool          // of a map
 }
 
 // A Machine holds the memory of one program.
@@ -49,6 +49,7 @@ type Machine struct {
 	guess      Guess
 	doubts     doubts
 	maps       *mapState
+	build      func(Builder) error
 }
 
 // A Task is an initializer to run.
@@ -118,8 +119,28 @@ func (m *Machine) initialize(c *engine.Call) {
 }
 
 // Variable returns the object of a package-level variable.
-func (m *Machine) Variable(v *types.Var) *memory.Object {
-	return m.engine.Object(m.Global(lower.Variable{Var: v}))
+func (m *Machine) Variable(v *types.Var) *memory.Object { return m.Object(lower.Variable{Var: v}) }
+
+// Object returns the one that has a meaning.
+func (m *Machine) Object(meaning lower.Meaning) *memory.Object {
+	return m.engine.Object(m.Global(meaning))
+}
+
+// Literal returns the object that has a [lower.Literal.Path] in the static value of a variable, or nil.
+func (m *Machine) Literal(owner *types.Var, path string) *memory.Object {
+	if path == "" {
+		return m.Variable(owner)
+	}
+	holder := m.Literal(owner, path[:strings.LastIndexByte(path, '/')])
+	if holder == nil {
+		return nil
+	} else if _, err := m.Memory.Snapshot(holder); err != nil { // which declares the literals that it points to
+		return nil
+	}
+	if literal, ok := m.FindLiteral(owner, path); ok {
+		return m.Object(literal)
+	}
+	return nil
 }
 
 // MeaningOf returns what an object that is not on the heap stands for, or nil.
@@ -148,9 +169,7 @@ func (m *Machine) TypeOf(o *memory.Object) types.Type {
 	return nil
 }
 
-func (m *Machine) address(meaning lower.Meaning) memory.Value {
-	return m.engine.Object(m.Global(meaning)).Pointer()
-}
+func (m *Machine) address(meaning lower.Meaning) memory.Value { return m.Object(meaning).Pointer() }
 
 func (m *Machine) model(g *ir.Global) *engine.Model {
 	in, ok := m.Meaning(g).(lower.Intrinsic)

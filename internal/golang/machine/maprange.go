@@ -202,7 +202,7 @@ func (m *mapState) endTurn(c *engine.Call, l *loop) {
 	for _, o := range m.watcher.written(l.stretch) {
 		_, isMap := o.Owner.(*Map)
 		a, _ := o.Owner.(*Allocation)
-		if !isMap && (a == nil || !a.isEntry) && !l.collected[o.Pointer().Tag] {
+		if !isMap && (a == nil || !a.IsEntry) && !l.collected[o.Pointer().Tag] {
 			refuseOrder(c, "a turn writes to memory that the others can reach")
 		}
 	}

@@ -25,9 +25,9 @@ type Map struct {
 	history    []string // the key of each entry that has ever been added, by its serial
 
 	// Of the last run that has added or deleted an entry:
-	changedIn uint64 // its start
-	earlier   int    // the length of the history then
-	deleted   []int  // the serials of the earlier entries that it has deleted
+	changedIn uint64           // its start
+	earlier   int              // the length of the history then
+	deleted   []*memory.Object // the earlier ones that it has deleted
 }
 
 type entry struct {
@@ -59,9 +59,9 @@ func (t *Map) objects(keys []string) []*memory.Object {
 	return objects
 }
 
-// Changes returns the entries that the last run has added to a map, and numbers that stand for the older
-// ones that it has deleted. It takes no longer than that run did, however large the map is.
-func (m *Machine) Changes(t *Map) (added []*memory.Object, deleted []int) {
+// Changes returns the entries that the last run has added to a map, and the older ones that it has
+// deleted. It takes no longer than that run did, however large the map is.
+func (m *Machine) Changes(t *Map) (added, deleted []*memory.Object) {
 	if t.changedIn != m.run.start {
 		return nil, nil
 	}
@@ -135,7 +135,7 @@ func (m *mapState) model(in lower.Intrinsic) func(*engine.Call) {
 func mapOfType(t types.Type) *Map {
 	u := t.Underlying().(*types.Map)
 	record := gosyntax.Record(u.Key(), u.Elem())
-	return &Map{Type: t, Entry: record, allocation: &Allocation{Elem: record, isEntry: true}}
+	return &Map{Type: t, Entry: record, allocation: &Allocation{Elem: record, IsEntry: true}}
 }
 
 func (m *mapState) makeMap(c *engine.Call, like *Map) *memory.Object {
@@ -207,8 +207,12 @@ func (m *mapState) beginChange(c *engine.Call, t *Map) {
 }
 
 func (m *mapState) insert(c *engine.Call, t *Map, key string) entry {
+	return m.adopt(c, t, key, c.Object(m.allocate(c, t.allocation, 1)))
+}
+
+func (m *mapState) adopt(c *engine.Call, t *Map, key string, object *memory.Object) entry {
 	m.beginChange(c, t)
-	e := entry{c.Object(m.allocate(c, t.allocation, 1)), len(t.history)}
+	e := entry{object, len(t.history)}
 	t.entries[key], t.history = e, append(t.history, key)
 	c.OnRollback(func() { delete(t.entries, key) })
 	return e
@@ -220,7 +224,7 @@ func (m *mapState) remove(c *engine.Call, t *Map, key string) {
 		return
 	}
 	if m.beginChange(c, t); old.serial < t.earlier {
-		t.deleted = append(t.deleted, old.serial)
+		t.deleted = append(t.deleted, old.object)
 	}
 	delete(t.entries, key)
 	c.OnRollback(func() { t.entries[key] = old })

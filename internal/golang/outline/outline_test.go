@@ -6,6 +6,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/outline"
+	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -71,7 +72,7 @@ func TestAllow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := schedule.Make(t.Context(), whole, whole.Packages, image.AssumedSymbols(), schedule.Options{})
+	plan, err := schedule.Make(t.Context(), whole, whole.Packages, schedule.Link{Symbols: image.AssumedSymbols(), Store: replay.NoStore}, schedule.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

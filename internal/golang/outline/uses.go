@@ -56,7 +56,10 @@ func UsesOf(program *source.Program, code schedule.Code) Uses {
 	for _, fn := range code.Starting {
 		note(fn, early)
 	}
-	roots := code.Evaluated
+	for _, name := range code.Evaluated {
+		u.Own[name] = evaluated
+	}
+	var roots []*ssa.Function
 	for _, pkg := range program.Packages {
 		for _, in := range pkg.Initializers {
 			if !pkg.Standard {
@@ -66,18 +69,8 @@ func UsesOf(program *source.Program, code schedule.Code) Uses {
 	}
 	graph.Walk(roots, func(fn *ssa.Function, visit func(*ssa.Function)) {
 		note(cmp.Or(fn.Origin(), fn), evaluated)
-		if target := program.Code(fn); target != fn {
-			visit(target)
-		}
-		var buffer [8]*ssa.Value
-		for _, block := range fn.Blocks {
-			for _, in := range block.Instrs {
-				for _, operand := range in.Operands(buffer[:0]) {
-					if mentioned, ok := (*operand).(*ssa.Function); ok {
-						visit(mentioned)
-					}
-				}
-			}
+		for mentioned := range program.Mentions(fn) {
+			visit(mentioned)
 		}
 	})
 	return u

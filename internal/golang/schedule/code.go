@@ -3,13 +3,12 @@ package schedule
 import (
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
 // Code has the functions that a plan depends on. Each list may have repeats.
 type Code struct {
-	Evaluated []*ssa.Function // and those that the evaluated code names
+	Evaluated []string        // by name, with those that they mention; none is in the standard library
 	Starting  []*ssa.Function // that kept initializers may run
 	Running   []*ssa.Function // that may run at any time; set only in a plan for a link
 }
@@ -25,16 +24,9 @@ func Printers(program *source.Program) []*ssa.Function {
 	return nil
 }
 
-// noteCode adds the functions that an attempt has looked at.
+// noteCode adds the functions that an attempt for a link has looked at.
 func (p *planner) noteCode(code *Code) {
-	code.Evaluated, code.Starting = append(code.Evaluated, p.evaluated()...), append(code.Starting, p.analysis.Functions()...)
-}
-
-func (p *planner) evaluated() (list []*ssa.Function) {
-	for _, g := range p.Globals {
-		if fn, ok := p.Meaning(g).(lower.Code); ok {
-			list = append(list, fn.Function)
-		}
+	if p.journal != nil {
+		code.Evaluated, code.Starting = append(code.Evaluated, p.journal.Evaluated()...), append(code.Starting, p.analysis.Functions()...)
 	}
-	return list
 }

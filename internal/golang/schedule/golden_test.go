@@ -15,6 +15,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/load"
+	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -78,7 +79,7 @@ func plan(t *testing.T, archive *txtar.Archive) (*source.Program, *schedule.Plan
 		t.Fatal(err)
 	}
 	options := schedule.Options{MaxSteps: 20_000_000, Keep: strings.Fields(setting(archive, "keep", ""))}
-	p, err := schedule.Make(t.Context(), program, roots, image.AssumedSymbols(), options)
+	p, err := schedule.Make(t.Context(), program, roots, schedule.Link{Symbols: image.AssumedSymbols(), Store: replay.NoStore}, options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ func (p *planner) keep(in *source.Initializer) error {
 		o := p.Variable(in.Vars[0])
 		if _, reached := p.marks[o]; !reached {
 			p.marks[o], p.lazy[o] = mark{memory.Shared, memory.Shared, in, in.Vars[0]}, in
+			p.restrict(o, memory.Open, memory.Shared)
 			return nil
 		}
 	}

@@ -2,13 +2,14 @@ package schedule
 
 import (
 	"context"
-	"errors"
 	"go/types"
 	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/memory"
+	"github.com/globalopt/globalopt/report"
 
+	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
@@ -23,7 +24,7 @@ func (p *planner) foldOperands(ctx context.Context, o *Outcome) error {
 	if rest == nil || o.partly || o.renamed || !p.canRun(o.Initializer, rest) {
 		return nil
 	}
-	r, _, err := p.evaluate(rest.Operands, func(guess machine.Guess) (*run, error) {
+	r, _, err := p.settle(ctx, rest.Operands, func(guess machine.Guess) (*run, error) {
 		r, err := p.runOnce(ctx, rest.Operands, guess)
 		if err != nil {
 			return nil, err
@@ -31,16 +32,14 @@ func (p *planner) foldOperands(ctx context.Context, o *Outcome) error {
 		if r.steps < leastOperandSteps || slices.ContainsFunc(r.written, func(o *memory.Object) bool {
 			return !slices.ContainsFunc(rest.Operands.Vars, func(v *types.Var) bool { return p.Variable(v) == o })
 		}) {
-			return nil, errTooLittle
+			return nil, engine.Refuse(report.Growth, "the operands save too little, or have effects")
 		}
 		return r, nil
 	})
 	if r != nil {
 		o.Initializer, o.Saving = rest.Initializer, p.accept(o.Package, r)
-	} else if !errors.Is(err, errTooLittle) {
-		return err
 	}
-	return nil
+	return err
 }
 
 // canRun reports whether the compiler has a remainder, and it computes and names all as the whole does.

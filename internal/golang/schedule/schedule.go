@@ -14,6 +14,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/effects"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 	"github.com/globalopt/globalopt/report"
@@ -25,6 +26,7 @@ type Plan struct {
 	FirstUses []FirstUse
 	*image.Image
 	Code Code
+	Tally
 }
 
 // An Outcome is the fate of one initializer.
@@ -57,7 +59,9 @@ type Saving struct {
 
 type planner struct {
 	*machine.Machine
-	symbols    image.Symbols // nil for a plan that is only reported
+	symbols    image.Symbols   // nil for a plan that is only reported
+	journal    *replay.Journal // the same
+	tally      Tally
 	options    Options
 	reader     *image.Reader
 	analysis   *effects.Analysis
@@ -75,33 +79,38 @@ type planner struct {
 	failure    error                   // of the analysis, which cannot go on without what it failed to read
 }
 
-// Make plans the start-up of the roots and all that they import. symbols may be nil, for a plan
-// that is only reported.
-func Make(ctx context.Context, program *source.Program, roots []*source.Package, symbols image.Symbols, options Options) (*Plan, error) {
+// A Link is what a plan has at hand only if it is to be applied. The zero Link is for one that is only reported.
+type Link struct {
+	Symbols image.Symbols
+	Store   replay.Store
+}
+
+// Make plans the start-up of the roots and all that they import.
+func Make(ctx context.Context, program *source.Program, roots []*source.Package, link Link, options Options) (*Plan, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	order, hasTask := initOrder(roots, symbols)
+	order, hasTask := initOrder(roots, link.Symbols)
 	sealed := map[*source.Package]string{}
 	for _, pkg := range program.Packages {
 		sealed[pkg] = sealReason(pkg)
 	}
 	var code Code
 	for {
-		p, plan, err := attempt(ctx, program, order, sealed, symbols, options.withDefaults())
+		p, plan, err := attempt(ctx, program, order, sealed, link, options.withDefaults())
 		if err != nil {
 			return nil, err
 		}
 		p.noteCode(&code)
 		if plan.sealMore(sealed, hasTask) {
 			continue
-		} else if symbols == nil {
+		} else if link.Symbols == nil {
 			return plan, p.describe(ctx, plan, roots, order)
 		}
 		if err := p.finish(ctx, plan, roots, order); err != nil {
 			return nil, err
 		}
-		plan.Code = Code{append(code.Evaluated, p.evaluated()...), code.Starting, p.analysis.Functions()}
+		plan.Code = Code{append(code.Evaluated, p.journal.Evaluated()...), code.Starting, p.analysis.Functions()}
 		// A first use can bring in more variables, by pointing to their data.
 		if err := p.place(plan, order, hasTask); err != nil || !plan.sealMore(sealed, hasTask) {
 			return plan, err
@@ -166,43 +175,58 @@ func sealReason(pkg *source.Package) string {
 	return ""
 }
 
-func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, symbols image.Symbols, options Options) (*planner, *Plan, error) {
+func attempt(ctx context.Context, program *source.Program, order []*source.Package, sealed map[*source.Package]string, link Link, options Options) (*planner, *Plan, error) {
 	m, err := machine.New(program, options.MaxMemory, options.keeps)
 	if err != nil {
 		return nil, nil, err
 	}
+	symbols := link.Symbols
 	p := &planner{
 		Machine: m, options: options, symbols: symbols, sealed: sealed, lazy: map[*memory.Object]*source.Initializer{}, marks: map[*memory.Object]mark{},
 		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
 		causes: map[*source.Initializer]*Cause{}, ofFirstUse: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
-	p.restrictVariables()
+	if p.restrictVariables(); symbols != nil {
+		p.journal = replay.NewJournal(m, link.Store, sealed, options.MaxMemory)
+	}
 	plan := &Plan{}
 	for _, pkg := range order {
-		if pkg.IsRuntime() {
-			continue
-		}
-		var unpaired map[*source.Initializer]bool
-		if symbols != nil && program.AsksForNames && !pkg.Standard {
-			_, unpaired = symbols.Twins(pkg)
-		}
-		for _, in := range pkg.Initializers {
-			outcome := p.compiledAs(in, symbols)
-			outcome.renamed = unpaired[in]
-			if err := p.decide(ctx, &outcome); err != nil {
+		if !pkg.IsRuntime() {
+			if err := p.start(ctx, pkg, plan); err != nil {
 				return nil, nil, err
 			}
-			if outcome.Kept == nil && symbols != nil {
-				p.findLaidOut(in, symbols)
-			}
-			outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(outcome.Initializer, outcome.Kept)
-			plan.Outcomes = append(plan.Outcomes, outcome)
 		}
-		p.findConstants(pkg)
 	}
+	plan.Tally = p.tally
 	plan.Image, err = p.reader.Image(p.changed, nil, nil)
 	return p, plan, err
+}
+
+// start adds the outcomes of one package to a plan.
+func (p *planner) start(ctx context.Context, pkg *source.Package, plan *Plan) error {
+	var unpaired map[*source.Initializer]bool
+	if p.symbols != nil && p.Program.AsksForNames && !pkg.Standard {
+		_, unpaired = p.symbols.Twins(pkg)
+	}
+	if p.journal != nil && len(pkg.Initializers) > 0 {
+		p.journal.Begin(pkg)
+		defer p.journal.End()
+	}
+	for _, in := range pkg.Initializers {
+		outcome := p.compiledAs(in, p.symbols)
+		outcome.renamed = unpaired[in]
+		if err := p.decide(ctx, &outcome); err != nil {
+			return err
+		}
+		if outcome.Kept == nil && p.symbols != nil {
+			p.findLaidOut(in, p.symbols)
+		}
+		outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(outcome.Initializer, outcome.Kept)
+		plan.Outcomes = append(plan.Outcomes, outcome)
+	}
+	p.findConstants(pkg)
+	return nil
 }
 
 // compiledAs notes what the compiler has made of an initializer that we take to need code.

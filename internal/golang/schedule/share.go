@@ -113,12 +113,19 @@ func (p *planner) share(o *memory.Object, want mark) {
 	now := old
 	if want.self > old.self {
 		now = want
-		p.Memory.SetAccess(o, max(o.Access(), want.self))
+		p.restrict(o, old.self, want.self)
 	}
 	now.beyond = max(old.beyond, want.beyond)
 	if p.marks[o] = now; now.beyond > old.beyond {
 		want.self = want.beyond
 		p.shareContents(o, want)
+	}
+}
+
+// restrict raises the level of an object's mark.
+func (p *planner) restrict(o *memory.Object, from, to memory.Access) {
+	if p.Memory.SetAccess(o, max(o.Access(), to)); p.journal != nil {
+		p.journal.Restrict(o, from, to)
 	}
 }
 

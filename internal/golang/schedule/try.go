@@ -31,7 +31,7 @@ type run struct {
 
 // try folds an initializer, or leaves memory as it was and returns why.
 func (p *planner) try(ctx context.Context, in *source.Initializer) (Saving, *Cause, error) {
-	r, cause, err := p.evaluate(in, func(guess machine.Guess) (*run, error) { return p.runOnce(ctx, in, guess) })
+	r, cause, err := p.settle(ctx, in, func(guess machine.Guess) (*run, error) { return p.runOnce(ctx, in, guess) })
 	if r == nil {
 		return Saving{}, cause, err
 	}

@@ -54,6 +54,21 @@ func (p *Program) Exposed(pkg *Package) []types.Object {
 	return list
 }
 
+// Linked returns the packages whose code a package's own can call through linknames.
+func (p *Program) Linked(pkg *Package) (list []*Package) {
+	if pkg.IsRuntime() {
+		return nil
+	}
+	for _, obj := range p.Exposed(pkg) {
+		if fn, ok := obj.(*types.Func); ok && !hasBody(p.SSA.FuncValue(fn)) {
+			if target := p.linkedBody(p.SSA.FuncValue(fn)); target != nil {
+				list = append(list, p.DeclaringPackage(target))
+			}
+		}
+	}
+	return list
+}
+
 // Aliases returns the declarations that linknames make one variable with v, and v itself.
 func (p *Program) Aliases(v *types.Var) []*types.Var {
 	if p.exposed[v] == Hidden {

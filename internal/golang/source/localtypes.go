@@ -12,6 +12,16 @@ func (p *Program) TypeNames() gc.TypeNames {
 	return gc.TypeNames{LocalNumber: func(obj *types.TypeName) int { return p.PackageOf(obj).localTypes()[obj] }}
 }
 
+// LocalType returns the type that is declared in a function and has a number, or nil.
+func (p *Package) LocalType(number int) types.Object {
+	for obj, n := range p.localTypes() {
+		if n == number {
+			return obj
+		}
+	}
+	return nil
+}
+
 // localTypes numbers the types that are declared in functions, as gc does. It leaves out those in
 // variables' initializers, which are compiled twice.
 func (p *Package) localTypes() map[types.Object]int {

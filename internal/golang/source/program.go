@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"strings"
 	"sync"
 
@@ -201,6 +202,25 @@ func (p *Program) Code(fn *ssa.Function) *ssa.Function {
 		return target
 	}
 	return fn
+}
+
+// Mentions yields the functions that fn names, with repeats, or the one that a linkname makes it stand for.
+func (p *Program) Mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {
+	return func(yield func(*ssa.Function) bool) {
+		if code := p.Code(fn); code != fn && !yield(code) {
+			return
+		}
+		var buffer [8]*ssa.Value
+		for _, block := range fn.Blocks {
+			for _, in := range block.Instrs {
+				for _, operand := range in.Operands(buffer[:0]) {
+					if mentioned, ok := (*operand).(*ssa.Function); ok && !yield(mentioned) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // RuntimeType returns a type of package runtime, or nil if the program does not have that package.

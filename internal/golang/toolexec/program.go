@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/link"
+	"github.com/globalopt/globalopt/internal/golang/replay"
+	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -33,6 +35,8 @@ type program struct {
 	files   []string
 	digests []digest
 	self    digest
+
+	tally schedule.Tally // of a new plan
 }
 
 // A record is a plan in the store.
@@ -77,10 +81,15 @@ func (t Tool) program(config *importConfig) (p *program, err error) {
 const maxRecent = 4
 
 // keys returns that of the plan for these very packages, and that of the list of recent plans for any
-// versions of them. The runtime stands for the toolchain and its flags.
+// versions of them.
 func (p *program) keys() (exact, recent digest) {
-	recent = keyOf("plans", p.self, p.target, p.options.Options, p.ids, p.config.command, p.digests[max(slices.Index(p.ids, "runtime"), 0)])
+	recent = keyOf("plans", p.setting(), p.ids, p.config.command)
 	return keyOf(recent, p.digests), recent
+}
+
+// setting returns the key of all but the packages. The runtime stands for the toolchain and its flags.
+func (p *program) setting() digest {
+	return keyOf(p.self, p.target, p.options.Options, p.digests[max(slices.Index(p.ids, "runtime"), 0)])
 }
 
 // fold returns the files of the packages that the plan edits, by their places, and whether the plan is an old one.
@@ -174,13 +183,17 @@ func (p *program) plan(ctx context.Context) (r *record, files map[int]string, er
 			return nil, nil, err
 		}
 	}
-	result, err := link.Plan(ctx, packages, p.target, p.options.Options)
+	result, err := link.Plan(ctx, packages, p.target, p.runs(), p.options.Options)
+	if err == nil && result.Replayed > 0 && p.unmet(result.Kept) != nil { // a stored reason may name code that has gone
+		result, err = link.Plan(ctx, packages, p.target, replay.NoStore, p.options.Options)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := p.unmet(result.Kept); err != nil {
 		return nil, nil, err
 	}
+	p.tally = result.Tally
 	r, files = &record{Digests: p.digests, Kept: result.Kept, Basis: result.Basis}, map[int]string{}
 	for _, edit := range result.Edits {
 		data, err := encode(edit)

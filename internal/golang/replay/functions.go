@@ -1,0 +1,124 @@
+package replay
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/lower"
+)
+
+// A functionName is that of a package's member, of a method, or of a function within another.
+type functionName struct {
+	Package, Name string
+	Receiver      *typeName
+	// Within declares the function or, as for an instance of a generic one, mentions it. Name is then a [names.label].
+	Within *functionName
+}
+
+type functionNames struct {
+	known      map[*ssa.Function]*functionName            // nil if it has none, or while one is being looked for
+	inner      map[*ssa.Function]map[string]*ssa.Function // by label
+	mentioners map[*ssa.Function][]*ssa.Function
+	indexed    int // how many of the module's globals those cover
+}
+
+func newFunctionNames() functionNames {
+	return functionNames{
+		known: map[*ssa.Function]*functionName{}, inner: map[*ssa.Function]map[string]*ssa.Function{},
+		mentioners: map[*ssa.Function][]*ssa.Function{},
+	}
+}
+
+// nameFunction returns nil if no name leads back to fn.
+func (n *names) nameFunction(fn *ssa.Function) *functionName {
+	if name, ok := n.known[fn]; ok {
+		return name
+	}
+	n.known[fn] = nil
+	var outer []*ssa.Function
+	switch receiver := fn.Signature.Recv(); {
+	case fn.Parent() != nil:
+		outer = []*ssa.Function{fn.Parent()}
+	case receiver != nil && fn.Object() != nil:
+		t := n.nameType(receiver.Type())
+		n.findFunction(&functionName{Package: n.idOf(fn.Object()), Name: fn.Object().Name(), Receiver: &t})
+	case fn.Pkg != nil && fn.Object() != nil && len(fn.TypeArgs()) == 0:
+		n.findFunction(&functionName{Package: n.idOf(fn.Object()), Name: fn.Name()})
+	default:
+		outer = n.mentionersOf(fn)
+	}
+	for _, candidate := range outer {
+		if within := n.nameFunction(candidate); within != nil && n.findFunction(&functionName{Name: n.label(fn), Within: within}) == fn {
+			break
+		}
+	}
+	return n.known[fn]
+}
+
+// findFunction returns nil if the program has none of that name.
+func (n *names) findFunction(name *functionName) (fn *ssa.Function) {
+	switch pkg := n.packages[name.Package]; {
+	case name.Within != nil:
+		if outer := n.findFunction(name.Within); outer != nil {
+			fn = n.functionsIn(outer)[name.Name]
+		}
+	case name.Receiver != nil:
+		if t := n.findType(*name.Receiver); t != nil {
+			fn = n.Program.Method(t, types.NewFunc(token.NoPos, n.typesOf(name.Package), name.Name, nil))
+		}
+	case pkg != nil:
+		fn = pkg.SSA.Func(name.Name)
+	}
+	if fn != nil && n.known[fn] == nil {
+		n.known[fn] = name
+	}
+	return fn
+}
+
+// label tells a function from the others in the code that declares or mentions it. The number of a
+// literal would not do, since that counts those in declarations which a link may leave out.
+func (n *names) label(fn *ssa.Function) string {
+	if fn.Parent() != nil {
+		at := n.Program.Fset.PositionFor(fn.Pos(), false)
+		return fmt.Sprint(at.Line, at.Column)
+	}
+	label := fn.String()
+	for _, argument := range fn.TypeArgs() { // two local types may print alike
+		label += fmt.Sprint(n.nameType(argument))
+	}
+	return label
+}
+
+func (n *names) functionsIn(outer *ssa.Function) map[string]*ssa.Function {
+	if n.inner[outer] == nil {
+		n.inner[outer] = map[string]*ssa.Function{}
+		for fn := range n.Program.Mentions(outer) {
+			if fn.Parent() != nil || fn.Synthetic != "" {
+				n.inner[outer][n.label(fn)] = fn
+			}
+		}
+		for _, fn := range outer.AnonFuncs { // one in a static value is not an operand
+			n.inner[outer][n.label(fn)] = fn
+		}
+	}
+	return n.inner[outer]
+}
+
+// mentionersOf looks through the code that the machine knows of.
+func (n *names) mentionersOf(fn *ssa.Function) []*ssa.Function {
+	for ; n.indexed < len(n.Globals); n.indexed++ {
+		outer, ok := n.Meaning(n.Globals[n.indexed]).(lower.Code)
+		if !ok {
+			continue
+		}
+		for mentioned := range n.Program.Mentions(outer.Function) {
+			if mentioned.Synthetic != "" {
+				n.mentioners[mentioned] = append(n.mentioners[mentioned], outer.Function)
+			}
+		}
+	}
+	return n.mentioners[fn]
+}
