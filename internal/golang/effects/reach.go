@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -49,12 +50,15 @@ type Analysis struct {
 // New returns an analysis that calls touch whenever more can happen to a variable. touch must pass
 // the functions and dynamic types that it finds in memory to Function and Type.
 func New(p *source.Program, touch func(*types.Var, Effect)) *Analysis {
-	return &Analysis{
+	a := &Analysis{
 		display: &display{program: p, leaks: sync.OnceValue(func() bool { return namesUnsupportedValue(p) })}, touch: touch,
 		reached: map[*ssa.Function]bool{}, effects: map[*ssa.Global]Effect{}, entered: map[*source.Package]bool{},
-		waiting: map[string][]*types.Selection{},
-		invoked: map[string]bool{"Error": true, "String": true}, // by the runtime, to print a panic
+		waiting: map[string][]*types.Selection{}, invoked: map[string]bool{},
 	}
+	for _, name := range gc.PanicMethods() {
+		a.invoked[name] = true
+	}
+	return a
 }
 
 // Run adds fn to the code that runs, and reports all that follows from it.
@@ -147,7 +151,7 @@ func (a *Analysis) scan(fn *ssa.Function) {
 	case pkg == nil:
 	case fn.Blocks == nil:
 		a.foreign(pkg)
-	case pkg.Path == "reflect" && (fn.Name() == "Method" || fn.Name() == "MethodByName") && !a.reflective:
+	case gc.CallsAnyMethod(pkg.Path, fn.Name()) && !a.reflective:
 		a.reflective = true
 		for _, id := range slices.Sorted(maps.Keys(a.waiting)) {
 			if token.IsExported(id) {

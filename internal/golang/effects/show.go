@@ -42,7 +42,7 @@ func namesUnsupportedValue(p *source.Program) bool {
 			continue
 		}
 		for name := range pkg.Info.Uses {
-			if name.Name == "UnsupportedValueError" {
+			if name.Name == source.UnsupportedValue {
 				return true
 			}
 		}

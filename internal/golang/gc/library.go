@@ -48,6 +48,37 @@ func PortableVersion(path, function string) string {
 	return ""
 }
 
+// IsImplied reports whether evaluation or a plan may use a member of a standard package that no code mentions.
+func IsImplied(path, name string) bool {
+	among := func(names ...string) bool { return slices.Contains(names, name) }
+	switch path {
+	case "fmt":
+		return among(Printers()...)
+	case "hash/crc32":
+		return among("IEEETable", "simpleUpdate")
+	case "math":
+		return among("ceil", "floor", "log", "max", "min", "sqrt", "trunc")
+	case "math/big":
+		return strings.HasSuffix(name, "_g")
+	case "runtime":
+		return among("hchan", TrieHash, TrieEqual)
+	case TriePackage:
+		return among("HashTrieMap", "indirect", "entry")
+	}
+	return isHash(path) && name == PortableVersion(path, "block")
+}
+
+// Printers lists the functions of package fmt that write to standard output.
+func Printers() []string { return []string{"Print", "Printf", "Println"} }
+
+// PanicMethods lists those that the runtime calls on any value, to print a panic.
+func PanicMethods() []string { return []string{"Error", "String"} }
+
+// CallsAnyMethod reports whether a function or a method gives access to every exported method of a value.
+func CallsAnyMethod(path, name string) bool {
+	return path == "reflect" && (name == "Method" || name == "MethodByName")
+}
+
 // IsZeroBytes reports whether a standard variable is the runtime's block of zeros, which is never written.
 func IsZeroBytes(path, variable string) bool { return path == "reflect" && variable == "zeroVal" }
 

@@ -109,6 +109,14 @@ func Elements(info *types.Info, lit *ast.CompositeLit) []Element {
 	return elements
 }
 
+// Length returns that of a slice literal.
+func Length(elements []Element) (length int64) {
+	for _, e := range elements {
+		length = max(length, e.Index+1)
+	}
+	return length
+}
+
 // IsGenericMethod reports whether a method has type parameters of its own. No descriptor lists such a method.
 func IsGenericMethod(m *types.Selection) bool {
 	return m.Obj().(*types.Func).Signature().TypeParams().Len() > 0

@@ -38,7 +38,7 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[
 		return nil, err
 	}
 	e := &editor{
-		Object: object, target: target, hashes: hashes, word: int(types.SizesFor("gc", target.Arch).Sizeof(types.Typ[types.Uintptr])),
+		Object: object, target: target, hashes: hashes, word: int(target.Sizes().Sizeof(types.Typ[types.Uintptr])),
 		defined: map[string]*goobj.Symbol{}, refs: map[image.Target]goobj.Ref{}, marked: map[string]bool{}, masks: map[string]goobj.Ref{},
 	}
 	object.Definitions(func(s *goobj.Symbol) { e.defined[s.Name] = s })

@@ -7,7 +7,6 @@ package link
 
 import (
 	"bytes"
-	"compress/flate"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -19,6 +18,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/outline"
+	"github.com/globalopt/globalopt/internal/golang/prune"
 	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -27,14 +27,17 @@ import (
 // sourceMember is short and has no extension, which tells the linker to pass over it.
 const sourceMember = "globalopt"
 
-// Attach returns the archive with the unit that it was compiled from.
-func Attach(archive goobj.Archive, unit *source.Unit) (goobj.Archive, error) {
-	var packed bytes.Buffer
-	w, err := flate.NewWriter(&packed, flate.BestSpeed)
-	if err == nil {
-		err = errors.Join(gob.NewEncoder(w).Encode(unit), w.Close())
-	}
-	return append(archive, goobj.Member{Name: sourceMember, Data: packed.Bytes()}), err
+// A Source is what a package is compiled from.
+type Source struct {
+	*source.Unit
+	Index *prune.Index // nil if the type checker has failed
+}
+
+// Attach returns the archive with its source.
+func Attach(archive goobj.Archive, s Source) (goobj.Archive, error) {
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(s)
+	return append(archive, goobj.Member{Name: sourceMember, Data: data.Bytes()}), err
 }
 
 // A Package is one input of the linker.
@@ -88,17 +91,17 @@ type Result struct {
 // Plan decides what folds in the program whose main package comes first.
 func Plan(ctx context.Context, packages []Package, target source.Target, store replay.Store, options schedule.Options) (*Result, error) {
 	symbols := newIndex()
-	units := make([]*source.Unit, len(packages))
+	units, indices := make([]*source.Unit, len(packages)), make([]*prune.Index, len(packages))
 	for i, pkg := range packages {
-		var err error
-		if units[i], err = load(pkg, i, symbols); err != nil {
+		s, err := load(pkg, i, symbols)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", pkg.ID, err)
 		}
-		if pkg.ID == "plugin" {
+		if units[i], indices[i] = s.Unit, s.Index; pkg.ID == "plugin" {
 			return nil, errors.New("the program can load plugins, which may use any variable")
 		}
 	}
-	program, err := source.Load(units, target)
+	program, err := source.Load(prune.Units(units, indices), target)
 	if err != nil {
 		return nil, err
 	}
@@ -117,12 +120,12 @@ func Plan(ctx context.Context, packages []Package, target source.Target, store r
 	return result, nil
 }
 
-func load(pkg Package, place int, symbols *index) (*source.Unit, error) {
-	member, unit := pkg.Archive.Member(sourceMember), new(source.Unit)
+func load(pkg Package, place int, symbols *index) (*Source, error) {
+	member, unit := pkg.Archive.Member(sourceMember), new(Source)
 	if member == nil {
 		return nil, errors.New("it was compiled without its source attached")
 	}
-	if err := gob.NewDecoder(flate.NewReader(bytes.NewReader(member.Data))).Decode(unit); err != nil {
+	if err := gob.NewDecoder(bytes.NewReader(member.Data)).Decode(unit); err != nil {
 		return nil, err
 	}
 	unit.ID = pkg.ID
@@ -133,7 +136,7 @@ func load(pkg Package, place int, symbols *index) (*source.Unit, error) {
 		case err != nil:
 			return nil, err
 		case member.Name == goobj.CompiledMember:
-			symbols.add(unit, place, object)
+			symbols.add(unit.Unit, place, object)
 		default:
 			object.Definitions(func(s *goobj.Symbol) {
 				if s.Kind != goobj.Text {

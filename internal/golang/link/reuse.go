@@ -80,7 +80,7 @@ func (v Version) load(symbols *index, place int, target source.Target) *source.P
 	if err != nil || unit.Standard {
 		return nil
 	}
-	pkg, err := source.LoadAlone(unit, target, v.Exports)
+	pkg, err := source.LoadAlone(unit.Unit, target, v.Exports)
 	if err != nil {
 		return nil
 	}

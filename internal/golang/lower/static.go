@@ -47,9 +47,11 @@ func (d *data) putLength(at, length int64) {
 	d.integer(at+2*d.Word, d.Word, uint64(length))
 }
 
-func (d *data) integer(at, size int64, bits uint64) {
+func (d *data) integer(at, size int64, bits uint64) { d.Program.Target.PutUint(d.room(at, size), bits) }
+
+func (d *data) room(at, size int64) []byte {
 	d.bytes = append(d.bytes, make([]byte, max(at+size-int64(len(d.bytes)), 0))...)
-	d.Program.Target.PutUint(d.bytes[at:at+size], bits)
+	return d.bytes[at : at+size]
 }
 
 // literal stores the address of a new object, which fill describes when it is first used.
@@ -137,13 +139,9 @@ func (d *data) putLiteral(at int64, lit *ast.CompositeLit) {
 			d.putField(at, t, e)
 		}
 	case *types.Array:
-		d.putElements(at, elements)
+		d.putElements(at, lit, elements)
 	case *types.Slice:
-		var length int64
-		for _, e := range elements {
-			length = max(length, e.Index+1)
-		}
-		d.putSlice(at, t.Elem(), length, func(array *data) { array.putElements(0, elements) })
+		d.putSlice(at, t.Elem(), gosyntax.Length(elements), func(array *data) { array.putElements(0, lit, elements) })
 	}
 }
 
@@ -156,7 +154,18 @@ func (d *data) putField(at int64, t *types.Struct, e gosyntax.Element) {
 	}
 }
 
-func (d *data) putElements(at int64, elements []gosyntax.Element) {
+// TableBytes returns the elements of a static array or slice literal that has no pointers.
+func (m *Module) TableBytes(pkg *source.Package, lit *ast.CompositeLit) []byte {
+	d := &data{Module: m, pkg: pkg}
+	d.putElements(0, lit, gosyntax.Elements(pkg.Info, lit))
+	return d.bytes
+}
+
+func (d *data) putElements(at int64, lit *ast.CompositeLit, elements []gosyntax.Element) {
+	if table, ok := d.pkg.Table(lit); ok {
+		copy(d.room(at, int64(len(table))), table)
+		return
+	}
 	for _, e := range elements {
 		d.put(at+e.Index*d.Size(e.Type), e.Type, e.Value)
 	}

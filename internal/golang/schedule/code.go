@@ -3,6 +3,7 @@ package schedule
 import (
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -15,13 +16,15 @@ type Code struct {
 
 // Printers returns the functions that are taken to run after start-up whether any code calls them or
 // not, so that to add or remove a line of output never changes a plan.
-func Printers(program *source.Program) []*ssa.Function {
+func Printers(program *source.Program) (list []*ssa.Function) {
 	for _, pkg := range program.Packages {
 		if pkg.Standard && pkg.Path == "fmt" {
-			return []*ssa.Function{pkg.SSA.Func("Print"), pkg.SSA.Func("Printf"), pkg.SSA.Func("Println")}
+			for _, name := range gc.Printers() {
+				list = append(list, pkg.SSA.Func(name))
+			}
 		}
 	}
-	return nil
+	return list
 }
 
 // noteCode adds the functions that an attempt for a link has looked at.

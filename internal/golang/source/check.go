@@ -16,15 +16,15 @@ func parse(fset *token.FileSet, u *Unit) ([]*ast.File, error) {
 	files := make([]*ast.File, len(u.Files))
 	for i, f := range u.Files {
 		var err error
-		if files[i], err = parser.ParseFile(fset, f.Name, u.text(i), parser.ParseComments|parser.SkipObjectResolution); err != nil {
+		if files[i], err = parser.ParseFile(fset, f.Name, u.Text(i), parser.ParseComments|parser.SkipObjectResolution); err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
 }
 
-// text returns what is parsed of a file.
-func (u *Unit) text(file int) []byte {
+// Text returns what is parsed of a file.
+func (u *Unit) Text(file int) []byte {
 	if u.Standard {
 		return gc.Readable(u.Path, u.Files[file].Text)
 	}
@@ -50,7 +50,8 @@ type importerFunc func(path string) (*types.Package, error)
 
 func (f importerFunc) Import(path string) (*types.Package, error) { return f(path) }
 
-func dropBodies(files []*ast.File, except []*ast.FuncDecl) {
+func dropBodies(files []*ast.File, except []*ast.FuncDecl) (restore func()) {
+	bodies := map[*ast.FuncDecl]*ast.BlockStmt{}
 	kept := map[*ast.FuncDecl]bool{}
 	for _, fn := range except {
 		kept[fn] = true
@@ -58,8 +59,13 @@ func dropBodies(files []*ast.File, except []*ast.FuncDecl) {
 	for _, f := range files {
 		for _, decl := range f.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && !kept[fn] {
-				fn.Body = nil
+				bodies[fn], fn.Body = fn.Body, nil
 			}
+		}
+	}
+	return func() {
+		for fn, body := range bodies {
+			fn.Body = body
 		}
 	}
 }

@@ -19,7 +19,9 @@ import (
 // function for each, and static values, which may be huge, get no code at all.
 func (p *Package) declare(prog *ssa.Program) {
 	p.Static, p.FileSystems, p.copied = map[*types.Var]ast.Expr{}, map[*types.Var][]File{}, map[*ssa.Function]*ssa.Function{}
-	p.added = &ast.File{}
+	if p.added = (&ast.File{}); p.IsRuntime() {
+		dropBodies(p.Syntax, nil)
+	}
 	inits := p.initFunctions()
 	literals := make([][]ast.Stmt, len(p.Syntax))
 	for _, s := range steps(p.Info, p.Syntax) {

@@ -27,14 +27,16 @@ func NewExports(archives map[string]string) (*Exports, error) {
 	return &Exports{fset: fset, archives: archives, packages: packages, read: map[string]bool{}}, err
 }
 
-// LoadAlone returns a package whose imports have declarations but no code.
+// Check returns a package whose imports have declarations but no code. It has no SSA form, and no initializers yet.
+func Check(unit *Unit, target Target, exports *Exports) (pkg *Package, err error) {
+	pkg = &Package{Unit: unit, Fset: exports.fset}
+	return pkg, pkg.check(target.Sizes(), exports.load)
+}
+
+// LoadAlone is [Check] along with the rest.
 func LoadAlone(unit *Unit, target Target, exports *Exports) (*Package, error) {
-	files, err := parse(exports.fset, unit)
+	pkg, err := Check(unit, target, exports)
 	if err != nil {
-		return nil, err
-	}
-	pkg := &Package{Unit: unit, Syntax: files}
-	if pkg.Types, pkg.Info, err = check(exports.fset, unit, files, types.SizesFor("gc", target.Arch), unit.importer(exports.load)); err != nil {
 		return nil, err
 	}
 	program := ssa.NewProgram(exports.fset, ssa.InstantiateGenerics)

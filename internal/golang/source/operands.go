@@ -108,7 +108,7 @@ func (h *hoist) restIsPlain(info *types.Info, first ast.Expr) bool {
 // addRemainder returns the text of the statement that takes the operands from variables, and adds those.
 func (s splitter) addRemainder(h *hoist) (text string) {
 	index := gosyntax.FileIndex(s.files, h.node.Pos())
-	source, base, done := s.unit.text(index), s.files[index].FileStart, h.node.Pos()
+	source, base, done := s.unit.Text(index), s.files[index].FileStart, h.node.Pos()
 	variables := addition{imports: h.importsOf} // the file has the whole statement too, and so the imports of that
 	for i, e := range h.operands {
 		at := s.fset.Position(e.End())

@@ -42,11 +42,12 @@ type divider struct {
 	files   []*ast.File
 	inits   []*ast.FuncDecl
 	helpers map[*ast.CallExpr]*ast.FuncDecl // by their only call, which is a statement of an init function or a helper
+	counted map[string]bool                 // the names whose mentions decide that
 }
 
 // newDivider needs no types, so that [Split] can leave the other functions unchecked.
 func newDivider(files []*ast.File) *divider {
-	d := &divider{files: files, helpers: map[*ast.CallExpr]*ast.FuncDecl{}}
+	d := &divider{files: files, helpers: map[*ast.CallExpr]*ast.FuncDecl{}, counted: map[string]bool{}}
 	candidates := map[string]*ast.FuncDecl{}
 	for _, file := range files {
 		for _, decl := range file.Decls {
@@ -80,7 +81,11 @@ func (d *divider) findHelpers(candidates map[string]*ast.FuncDecl) {
 			if call == nil {
 				continue
 			}
-			if name, ok := call.Fun.(*ast.Ident); ok && mentions[name.Name] == 2 { // the declaration and this call
+			name, ok := call.Fun.(*ast.Ident)
+			if !ok || candidates[name.Name] == nil {
+				continue
+			}
+			if d.counted[name.Name] = true; mentions[name.Name] == 2 { // the declaration and this call
 				d.helpers[call] = candidates[name.Name]
 				visit(d.helpers[call])
 			}

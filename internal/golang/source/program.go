@@ -27,12 +27,14 @@ type Program struct {
 	AsksForNames bool
 
 	byTypes map[*types.Package]*Package
+	hollow  map[token.Pos]bool
 	links
 }
 
 // A Package is a type-checked unit.
 type Package struct {
 	*Unit
+	Fset    *token.FileSet
 	Types   *types.Package
 	Info    *types.Info
 	Syntax  []*ast.File
@@ -97,20 +99,28 @@ func (in *Initializer) Name() string {
 // Load type-checks the units, which must include all that they import. SSA code is built later,
 // on first use.
 func Load(units []*Unit, target Target) (*Program, error) {
-	p := &Program{Target: target, Sizes: types.SizesFor("gc", target.Arch), Fset: token.NewFileSet(), byTypes: map[*types.Package]*Package{}}
+	p := &Program{Target: target, Sizes: target.Sizes(), Fset: token.NewFileSet(), byTypes: map[*types.Package]*Package{}, hollow: map[token.Pos]bool{}}
 	if p.Sizes == nil {
 		return nil, fmt.Errorf("unknown architecture %q", target.Arch)
 	}
 	byID := map[string]*Package{}
 	for _, u := range units {
-		byID[u.ID] = &Package{Unit: u, checked: make(chan struct{})}
+		byID[u.ID] = &Package{Unit: u, Fset: p.Fset, checked: make(chan struct{})}
 		p.Packages = append(p.Packages, byID[u.ID])
 	}
 	var group sync.WaitGroup
 	for _, pkg := range p.Packages {
 		group.Go(func() {
 			defer close(pkg.checked)
-			pkg.err = p.check(pkg, byID)
+			pkg.err = pkg.check(p.Sizes, func(id string) (*types.Package, error) {
+				dep := byID[id]
+				if dep == nil {
+					return nil, errNotInProgram
+				}
+				<-dep.checked
+				pkg.Imports = append(pkg.Imports, dep)
+				return dep.Types, dep.err
+			})
 		})
 	}
 	group.Wait()
@@ -121,6 +131,7 @@ func Load(units []*Unit, target Target) (*Program, error) {
 			return nil, target.Explain(pkg.err)
 		}
 		p.byTypes[pkg.Types] = pkg
+		p.noteHollow(pkg)
 		pkg.declare(p.SSA)
 		p.AsksForNames = p.AsksForNames || !pkg.Standard && pkg.AsksForNames()
 	}
@@ -133,47 +144,21 @@ func Load(units []*Unit, target Target) (*Program, error) {
 	return p, nil
 }
 
-func (p *Program) check(pkg *Package, byID map[string]*Package) (err error) {
+// check parses and type-checks the package, whose imports find returns by ID.
+func (p *Package) check(sizes types.Sizes, find func(id string) (*types.Package, error)) (err error) {
 	defer func() {
-		if r := recover(); r != nil { // no caller can, on this goroutine
-			err = fmt.Errorf("%s: the type checker failed: %v", pkg.ID, r)
+		if r := recover(); r != nil { // no caller can, if it is on a goroutine of its own
+			err = fmt.Errorf("%s: the type checker failed: %v", p.ID, r)
 		}
 	}()
-	if pkg.Syntax, err = parse(p.Fset, pkg.Unit); err != nil {
+	if p.Syntax, err = parse(p.Fset, p.Unit); err != nil {
 		return err
 	}
-	if pkg.IsRuntime() {
-		dropBodies(pkg.Syntax, nil)
+	if p.IsRuntime() {
+		defer dropBodies(p.Syntax, nil)()
 	}
-	pkg.Types, pkg.Info, err = check(p.Fset, pkg.Unit, pkg.Syntax, p.Sizes, pkg.importer(func(id string) (*types.Package, error) {
-		dep := byID[id]
-		if dep == nil {
-			return nil, errNotInProgram
-		}
-		<-dep.checked
-		pkg.Imports = append(pkg.Imports, dep)
-		return dep.Types, dep.err
-	}))
+	p.Types, p.Info, err = check(p.Fset, p.Unit, p.Syntax, sizes, p.importer(find))
 	return err
-}
-
-// IsRuntime reports whether this is package runtime, whose code is neither run nor analyzed.
-func (p *Package) IsRuntime() bool { return p.Standard && p.Path == "runtime" }
-
-// AsksForNames reports whether the package can learn the names of functions.
-func (p *Package) AsksForNames() bool {
-	for _, obj := range p.Info.Uses {
-		if obj.Pkg() == nil {
-			continue
-		}
-		switch path, name := obj.Pkg().Path(), obj.Name(); {
-		case path == "runtime" && (name == "FuncForPC" || name == "CallersFrames" || name == "Stack"),
-			path == "runtime/debug" && (name == "Stack" || name == "PrintStack"),
-			path == "log/slog" && (name == "AddSource" || name == "Source"):
-			return true
-		}
-	}
-	return false
 }
 
 // PackageOf returns the package of an object, or nil if it is predeclared.
@@ -196,6 +181,9 @@ func (p *Program) DeclaringPackage(fn *ssa.Function) *Package {
 func (p *Program) Code(fn *ssa.Function) *ssa.Function {
 	if fn.Pkg != nil {
 		fn.Pkg.Build()
+	}
+	if fn.Blocks == nil {
+		p.checkWhole(fn)
 	}
 	if target := p.linkedBody(fn); target != nil {
 		target.Pkg.Build()

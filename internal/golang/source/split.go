@@ -44,6 +44,19 @@ func steps(info *types.Info, files []*ast.File) []step {
 	return list
 }
 
+// Values returns the static value of each variable that has one, and nil for each that start-up sets.
+func (p *Package) Values() map[*types.Var]ast.Expr {
+	values := map[*types.Var]ast.Expr{}
+	for _, s := range steps(p.Info, p.Syntax) {
+		for _, v := range s.Lhs {
+			if values[v] = nil; s.function == "" {
+				values[v] = s.Rhs
+			}
+		}
+	}
+	return values
+}
+
 // hoist leaves out the standard library, which has none that would pay.
 func (s step) hoist(u *Unit, pkg *types.Package, info *types.Info, files []*ast.File) *hoist {
 	if u.Standard || u.Whole {
@@ -145,7 +158,7 @@ func (s splitter) addStep(step step) {
 		names[i] = v.Name()
 	}
 	text := fmt.Sprintf("%sfunc %s() { %s =%s%s }", lineDirective(s.fset, step.Lhs[0].Pos()), step.function, strings.Join(names, ", "),
-		lineDirective(s.fset, step.Rhs.Pos()), expressionText(s.info, s.files[step.file], s.unit.text(step.file), step.Rhs))
+		lineDirective(s.fset, step.Rhs.Pos()), expressionText(s.info, s.files[step.file], s.unit.Text(step.file), step.Rhs))
 	s.added[step.file] = append(s.added[step.file], addition{text: text, copies: []ast.Node{step.Rhs}})
 	if h := step.hoist(s.unit, s.pkg, s.info, s.files); h != nil {
 		text := fmt.Sprintf("%sfunc %s() { %s =%s%s }", lineDirective(s.fset, step.Lhs[0].Pos()), h.name, strings.Join(names, ", "),
@@ -164,7 +177,7 @@ func (s splitter) addPart(p part) {
 			body = s.addRemainder(p.hoist)
 		} else if depth == len(p.frames)-1 {
 			base := s.files[index].FileStart
-			body = string(s.unit.text(index)[start-base : f.statements[len(f.statements)-1].End()-base])
+			body = string(s.unit.Text(index)[start-base : f.statements[len(f.statements)-1].End()-base])
 			for _, statement := range f.statements {
 				a.copies = append(a.copies, statement)
 			}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"go/types"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
@@ -21,6 +22,9 @@ func NewTarget(release gc.Release, goarch, goamd64 string) Target {
 	separate := goarch == "386" || goarch == "wasm" || goarch == "amd64" && goamd64 < "v3"
 	return Target{Release: release, Arch: goarch, Fuses: !separate}
 }
+
+// Sizes returns nil if the architecture is not known.
+func (t Target) Sizes() types.Sizes { return types.SizesFor("gc", t.Arch) }
 
 // BigEndian reports whether the target stores the most significant byte first.
 func (t Target) BigEndian() bool {

@@ -37,6 +37,9 @@ type Unit struct {
 type File struct {
 	Name string
 	Text []byte
+	// What the text lacks, once a link has pruned it:
+	Tables []Table // in order
+	Hollow []int   // the offsets of the names of the methods that have lost their bodies
 }
 
 // A Pattern is an argument of a go:embed directive, with the names of the files that it matches.
@@ -64,6 +67,9 @@ func (u *Unit) Embed(name, path string) error {
 	u.Embedded = append(u.Embedded, File{Name: name, Text: text})
 	return err
 }
+
+// IsRuntime reports whether this is package runtime, whose code is neither run nor analyzed.
+func (u *Unit) IsRuntime() bool { return u.Standard && u.Path == "runtime" }
 
 // CanSplit reports whether the compiler accepts the functions that [Split] adds.
 func (u *Unit) CanSplit() bool { return !u.Standard || gc.AcceptsExtraCode(u.Path) }

@@ -16,6 +16,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/link"
+	"github.com/globalopt/globalopt/internal/golang/prune"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/relay"
 )
@@ -32,6 +33,7 @@ func (t Tool) compile(ctx context.Context) error {
 		return t.exec(ctx, t.Args)
 	}
 	output := flagValue(t.Args, "o")
+	index := indexOf(unit, config)
 	extra, err := t.extraFiles(unit, config, filepath.Dir(output))
 	if err == nil {
 		err = t.try(ctx, slices.Concat(t.Args, extra))
@@ -47,7 +49,7 @@ func (t Tool) compile(ctx context.Context) error {
 	for i := range unit.Files { // a temporary directory's name must not reach the build's identity
 		unit.Files[i].Name = filepath.Base(unit.Files[i].Name)
 	}
-	return attach(output, unit)
+	return attach(output, link.Source{Unit: unit, Index: index})
 }
 
 func (t Tool) unit(config *importConfig) (*source.Unit, error) {
@@ -124,6 +126,20 @@ func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (n
 	return names, nil
 }
 
+func indexOf(unit *source.Unit, config *importConfig) *prune.Index {
+	target, _ := linkTarget(nil)
+	exports, err := source.NewExports(config.files)
+	if err != nil {
+		panic(err)
+	}
+	pkg, err := source.Check(unit, target, exports)
+	if err != nil {
+		return nil
+	}
+	index, _ := prune.NewIndex(pkg, target)
+	return index
+}
+
 func readArchive(name string) (goobj.Archive, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
@@ -132,10 +148,10 @@ func readArchive(name string) (goobj.Archive, error) {
 	return goobj.ParseArchive(data)
 }
 
-func attach(name string, unit *source.Unit) error {
+func attach(name string, s link.Source) error {
 	archive, err := readArchive(name)
 	if err == nil {
-		archive, err = link.Attach(archive, unit)
+		archive, err = link.Attach(archive, s)
 	}
 	if err != nil {
 		return err
