@@ -36,6 +36,7 @@ type Analysis struct {
 	*display
 	touch func(*types.Var, Effect)
 
+	operands   []*ssa.Value // of the instruction that is being read
 	queue      []*ssa.Function
 	scanned    []*ssa.Function
 	reached    map[*ssa.Function]bool
@@ -175,8 +176,8 @@ func (a *Analysis) instruction(in ssa.Instruction) {
 			a.invoke(method.Id())
 		}
 	}
-	var buffer [8]*ssa.Value
-	for _, operand := range in.Operands(buffer[:0]) {
+	a.operands = in.Operands(a.operands[:0])
+	for _, operand := range a.operands {
 		switch v := (*operand).(type) {
 		case *ssa.Function:
 			a.Function(v)

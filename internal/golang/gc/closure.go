@@ -15,22 +15,22 @@ const copyMark = "#"
 // copy after the calls that led to it. Go 1.27 gives it the name of the original, and tells them
 // apart by hash. There the original is the only one of its name that its parent's original uses.
 func MarkCopies(object *goobj.Object, path string) {
-	originals, all := map[string]*goobj.Symbol{}, []*goobj.Symbol(nil)
-	object.Definitions(func(s *goobj.Symbol) {
+	originals, all := map[string]goobj.Ref{}, []*goobj.Symbol(nil)
+	for ref, s := range object.Definitions() {
 		switch {
 		case s.Kind != goobj.Text || s.ABI != goobj.GoABI:
 		case s.Hash == nil || isOfVariable(path, s.Name):
-			originals[s.Name] = s
+			originals[s.Name] = ref
 		default:
-			all = append(all, s)
+			all = append(all, object.Resolve(ref))
 		}
-	})
+	}
 	children := map[string]map[string]*goobj.Symbol{} // by the name of the parent, and then their own
 	var original func(name string) *goobj.Symbol
 	original = func(name string) *goobj.Symbol {
 		parent := name[:max(strings.LastIndexAny(name, ".-"), 0)]
-		if s := originals[name]; s != nil || parent == "" {
-			return s
+		if ref, ok := originals[name]; ok || parent == "" {
+			return object.Resolve(ref)
 		}
 		if children[parent] == nil {
 			children[parent] = closuresOf(object, original(parent))

@@ -5,7 +5,7 @@ import "strings"
 // Symbol returns the linker's name for a member of the package at path.
 func Symbol(path, member string) string {
 	const hex = "0123456789abcdef"
-	var name []byte
+	name := make([]byte, 0, 128) // which stays on the stack
 	lastSlash := strings.LastIndexByte(path, '/')
 	for i, c := range []byte(path) {
 		if c <= ' ' || c >= 0x7f || c == '%' || c == '"' || c == '.' && i > lastSlash {

@@ -293,7 +293,7 @@ func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size in
 func (b *builder) copyFrom(to *Object, at int64, snapshot *memory.Snapshot, start, size int64) {
 	for offset, data := range snapshot.Data() {
 		if low, high := max(int64(offset), start), min(int64(offset)+int64(len(data)), start+size); low < high {
-			to.Data = grow(to.Data, at+high-start)
+			to.Data = grow(slices.Grow(to.Data, int(max(to.Size, at+size))-len(to.Data)), at+high-start)
 			copy(to.Data[at+low-start:], data[low-int64(offset):high-int64(offset)])
 		}
 	}

@@ -28,7 +28,7 @@ type editor struct {
 // Apply returns a package's archive with the edit made, and without its source. hashes has any that
 // replace those in the edit; see [Basis.Holds].
 func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[string]string) (goobj.Archive, error) {
-	archive = slices.DeleteFunc(slices.Clone(archive), func(m goobj.Member) bool { return m.Name == sourceMember })
+	archive = slices.DeleteFunc(slices.Clone(archive), isAttached)
 	member := archive.Member(goobj.CompiledMember)
 	if member == nil {
 		return nil, fmt.Errorf("%s has no compiled code", edit.ID)
@@ -41,7 +41,9 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[
 		Object: object, target: target, hashes: hashes, word: int(target.Sizes().Sizeof(types.Typ[types.Uintptr])),
 		defined: map[string]*goobj.Symbol{}, refs: map[image.Target]goobj.Ref{}, marked: map[string]bool{}, masks: map[string]goobj.Ref{},
 	}
-	object.Definitions(func(s *goobj.Symbol) { e.defined[s.Name] = s })
+	for ref, s := range object.Definitions() {
+		e.defined[s.Name] = object.Resolve(ref)
+	}
 	e.declare(edit)
 	for _, o := range edit.Objects {
 		if err := e.define(o); err != nil {
@@ -69,15 +71,16 @@ func (e *editor) rename(edit *Edit) {
 			function.Name, function.Flag = original, function.Flag|goobj.Local
 		}
 	}
-	e.Definitions(func(s *goobj.Symbol) {
+	for ref := range e.Definitions() {
+		s := e.Resolve(ref)
 		twin, paired := edit.Twins[s.Name]
 		if !paired || !slices.ContainsFunc(edit.Added, func(owner string) bool { return strings.HasPrefix(s.Name, owner) }) {
-			return
+			continue
 		}
 		if _, byIndex := e.Indexed(s); byIndex || s.Hash != nil {
 			s.Name, s.Flag = twin, s.Flag|goobj.Local
 		}
-	})
+	}
 }
 
 func isNew(o *image.Object) bool { return o.Class != image.Variable && o.Class != image.State }
@@ -89,7 +92,7 @@ func (e *editor) declare(edit *Edit) {
 		if !isNew(o) {
 			continue
 		}
-		s := &goobj.Symbol{Name: o.Name, Size: uint32(o.Size), Align: uint32(max(o.Align, 8))}
+		s := &goobj.Symbol{Header: goobj.Header{Name: o.Name}, Size: uint32(o.Size), Align: uint32(max(o.Align, 8))}
 		if _, shared := slices.BinarySearch(edit.Shared, o.Name); !shared {
 			s.ABI = goobj.StaticABI
 		}
@@ -140,9 +143,9 @@ func (e *editor) refer(t image.Target) goobj.Ref {
 	}
 	if t.Dynamic != "" && !e.marked[t.Dynamic] {
 		e.marked[t.Dynamic] = true
-		e.Refer(&goobj.Symbol{Name: t.Dynamic, Flag2: goobj.UsedInInterface})
+		e.Refer(&goobj.Symbol{Header: goobj.Header{Name: t.Dynamic}, Flag2: goobj.UsedInInterface})
 	}
-	s := &goobj.Symbol{Name: t.Name}
+	s := &goobj.Symbol{Header: goobj.Header{Name: t.Name}}
 	if t.Code {
 		s.ABI = goobj.GoABI
 	}
@@ -169,9 +172,10 @@ func (e *editor) mask(pointers []byte) goobj.Ref {
 	}
 	size, maskAt := int(image.PointerWords(pointers))*e.word, 3*e.word+8
 	data := append(e.appendWord(e.appendWord(nil, size), size), make([]byte, 2*e.word+16)...)
-	mask := e.Define(&goobj.Symbol{Kind: goobj.ReadOnly, Size: uint32(len(pointers)), Data: pointers})
+	readOnly := goobj.Header{Kind: goobj.ReadOnly}
+	mask := e.Define(&goobj.Symbol{Header: readOnly, Size: uint32(len(pointers)), Data: pointers})
 	e.masks[string(pointers)] = e.Define(&goobj.Symbol{
-		Kind: goobj.ReadOnly, Size: uint32(len(data)), Data: data, Relocs: []goobj.Reloc{e.pointer(maskAt, goobj.Address, mask, 0)},
+		Header: readOnly, Size: uint32(len(data)), Data: data, Relocs: []goobj.Reloc{e.pointer(maskAt, goobj.Address, mask, 0)},
 	})
 	return e.masks[string(pointers)]
 }

@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
@@ -14,7 +15,8 @@ import (
 
 // An index is the [image.Symbols] of a set of compiled packages.
 type index struct {
-	targets  map[string][]Definition
+	latest   map[string]int32 // in defined
+	defined  []definition     // the first stands for none
 	packages map[string]*compiled
 	places   map[int]*compiled // the same, by [Definition.Package]
 	closures map[place][]string
@@ -23,11 +25,17 @@ type index struct {
 	asked map[string]map[string]bool // the same
 }
 
+// A definition is a [Definition] that takes little room, since a plan looks for one in a hundred.
+type definition struct {
+	goobj.Ref
+	place, earlier int32 // the one before it with the same name
+}
+
 type compiled struct {
 	*goobj.Object
-	symbols   map[string]*goobj.Symbol // functions and variables
-	constants map[string]*goobj.Symbol // read-only parts of the variables' values
-	mentioned map[*goobj.Symbol]bool   // by the code that initializes the variables
+	symbols   map[string]goobj.Ref   // functions and variables
+	constants map[string]goobj.Ref   // read-only parts of the variables' values
+	mentioned map[*goobj.Symbol]bool // by the code that initializes the variables
 	literals  map[place][]string
 	closures  map[place][]string
 	numbered  []*goobj.Symbol // the functions whose names end in a number
@@ -41,7 +49,8 @@ type place struct {
 
 func newIndex() *index {
 	return &index{
-		targets: map[string][]Definition{}, packages: map[string]*compiled{}, places: map[int]*compiled{}, closures: map[place][]string{},
+		latest: map[string]int32{}, defined: make([]definition, 1),
+		packages: map[string]*compiled{}, places: map[int]*compiled{}, closures: map[place][]string{},
 		found: map[string][]Definition{}, asked: map[string]map[string]bool{},
 	}
 }
@@ -49,34 +58,50 @@ func newIndex() *index {
 func (x *index) add(unit *source.Unit, at int, object *goobj.Object) {
 	gc.MarkCopies(object, unit.Path)
 	pkg := &compiled{
-		Object: object, symbols: map[string]*goobj.Symbol{}, constants: map[string]*goobj.Symbol{},
+		Object: object, symbols: map[string]goobj.Ref{}, constants: map[string]goobj.Ref{},
 		literals: map[place][]string{}, closures: map[place][]string{},
 	}
 	x.packages[unit.ID], x.places[at] = pkg, pkg
-	define := func(target image.Target) {
-		x.targets[target.Name] = append(x.targets[target.Name], Definition{at, target})
+	define := func(name string, ref goobj.Ref) {
+		x.defined = append(x.defined, definition{ref, int32(at), x.latest[name]})
+		x.latest[name] = int32(len(x.defined) - 1)
 	}
 	own := gc.Symbol(unit.Path, "")
-	object.Definitions(func(s *goobj.Symbol) {
+	for ref, s := range object.Definitions() {
 		switch {
+		case s.Name == "":
 		case s.Kind == goobj.Text && s.ABI == goobj.GoABI:
-			if pkg.symbols[s.Name] = s; s.Hash == nil || strings.HasPrefix(s.Name, own) || gc.HasShapes(s.Name) {
-				define(image.Target{Name: s.Name, Code: true, Hash: string(s.Hash)})
+			if pkg.symbols[s.Name] = ref; s.Hash == nil || strings.HasPrefix(s.Name, own) || gc.HasShapes(s.Name) {
+				define(s.Name, ref)
 			}
 			if last := s.Name[len(s.Name)-1]; '0' <= last && last <= '9' {
-				x.addClosure(pkg, s)
+				x.addClosure(pkg, object.Resolve(ref))
 			}
 		case (s.Kind == goobj.Data || s.Kind == goobj.PlainData) && !strings.HasSuffix(s.Name, "..inittask"):
-			pkg.symbols[s.Name] = s
-		case s.Kind == goobj.ReadOnly && len(s.Relocs) == 1 && strings.HasSuffix(s.Name, gc.FuncValue("")):
-			pkg.values = append(pkg.values, s)
+			pkg.symbols[s.Name] = ref
+		case s.Kind == goobj.ReadOnly && strings.HasSuffix(s.Name, gc.FuncValue("")) && len(object.Resolve(ref).Relocs) == 1:
+			pkg.values = append(pkg.values, object.Resolve(ref))
 		case s.Kind == goobj.ReadOnly && strings.Contains(s.Name, "..stmp_"):
-			pkg.constants[s.Name] = s
+			pkg.constants[s.Name] = ref
 		case s.ABI == 0 && (strings.HasPrefix(s.Name, "type:") || strings.HasPrefix(s.Name, "go:itab.") || gc.IsDictionary(s.Name) || strings.HasSuffix(s.Name, "..inittask")):
-			define(image.Target{Name: s.Name, Hash: string(s.Hash)})
+			define(s.Name, ref)
 		}
-	})
+	}
 }
+
+// definitions returns those of a name, in the order of the packages.
+func (x *index) definitions(name string) (list []Definition) {
+	for i := x.latest[name]; i != 0; i = x.defined[i].earlier {
+		d := x.defined[i]
+		s := x.places[int(d.place)].Resolve(d.Ref)
+		list = append(list, Definition{int(d.place), image.Target{Name: name, Code: s.Kind == goobj.Text && s.ABI == goobj.GoABI, Hash: string(s.Hash)}})
+	}
+	slices.Reverse(list)
+	return list
+}
+
+// symbol returns a function or a variable, or nil.
+func (c *compiled) symbol(name string) *goobj.Symbol { return c.Resolve(c.symbols[name]) }
 
 // addClosure notes a function that may be a closure, since its name ends in a number.
 func (x *index) addClosure(pkg *compiled, s *goobj.Symbol) {
@@ -111,8 +136,10 @@ func isLiteral(name string) bool {
 }
 
 func (x *index) Find(name string) (image.Target, bool) {
-	x.found[name] = x.targets[name]
-	return last(x.targets[name])
+	if _, ok := x.found[name]; !ok {
+		x.found[name] = x.definitions(name)
+	}
+	return last(x.found[name])
 }
 
 func last(list []Definition) (target image.Target, ok bool) {
@@ -146,11 +173,11 @@ func (x *index) InstanceUses(function string) []string {
 	if _, ok := x.Find(function); !ok {
 		return nil
 	}
-	return x.places[x.targets[function][0].Package].uses(function)
+	return x.places[x.found[function][0].Package].uses(function)
 }
 
 func (c *compiled) uses(function string) (names []string) {
-	if s := c.symbols[function]; s != nil {
+	if s := c.symbol(function); s != nil {
 		for _, reloc := range s.Relocs {
 			if target := c.Resolve(reloc.Target); target != nil {
 				names = append(names, target.Name)
@@ -162,13 +189,13 @@ func (c *compiled) uses(function string) (names []string) {
 
 func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bool) {
 	object := x.ask(pkg, variable)
-	if object.symbols[variable] == nil {
+	if object.symbol(variable) == nil {
 		return false, false
 	}
 	if object.mentioned == nil {
-		object.mentioned = object.reach(object.symbols[gc.Symbol(pkg.Path, "init")], gc.Symbol(pkg.Path, "map.init."))
+		object.mentioned = object.reach(object.symbol(gc.Symbol(pkg.Path, "init")), gc.Symbol(pkg.Path, "map.init."))
 	}
-	for s := range object.reach(object.symbols[variable], gc.Symbol(pkg.Path, ".stmp_")) {
+	for s := range object.reach(object.symbol(variable), gc.Symbol(pkg.Path, ".stmp_")) {
 		if object.mentioned[s] && s.Kind != goobj.ReadOnly {
 			return true, false
 		}
@@ -178,7 +205,7 @@ func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bo
 
 func (x *index) Pointers(pkg *source.Package, symbol string) map[int64]string {
 	object, targets := x.ask(pkg, symbol), map[int64]string{}
-	if s := cmp.Or(object.symbols[symbol], object.constants[symbol]); s != nil {
+	if s := cmp.Or(object.symbol(symbol), object.Resolve(object.constants[symbol])); s != nil {
 		for _, reloc := range s.Relocs {
 			if target := object.Resolve(reloc.Target); target != nil && reloc.Type == goobj.Address {
 				targets[int64(reloc.Offset)] = target.Name

@@ -6,9 +6,7 @@
 package link
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,22 +21,6 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
-
-// sourceMember is short and has no extension, which tells the linker to pass over it.
-const sourceMember = "globalopt"
-
-// A Source is what a package is compiled from.
-type Source struct {
-	*source.Unit
-	Index *prune.Index // nil if the type checker has failed
-}
-
-// Attach returns the archive with its source.
-func Attach(archive goobj.Archive, s Source) (goobj.Archive, error) {
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(s)
-	return append(archive, goobj.Member{Name: sourceMember, Data: data.Bytes()}), err
-}
 
 // A Package is one input of the linker.
 type Package struct {
@@ -121,11 +103,8 @@ func Plan(ctx context.Context, packages []Package, target source.Target, store r
 }
 
 func load(pkg Package, place int, symbols *index) (*Source, error) {
-	member, unit := pkg.Archive.Member(sourceMember), new(Source)
-	if member == nil {
-		return nil, errors.New("it was compiled without its source attached")
-	}
-	if err := gob.NewDecoder(bytes.NewReader(member.Data)).Decode(unit); err != nil {
+	unit, err := attachedTo(pkg.Archive)
+	if err != nil {
 		return nil, err
 	}
 	unit.ID = pkg.ID
@@ -138,17 +117,15 @@ func load(pkg Package, place int, symbols *index) (*Source, error) {
 		case member.Name == goobj.CompiledMember:
 			symbols.add(unit.Unit, place, object)
 		default:
-			object.Definitions(func(s *goobj.Symbol) {
+			for _, s := range object.Definitions() {
 				if s.Kind != goobj.Text {
 					unit.Assembly = append(unit.Assembly, s.Name)
 				}
-			})
-			for _, s := range object.References() {
-				unit.Assembly = append(unit.Assembly, s.Name)
 			}
+			unit.Assembly = append(unit.Assembly, object.References()...)
 		}
 	}
-	return unit, nil
+	return &unit, nil
 }
 
 func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {

@@ -17,7 +17,7 @@ func (x *index) redirects(list []image.Redirect) map[string]map[string]string {
 		if object := x.packages[r.Package.ID]; r.Within == "" {
 			declared[gc.FuncValue(r.Function)] = r.To
 		} else {
-			file, line := object.Start(object.symbols[r.Function])
+			file, line := object.Start(object.symbol(r.Function))
 			literals[place{file, line}] = r
 		}
 	}
@@ -52,13 +52,14 @@ func (e *editor) redirect(to map[string]string) {
 		return
 	}
 	var relocs []*goobj.Reloc
-	e.Definitions(func(s *goobj.Symbol) {
+	for ref := range e.Definitions() {
+		s := e.Resolve(ref)
 		for i, r := range s.Relocs {
 			if value := e.Resolve(r.Target); s.Kind == goobj.Text && value != nil && to[value.Name] != "" {
 				relocs = append(relocs, &s.Relocs[i])
 			}
 		}
-	})
+	}
 	for _, r := range relocs {
 		r.Target = e.refer(image.Target{Name: to[e.Resolve(r.Target).Name]})
 	}

@@ -41,7 +41,7 @@ type Change struct {
 }
 
 func (c Change) keepsSource() bool {
-	before, after := c.Before.Archive.Member(sourceMember), c.After.Archive.Member(sourceMember)
+	before, after := c.Before.Archive.Member(textMember), c.After.Archive.Member(textMember)
 	return before != nil && after != nil && bytes.Equal(before.Data, after.Data)
 }
 
@@ -61,7 +61,7 @@ func (b *Basis) Holds(changes []Change, target source.Target) (hashes map[string
 	}
 	hashes = map[string]string{}
 	for name, old := range b.Found {
-		list := slices.Concat(slices.DeleteFunc(slices.Clone(old), func(d Definition) bool { return changed[d.Package] }), now.targets[name])
+		list := slices.Concat(slices.DeleteFunc(slices.Clone(old), func(d Definition) bool { return changed[d.Package] }), now.definitions(name))
 		slices.SortStableFunc(list, func(a, b Definition) int { return a.Package - b.Package })
 		was, wasFound := last(old)
 		is, isFound := last(list)

@@ -38,8 +38,8 @@ func (g *flowGraph) readOperands(in ssa.Instruction, pkg *source.Package) {
 	case ssa.CallInstruction:
 		direct = &in.Common().Value
 	}
-	var buffer [8]*ssa.Value
-	for _, operand := range in.Operands(buffer[:0]) {
+	g.operands = in.Operands(g.operands[:0])
+	for _, operand := range g.operands {
 		switch v := (*operand).(type) {
 		case *ssa.Global:
 			g.readExposure(v)

@@ -95,6 +95,7 @@ type flowGraph struct {
 	nodes     map[key]*node
 	canonical map[types.Type]types.Type
 	slots     map[types.Type][]slot
+	operands  []*ssa.Value // of the instruction that is being read
 
 	// The uses that are not stores in one place.
 	updated  *node // entries of the map are set or deleted

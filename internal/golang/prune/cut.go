@@ -29,12 +29,14 @@ func Units(units []*source.Unit, indices []*Index) []*source.Unit {
 func (pkg *indexed) cut() *source.Unit {
 	unit, nodes := *pkg.unit, pkg.nodes
 	unit.Files = slices.Clone(unit.Files)
+	var buffer []byte
 	for i := range unit.Files {
-		c := cutter{from: pkg.unit.Text(i), File: source.File{Name: unit.Files[i].Name}}
+		c := cutter{from: pkg.unit.Text(i), File: source.File{Name: unit.Files[i].Name, Text: buffer[:0]}}
 		for ; len(nodes) > 0 && int(nodes[0].File) == i; nodes = nodes[1:] {
 			c.cut(&nodes[0])
 		}
 		c.copyTo(int32(len(c.from)))
+		buffer, c.Text = c.Text, bytes.Clone(c.Text)
 		unit.Files[i] = c.File
 	}
 	return &unit

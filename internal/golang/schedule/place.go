@@ -40,8 +40,12 @@ func (p *planner) findLaidOut(in *source.Initializer, symbols image.Symbols) {
 	}
 }
 
-// place has start-up put on the heap those of the plan's objects that must not be data.
-func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source.Package]bool) error {
+// place makes the plan's data. For a link it has start-up put on the heap those objects that must not be data.
+func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source.Package]bool) (err error) {
+	if p.symbols == nil {
+		plan.Image, err = p.reader.Image(p.changed, nil, nil)
+		return err
+	}
 	for o, pkg := range p.allocated {
 		if !hasTask[pkg] { // so no code allocates it
 			p.laidOut[o] = true
@@ -57,7 +61,7 @@ func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source
 		Machine: p.Machine, Order: order, Functions: p.analysis.Functions(), Roots: roots, Allocated: p.allocated, LaidOut: p.laidOut,
 		FirstUses: p.firstUses, MayWrite: func(o *memory.Object) bool { return p.marks[o].self == memory.Shared || p.ofFirstUse[o] },
 	})
-	if err == nil && len(onHeap)+len(p.firstUses) > 0 {
+	if err == nil {
 		plan.Image, err = p.reader.Image(p.changed, p.firstUses, onHeap)
 	}
 	return err

@@ -104,29 +104,25 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		p.noteCode(&code)
 		if plan.sealMore(sealed, hasTask) {
 			continue
-		} else if link.Symbols == nil {
-			return plan, p.describe(ctx, plan, roots, order)
 		}
-		if err := p.finish(ctx, plan, roots, order); err != nil {
+		if link.Symbols != nil || !options.NoFirstUse {
+			if err := p.finish(ctx, plan, roots, order); err != nil {
+				return nil, err
+			}
+		}
+		// Only the data tells which variables change, and a first use can bring in more by pointing to theirs.
+		if err := p.place(plan, order, hasTask); err != nil {
 			return nil, err
+		} else if plan.sealMore(sealed, hasTask) {
+			continue
 		}
-		plan.Code = Code{append(code.Evaluated, p.journal.Evaluated()...), code.Starting, p.analysis.Functions()}
-		// A first use can bring in more variables, by pointing to their data.
-		if err := p.place(plan, order, hasTask); err != nil || !plan.sealMore(sealed, hasTask) {
-			return plan, err
+		if link.Symbols != nil {
+			plan.Code = Code{append(code.Evaluated, p.journal.Evaluated()...), code.Starting, p.analysis.Functions()}
+		} else if options.Estimate {
+			err = p.estimate(ctx, plan.Outcomes)
 		}
+		return plan, err
 	}
-}
-
-// describe adds what is asked of a plan that is only reported.
-func (p *planner) describe(ctx context.Context, plan *Plan, roots, order []*source.Package) (err error) {
-	if !p.options.NoFirstUse {
-		err = p.finish(ctx, plan, roots, order)
-	}
-	if err == nil && p.options.Estimate {
-		err = p.estimate(ctx, plan.Outcomes)
-	}
-	return err
 }
 
 // sealMore seals each package that the plan sets apart but must not, and reports whether there is one.
@@ -190,7 +186,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 	if p.restrictVariables(); symbols != nil {
 		p.journal = replay.NewJournal(m, link.Store, sealed, options.MaxMemory)
 	}
-	plan := &Plan{}
+	plan := &Plan{Image: &image.Image{}}
 	for _, pkg := range order {
 		if !pkg.IsRuntime() {
 			if err := p.start(ctx, pkg, plan); err != nil {
@@ -199,8 +195,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		}
 	}
 	plan.Tally = p.tally
-	plan.Image, err = p.reader.Image(p.changed, nil, nil)
-	return p, plan, err
+	return p, plan, nil
 }
 
 // start adds the outcomes of one package to a plan.

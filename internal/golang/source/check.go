@@ -50,15 +50,11 @@ type importerFunc func(path string) (*types.Package, error)
 
 func (f importerFunc) Import(path string) (*types.Package, error) { return f(path) }
 
-func dropBodies(files []*ast.File, except []*ast.FuncDecl) (restore func()) {
+func dropBodies(files []*ast.File) (restore func()) {
 	bodies := map[*ast.FuncDecl]*ast.BlockStmt{}
-	kept := map[*ast.FuncDecl]bool{}
-	for _, fn := range except {
-		kept[fn] = true
-	}
 	for _, f := range files {
 		for _, decl := range f.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok && !kept[fn] {
+			if fn, ok := decl.(*ast.FuncDecl); ok {
 				bodies[fn], fn.Body = fn.Body, nil
 			}
 		}
@@ -72,10 +68,11 @@ func dropBodies(files []*ast.File, except []*ast.FuncDecl) (restore func()) {
 
 // check type-checks a unit. Soft errors, such as an import that only a dropped body used, pass.
 func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, importer types.Importer) (*types.Package, *types.Info, error) {
+	expressions, names := countExpressions(files) // to grow these maps takes longer than to count
 	info := &types.Info{
-		Types:        map[ast.Expr]types.TypeAndValue{},
+		Types:        make(map[ast.Expr]types.TypeAndValue, expressions),
 		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         map[*ast.Ident]types.Object{},
+		Uses:         make(map[*ast.Ident]types.Object, names),
 		Implicits:    map[ast.Node]types.Object{},
 		Instances:    map[*ast.Ident]types.Instance{},
 		Selections:   map[*ast.SelectorExpr]*types.Selection{},
@@ -104,4 +101,20 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 		}
 	}
 	return pkg, info, nil
+}
+
+// countExpressions returns about how many the checker will record, and how many uses of names.
+func countExpressions(files []*ast.File) (expressions, names int) {
+	for _, file := range files {
+		ast.Inspect(file, func(node ast.Node) bool {
+			switch node.(type) {
+			case *ast.Ident:
+				names++
+			case ast.Expr:
+				expressions++
+			}
+			return true
+		})
+	}
+	return expressions + names*2/3, names * 7 / 8
 }

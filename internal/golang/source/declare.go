@@ -20,7 +20,7 @@ import (
 func (p *Package) declare(prog *ssa.Program) {
 	p.Static, p.FileSystems, p.copied = map[*types.Var]ast.Expr{}, map[*types.Var][]File{}, map[*ssa.Function]*ssa.Function{}
 	if p.added = (&ast.File{}); p.IsRuntime() {
-		dropBodies(p.Syntax, nil)
+		dropBodies(p.Syntax)
 	}
 	inits := p.initFunctions()
 	literals := make([][]ast.Stmt, len(p.Syntax))

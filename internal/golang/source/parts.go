@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 
@@ -45,7 +44,6 @@ type divider struct {
 	counted map[string]bool                 // the names whose mentions decide that
 }
 
-// newDivider needs no types, so that [Split] can leave the other functions unchecked.
 func newDivider(files []*ast.File) *divider {
 	d := &divider{files: files, helpers: map[*ast.CallExpr]*ast.FuncDecl{}, counted: map[string]bool{}}
 	candidates := map[string]*ast.FuncDecl{}
@@ -99,11 +97,6 @@ func callIn(s ast.Stmt) (call *ast.CallExpr) {
 		call, _ = statement.X.(*ast.CallExpr)
 	}
 	return call
-}
-
-// functions returns those whose bodies must be type-checked before [divider.parts] is called.
-func (d *divider) functions() []*ast.FuncDecl {
-	return slices.AppendSeq(slices.Clone(d.inits), maps.Values(d.helpers))
 }
 
 // parts returns nil if an init function cannot be divided.

@@ -155,7 +155,7 @@ func (p *Package) check(sizes types.Sizes, find func(id string) (*types.Package,
 		return err
 	}
 	if p.IsRuntime() {
-		defer dropBodies(p.Syntax, nil)()
+		defer dropBodies(p.Syntax)()
 	}
 	p.Types, p.Info, err = check(p.Fset, p.Unit, p.Syntax, sizes, p.importer(find))
 	return err

@@ -35,14 +35,15 @@ func steps(info *types.Info, files []*ast.File) []step {
 			dynamic = append(dynamic, &list[i])
 		}
 	}
-	// The names go by the order in the source, since Split sees no function bodies and so no other.
-	// An edit to a function then leaves them as they are.
-	slices.SortFunc(dynamic, func(a, b *step) int { return cmp.Compare(a.Rhs.Pos(), b.Rhs.Pos()) })
+	// The names go by the order in the source, so that an edit to a function leaves them as they are.
+	slices.SortFunc(dynamic, func(a, b *step) int { return bySource(*a, *b) })
 	for i, s := range dynamic {
 		s.function = fmt.Sprintf("init_%d_globalopt", i)
 	}
 	return list
 }
+
+func bySource(a, b step) int { return cmp.Compare(a.Rhs.Pos(), b.Rhs.Pos()) }
 
 // Values returns the static value of each variable that has one, and nil for each that start-up sets.
 func (p *Package) Values() map[*types.Var]ast.Expr {
@@ -98,26 +99,17 @@ type addition struct {
 	imports map[string]string // more paths that it needs, by the names that it has for them
 }
 
-// Split returns files to compile along with the unit's own. They repeat as a function, with the
+// Split returns files to compile along with those of a package that [Check] has returned. They repeat as a function, with the
 // positions of the original, each initializer of a variable that is not static, and each part of
 // an init function.
-func Split(u *Unit, sizes types.Sizes, exports *Exports) ([][]byte, error) {
-	fset := exports.fset
-	files, err := parse(fset, u)
-	if err != nil {
-		return nil, err
-	}
+func Split(p *Package) ([][]byte, error) {
+	u, fset, files, pkg, info := p.Unit, p.Fset, p.Syntax, p.Types, p.Info
 	if len(files) == 0 {
 		return nil, errors.New("there are no files")
 	}
 	d := newDivider(files)
-	dropBodies(files, d.functions())
-	pkg, info, err := check(fset, u, files, sizes, u.importer(exports.load))
-	if err != nil {
-		return nil, err
-	}
 	s := splitter{unit: u, pkg: pkg, fset: fset, info: info, files: files, added: make([][]addition, len(files))}
-	for _, step := range steps(info, files) {
+	for _, step := range slices.SortedFunc(slices.Values(steps(info, files)), bySource) {
 		if step.function != "" {
 			s.addStep(step)
 			s.addStandIn(step)

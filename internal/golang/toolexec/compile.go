@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/types"
 	"maps"
 	"os"
 	"path/filepath"
@@ -33,8 +32,11 @@ func (t Tool) compile(ctx context.Context) error {
 		return t.exec(ctx, t.Args)
 	}
 	output := flagValue(t.Args, "o")
-	index := indexOf(unit, config)
-	extra, err := t.extraFiles(unit, config, filepath.Dir(output))
+	var extra []string
+	pkg, index, err := check(unit, config)
+	if err == nil {
+		extra, err = extraFiles(pkg, filepath.Dir(output))
+	}
 	if err == nil {
 		err = t.try(ctx, slices.Concat(t.Args, extra))
 	}
@@ -100,21 +102,34 @@ func embed(unit *source.Unit, configFile string) error {
 	return err
 }
 
-func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (names []string, err error) {
+func check(unit *source.Unit, config *importConfig) (*source.Package, *prune.Index, error) {
+	target, err := targetOf(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	exports, err := source.NewExports(config.files)
+	if err != nil {
+		return nil, nil, err
+	}
+	pkg, err := source.Check(unit, target, exports)
+	if err != nil {
+		return nil, nil, err
+	}
+	index, err := prune.NewIndex(pkg, target)
+	return pkg, index, err
+}
+
+func extraFiles(pkg *source.Package, dir string) (names []string, err error) {
 	var texts [][]byte
 	switch {
-	case unit.Standard && unit.Path == "runtime":
+	case pkg.IsRuntime():
 		texts = [][]byte{[]byte(gc.RuntimeFile), []byte(gc.FirstUseFile)}
-	case !unit.Whole:
-		exports, err := source.NewExports(config.files)
-		if err != nil {
-			return nil, err
-		}
-		if texts, err = source.Split(unit, types.SizesFor("gc", architecture()), exports); err != nil {
+	case !pkg.Whole:
+		if texts, err = source.Split(pkg); err != nil {
 			return nil, err
 		}
 	}
-	if unit.Standard && unit.Path == gc.TriePackage {
+	if pkg.Standard && pkg.Path == gc.TriePackage {
 		texts = append(texts, []byte(gc.TrieFile))
 	}
 	for i, text := range texts {
@@ -126,30 +141,12 @@ func (t Tool) extraFiles(unit *source.Unit, config *importConfig, dir string) (n
 	return names, nil
 }
 
-func indexOf(unit *source.Unit, config *importConfig) *prune.Index {
-	target, _ := linkTarget(nil)
-	exports, err := source.NewExports(config.files)
-	if err != nil {
-		panic(err)
-	}
-	pkg, err := source.Check(unit, target, exports)
-	if err != nil {
-		return nil
-	}
-	index, _ := prune.NewIndex(pkg, target)
-	return index
-}
-
-func readArchive(name string) (goobj.Archive, error) {
+func attach(name string, s link.Source) error {
 	data, err := os.ReadFile(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return goobj.ParseArchive(data)
-}
-
-func attach(name string, s link.Source) error {
-	archive, err := readArchive(name)
+	archive, err := goobj.ParseArchive(data)
 	if err == nil {
 		archive, err = link.Attach(archive, s)
 	}

@@ -8,9 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
+	"github.com/edsrzf/mmap-go"
+
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/link"
 	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
@@ -19,9 +21,6 @@ import (
 
 // mainID stands for the main package, whose import path the linker is not told.
 const mainID = "main"
-
-// planningGCPercent is high because nearly all that planning allocates, it keeps.
-const planningGCPercent = 200
 
 // A program is the inputs of one link.
 type program struct {
@@ -73,7 +72,7 @@ func (t Tool) program(config *importConfig) (p *program, err error) {
 	if p.self, err = executableID(); err != nil {
 		return nil, err
 	}
-	p.target, err = linkTarget(t.Args)
+	p.target, err = targetOf(t.Args)
 	return p, err
 }
 
@@ -94,7 +93,6 @@ func (p *program) setting() digest {
 
 // fold returns the files of the packages that the plan edits, by their places, and whether the plan is an old one.
 func (p *program) fold(ctx context.Context) (files map[int]string, reused bool, err error) {
-	debug.SetGCPercent(planningGCPercent)
 	exact, recent := p.keys()
 	var others []digest
 	_ = p.store.get(recent, &others) // there may be none
@@ -162,7 +160,7 @@ func (p *program) changesSince(r *record) (changes []link.Change, err error) {
 		if c.Before.Archive, oldFiles[id], err = p.store.compiled(r.Digests[i]); err != nil {
 			return nil, err
 		}
-		if c.After.Archive, err = readArchive(p.files[i]); err != nil {
+		if c.After.Archive, err = mapArchive(p.files[i]); err != nil {
 			return nil, err
 		}
 		changes = append(changes, c)
@@ -176,13 +174,17 @@ func (p *program) changesSince(r *record) (changes []link.Change, err error) {
 }
 
 func (p *program) plan(ctx context.Context) (r *record, files map[int]string, err error) {
-	packages := make([]link.Package, len(p.ids))
+	packages, size := make([]link.Package, len(p.ids)), 0
 	for i, id := range p.ids {
 		packages[i].ID = id
-		if packages[i].Archive, err = readArchive(p.files[i]); err != nil {
+		if packages[i].Archive, err = mapArchive(p.files[i]); err != nil {
 			return nil, nil, err
 		}
+		for _, member := range packages[i].Archive {
+			size += len(member.Data)
+		}
 	}
+	putOffCollection(int64(size))
 	result, err := link.Plan(ctx, packages, p.target, p.runs(), p.options.Options)
 	if err == nil && result.Replayed > 0 && p.unmet(result.Kept) != nil { // a stored reason may name code that has gone
 		result, err = link.Plan(ctx, packages, p.target, replay.NoStore, p.options.Options)
@@ -201,8 +203,10 @@ func (p *program) plan(ctx context.Context) (r *record, files map[int]string, er
 			return nil, nil, err
 		}
 		stored := storedEdit{Place: slices.Index(p.ids, edit.ID), Digest: sha256.Sum256(data), Hashed: edit.Hashed()}
-		_, _ = p.store.put(keyOf("edit", stored.Digest), data) // to lose it only costs time
-		var found bool
+		_, found := p.store.file(keyOf("edit", stored.Digest))
+		if !found {
+			_, _ = p.store.put(keyOf("edit", stored.Digest), data) // to lose it only costs time
+		}
 		if files[stored.Place], found = p.store.file(p.editedKey(stored, nil)); !found {
 			if files[stored.Place], err = p.apply(&edit, stored, nil); err != nil {
 				return nil, nil, err
@@ -226,7 +230,7 @@ func (p *program) editedKey(edit storedEdit, hashes map[string]string) digest {
 
 // apply returns the name of a file that has a package with an edit made.
 func (p *program) apply(edit *link.Edit, stored storedEdit, hashes map[string]string) (string, error) {
-	archive, err := readArchive(p.files[stored.Place])
+	archive, err := mapArchive(p.files[stored.Place])
 	if err != nil {
 		return "", err
 	}
@@ -239,4 +243,17 @@ func (p *program) apply(edit *link.Edit, stored storedEdit, hashes map[string]st
 	}
 	name := fmt.Sprintf("%s%d.a", p.scratch, stored.Place)
 	return name, os.WriteFile(name, data, 0o666)
+}
+
+// mapArchive reads only the pages that are used, which are a third of them. They stay until the process ends.
+func mapArchive(name string) (goobj.Archive, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := mmap.Map(file, mmap.RDONLY, 0)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	return goobj.ParseArchive(data)
 }

@@ -27,7 +27,7 @@ import (
 
 // compileFormat must change whenever what is added to a compilation does. Unlike the identity of
 // the executable, it spares users a rebuild of every package with each release.
-const compileFormat = "9a"
+const compileFormat = "9b"
 
 // A Tool is one invocation that the go command asks for.
 type Tool struct {
@@ -97,8 +97,8 @@ func executableID() (id digest, err error) {
 // architecture returns what the go command is building for. It gives its tools all of `go env`.
 func architecture() string { return cmp.Or(os.Getenv("GOARCH"), runtime.GOARCH) }
 
-// linkTarget returns the target of a link.
-func linkTarget(args []string) (source.Target, error) {
+// targetOf returns the target, given the arguments of the linker if that is the tool.
+func targetOf(args []string) (source.Target, error) {
 	release, err := gc.ParseRelease(os.Getenv("GOVERSION"))
 	target := source.NewTarget(release, architecture(), os.Getenv("GOAMD64"))
 	for _, assignment := range flagValues(args, "X") {

@@ -37,17 +37,17 @@ func TestEdit(t *testing.T) {
 		t.Fatal(err)
 	}
 	file, line := "", 0
-	object.Definitions(func(s *goobj.Symbol) {
+	for ref, s := range object.Definitions() {
 		if s.Name == "p.F" {
-			file, line = object.Start(s)
+			file, line = object.Start(object.Resolve(ref))
 		}
-	})
+	}
 	if filepath.Base(file) != "p.go" || line != 5 {
 		t.Errorf("F starts at %s:%d, want p.go:5", file, line)
 	}
 	object.Define(&goobj.Symbol{
-		Name: "p.added", Kind: goobj.PlainData, Size: 24, Data: make([]byte, 9),
-		Relocs: []goobj.Reloc{{Size: 8, Type: goobj.Address, Target: object.Refer(&goobj.Symbol{Name: "q.wanted"})}},
+		Header: goobj.Header{Name: "p.added", Kind: goobj.PlainData}, Size: 24, Data: make([]byte, 9),
+		Relocs: []goobj.Reloc{{Size: 8, Type: goobj.Address, Target: object.Refer(&goobj.Symbol{Header: goobj.Header{Name: "q.wanted"}})}},
 	})
 	member.Data = object.Bytes()
 	edited := filepath.Join(t.TempDir(), "edited.a")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"unsafe"
 )
 
 // The blocks of an object file, in order.
@@ -60,10 +61,11 @@ type Object struct {
 	preamble []byte // the text before the binary part
 	head     []byte // the header and the strings, which are addressed from its start
 	blocks   [blockCount][]byte
-	tables   [tableCount][]*Symbol
+	tables   [tableCount][]*Symbol // nil for each that has not been read yet
+	first    [tableCount]int       // the number of each table's first symbol in the indices
 }
 
-// ParseObject reads an archive member.
+// ParseObject reads an archive member, whose bytes must not change while it or any name from it is in use.
 func ParseObject(data []byte) (*Object, error) {
 	start := bytes.Index(data, []byte("\n!\n"+objectMagic))
 	if !bytes.HasPrefix(data, []byte("go object ")) || start < 0 {
@@ -82,7 +84,7 @@ func ParseObject(data []byte) (*Object, error) {
 		}
 	}
 	o.head = body[:le.Uint32(offsets)]
-	if !o.readTables() {
+	if !o.checkTables() {
 		return nil, errMalformed
 	}
 	return o, nil
@@ -102,10 +104,10 @@ func span(block, index []byte, i int, size uint64) ([]byte, bool) {
 
 func (o *Object) text(ref []byte) string {
 	size, at := uint64(le.Uint32(ref)), uint64(le.Uint32(ref[4:]))
-	if at+size > uint64(len(o.head)) {
+	if size == 0 || at+size > uint64(len(o.head)) {
 		return ""
 	}
-	return string(o.head[at : at+size])
+	return unsafe.String(&o.head[at], size)
 }
 
 func (o *Object) stringAt(block int, index uint32) string {
@@ -126,41 +128,56 @@ func hashes(table int) (block, size int) {
 	return hashBlock, 0
 }
 
-func (o *Object) readTables() bool {
+// checkTables makes sure that every symbol can be read.
+func (o *Object) checkTables() bool {
 	defined := 0
 	for t := range o.tables {
-		records := o.blocks[firstTableBlock+t]
-		symbols := make([]Symbol, len(records)/symbolSize)
-		block, size := hashes(t)
-		if len(o.blocks[block]) < len(symbols)*size {
+		o.tables[t], o.first[t] = make([]*Symbol, len(o.blocks[firstTableBlock+t])/symbolSize), defined
+		if block, size := hashes(t); len(o.blocks[block]) < len(o.tables[t])*size {
 			return false
 		}
-		o.tables[t] = make([]*Symbol, 0, len(symbols))
-		for i := range symbols {
-			s, r := &symbols[i], records[i*symbolSize:]
-			*s = Symbol{
-				Name: o.text(r), ABI: le.Uint16(r[8:]), Kind: Kind(r[10]), Flag: r[11], Flag2: r[12],
-				Size: le.Uint32(r[13:]), Align: le.Uint32(r[17:]),
-			}
-			if t == indexedTable {
-				s.place = Ref{byIndex, uint32(i)}
-			} else if size > 0 {
-				s.Hash = o.blocks[block][i*size:][:size]
-			}
-			if t != refTable && !o.readContents(s, defined) {
-				return false
-			}
-			o.tables[t] = append(o.tables[t], s)
-			defined++
+		defined += len(o.tables[t])
+	}
+	for i := range o.first[refTable] {
+		if _, _, _, ok := o.contents(i); !ok {
+			return false
 		}
 	}
 	return true
 }
 
-func (o *Object) readContents(s *Symbol, i int) bool {
+func (o *Object) contents(i int) (relocs, aux, data []byte, ok bool) {
 	relocs, relocsOK := span(o.blocks[relocBlock], o.blocks[relocIndexBlock], i, relocSize)
 	aux, auxOK := span(o.blocks[auxBlock], o.blocks[auxIndexBlock], i, auxSize)
 	data, dataOK := span(o.blocks[dataBlock], o.blocks[dataIndexBlock], i, 1)
+	return relocs, aux, data, relocsOK && auxOK && dataOK
+}
+
+func (o *Object) header(table, i int) Header {
+	if s := o.tables[table][i]; s != nil {
+		return s.Header
+	}
+	r := o.blocks[firstTableBlock+table][i*symbolSize:]
+	h := Header{Name: o.text(r), ABI: le.Uint16(r[8:]), Kind: Kind(r[10])}
+	if block, size := hashes(table); size > 0 {
+		h.Hash = o.blocks[block][i*size:][:size]
+	}
+	return h
+}
+
+// symbol reads one the first time that it is asked for. A plan looks into few.
+func (o *Object) symbol(table, i int) *Symbol {
+	if s := o.tables[table][i]; s != nil {
+		return s
+	}
+	r := o.blocks[firstTableBlock+table][i*symbolSize:]
+	s := &Symbol{Header: o.header(table, i), Flag: r[11], Flag2: r[12], Size: le.Uint32(r[13:]), Align: le.Uint32(r[17:])}
+	if o.tables[table][i] = s; table == indexedTable {
+		s.place = Ref{byIndex, uint32(i)}
+	} else if table == refTable {
+		return s
+	}
+	relocs, aux, data, _ := o.contents(o.first[table] + i)
 	s.Data, s.Relocs, s.Aux = data, make([]Reloc, len(relocs)/relocSize), make([]Aux, len(aux)/auxSize)
 	for j := range s.Relocs {
 		r := relocs[j*relocSize:]
@@ -169,7 +186,7 @@ func (o *Object) readContents(s *Symbol, i int) bool {
 	for j := range s.Aux {
 		s.Aux[j] = Aux{aux[j*auxSize], readRef(aux[j*auxSize+1:])}
 	}
-	return relocsOK && auxOK && dataOK
+	return s
 }
 
 func readRef(b []byte) Ref { return Ref{le.Uint32(b), le.Uint32(b[4:])} }
@@ -186,8 +203,8 @@ func (o *Object) Bytes() []byte {
 	}
 	w.index()
 	for t, table := range o.tables {
-		for _, s := range table {
-			w.symbol(t, s)
+		for i := range table {
+			w.symbol(t, o.symbol(t, i))
 		}
 	}
 	at := len(w.head)

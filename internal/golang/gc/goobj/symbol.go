@@ -2,6 +2,8 @@ package goobj
 
 import (
 	"encoding/binary"
+	"iter"
+	"slices"
 )
 
 // A Kind is the section class of a symbol.
@@ -43,17 +45,22 @@ const Local uint8 = 2
 // UsedInInterface, in [Symbol.Flag2], makes the linker keep the methods of a type.
 const UsedInInterface uint8 = 1
 
+// A Header is as much of a symbol as it takes to find it.
+type Header struct {
+	Name string
+	ABI  uint16
+	Kind Kind
+	Hash []byte // of a symbol that the linker identifies by content, not by name
+}
+
 // A Symbol is a definition, or a reference by name.
 type Symbol struct {
-	Name        string
-	ABI         uint16
-	Kind        Kind
+	Header
 	Flag, Flag2 uint8
 	Size, Align uint32
 	Data        []byte // may be shorter than Size; the rest is zero
 	Relocs      []Reloc
 	Aux         []Aux
-	Hash        []byte // of a symbol that the linker identifies by content, not by name
 
 	place Ref // if it is known by index
 }
@@ -87,37 +94,39 @@ type Aux struct {
 
 // Resolve returns the symbol that r stands for, or nil if it is another package's.
 func (o *Object) Resolve(r Ref) *Symbol {
-	var table []*Symbol
-	index := int(r.Index)
-	switch r.Table {
-	case byIndex:
-		table = o.tables[indexedTable]
-	case byShortHash:
-		table = o.tables[shortHashTable]
-	case byHash:
-		table = o.tables[hashTable]
-	case byName:
-		if table = o.tables[namedTable]; index >= len(table) {
-			table, index = o.tables[refTable], index-len(table)
-		}
+	table, index := slices.Index(tableRefs[:], r.Table), int(r.Index)
+	if table == namedTable && index >= len(o.tables[table]) {
+		table, index = refTable, index-len(o.tables[table])
 	}
-	if index >= len(table) {
+	if table < 0 || index >= len(o.tables[table]) {
 		return nil
 	}
-	return table[index]
+	return o.symbol(table, index)
 }
 
-// Definitions calls visit for each symbol that the object defines.
-func (o *Object) Definitions(visit func(*Symbol)) {
-	for _, table := range o.tables[:refTable] {
-		for _, s := range table {
-			visit(s)
+// tableRefs has the [Ref.Table] of each table of definitions.
+var tableRefs = [refTable]uint32{indexedTable: byIndex, shortHashTable: byShortHash, hashTable: byHash, namedTable: byName}
+
+// Definitions yields the symbols that the object defines, without reading their contents.
+func (o *Object) Definitions() iter.Seq2[Ref, Header] {
+	return func(yield func(Ref, Header) bool) {
+		for table, ref := range tableRefs {
+			for i := range o.tables[table] {
+				if !yield(Ref{ref, uint32(i)}, o.header(table, i)) {
+					return
+				}
+			}
 		}
 	}
 }
 
-// References returns the symbols that the object refers to by name.
-func (o *Object) References() []*Symbol { return o.tables[refTable] }
+// References returns the names of the symbols that the object refers to by name.
+func (o *Object) References() (names []string) {
+	for i := range o.tables[refTable] {
+		names = append(names, o.header(refTable, i).Name)
+	}
+	return names
+}
 
 // Indexed returns the reference to a function or a variable that is not defined by name.
 func (o *Object) Indexed(s *Symbol) (Ref, bool) {

@@ -1,0 +1,70 @@
+package link
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
+	"github.com/globalopt/globalopt/internal/golang/prune"
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// These names are short and have no extension, which tells the linker to pass over the members.
+const (
+	sourceMember = "globalopt"
+	textMember   = "globalopttext" // the files end to end, of which a link reads few
+)
+
+// A Source is what a package is compiled from.
+type Source struct {
+	*source.Unit
+	Index *prune.Index // nil if the type checker has failed
+}
+
+// A listing is a Source without the text of its files.
+type listing struct {
+	Source
+	Sizes []int
+}
+
+func (l listing) files() (list []*source.File) {
+	for _, files := range [][]source.File{l.Files, l.Embedded} {
+		for i := range files {
+			list = append(list, &files[i])
+		}
+	}
+	return list
+}
+
+// Attach returns the archive with its source.
+func Attach(archive goobj.Archive, s Source) (goobj.Archive, error) {
+	unit := *s.Unit
+	unit.Files, unit.Embedded = slices.Clone(unit.Files), slices.Clone(unit.Embedded)
+	l, text := listing{Source: Source{&unit, s.Index}}, []byte(nil)
+	for _, f := range l.files() {
+		l.Sizes, text, f.Text = append(l.Sizes, len(f.Text)), append(text, f.Text...), nil
+	}
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(l)
+	return append(archive, goobj.Member{Name: sourceMember, Data: data.Bytes()}, goobj.Member{Name: textMember, Data: text}), err
+}
+
+func isAttached(m goobj.Member) bool { return m.Name == sourceMember || m.Name == textMember }
+
+func attachedTo(archive goobj.Archive) (Source, error) {
+	member, texts := archive.Member(sourceMember), archive.Member(textMember)
+	if member == nil || texts == nil {
+		return Source{}, errors.New("it was compiled without its source attached")
+	}
+	var l listing
+	if err := gob.NewDecoder(bytes.NewReader(member.Data)).Decode(&l); err != nil {
+		return Source{}, err
+	}
+	text := texts.Data
+	for i, f := range l.files() {
+		f.Text, text = slices.Clip(text[:l.Sizes[i]]), text[l.Sizes[i]:]
+	}
+	return l.Source, nil
+}
