@@ -112,6 +112,7 @@ type flowGraph struct {
 	reflectionWrites  bool         // or calls functions, or takes addresses
 	boxesAreLost      bool
 	checksCgoPointers bool
+	runsBubbles       bool // of package testing/synctest
 }
 
 func newGraph(module *lower.Module) *flowGraph {

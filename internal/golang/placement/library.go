@@ -40,6 +40,8 @@ func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 		if pkg != nil && !pkg.Standard && program.Code(fn).Blocks == nil {
 			g.readForeignCall(fn, args)
 		}
+	case "internal/synctest.Run":
+		g.runsBubbles = true
 	case "runtime.SetFinalizer":
 		g.readFinalizer(unbox(args, 0), unbox(args, 1))
 	case "runtime.AddCleanup":
@@ -123,4 +125,21 @@ func (g *flowGraph) readReflectiveStore(target ssa.Value) {
 	g.modifies(g.value(target), target.Type())
 	elem := lower.Elem(target.Type())
 	flow(g.box(elem), g.element(elem))
+}
+
+// holdsWaitGroup reports whether a t is a sync.WaitGroup or converts to one, or has such a part.
+func holdsWaitGroup(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		return holdsWaitGroup(t.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool {
+			if f.Pkg() == nil || f.Pkg().Path() != "sync" {
+				return holdsWaitGroup(f.Type())
+			}
+			group := f.Pkg().Scope().Lookup("WaitGroup")
+			return group != nil && types.Identical(group.Type().Underlying(), t)
+		})
+	}
+	return false
 }

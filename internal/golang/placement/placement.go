@@ -4,7 +4,7 @@
 // holds on to an object, or if the object keeps nothing else alive and nobody waits for its end.
 // So an object goes back only if the program can drop it, and it is either watched by a finalizer,
 // a cleanup or a weak pointer, or can come to hold a pointer to the heap. The few that cgo would
-// refuse, or that data cannot align as the heap does, go back as well.
+// refuse, that testing/synctest would treat otherwise, or that data cannot align, go back as well.
 //
 // What the program can do to an object is read from a graph of the ways in which pointers travel.
 // Memory in that graph is told apart by field and by type only, so the graph is made in one pass.
@@ -118,6 +118,8 @@ func (p *placer) needsHeap(o *object) bool {
 		return true // cgo cannot tell where data ends, and so refuses any that has room for a pointer
 	case t != nil && p.Alignment(p.Size(t), p.HasPointers(t)) > gc.MaxDataAlignment && p.reaches(o, p.lost):
 		return true // the code can see its address
+	case p.runsBubbles && t != nil && holdsWaitGroup(t):
+		return true // only one on the heap can belong to a bubble, whose clock then moves while it waits
 	case o.held:
 		return false
 	case t == nil:
