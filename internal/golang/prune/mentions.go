@@ -2,6 +2,7 @@ package prune
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"slices"
@@ -14,13 +15,14 @@ import (
 // mentions finds the symbols that a package's code needs, and numbers them.
 type mentions struct {
 	info    *types.Info
+	scope   *types.Scope
 	tells   func(*ast.Ident) bool
 	symbols *[]string
 	numbers map[types.Object]int32
 }
 
 func newMentions(pkg *source.Package, symbols *[]string) *mentions {
-	return &mentions{info: pkg.Info, tells: pkg.Telling(), symbols: symbols, numbers: map[types.Object]int32{}}
+	return &mentions{info: pkg.Info, scope: pkg.Types.Scope(), tells: pkg.Telling(), symbols: symbols, numbers: map[types.Object]int32{}}
 }
 
 // symbol returns the number of a package's member or of a method.
@@ -83,6 +85,10 @@ func (f *finder) visit(node ast.Node, stack []ast.Node) bool {
 			f.addType(argument)
 		}
 		f.telling = f.telling || f.tells(node)
+	case *ast.ValueSpec:
+		if len(stack) > 1 && stack[len(stack)-1].(*ast.GenDecl).Tok == token.CONST {
+			f.addHidden(node)
+		}
 	case *ast.CallExpr:
 		f.count(gosyntax.Named(f.info, node.Fun), -1)
 	case *ast.TypeSpec:
@@ -96,6 +102,17 @@ func (f *finder) visit(node ast.Node, stack []ast.Node) bool {
 		return !f.elided[node]
 	}
 	return true
+}
+
+// addHidden adds what the names of local constants hide. A value that is repeated may mean that
+// at first, and the checker records only what it means last.
+func (f *finder) addHidden(constants *ast.ValueSpec) {
+	if scope := f.scope.Innermost(constants.Pos()); scope != nil {
+		for _, name := range constants.Names {
+			_, hidden := scope.LookupParent(name.Name, constants.Pos())
+			f.addObject(hidden)
+		}
+	}
 }
 
 // count adds to the mentions other than calls of a function, if it is one that a sync.Once could guard.

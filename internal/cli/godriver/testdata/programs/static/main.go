@@ -54,7 +54,15 @@ var shared = replaced.sparse[2]
 
 func init() { shared.a += int16(replaced.function.(handler)()) }
 
+// Only the first of two readings of one expression names this.
+const hidden = 3
+
 func main() {
+	const (
+		hidden = hidden * 2
+		again
+	)
+	fmt.Println(again)
 	shared.b = 9
 	for _, v := range []all{left, replaced} {
 		fmt.Println(v.number, v.text, v.record, v.pointer, v.function, *v.boxed.([1]*int)[0], v.nothing, v.stringer, *(*int)(v.address))
