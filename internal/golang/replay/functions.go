@@ -78,13 +78,8 @@ func (n *names) findFunction(name *functionName) (fn *ssa.Function) {
 	return fn
 }
 
-// label tells a function from the others in the code that declares or mentions it. The number of a
-// literal would not do, since that counts those in declarations which a link may leave out.
+// label tells a function from the others in the code that declares or mentions it.
 func (n *names) label(fn *ssa.Function) string {
-	if fn.Parent() != nil {
-		at := n.Program.Fset.PositionFor(fn.Pos(), false)
-		return fmt.Sprint(at.Line, at.Column)
-	}
 	label := fn.String()
 	for _, argument := range fn.TypeArgs() { // two local types may print alike
 		label += fmt.Sprint(n.nameType(argument))
@@ -92,8 +87,9 @@ func (n *names) label(fn *ssa.Function) string {
 	return label
 }
 
+// functionsIn finds none in a method that ran in the program which stored a name, and cannot in this one.
 func (n *names) functionsIn(outer *ssa.Function) map[string]*ssa.Function {
-	if n.inner[outer] == nil {
+	if n.inner[outer] == nil && !n.Program.IsHollow(outer) {
 		n.inner[outer] = map[string]*ssa.Function{}
 		for fn := range n.Program.Mentions(outer) {
 			if fn.Parent() != nil || fn.Synthetic != "" {

@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -53,6 +54,7 @@ type Journal struct {
 	history map[*source.Package]*Key              // the sum of the events in its memory
 	reach   map[*source.Package][]*source.Package // directly
 	large   map[*memory.Object]*memory.Snapshot   // as the last run to write each has left it
+	emitted map[*types.Var]bool                   // see [Journal.noteLiteral]
 	usage
 
 	*chapter // nil between packages
@@ -79,7 +81,7 @@ func NewJournal(m *machine.Machine, store Store, sealed map[*source.Package]stri
 	j := &Journal{
 		names: newNames(m), store: store, maxMemory: maxMemory / 2, usage: newUsage(m.Module),
 		code: map[*source.Package]Key{}, history: map[*source.Package]*Key{}, reach: map[*source.Package][]*source.Package{},
-		large: map[*memory.Object]*memory.Snapshot{},
+		large: map[*memory.Object]*memory.Snapshot{}, emitted: map[*types.Var]bool{},
 	}
 	for _, pkg := range m.Program.Packages {
 		text := fmt.Appendln(nil, pkg.ID, store.Digest(pkg.ID), sealed[pkg])
@@ -176,5 +178,15 @@ func (j *Journal) noteRun(key Key, written []*memory.Object) {
 		if owner != j.pkg && !slices.Contains(j.reach[owner], j.pkg) {
 			j.reach[owner] = append(j.reach[owner], j.pkg)
 		}
+	}
+}
+
+// noteLiteral notes that folded data points to an object in a static value. Its variable then gets new
+// contents too, and the next run to write that no longer pays for its size.
+func (j *Journal) noteLiteral(o *memory.Object) {
+	if literal, ok := j.MeaningOf(o).(lower.Literal); ok && !j.emitted[literal.Owner] {
+		j.emitted[literal.Owner] = true
+		owner, name := j.ownerOf(j.Variable(literal.Owner))
+		j.note(owner, sha256.Sum256(name))
 	}
 }

@@ -101,6 +101,7 @@ func (j *Journal) accept(key Key, d delta, objects []*memory.Object) error {
 		if j.isNew(o) {
 			j.place(o, j.pkg)
 		}
+		j.noteLiteral(o)
 	}
 	j.noteRun(key, d.written(objects))
 	for _, c := range d.Contents {

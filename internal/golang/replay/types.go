@@ -164,7 +164,8 @@ func (n *names) findDeclared(name typeName, arguments []types.Type) types.Type {
 	case len(arguments) == 0:
 		return named
 	}
-	instance, _ := types.Instantiate(nil, named, arguments, false) // which cannot fail unless it validates
+	// The way to a function may lead through a package that is not in the run's key, and has other constraints by now.
+	instance, _ := types.Instantiate(nil, named, arguments, true)
 	return instance
 }
 

@@ -23,11 +23,13 @@ func (p *Package) declare(prog *ssa.Program) {
 		dropBodies(p.Syntax)
 	}
 	inits := p.initFunctions()
-	literals := make([][]ast.Stmt, len(p.Syntax))
 	for _, s := range steps(p.Info, p.Syntax) {
 		if s.function == "" {
 			p.Static[s.Lhs[0]] = s.Rhs
-			literals[s.file] = append(literals[s.file], holdLiterals(s.Rhs)...)
+			// Each variable has its own, so that the names of its literals do not depend on which others a link leaves out.
+			if body := holdLiterals(s.Rhs); body != nil {
+				p.holders = append(p.holders, p.addFunction(s.file, "init·"+s.Lhs[0].Name(), token.NoPos, body...))
+			}
 			continue
 		}
 		in := &Initializer{
@@ -40,11 +42,6 @@ func (p *Package) declare(prog *ssa.Program) {
 			in.Remainder = p.declareRemainder(h, like, func(value ast.Node) ast.Stmt { return p.assignment(s.Lhs, value.(ast.Expr)) })
 		}
 		p.Initializers = append(p.Initializers, in)
-	}
-	for file, body := range literals {
-		if len(body) > 0 {
-			p.holders = append(p.holders, p.addFunction(file, "init·"+strconv.Itoa(file), token.NoPos, body...))
-		}
 	}
 	p.Initializers = append(p.Initializers, inits...)
 	p.Info.InitOrder = nil

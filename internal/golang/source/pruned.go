@@ -71,9 +71,12 @@ func (p *Program) noteHollow(pkg *Package) {
 	}
 }
 
-// checkWhole panics if a function has lost its body, which would make it pass for assembly.
+// IsHollow reports whether a function has lost its body, as one that cannot run may.
+func (p *Program) IsHollow(fn *ssa.Function) bool { return fn.Blocks == nil && p.hollow[fn.Pos()] }
+
+// checkWhole panics if a function is hollow, which would make it pass for assembly.
 func (p *Program) checkWhole(fn *ssa.Function) {
-	if p.hollow[fn.Pos()] {
+	if p.IsHollow(fn) {
 		panic(fmt.Sprintf("%s can run, but its code has been left out", fn))
 	}
 }

@@ -1,0 +1,160 @@
+package godriver_test
+
+import (
+	"bytes"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// A linking builds one program of a module, after an edit if it names a file.
+type linking struct{ program, file, old, new string }
+
+// histories are modules, each with some links of which the earlier could mislead the later.
+var histories = []struct {
+	name, files string
+	links       []linking
+}{
+	{"a literal after one that is left out", `
+-- main.go --
+package main
+
+var unused, _, _ = func() int { return 0 }, func() {}, func() {}
+var f = func() int { return 1 }
+var x = f()
+
+func main() { println(x) }
+`, []linking{{program: "."}, {".", "main.go", "return 1", "return 2"}}},
+
+	{"an instance that another program's method mentions", `
+-- lib/lib.go --
+package lib
+
+func Same[T any](x T) T { return x }
+
+type T struct{}
+
+func (T) Get() func(int) int { return Same[int] }
+-- first/first.go --
+package first
+
+import "example.com/m/lib"
+
+var N = lib.T{}.Get()(1)
+-- second/second.go --
+package second
+
+import "example.com/m/lib"
+
+var (
+	V lib.T
+	F func(int) int
+)
+
+func init() { F = lib.Same[int] }
+-- both/main.go --
+package main
+
+import (
+	"example.com/m/first"
+	"example.com/m/second"
+)
+
+func main() { println(first.N, second.F(2), &second.V != nil) }
+-- one/main.go --
+package main
+
+import "example.com/m/second"
+
+func main() { println(second.F(2), &second.V != nil) }
+`, []linking{{program: "./both"}, {program: "./one"}}},
+
+	{"a large variable that another package has paid for", `
+-- lib/lib.go --
+package lib
+
+var Large = struct {
+	Name  *[1]int
+	Bytes [300 << 10]byte
+}{Name: &[1]int{7}}
+-- first/first.go --
+package first
+
+import "example.com/m/lib"
+
+var Name *[1]int
+
+func init() {
+	for range 100_000 {
+		Name = lib.Large.Name
+	}
+}
+-- second/second.go --
+package second
+
+import "example.com/m/lib"
+
+func init() { lib.Large.Bytes[0] = 1 }
+
+func Get() byte { return lib.Large.Bytes[0] }
+-- both/main.go --
+package main
+
+import (
+	"example.com/m/first"
+	"example.com/m/second"
+)
+
+func main() { println(first.Name[0], second.Get()) }
+-- one/main.go --
+package main
+
+import "example.com/m/second"
+
+func main() { println(second.Get()) }
+`, []linking{{program: "./both"}, {program: "./one"}}},
+}
+
+// TestHistories wants of each link what a plain build prints, and the bytes that an empty store gives.
+func TestHistories(t *testing.T) {
+	t.Parallel()
+	for _, history := range histories {
+		t.Run(history.name, func(t *testing.T) {
+			dir := unpack(t, []byte("-- go.mod --\nmodule example.com/m\n\ngo 1.26"+history.files))
+			build := func(program string, store int) []byte {
+				// The budget is part of every key, and this one has never been used before.
+				budget := fmt.Sprint("--max-steps=", uint64(crc32.ChecksumIEEE([]byte(dir)))<<8+uint64(store))
+				name := filepath.Join(t.TempDir(), "folded.exe")
+				_, notes := run(t, nil, "globalopt", "go", "build", budget, "-C", dir, "-ldflags=-buildid=", "-o", name, program)
+				_, want := run(t, nil, "go", "run", "-C", dir, program)
+				if _, got := run(t, []string{"GOGC=1"}, name); got != want || notes != "" {
+					t.Fatalf("%s prints %q, want %q; the build says: %s", program, got, want, notes)
+				}
+				return readFile(t, name)
+			}
+			for i, link := range history.links {
+				if name := filepath.Join(dir, link.file); link.file != "" {
+					text := strings.Replace(string(readFile(t, name)), link.old, link.new, 1)
+					if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+						t.Fatal(err)
+					}
+				}
+				if got := build(link.program, 0); i > 0 && !bytes.Equal(got, build(link.program, i)) {
+					t.Errorf("link %d, of %s, depends on those before it", i+1, link.program)
+				}
+			}
+		})
+	}
+}
+
+func readFile(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
