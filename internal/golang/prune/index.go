@@ -7,6 +7,7 @@
 package prune
 
 import (
+	"bytes"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -65,9 +66,11 @@ type indexer struct {
 	pkg    *source.Package
 	module *lower.Module
 	static map[*types.Var]ast.Expr // see [source.Package.Values]
+	tied   map[types.Object]bool   // the constants for which [indexer.ordersVariables] holds
 	// These are for one file.
 	number     int
 	file       *ast.File
+	text       []byte
 	directives []*ast.Comment // that mean something wherever they stand
 }
 
@@ -79,7 +82,9 @@ func NewIndex(pkg *source.Package, target source.Target) (*Index, error) {
 	}
 	x := &indexer{Index: &Index{}, pkg: pkg, module: module, static: pkg.Values()}
 	x.mentions = newMentions(pkg, &x.Symbols)
+	x.findTiedConstants()
 	for x.number, x.file = range pkg.Syntax {
+		x.text = pkg.Text(x.number)
 		x.readDirectives()
 		x.addFile()
 	}
@@ -234,10 +239,13 @@ func (x *indexer) isRoot(obj types.Object) bool {
 	return x.pkg.Standard && gc.IsImplied(x.pkg.Path, obj.Name()) || !x.pkg.Standard && types.Universe.Lookup(obj.Name()) != nil
 }
 
-// sharesLine reports whether to leave a declaration out could change what is found on another's line.
+// sharesLine reports whether to leave a declaration out could change what is found on another's line,
+// or leave a semicolon, which may stand behind a comment, with nothing to end.
 func (x *indexer) sharesLine(node ast.Node, around neighbours) bool {
 	line := func(pos token.Pos) int { return x.pkg.Fset.PositionFor(pos, false).Line }
-	return line(around.before) == line(node.Pos()) || line(node.End()) == line(around.after)
+	rest := bytes.TrimLeft(x.text[node.End()-x.file.FileStart:], " \t\r")
+	return line(around.before) == line(node.Pos()) || line(node.End()) == line(around.after) ||
+		bytes.HasPrefix(rest, []byte(";")) || bytes.HasPrefix(rest, []byte("/*"))
 }
 
 func (x *indexer) span(from, end token.Pos) span {

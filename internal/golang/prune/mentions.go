@@ -143,7 +143,9 @@ func (f *finder) addType(t types.Type) {
 		}
 	case *types.Struct:
 		for field := range t.Fields() {
-			f.addType(field.Type())
+			if f.addType(field.Type()); field.Embedded() {
+				f.addPromoted(field.Type())
+			}
 		}
 	case *types.Signature:
 		f.addType(t.Params())
@@ -157,5 +159,17 @@ func (f *finder) addType(t types.Type) {
 		f.addType(t.Elem())
 	case interface{ Elem() types.Type }:
 		f.addType(t.Elem())
+	}
+}
+
+// addPromoted adds the signatures that a struct has from an embedded interface. Reflection can call
+// those methods, though no code mentions them.
+func (f *finder) addPromoted(embedded types.Type) {
+	if t, ok := embedded.Underlying().(*types.Interface); ok {
+		for m := range t.Methods() {
+			if m.Exported() {
+				f.addType(m.Type())
+			}
+		}
 	}
 }

@@ -126,6 +126,9 @@ func (r *reacher) link(pkg *indexed) {
 			names = append(names, plainName(l.Remote))
 			local, remote := r.symbol(names[0]), r.symbol(names[1])
 			local.linked, remote.linked = append(local.linked, names[1]), append(remote.linked, names[0])
+			if dot := strings.LastIndexByte(names[1], '.'); remote.node == nil && dot >= 0 { // it may be a promoted method
+				local.linked = append(local.linked, names[1][:dot], names[1][dot:])
+			}
 		}
 		for _, name := range names {
 			if n := r.symbol(name).node; n != nil && (n.Kind == variable || !n.pkg.unit.Standard) {

@@ -3,6 +3,7 @@ package prune
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
@@ -46,11 +47,12 @@ func (x *indexer) tablesIn(value ast.Expr, found map[*ast.CompositeLit]bool) (li
 func (x *indexer) table(lit *ast.CompositeLit) (table, bool) {
 	t := gosyntax.LiteralType(x.pkg.Info, lit).Underlying()
 	if _, isStruct := t.(*types.Struct); isStruct || len(lit.Elts) < leastElements || x.module.HasPointers(lower.Elem(t)) ||
-		len(x.between(lit.Lbrace, lit.Rbrace)) > 0 || x.in(lit, nil).isEntangled() {
+		len(x.between(lit.Lbrace, lit.Rbrace)) > 0 || x.in(lit, nil).isEntangled() || x.ordersVariables(lit) {
 		return table{}, false
 	}
 	length := gosyntax.Length(gosyntax.Elements(x.pkg.Info, lit))
-	if length*x.module.Size(lower.Elem(t)) > mostBytesPerCharacter*int64(lit.Rbrace-lit.Lbrace) {
+	// The size is negative for a type that is too large, which is for the compiler to say.
+	if size := x.module.Size(lower.Elem(t)); size < 0 || size > mostBytesPerCharacter*int64(lit.Rbrace-lit.Lbrace)/max(length, 1) {
 		return table{}, false
 	}
 	zero := "{}"
@@ -64,3 +66,35 @@ func (x *indexer) table(lit *ast.CompositeLit) (table, bool) {
 
 // isEntangled reports whether code counts for more than its value, as a constant's operand can.
 func (f finding) isEntangled() bool { return f.telling || f.localTypes > 0 || len(f.values) > 0 }
+
+// ordersVariables reports whether code leads to a variable or a function of its own package. Even in a
+// constant such as len(array), that has a say in the order in which variables are set.
+func (x *indexer) ordersVariables(code ast.Node) bool {
+	for node := range ast.Preorder(code) {
+		name, _ := node.(*ast.Ident)
+		obj := x.pkg.Info.Uses[name]
+		_, isFunction := obj.(*types.Func)
+		v, isVariable := obj.(*types.Var)
+		if x.tied[obj] || (isFunction || isVariable && !v.IsField()) && obj.Pkg() == x.pkg.Types {
+			return true
+		}
+	}
+	return false
+}
+
+// findTiedConstants takes each group as a whole, since a constant may repeat the value of another.
+func (x *indexer) findTiedConstants() {
+	x.tied = map[types.Object]bool{}
+	for before := -1; before != len(x.tied); {
+		before = len(x.tied)
+		for _, file := range x.pkg.Syntax {
+			for _, decl := range file.Decls {
+				if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.CONST && x.ordersVariables(group) {
+					for _, name := range declaredNames(group) {
+						x.tied[x.pkg.Info.Defs[name]] = true
+					}
+				}
+			}
+		}
+	}
+}
