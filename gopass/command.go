@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/load"
 	"github.com/globalopt/globalopt/internal/golang/toolexec"
 )
@@ -33,20 +32,25 @@ func Command(ctx context.Context, globalopt string, options Options, args ...str
 	if err != nil {
 		return nil, err
 	}
-	if _, err := gc.ParseRelease(env.GOVERSION); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+	if _, err := env.Target(); err != nil {
+		return nil, err
 	}
 	if slices.ContainsFunc(slices.Concat(strings.Fields(env.GOFLAGS), rest), isToolexec) {
 		return nil, fmt.Errorf("%w: another -toolexec program may change the code", ErrUnsupported)
 	}
+	tool := append([]string{toolFlag(globalopt)}, toolexec.Options{Options: options.schedule(), RequireAll: options.RequireAll}.Args()...)
+	cmd := exec.CommandContext(ctx, "go", slices.Concat(lead, []string{"-toolexec=" + strings.Join(tool, " ")}, rest)...)
+	cmd.Dir, cmd.Env = options.Dir, options.Env
+	return cmd, nil
+}
+
+// toolFlag returns the value of -toolexec that runs an executable of globalopt.
+func toolFlag(globalopt string) string {
 	quote := `'` // the go command splits the flag's value at spaces, and knows no escapes
 	if strings.Contains(globalopt, quote) {
 		quote = `"`
 	}
-	tool := append([]string{quote + globalopt + quote, "go", "toolexec"}, toolexec.Options{Options: options.schedule(), RequireAll: options.RequireAll}.Args()...)
-	cmd := exec.CommandContext(ctx, "go", slices.Concat(lead, []string{"-toolexec=" + strings.Join(tool, " ")}, rest)...)
-	cmd.Dir, cmd.Env = options.Dir, options.Env
-	return cmd, nil
+	return quote + globalopt + quote + " go toolexec"
 }
 
 func flagName(arg string) string {

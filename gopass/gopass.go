@@ -7,17 +7,15 @@ package gopass
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"go/token"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/diag/explain"
 	"github.com/globalopt/globalopt/internal/golang/load"
 	"github.com/globalopt/globalopt/internal/golang/schedule"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/golang/survey"
 	"github.com/globalopt/globalopt/report"
 )
 
@@ -28,6 +26,10 @@ type Options struct {
 	Flags []string // its build flags, such as -tags and -ldflags
 	// Dependencies makes [Analyze] include the packages that the named ones import, at any depth.
 	Dependencies bool
+	// Globalopt is the path of that executable, of the same version as this package. With it [Analyze] and
+	// [Report] compile the packages as a [Command] does, and say what its links would do. Without it they read
+	// only the source, and a build may keep a few more initializers.
+	Globalopt string
 
 	MaxSteps  uint64 // to evaluate for each initializer; 0 for about a second of native work
 	MaxMemory uint64 // bytes to evaluate with; 0 for 2 GiB
@@ -68,15 +70,15 @@ type Cause struct {
 func (c *Cause) String() string { return c.Reason + ": " + c.Detail }
 
 // Analyze returns the initializers of the packages that match the patterns, in the order in which
-// they run. Each command is planned as a program of its own, and the other packages as one more.
+// they run. Each command is planned as a program of its own, and the packages that none of them imports
+// as one more. An initializer is listed once, and as kept if any of the commands keeps it.
 func Analyze(ctx context.Context, options Options, patterns ...string) ([]Initializer, error) {
-	options.NoFirstUse = true
-	program, listed, err := plan(ctx, options, options.schedule(), patterns)
-	var list []Initializer
-	for _, o := range listed.Outcomes {
-		list = append(list, describe(program.Fset, o))
+	request := options.request(patterns)
+	if options.Globalopt == "" { // they seldom change the fate of an initializer
+		request.Options.NoFirstUse = true
 	}
-	return list, err
+	result, err := survey.Run(ctx, request, survey.Form[Initializer, struct{}]{Initializer: describe})
+	return result.Initializers, err
 }
 
 // Report is [Analyze] in the form that every language shares, with the steps that are saved and left,
@@ -86,75 +88,27 @@ func Report(ctx context.Context, options Options, patterns ...string) (*report.R
 	if err != nil {
 		return nil, err
 	}
-	bounds := options.schedule()
-	bounds.Estimate = true
-	program, listed, err := plan(ctx, options, bounds, patterns)
+	request, in := options.request(patterns), explain.GoFiles{Dir: dir}
+	request.Options.Estimate = true
+	result, err := survey.Run(ctx, request, survey.Form[explain.GoInitializer, report.Variable]{Initializer: in.Initializer, FirstUse: in.FirstUse})
 	if err != nil {
 		return nil, err
 	}
-	return explain.Go(cmp.Or(strings.Join(patterns, " "), "."), dir, program, listed.Outcomes, listed.FirstUses), nil
+	return explain.Go(cmp.Or(strings.Join(patterns, " "), "."), result.Arch, result.Initializers, result.FirstUses), nil
 }
 
-// plan returns, as one plan without data, the outcomes in the packages that are asked for.
-func plan(ctx context.Context, options Options, bounds schedule.Options, patterns []string) (program *source.Program, listed schedule.Plan, err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			listed, err = schedule.Plan{}, fmt.Errorf("internal error: %v", r)
-		}
-	}()
-	program, matched, err := options.config().Program(ctx, patterns)
-	if err != nil {
-		return nil, listed, err
+func (o Options) request(patterns []string) survey.Request {
+	r := survey.Request{Config: o.config(), Options: o.schedule(), Patterns: patterns, Dependencies: o.Dependencies}
+	if o.Globalopt != "" {
+		r.Toolexec = toolFlag(o.Globalopt)
 	}
-	if len(matched) == 0 {
-		return nil, listed, errors.New("no packages match")
-	}
-	type firstUseAt token.Pos // a variable may have both kinds of outcome
-	planned := map[any]bool{}
-	isWanted := func(key any, pkg *source.Package) bool {
-		isNew := !planned[key]
-		planned[key] = true
-		return isNew && (options.Dependencies || slices.Contains(matched, pkg))
-	}
-	for _, roots := range programs(matched) {
-		p, err := schedule.Make(ctx, program, roots, schedule.Link{}, bounds)
-		if err != nil {
-			return nil, schedule.Plan{}, err
-		}
-		for _, o := range p.Outcomes {
-			if isWanted(o.Pos, o.Package) {
-				listed.Outcomes = append(listed.Outcomes, o)
-			}
-		}
-		for _, use := range p.FirstUses {
-			if isWanted(firstUseAt(use.Pos), use.Package) {
-				listed.FirstUses = append(listed.FirstUses, use)
-			}
-		}
-	}
-	return program, listed, nil
+	return r
 }
 
-// programs groups packages into the roots of plans.
-func programs(packages []*source.Package) (groups [][]*source.Package) {
-	var libraries []*source.Package
-	for _, pkg := range packages {
-		if pkg.Types.Name() == "main" {
-			groups = append(groups, []*source.Package{pkg})
-		} else {
-			libraries = append(libraries, pkg)
-		}
-	}
-	if libraries != nil {
-		groups = append(groups, libraries)
-	}
-	return groups
-}
-
-func describe(fset *token.FileSet, o schedule.Outcome) Initializer {
-	in := Initializer{Package: o.Package.Path, Name: o.Name(), Position: fset.Position(o.Pos), Split: o.IsSplit()}
+func describe(program *source.Program, importPath string, o schedule.Outcome) Initializer {
+	in := Initializer{Package: importPath, Name: o.Name(), Position: program.Fset.Position(o.Pos), Split: o.IsSplit()}
 	if o.Kept != nil {
-		in.Kept = &Cause{Reason: string(o.Kept.Reason), Detail: o.Kept.Detail, Position: fset.Position(o.Kept.Pos)}
+		in.Kept = &Cause{Reason: string(o.Kept.Reason), Detail: o.Kept.Detail, Position: program.Fset.Position(o.Kept.Pos)}
 	}
 	return in
 }

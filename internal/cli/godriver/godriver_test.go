@@ -119,7 +119,7 @@ const firstUseMark = "// first use: "
 // counts the stand-ins that the executable's code uses.
 func checkFirstUses(t *testing.T, pattern, executable string) {
 	t.Helper()
-	r, err := gopass.Report(t.Context(), gopass.Options{}, pattern+"/...")
+	r, err := gopass.Report(t.Context(), gopass.Options{Globalopt: "globalopt"}, pattern+"/...")
 	if err != nil {
 		t.Fatal(err)
 	}

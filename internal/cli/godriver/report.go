@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -19,7 +20,8 @@ import (
 // takesValue reports whether a flag is followed by its value, unless joined to it by =.
 func takesValue(flag string) bool {
 	return slices.Contains([]string{
-		"C", "asmflags", "buildmode", "compiler", "gcflags", "installsuffix", "ldflags", "mod", "modfile", "overlay", "p", "pgo", "pkgdir", "report", "tags",
+		"C", "asmflags", "buildmode", "compiler", "covermode", "coverpkg", "gcflags", "installsuffix", "ldflags", "mod", "modfile", "overlay", "p", "pgo",
+		"pkgdir", "report", "tags", "toolexec",
 	}, flag)
 }
 
@@ -77,7 +79,10 @@ func runReport(ctx context.Context, args []string, stdout io.Writer) error {
 	case request.help:
 		_, err := io.WriteString(stdout, usage)
 		return err
-	case request.asJSON:
+	}
+	if request.options.Globalopt, err = os.Executable(); err != nil {
+		return err
+	} else if request.asJSON {
 		return request.printInitializers(ctx, stdout)
 	}
 	r, err := gopass.Report(ctx, request.options, request.patterns...)

@@ -10,66 +10,92 @@ import (
 	"github.com/globalopt/globalopt/report"
 )
 
-// Go describes the outcomes of a Go program's initializers and first uses. Files below dir get relative names.
-func Go(input, dir string, program *source.Program, outcomes []schedule.Outcome, firstUses []schedule.FirstUse) *report.Report {
+// A GoInitializer is what a report says of one initializer.
+type GoInitializer struct {
+	constructor report.Constructor
+	variables   []report.Variable
+	bytes       int64
+}
+
+// Go returns the report of some Go initializers and first uses.
+func Go(input, arch string, initializers []GoInitializer, firstUses []report.Variable) *report.Report {
 	r := &report.Report{
-		Format: report.Format, Language: report.Go, Input: input, Target: program.Target.Arch,
-		Constructors: []report.Constructor{}, Variables: []report.Variable{}, Warnings: []report.Cause{},
+		Format: report.Format, Language: report.Go, Input: input, Target: arch,
+		Constructors: []report.Constructor{}, Variables: []report.Variable{}, Warnings: []report.Cause{}, FirstUses: firstUses,
 	}
-	position := func(pos token.Pos) report.Position { return relativePosition(dir, program.Fset.Position(pos)) }
-	for _, o := range outcomes {
-		c := report.Constructor{
-			Symbol:  goSymbol(o.Initializer, position),
-			Package: o.Package.Path, State: report.Folded, Steps: o.Steps, StepsLeft: o.Left,
-		}
-		var cause *report.Cause
-		if o.Kept != nil {
-			c.State, cause = report.Kept, goCause(o.Kept, position)
-			c.Causes = []report.Cause{*cause}
-		}
-		state := c.State // of its variables, which are never split
-		if o.IsSplit() {
-			c.State = report.Split
-		}
-		if o.Pieces != nil {
-			c.Causes = nil
-		}
-		for _, piece := range o.Pieces {
-			if piece.Kept != nil {
-				c.Causes = append(c.Causes, *goCause(piece.Kept, position))
-			}
-		}
+	for _, in := range initializers {
+		c := in.constructor
 		for _, cause := range c.Causes {
 			if cause.Reason.IsBug() {
 				r.Warnings = append(r.Warnings, cause)
 			}
 		}
-		share := o.Saving // it all goes to the first variable
-		for _, v := range o.Vars {
-			if v.Name() == "_" {
-				continue
-			}
-			symbol := report.Symbol{Name: v.Pkg().Name() + "." + v.Name(), LinkageName: program.SymbolOf(v), Declared: position(v.Pos())}
-			r.Variables = append(r.Variables, report.Variable{
-				Symbol: symbol, State: state, Constructor: o.Symbol, Steps: share.Steps, BytesAdded: share.Bytes, Cause: cause,
-			})
-			share = schedule.Saving{}
-		}
-		r.Constructors = append(r.Constructors, c)
-		r.Changed, r.Steps, r.BytesAdded = r.Changed || c.State != report.Kept, r.Steps+o.Steps, r.BytesAdded+o.Bytes
+		r.Constructors, r.Variables = append(r.Constructors, c), append(r.Variables, in.variables...)
+		r.Changed, r.Steps, r.BytesAdded = r.Changed || c.State != report.Kept, r.Steps+c.Steps, r.BytesAdded+in.bytes
 	}
 	for _, use := range firstUses {
-		v := report.Variable{State: report.Kept, Steps: use.Steps, BytesAdded: use.Bytes, Symbol: report.Symbol{
-			Name: use.Guard.Pkg().Name() + "." + use.Guard.Name(), LinkageName: program.SymbolOf(use.Guard), Declared: position(use.Pos),
-		}}
-		if use.Copied {
-			v.State, r.Changed, r.BytesAdded = report.Copied, true, r.BytesAdded+use.Bytes
-		} else if use.Kept != nil {
-			v.Cause = goCause(use.Kept, position)
+		if use.State == report.Copied {
+			r.Changed, r.BytesAdded = true, r.BytesAdded+use.BytesAdded
 		}
-		r.FirstUses = append(r.FirstUses, v)
 	}
 	return r
+}
+
+// GoFiles describes outcomes, with relative names for the files below a directory.
+type GoFiles struct{ Dir string }
+
+func (f GoFiles) positions(program *source.Program) func(token.Pos) report.Position {
+	return func(pos token.Pos) report.Position { return relativePosition(f.Dir, program.Fset.Position(pos)) }
+}
+
+// Initializer describes the outcome of one in the package that has an import path.
+func (f GoFiles) Initializer(program *source.Program, importPath string, o schedule.Outcome) GoInitializer {
+	position := f.positions(program)
+	c := report.Constructor{Symbol: goSymbol(o.Initializer, position), Package: importPath, State: report.Folded, Steps: o.Steps, StepsLeft: o.Left}
+	var cause *report.Cause
+	if o.Kept != nil {
+		c.State, cause = report.Kept, goCause(o.Kept, position)
+		c.Causes = []report.Cause{*cause}
+	}
+	state := c.State // of its variables, which are never split
+	if o.IsSplit() {
+		c.State = report.Split
+	}
+	if o.Pieces != nil {
+		c.Causes = nil
+	}
+	for _, piece := range o.Pieces {
+		if piece.Kept != nil {
+			c.Causes = append(c.Causes, *goCause(piece.Kept, position))
+		}
+	}
+	in := GoInitializer{constructor: c, bytes: o.Bytes}
+	share := o.Saving // it all goes to the first variable
+	for _, v := range o.Vars {
+		if v.Name() == "_" {
+			continue
+		}
+		symbol := report.Symbol{Name: v.Pkg().Name() + "." + v.Name(), LinkageName: program.SymbolOf(v), Declared: position(v.Pos())}
+		in.variables = append(in.variables, report.Variable{
+			Symbol: symbol, State: state, Constructor: o.Symbol, Steps: share.Steps, BytesAdded: share.Bytes, Cause: cause,
+		})
+		share = schedule.Saving{}
+	}
+	return in
+}
+
+// FirstUse describes the outcome of one.
+func (f GoFiles) FirstUse(program *source.Program, use schedule.FirstUse) report.Variable {
+	position := f.positions(program)
+	v := report.Variable{State: report.Kept, Steps: use.Steps, BytesAdded: use.Bytes, Symbol: report.Symbol{
+		Name: use.Guard.Pkg().Name() + "." + use.Guard.Name(), LinkageName: program.SymbolOf(use.Guard), Declared: position(use.Pos),
+	}}
+	if use.Copied {
+		v.State = report.Copied
+	} else if use.Kept != nil {
+		v.Cause = goCause(use.Kept, position)
+	}
+	return v
 }
 
 // goSymbol names a part of an init function as it does the whole.
@@ -124,7 +150,7 @@ func goRemedy(reason report.Reason) string {
 	case report.NoSymbol:
 		return "keep a declared function or a plain value in its place"
 	case report.SealedPackage:
-		return "build without -cover, and set the variable that is named in an init function"
+		return "build without -cover or the flag that is named, and set the variable that is named in an init function"
 	case report.StepLimit:
 		return "raise --max-steps, unless the loop is endless"
 	case report.Requested:

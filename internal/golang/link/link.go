@@ -72,16 +72,11 @@ type Result struct {
 
 // Plan decides what folds in the program whose main package comes first.
 func Plan(ctx context.Context, packages []Package, target source.Target, store replay.Store, options schedule.Options) (*Result, error) {
-	symbols := newIndex()
-	units, indices := make([]*source.Unit, len(packages)), make([]*prune.Index, len(packages))
-	for i, pkg := range packages {
-		s, err := load(pkg, i, symbols)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", pkg.ID, err)
-		}
-		if units[i], indices[i] = s.Unit, s.Index; pkg.ID == "plugin" {
-			return nil, errors.New("the program can load plugins, which may use any variable")
-		}
+	symbols, units, indices, err := loadAll(packages)
+	if err != nil {
+		return nil, err
+	} else if symbols.packages["plugin"] != nil {
+		return nil, errors.New("the program can load plugins, which may use any variable")
 	}
 	program, err := source.Load(prune.Units(units, indices), target)
 	if err != nil {
@@ -100,6 +95,19 @@ func Plan(ctx context.Context, packages []Package, target source.Target, store r
 		}
 	}
 	return result, nil
+}
+
+func loadAll(packages []Package) (*index, []*source.Unit, []*prune.Index, error) {
+	symbols := newIndex()
+	units, indices := make([]*source.Unit, len(packages)), make([]*prune.Index, len(packages))
+	for i, pkg := range packages {
+		s, err := load(pkg, i, symbols)
+		if err != nil {
+			return nil, nil, nil, fmt.Errorf("%s: %w", pkg.ID, err)
+		}
+		units[i], indices[i] = s.Unit, s.Index
+	}
+	return symbols, units, indices, nil
 }
 
 func load(pkg Package, place int, symbols *index) (*Source, error) {

@@ -1,4 +1,4 @@
-// Package load finds the source of a program through the go command, without compiling it.
+// Package load finds a program through the go command: its source, or its compiled packages.
 package load
 
 import (
@@ -27,9 +27,9 @@ func (c Config) Program(ctx context.Context, patterns []string) (*source.Program
 	if err != nil {
 		return nil, nil, err
 	}
-	release, err := gc.ParseRelease(env.GOVERSION)
+	target, err := env.Target()
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
+		return nil, nil, err
 	}
 	roots, err := packages.Load(&packages.Config{
 		Context: ctx, Dir: c.Dir, Env: c.Env, BuildFlags: c.Flags,
@@ -39,7 +39,10 @@ func (c Config) Program(ctx context.Context, patterns []string) (*source.Program
 	if err != nil {
 		return nil, nil, err
 	}
-	target, set := source.NewTarget(release, env.GOARCH, env.GOAMD64), linkerSet(slices.Concat(strings.Fields(env.GOFLAGS), c.Flags))
+	set, err := c.LinkerSet(ctx, env, "")
+	if err != nil {
+		return nil, nil, err
+	}
 	var units []*source.Unit
 	for pkg := range packages.Postorder(roots) {
 		if pkg.PkgPath == "unsafe" {
@@ -106,15 +109,4 @@ func assemblySymbols(self, text string) (symbols []string) {
 		}
 	}
 	return symbols
-}
-
-// linkerSet returns the variables that -X sets within the -ldflags among build flags.
-func linkerSet(flags []string) (names []string) {
-	words := strings.FieldsFunc(strings.Join(flags, " "), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`='"`, r) })
-	for i := 1; i < len(words); i++ {
-		if words[i-1] == "-X" || words[i-1] == "--X" {
-			names = append(names, words[i])
-		}
-	}
-	return names
 }

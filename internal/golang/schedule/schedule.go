@@ -7,6 +7,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"go/types"
 	"slices"
@@ -59,8 +60,8 @@ type Saving struct {
 
 type planner struct {
 	*machine.Machine
-	symbols    image.Symbols   // nil for a plan that is only reported
-	journal    *replay.Journal // the same
+	symbols    image.Symbols   // nil for a plan from source alone
+	journal    *replay.Journal // nil for a plan that is only reported
 	tally      Tally
 	options    Options
 	reader     *image.Reader
@@ -79,10 +80,12 @@ type planner struct {
 	failure    error                   // of the analysis, which cannot go on without what it failed to read
 }
 
-// A Link is what a plan has at hand only if it is to be applied. The zero Link is for one that is only reported.
+// A Link is what a plan knows beyond the source.
 type Link struct {
-	Symbols image.Symbols
-	Store   replay.Store
+	Symbols image.Symbols // nil if nothing has been compiled
+	Store   replay.Store  // nil for a plan that is only reported
+	// Sealed says why no package may change, if so, as in "is built with -asan".
+	Sealed string
 }
 
 // Make plans the start-up of the roots and all that they import.
@@ -93,7 +96,7 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 	order, hasTask := initOrder(roots, link.Symbols)
 	sealed := map[*source.Package]string{}
 	for _, pkg := range program.Packages {
-		sealed[pkg] = sealReason(pkg)
+		sealed[pkg] = cmp.Or(link.Sealed, sealReason(pkg))
 	}
 	var code Code
 	for {
@@ -116,7 +119,7 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		} else if plan.sealMore(sealed, hasTask) {
 			continue
 		}
-		if link.Symbols != nil {
+		if p.journal != nil {
 			plan.Code = Code{append(code.Evaluated, p.journal.Evaluated()...), code.Starting, p.analysis.Functions()}
 		} else if options.Estimate {
 			err = p.estimate(ctx, plan.Outcomes)
@@ -183,7 +186,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		causes: map[*source.Initializer]*Cause{}, ofFirstUse: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
-	if p.restrictVariables(); symbols != nil {
+	if p.restrictVariables(); link.Store != nil {
 		p.journal = replay.NewJournal(m, link.Store, sealed, options.MaxMemory)
 	}
 	plan := &Plan{Image: &image.Image{}}
