@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -62,7 +63,8 @@ func (p *Program) Linked(pkg *Package) (list []*Package) {
 	for _, obj := range p.Exposed(pkg) {
 		if fn, ok := obj.(*types.Func); ok && !hasBody(p.SSA.FuncValue(fn)) {
 			if target := p.linkedBody(p.SSA.FuncValue(fn)); target != nil {
-				list = append(list, p.DeclaringPackage(target))
+				named, _ := p.split(p.SymbolOf(fn)) // a wrapper is declared in none
+				list = append(list, cmp.Or(p.DeclaringPackage(target), named))
 			}
 		}
 	}
@@ -108,18 +110,32 @@ func (p *Program) expose(obj types.Object, how Exposure) {
 
 // lookup returns the variable, function or method that has a symbol by default, or nil.
 func (p *Program) lookup(symbol string) types.Object {
+	obj, _ := p.lookupWithReceiver(symbol)
+	return obj
+}
+
+// lookupWithReceiver also returns the type that the symbol of a method names, which may only embed the method's own.
+func (p *Program) lookupWithReceiver(symbol string) (obj types.Object, receiver types.Type) {
+	pkg, member := p.split(symbol)
+	if pkg == nil {
+		return nil, nil
+	}
+	name, method, isMethod := strings.Cut(member, ".")
+	if obj = pkg.Types.Scope().Lookup(strings.Trim(name, "(*)")); !isMethod || obj == nil {
+		return obj, nil
+	}
+	if receiver = obj.Type(); strings.HasPrefix(name, "(*") {
+		receiver = types.NewPointer(receiver)
+	}
+	obj, _, _ = types.LookupFieldOrMethod(obj.Type(), true, pkg.Types, method)
+	return obj, receiver
+}
+
+// split returns the package that a symbol is named after, or nil, and the rest of the name.
+func (p *Program) split(symbol string) (*Package, string) {
 	slash := strings.LastIndexByte(symbol, '/') + 1
 	end := slash + strings.IndexByte(symbol[slash:], '.') + 1
-	pkg := p.byPath[symbol[:end]]
-	if pkg == nil {
-		return nil
-	}
-	name, method, isMethod := strings.Cut(symbol[end:], ".")
-	obj := pkg.Types.Scope().Lookup(strings.Trim(name, "(*)"))
-	if isMethod && obj != nil {
-		obj, _, _ = types.LookupFieldOrMethod(obj.Type(), true, pkg.Types, method)
-	}
-	return obj
+	return p.byPath[symbol[:end]], symbol[end:]
 }
 
 func (p *Program) readDirectives(pkg *Package, file *ast.File) {
@@ -176,12 +192,20 @@ func (p *Program) linkedBody(fn *ssa.Function) *ssa.Function {
 		return nil
 	}
 	symbol := p.SymbolOf(fn.Object())
-	target := p.bodies[symbol]
-	if target == nil {
-		target, _ = p.lookup(symbol).(*types.Func)
+	if pushed := p.bodies[symbol]; pushed != nil {
+		return p.SSA.FuncValue(pushed)
 	}
-	if target == nil || !hasBody(p.SSA.FuncValue(target)) {
+	obj, receiver := p.lookupWithReceiver(symbol)
+	target, ok := obj.(*types.Func)
+	if !ok {
 		return nil
 	}
-	return p.SSA.FuncValue(target)
+	code := p.SSA.FuncValue(target)
+	if receiver != nil {
+		code = p.Method(receiver, target)
+	}
+	if isWrapper := code != nil && code.Pkg == nil; !isWrapper && !hasBody(code) {
+		return nil
+	}
+	return code
 }

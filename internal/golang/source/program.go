@@ -182,14 +182,14 @@ func (p *Program) Code(fn *ssa.Function) *ssa.Function {
 	if fn.Pkg != nil {
 		fn.Pkg.Build()
 	}
-	if fn.Blocks == nil {
-		p.checkWhole(fn)
-	}
-	if target := p.linkedBody(fn); target != nil {
+	p.checkWhole(fn)
+	target := p.linkedBody(fn)
+	if target == nil {
+		return fn
+	} else if target.Pkg != nil {
 		target.Pkg.Build()
-		return target
 	}
-	return fn
+	return target
 }
 
 // Mentions yields the functions that fn names, with repeats, or the one that a linkname makes it stand for.
