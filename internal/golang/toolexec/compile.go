@@ -59,11 +59,7 @@ func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 	unit.Unoptimized, unit.Profiled = slices.Contains(t.Args, "-N"), flagValue(t.Args, "pgoprofile") != ""
 	// Coverage is registered by code that the compiler adds to the initializers.
 	unit.Whole = !unit.CanSplit() || flagValue(t.Args, "coveragecfg") != ""
-	first := len(t.Args)
-	for first > 0 && strings.HasSuffix(t.Args[first-1], ".go") {
-		first--
-	}
-	for _, name := range t.Args[first:] {
+	for _, name := range sourceFiles(t.Args) {
 		name, err := filepath.Abs(name)
 		if err != nil {
 			return nil, err
@@ -78,6 +74,18 @@ func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 		unit.Imports = append(unit.Imports, source.Import{Path: path, ID: cmp.Or(config.renamed[path], path)})
 	}
 	return unit, embed(unit, flagValue(t.Args, "embedcfg"))
+}
+
+// sourceFiles returns the arguments after the last flag. The name of one from -overlay may end in anything.
+func sourceFiles(args []string) []string {
+	first := len(args)
+	for first > 0 && !strings.HasPrefix(args[first-1], "-") {
+		first--
+	}
+	if first > 0 && args[first-1] != "-pack" { // the only one without a value that the go command puts last
+		first++
+	}
+	return args[min(first, len(args)):]
 }
 
 // embed adds the embedded files.
