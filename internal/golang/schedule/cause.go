@@ -30,6 +30,7 @@ type Cause struct {
 	Root *Root
 
 	usesOwn bool // the obstacle is a variable that the initializer has yet to set
+	isPure  bool // only the result is an obstacle; see [pureRunError]
 }
 
 // A Root is an initializer that is kept for a cause of its own.

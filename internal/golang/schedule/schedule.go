@@ -240,6 +240,9 @@ func (p *planner) compiledAs(in *source.Initializer, symbols image.Symbols) Outc
 }
 
 func (p *planner) dependsOnInlining(in *source.Initializer, cause *Cause) bool {
+	if cause.isPure { // its run has shown that the moment of each read does not matter
+		return false
+	}
 	code := p.Program.Inlined(in)
 	changes := func(v *types.Var) bool {
 		return !p.Program.PackageOf(v).Standard && p.Variable(v).Access() == memory.Shared

@@ -3,9 +3,12 @@ package schedule
 import (
 	"context"
 	"errors"
+	"go/types"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/image"
+	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
@@ -60,7 +63,11 @@ func (p *planner) evaluate(in *source.Initializer, once func(machine.Guess) (*ru
 	if err != nil {
 		defer p.Memory.Rollback()
 		if refusal, ok := errors.AsType[*engine.Refusal](err); ok {
-			return nil, p.explain(in, refusal), nil
+			cause := p.explain(in, refusal)
+			// The journal stores no such cause, so a later link finds this out again.
+			_, isPure := errors.AsType[pureRunError](err)
+			cause.isPure = isPure && cause.Reason == report.NoSymbol
+			return nil, cause, nil
 		}
 		return nil, nil, err
 	}
@@ -115,11 +122,35 @@ func (p *planner) runOnce(ctx context.Context, in *source.Initializer, guess mac
 	if r.steps, err = p.Run(ctx, task, guess); err != nil {
 		return nil, err
 	}
+	own := r.written
 	r.written = append(r.written, p.Written()...)
+	others := slices.DeleteFunc(slices.Clone(r.written), func(o *memory.Object) bool { return slices.Contains(own, o) })
+	if p.changesArgument(in, others) {
+		return nil, engine.Refuse(report.EvaluationOrder, lower.ChangedByCall)
+	}
 	if r.Result, err = p.reader.Check(r.written); err != nil {
+		// Only one path can be taken if no capacity is in doubt, whichever slices are in the result.
+		if len(others) == 0 && p.Trials(slices.Values(others)) == nil {
+			err = pureRunError{err}
+		}
 		return nil, err
 	}
 	return r, worthwhile(r.Cost, r.steps)
+}
+
+// A pureRunError is about the result of a run that has come to its end, and set only its own variables.
+type pureRunError struct{ error }
+
+func (e pureRunError) Unwrap() error { return e.error }
+
+// changesArgument reports whether a run has written what one of its [source.Program.MovedArguments] reads.
+// To compare that before and after the call, as the code does, misses a change that is undone.
+func (p *planner) changesArgument(in *source.Initializer, written []*memory.Object) bool {
+	if in.Vars == nil || len(written) == 0 {
+		return false
+	}
+	moved := p.Program.MovedArguments(in)
+	return moved.Contents || slices.ContainsFunc(moved.Read, func(v *types.Var) bool { return slices.Contains(written, p.Variable(v)) })
 }
 
 func worthwhile(cost image.Cost, steps uint64) error {

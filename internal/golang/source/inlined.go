@@ -12,7 +12,8 @@ import (
 
 // Inlined describes the code that gc may put in place of an initializer's calls of literals.
 type Inlined struct {
-	Calls     bool         // it makes calls itself
+	Calls     bool         // it makes calls itself, or appends or copies
+	Contents  bool         // it has a value for which [ReadsContents] holds
 	Indirect  bool         // it reads through a pointer, a slice or a map
 	Read      []*types.Var // by it or its arguments
 	Mentioned []*types.Var // those, and the variables whose addresses are taken
@@ -28,9 +29,38 @@ func (p *Program) Inlined(in *Initializer) (code Inlined) {
 			}
 			for _, fn := range p.expansion(call, nil) {
 				for inner := range values(fn) {
-					code.Calls = code.Calls || callsFunction(inner)
+					code.Calls = code.Calls || mayWrite(inner)
 					code.add(inner, seen)
 				}
+			}
+		}
+	}
+	return code
+}
+
+// MovedArguments describes the arguments in an initializer that gc may read between two calls, in the
+// literal that it puts in place of their own call. The second may undo what the first has changed.
+func (p *Program) MovedArguments(in *Initializer) (code Inlined) {
+	seen := map[ssa.Value]bool{}
+	for v := range values(in.Func) {
+		outer, ok := v.(*ssa.Call)
+		if !ok || !p.InlinesLiteral(outer) {
+			continue
+		}
+		arguments, writers := slices.Clone(outer.Call.Args), 0
+		for _, fn := range p.expansion(outer, nil) {
+			for inner := range values(fn) {
+				if mayWrite(inner) {
+					writers++
+				}
+				if call, ok := inner.(*ssa.Call); ok && p.InlinesLiteral(call) {
+					arguments = append(arguments, call.Call.Args...)
+				}
+			}
+		}
+		for _, argument := range arguments {
+			if writers > 1 {
+				code.add(argument, seen)
 			}
 		}
 	}
@@ -62,7 +92,9 @@ func (code *Inlined) add(v ssa.Value, seen map[ssa.Value]bool) {
 			code.Indirect = true
 		}
 	default:
-		code.Indirect = code.Indirect || ReadsContents(v)
+		if ReadsContents(v) {
+			code.Indirect, code.Contents = true, true
+		}
 	}
 	if in, ok := v.(ssa.Instruction); ok {
 		for _, operand := range in.Operands(nil) {
@@ -103,6 +135,11 @@ func (p *Program) CopiesVariable(in *Initializer) bool {
 		}
 	}
 	return slices.ContainsFunc(code.Read, func(v *types.Var) bool { return v.Pkg() == in.Package.Types })
+}
+
+func mayWrite(v ssa.Value) bool {
+	call, ok := v.(*ssa.Call)
+	return ok && (callsFunction(v) || call.Call.Value.Name() == "append" || call.Call.Value.Name() == "copy")
 }
 
 func callsFunction(v ssa.Value) bool {
