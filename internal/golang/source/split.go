@@ -73,6 +73,7 @@ func IsSplit(symbol string) bool { return strings.Contains(symbol, "_globalopt")
 // Traces and profiles of start-up charge an init task to the package of its first function.
 const BuildHeap = "init_heap_globalopt"
 
+// commonFile names nothing that is predeclared, since a package may declare an any of its own.
 const commonFile = `//go:build go1.21
 
 package %s
@@ -84,9 +85,9 @@ func build_globalopt()
 
 func %s() { build_globalopt() }
 
-func now_globalopt[T any](x T) T { return x }
+func now_globalopt[T interface{}](x T) T { return x }
 
-func take_globalopt[T any](from *T) (x T) {
+func take_globalopt[T interface{}](from *T) (x T) {
 	x, *from = *from, x
 	return x
 }
