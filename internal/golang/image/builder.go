@@ -99,6 +99,7 @@ type builder struct {
 	deleted []*memory.Object // older entries of maps
 	pages   [][]int          // where each large object has changed
 	seen    map[*memory.Object]*memory.Snapshot
+	itabs   map[lower.Descriptor]Target
 
 	onHeap     map[*memory.Object]*source.Package
 	blocks     map[*memory.Object]*Object
@@ -117,7 +118,7 @@ type pending struct {
 func (r *Reader) newBuilder(skip map[*memory.Object]bool) *builder {
 	return &builder{
 		Reader: r, skip: skip, named: map[*memory.Object]string{}, pkg: r.Program.Packages[0], shapes: map[blockShape]string{},
-		counts: map[*source.Package]int{}, seen: map[*memory.Object]*memory.Snapshot{},
+		counts: map[*source.Package]int{}, seen: map[*memory.Object]*memory.Snapshot{}, itabs: map[lower.Descriptor]Target{},
 		image: &Image{Objects: map[*source.Package][]*Object{}, Maps: map[*source.Package][]string{}, Blocks: map[*source.Package][]string{}},
 	}
 }
@@ -344,7 +345,10 @@ func (b *builder) target(o *memory.Object, offset uint64) Target {
 		if offset != 0 {
 			refuse(report.Reflection, "keeps a pointer into the descriptor of %s", meaning.Type)
 		}
-		return b.descriptor(meaning)
+		if meaning.Interface != nil {
+			return b.itab(meaning)
+		}
+		return b.descriptor(meaning.Type)
 	case lower.Literal, lower.Text, lower.FuncValue, nil:
 		if o.Region() == memory.Stack {
 			break

@@ -3,6 +3,7 @@ package image
 import (
 	"go/ast"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,14 +31,22 @@ func (n *names) genericClosure(fn *ssa.Function) genericClosure {
 	pkg, parent := n.program.DeclaringPackage(fn), fn.Parent().Object()
 	order := mentionOrder(pkg.Info, fn)
 	switch {
-	case n.program.AsksForNames:
+	case n.program.AsksForNames && pkg.MayInline(fn.Parent()):
 		refuse(report.NoSymbol, "the name of a closure of the generic function %s depends on inlining, and the program may ask for it", fn.Parent())
 	case n.symbols == (assumed{}):
 		return genericClosure{Target{Name: fn.String()}, Target{Name: fn.Parent().String()}, order}
 	}
 	// The function of the instance passes its dictionary to the shared code, or has that inlined.
 	instance, shapes := parent.Name()+n.typeArguments(fn.Parent().TypeArgs()), []string(nil)
-	for _, name := range n.symbols.InstanceUses(gc.Symbol(pkg.Path, instance)) {
+	candidates := n.symbols.InstanceUses(gc.Symbol(pkg.Path, instance))
+	if candidates == nil && !pkg.MayInline(fn.Parent()) {
+		// Only generic code calls it. The shared code must be somewhere, and may be the only one of its kind.
+		at := n.program.Fset.Position(fn.Syntax().Pos())
+		candidates = slices.DeleteFunc(slices.Clone(n.symbols.Closures(filepath.Base(at.Filename), at.Line)), func(name string) bool {
+			return !strings.HasPrefix(name, gc.Symbol(pkg.Path, parent.Name()+"["))
+		})
+	}
+	for _, name := range candidates {
 		if list := gc.ShapeArguments(name, parent.Name()); list != "" && !slices.Contains(shapes, list) {
 			shapes = append(shapes, list)
 		}

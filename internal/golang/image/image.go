@@ -2,7 +2,7 @@
 //
 // An object becomes bytes, relocations and a pointer mask for the collector. Code and type
 // descriptors are not made here: a relocation names the ones that the compiler has emitted, and
-// an object that needs one which cannot be found is refused.
+// an object that needs one which cannot be found is refused. An itab is made if there is none.
 package image
 
 import "github.com/globalopt/globalopt/internal/golang/source"
@@ -25,6 +25,7 @@ type Class uint8
 const (
 	Block    Class = iota // a new symbol
 	Constant              // a new symbol that is never written
+	Itab                  // a new symbol that the runtime must know as the methods of a type for an interface
 	Variable              // new contents for a symbol that the compiler has emitted
 	State                 // the same, for one that no initializer uses
 )
@@ -33,6 +34,7 @@ const (
 type Reloc struct {
 	Offset, Add int64
 	Target      Target
+	Weak        bool // the linker may drop the target
 }
 
 // A Target is a symbol that may belong to any package.

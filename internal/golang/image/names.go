@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
-	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/report"
 )
@@ -15,7 +14,7 @@ import (
 type names struct {
 	program     *source.Program
 	symbols     Symbols
-	descriptors map[lower.Descriptor]Target
+	descriptors map[types.Type]Target
 	literals    map[*ast.File]map[int][]*ast.FuncLit
 }
 
@@ -24,7 +23,7 @@ func newNames(p *source.Program, symbols Symbols) *names {
 		symbols = assumed{}
 	}
 	return &names{
-		program: p, symbols: symbols, descriptors: map[lower.Descriptor]Target{},
+		program: p, symbols: symbols, descriptors: map[types.Type]Target{},
 		literals: map[*ast.File]map[int][]*ast.FuncLit{},
 	}
 }
@@ -54,17 +53,15 @@ func (n *names) find(name string) Target {
 	return target
 }
 
-func (n *names) descriptor(d lower.Descriptor) Target {
-	target, ok := n.descriptors[d]
+func (n *names) descriptor(t types.Type) Target {
+	target, ok := n.descriptors[t]
 	if ok {
 		return target
 	}
-	name := n.typeName(d.Type)
-	if target = n.find("type:" + name); d.Interface != nil {
-		target = n.find("go:itab." + name + "," + n.typeName(d.Interface))
-	}
-	target.Dynamic = "type:" + name
-	n.descriptors[d] = target
+	name := "type:" + n.typeName(t)
+	target = n.find(name)
+	target.Dynamic = name
+	n.descriptors[t] = target
 	return target
 }
 

@@ -113,7 +113,11 @@ func (e *editor) define(o *image.Object) error {
 	}
 	s.Data, s.Relocs = o.Data, nil
 	for _, r := range o.Relocs {
-		s.Relocs = append(s.Relocs, e.pointer(int(r.Offset), goobj.Address, e.refer(r.Target), r.Add))
+		kind := goobj.Address
+		if r.Weak {
+			kind = goobj.WeakAddress
+		}
+		s.Relocs = append(s.Relocs, e.pointer(int(r.Offset), kind, e.refer(r.Target), r.Add))
 		if end := int(r.Offset) + e.word; end > len(s.Data) {
 			s.Data = append(s.Data, make([]byte, end-len(s.Data))...)
 		}
@@ -121,6 +125,8 @@ func (e *editor) define(o *image.Object) error {
 	switch zero := len(s.Data) == 0; {
 	case o.Class == image.Constant:
 		s.Kind, s.Align = goobj.ReadOnly, 1
+	case o.Class == image.Itab: // Go 1.27 expects no padding between them
+		s.Kind, s.Align, s.Flag2 = goobj.ReadOnly, uint32(e.word), goobj.Itab
 	case scanned && zero:
 		s.Kind = goobj.Zero
 	case scanned:
@@ -138,12 +144,13 @@ func (e *editor) pointer(offset int, kind uint16, target goobj.Ref, add int64) g
 }
 
 func (e *editor) refer(t image.Target) goobj.Ref {
-	if ref, ok := e.refs[t]; ok {
-		return ref
-	}
 	if t.Dynamic != "" && !e.marked[t.Dynamic] {
 		e.marked[t.Dynamic] = true
 		e.Refer(&goobj.Symbol{Header: goobj.Header{Name: t.Dynamic}, Flag2: goobj.UsedInInterface})
+	}
+	t.Dynamic = ""
+	if ref, ok := e.refs[t]; ok {
+		return ref
 	}
 	s := &goobj.Symbol{Header: goobj.Header{Name: t.Name}}
 	if t.Code {

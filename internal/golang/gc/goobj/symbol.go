@@ -45,6 +45,9 @@ const Local uint8 = 2
 // UsedInInterface, in [Symbol.Flag2], makes the linker keep the methods of a type.
 const UsedInInterface uint8 = 1
 
+// Itab, in [Symbol.Flag2], makes the linker list an itab for the runtime.
+const Itab uint8 = 2
+
 // A Header is as much of a symbol as it takes to find it.
 type Header struct {
 	Name string

@@ -19,6 +19,14 @@ func tagged(n int) func() string { return func() string { return fmt.Sprint(n, c
 //go:noinline
 func opaque(n int) func() string { return func() string { return fmt.Sprint(n, caller()) } }
 
+// Only generic code calls shared, so the compiler has no function for its instance.
+//
+//go:noinline
+func shared[T any](v T) func() string { return func() string { return fmt.Sprint(v, caller()) } }
+
+//go:noinline
+func through[T any](v T) func() string { return shared(v) }
+
 func once(yield func() bool) { yield() }
 
 func pass(_ int, f func() string) func() string { return f }
@@ -32,6 +40,7 @@ var (
 	inlined = tagged(os.Getpid() * 0)                              // kept: external-call
 	again   = tagged(os.Getpid()*0 + 1)                            // kept: external-call
 	apart   = opaque(2)
+	generic = through("v")
 	looped  = func() (name string) { // kept: external-call
 		for range once {
 			name = caller()
@@ -41,5 +50,5 @@ var (
 )
 
 func main() {
-	fmt.Println(static(), folded(), direct, called, passed(), inlined(), again(), apart(), looped)
+	fmt.Println(static(), folded(), direct, called, passed(), inlined(), again(), apart(), generic(), looped)
 }
