@@ -28,7 +28,7 @@ func ConstantVariables(path string) []string {
 // HasConstantTables reports whether no code, be it assembly or the runtime's, writes those variables
 // of a standard package that have static values.
 func HasConstantTables(path string) bool {
-	return path == "internal/strconv" || path == "math/bits" || path == "internal/abi" || isHash(path)
+	return path == "internal/godebugs" || path == "internal/strconv" || path == "math/bits" || path == "internal/abi" || isHash(path)
 }
 
 // isHash leaves out MD5 and SHA-1, which panic in a process that has GODEBUG=fips140=only.
@@ -123,9 +123,23 @@ func SortsEntries(function string, key types.Type) bool {
 	return false
 }
 
+// RangesInAnyOrder reports whether a standard function's only loop over a map runs to its end, has no
+// other such loop within it, and leaves the same in every order. Each turn installs one template by its name.
+func RangesInAnyOrder(function string) bool { return function == "(*text/template.Template).Parse" }
+
+// IgnoresOrder reports whether one standard function takes from another a list that is made by a loop
+// over a map, and then does the same whatever its order.
+func IgnoresOrder(caller, callee string) bool {
+	return caller == "(*html/template.Template).Parse" && callee == "(*text/template.Template).Templates"
+}
+
 // HidesCapacity reports whether no program can get at the slices that a file of a standard package
 // builds, nor at their capacities: they are the tables of a compiled regular expression.
 func HidesCapacity(path, file string) bool { return path == "regexp" && file == "onepass.go" }
+
+// HasPrivateStructs reports whether even unsafe code is taken to keep out of what the structs of a
+// standard package lead to: a compiled regular expression, and the machines that run it.
+func HasPrivateStructs(path string) bool { return path == "regexp" }
 
 // HidesConversions reports the same of the slices that a standard function makes from strings.
 func HidesConversions(path, function string) bool {

@@ -65,6 +65,7 @@ func (b *builder) blocks(fn *ssa.Function) {
 	b.enter(fn)
 	library{b.emitter}.refuseNaNs(fn)
 	library{b.emitter}.seeReflectedCapacity(fn)
+	library{b.emitter}.missMethod(fn)
 	starts, ends := make([]*ir.Block, len(fn.Blocks)), make([]*ir.Block, len(fn.Blocks))
 	for i := range fn.Blocks {
 		starts[i] = b.body.NewBlock()
@@ -213,6 +214,7 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.Lookup:
 		return b.lookup(v)
 	case *ssa.Range:
+		b.exemptRange(v)
 		return b.startRange()
 	case *ssa.Next:
 		return b.next(v)

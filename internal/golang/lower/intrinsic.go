@@ -60,7 +60,7 @@ const (
 	ReflectNext              // (map, address of the last key's address) addresses of the next key and element, or nil
 	LeaveRange               // (address of the loop's state) before a loop over a map ends early
 	Collect                  // (address of the loop's state, array) notes an array that is sorted once the loop ends
-	SortRange                // () notes that all which the next loop over a map yields is sorted
+	SortRange                // () notes that the order of the next loop over a map is lost, as when all that it yields is sorted
 	Cache                    // (address of a sync.Map) a map of Type that stands in for it
 	PoolGet                  // (address of a sync.Pool) an item; if that is nil, PoolMade follows
 	PoolMade                 // () after the call of a pool's New
@@ -76,6 +76,7 @@ const (
 	GrowSlice                // (descriptor of an element, slice, count) slice with room for that many more
 	AssertTo                 // (descriptor, descriptor of an interface) the first as a value of the second
 	Implements               // (descriptor, descriptor) whether the second is an interface that the first implements
+	HasMethod                // (descriptor, string) whether the type has a method of that name
 	PointerTo                // (descriptor) descriptor of a pointer to it
 	IsZero                   // (address, bytes) whether they all are
 	ResolveName              // (offset in a descriptor) address of the name

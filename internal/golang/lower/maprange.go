@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/internal/ir/graph"
@@ -241,9 +242,21 @@ func sortsRange(call *ssa.Call) bool {
 	return (from == "maps.Keys" || from == "maps.Values") && hasTotalOrder(call.Type()) && (name == "slices.Sorted" || isSortedFirst(call, nil))
 }
 
+func ignoresOrder(call *ssa.Call) bool {
+	callee, ok := call.Call.Value.(*ssa.Function)
+	return ok && callee.Signature.Recv() != nil && call.Parent().Signature.Recv() != nil && gc.IgnoresOrder(call.Parent().String(), callee.String())
+}
+
+// exemptRange starts a loop that is known to need no check.
+func (b *builder) exemptRange(v *ssa.Range) {
+	if _, isMap := v.X.Type().Underlying().(*types.Map); isMap && b.standard && gc.RangesInAnyOrder(v.Parent().String()) {
+		b.intrinsic(Intrinsic{Op: SortRange}, ir.Void)
+	}
+}
+
 // invokeInLoops is invoke, and tells the machine what a call has to do with the order of a map.
 func (b *builder) invokeInLoops(call *ssa.Call) ir.Value {
-	if sortsRange(call) {
+	if sortsRange(call) || b.standard && ignoresOrder(call) {
 		b.intrinsic(Intrinsic{Op: SortRange}, ir.Void)
 	}
 	result := b.invoke(&call.Call, call.Type())

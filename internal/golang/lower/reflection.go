@@ -121,3 +121,17 @@ func (b library) seeReflectedCapacity(fn *ssa.Function) {
 		})
 	}
 }
+
+// missMethod starts reflect.Type's MethodByName. Our descriptors list no methods, but a library that
+// looks for an optional one mostly finds that the type has none.
+func (b library) missMethod(fn *ssa.Function) {
+	if fn.Name() != "MethodByName" || fn.String() != "(*reflect.rtype).MethodByName" {
+		return
+	}
+	found, missing := b.body.NewBlock(), b.body.NewBlock()
+	b.branch(b.intrinsic(Intrinsic{Op: HasMethod}, ir.I1, b.arguments()...), found, missing)
+	b.block = missing
+	results := fn.Signature.Results()
+	b.ret(b.join(b.zero(results.At(0).Type()), b.zero(results.At(1).Type())))
+	b.block = found
+}

@@ -95,10 +95,11 @@ func refuseRoom(err error) error { return engine.Refuse(report.MemoryLimit, "%v"
 
 // synchronize refuses a first use that other goroutines may watch or disturb as it runs.
 func (m *Machine) synchronize(c *engine.Call) {
-	if len(m.running.assumed) == 0 {
+	o := m.Memory.Object(c.Arg(0).Tag)
+	if o == nil {
 		return
 	}
-	if o := m.Memory.Object(c.Arg(0).Tag); slices.Contains(m.running.assumed, o) {
+	if m.maps.noteLock(o); slices.Contains(m.running.assumed, o) {
 		v := m.MeaningOf(o).(lower.Variable)
 		c.Refuse(report.FirstUse, "uses a lock, an atomic value or another sync.Once in %s.%s", v.Pkg().Name(), v.Name())
 	}

@@ -16,7 +16,8 @@ import (
 // refused unless every order is bound to leave the same: no turn may write what another uses.
 //
 // So a turn may write only to the objects that it has made, and to keys of maps that no other turn
-// touches. The translation has checked the loop's registers and the rest of its frame.
+// touches. It may also take a lock, if it leaves the object that has the lock as it found it. The
+// translation has checked the loop's registers and the rest of its frame.
 type loop struct {
 	state   memory.Value // the address by which the code knows it
 	over    *Map
@@ -24,7 +25,8 @@ type loop struct {
 	turn    int // counts from 1
 	stretch     // of the present turn
 
-	collected map[memory.Tag]bool // arrays that are sorted afterwards
+	collected map[memory.Tag]bool                 // arrays that are sorted afterwards
+	locked    map[*memory.Object]*memory.Snapshot // as the present turn has found them, if that is known
 	byKey     map[mapKey]users
 	byMap     map[*Map]users // a read is of all keys, and a write of some
 }
@@ -116,7 +118,7 @@ func (m *mapState) loopModel(in lower.Intrinsic) func(*engine.Call) {
 		return m.reflectNext
 	case lower.LeaveRange:
 		return func(c *engine.Call) {
-			if m.loopAt(c.Arg(0)) != nil {
+			if m.loopAt(c.Arg(0)) != nil || m.sorted != nil && m.sorted.state == c.Arg(0) {
 				refuseOrder(c, "stops before its end")
 			}
 		}
@@ -192,7 +194,7 @@ func (m *mapState) beginTurn(c *engine.Call, l *loop) memory.Value {
 		m.active = m.active[:len(m.active)-1]
 		return memory.Value{}
 	case l != m.sorted:
-		l.stretch = m.watcher.begin()
+		l.stretch, l.locked = m.watcher.begin(), map[*memory.Object]*memory.Snapshot{}
 		l.useKey(c, l.over, l.keys[l.turn-1], reading)
 	}
 	return l.over.entries[l.keys[l.turn-1]].object.Pointer()
@@ -202,10 +204,27 @@ func (m *mapState) endTurn(c *engine.Call, l *loop) {
 	for _, o := range m.watcher.written(l.stretch) {
 		_, isMap := o.Owner.(*Map)
 		a, _ := o.Owner.(*Allocation)
-		if !isMap && (a == nil || !a.IsEntry) && !l.collected[o.Pointer().Tag] {
+		if !isMap && (a == nil || !a.IsEntry) && !l.collected[o.Pointer().Tag] && !m.isRestored(l, o) {
 			refuseOrder(c, "a turn writes to memory that the others can reach")
 		}
 	}
+}
+
+// noteLock comes before an atomic operation on a part of an object.
+func (m *mapState) noteLock(o *memory.Object) {
+	for _, l := range m.active {
+		if _, seen := l.locked[o]; seen || o.Born() >= l.start {
+			continue
+		}
+		if l.locked[o] = nil; !slices.Contains(m.watcher.written(l.stretch), o) {
+			l.locked[o], _ = m.Memory.Snapshot(o) // without one the turn is refused
+		}
+	}
+}
+
+func (m *mapState) isRestored(l *loop, o *memory.Object) bool {
+	now, err := m.Memory.Snapshot(o)
+	return err == nil && l.locked[o] != nil && now.Equal(l.locked[o])
 }
 
 // nextInOrder takes the entries that there were at the start of a loop, oldest first.

@@ -27,6 +27,8 @@ func (m *Machine) reflectionModel(in lower.Intrinsic) func(*engine.Call) {
 		return r.assertTo
 	case lower.Implements:
 		return r.checkImplements
+	case lower.HasMethod:
+		return r.hasMethod
 	case lower.PointerTo:
 		return m.byType(func(_ *engine.Call, t types.Type) memory.Value {
 			return m.address(m.Describe(types.NewPointer(t), nil))
@@ -78,6 +80,14 @@ func (r reflector) checkImplements(c *engine.Call) {
 		r.implements[pair] = holds
 	}
 	c.ReturnUint(truth(holds))
+}
+
+func (r reflector) hasMethod(c *engine.Call) {
+	name, found := string(text(c, 1)), false
+	for method := range r.Program.SSA.MethodSets.MethodSet(r.dynamicType(c, c.Arg(0))).Methods() {
+		found = found || method.Obj().Name() == name
+	}
+	c.ReturnUint(truth(found))
 }
 
 func (r reflector) isZero(c *engine.Call) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
+	"sync/atomic"
 )
 
 func letters() map[string]int { return map[string]int{"a": 1, "b": 2, "c": 3, "d": 2} }
@@ -79,6 +81,28 @@ var (
 	equal        = maps.Equal(letters(), letters())
 	merged       = func() map[string]int { m := map[string]int{"a": 0, "z": 9}; maps.Copy(m, letters()); return m }()
 )
+
+type registry struct {
+	sync.RWMutex
+	byName map[string]int
+	latest int
+}
+
+func (r *registry) add(name string, n int) {
+	r.Lock()
+	defer r.Unlock()
+	r.byName[name] = n
+}
+
+func register(turn func(r *registry, name string, n int)) *registry {
+	r := &registry{byName: map[string]int{}}
+	for k, v := range letters() {
+		turn(r, k, v)
+	}
+	return r
+}
+
+var locked = register((*registry).add)
 
 // Each of the rest gives a result that depends on the order.
 
@@ -230,10 +254,31 @@ var deferred = func() (s *strings.Builder) { // kept: map-order
 	return s
 }()
 
+var underLock = register(func(r *registry, _ string, n int) { r.Lock(); r.latest = n; r.Unlock() }) // kept: map-order
+
+var beforeLock = register(func(r *registry, name string, n int) { r.latest = n; r.add(name, n) }) // kept: map-order
+
+var afterLock = register(func(r *registry, name string, n int) { r.add(name, n); r.latest = n }) // kept: map-order
+
+var neverUnlocked = register(func(r *registry, name string, n int) { // kept: map-order
+	if r.TryLock() {
+		r.byName[name] = n
+	}
+})
+
+var ticketed = func() map[string]int32 { // kept: map-order
+	out, tickets := map[string]int32{}, new(atomic.Int32)
+	for k := range letters() {
+		out[k] = tickets.Add(1)
+	}
+	return out
+}()
+
 var unsorted = slices.Collect(maps.Keys(letters())) // kept: map-order
 
 func main() {
 	fmt.Println(copied["cc"], len(copied), inPlace, nested, totals, sorted, cap(sorted), keys, cap(keys), values, equal, merged)
 	fmt.Println(len(inverted), len(numbered), len(counted), len(peeked), len(first), len(shrunk), len(early), len(aliased), deferred.Len(), len(unsorted))
+	fmt.Println(locked.byName, locked.TryLock(), underLock.byName, beforeLock.byName, afterLock.byName, len(neverUnlocked.byName), len(ticketed))
 	_, _, _, _, _, _, _, _ = mixed, alternating, reset, rounded, inFrame, onHeap, inGlobal, regrown
 }
