@@ -44,7 +44,7 @@ func (g *flowGraph) readOperands(in ssa.Instruction, pkg *source.Package) {
 		case *ssa.Global:
 			g.readExposure(v)
 		case *ssa.Function:
-			g.boxesAreLost = g.boxesAreLost || pkg != nil && !pkg.Standard && g.givesAddress(v)
+			g.readAddressTaking(v, in, pkg)
 		}
 		if operand == direct {
 			continue
@@ -189,6 +189,9 @@ func (g *flowGraph) origin(v ssa.Value, index int, t types.Type) *node {
 // place, or to keep a pointer that it later gives back with the same type.
 func (g *flowGraph) readConversion(in *ssa.Convert, pkg *source.Package) {
 	for _, v := range []ssa.Value{in.X, in} {
+		if basic, ok := v.Type().Underlying().(*types.Basic); ok && basic.Kind() == types.UnsafePointer {
+			g.usesUnsafe[pkg] = true
+		}
 		switch _, isPointer := v.Type().Underlying().(*types.Pointer); {
 		case !isPointer:
 		case pkg == nil || !pkg.Standard:

@@ -60,17 +60,34 @@ func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 	}
 }
 
-// givesAddress reports whether a function lets its caller go on from reflection to unsafe code.
-func (g *flowGraph) givesAddress(fn *ssa.Function) bool {
-	switch standardName(fn, g.module.Program.DeclaringPackage(fn)) {
-	case "reflect.UnsafePointer", "reflect.UnsafeAddr", "reflect.NewAt", "reflect.SliceAt":
-		return true
-	case "reflect.Pointer": // only a number
-		return slices.ContainsFunc(g.module.Program.Packages, func(pkg *source.Package) bool {
-			return !pkg.Standard && slices.Contains(pkg.Types.Imports(), types.Unsafe)
-		})
+// readAddressTaking accounts for a function that lets a package go on from reflection to unsafe code.
+func (g *flowGraph) readAddressTaking(fn *ssa.Function, in ssa.Instruction, user *source.Package) {
+	if user == nil || user.Standard {
+		return
 	}
-	return false
+	switch standardName(fn, g.module.Program.DeclaringPackage(fn)) {
+	case "reflect.NewAt", "reflect.SliceAt":
+		g.boxesAreLost = true
+	case "reflect.UnsafePointer":
+		call, ok := in.(*ssa.Call)
+		g.boxesAreLost = g.boxesAreLost || !ok || call.Call.Value != fn || !onlyIdentifies(call)
+		fallthrough
+	case "reflect.Pointer", "reflect.UnsafeAddr":
+		g.asksAddresses[user] = true
+	}
+}
+
+// onlyIdentifies reports whether a value is only compared, or made the key of a map.
+func onlyIdentifies(v ssa.Value) bool {
+	return !slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
+		switch use := use.(type) {
+		case *ssa.BinOp, *ssa.Lookup:
+			return false
+		case *ssa.MapUpdate:
+			return use.Value == v
+		}
+		return true
+	})
 }
 
 // unbox returns the value that an argument of interface type holds, or nil if that is not evident.

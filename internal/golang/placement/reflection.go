@@ -3,6 +3,7 @@ package placement
 import (
 	"go/types"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 )
 
@@ -10,6 +11,16 @@ import (
 func (g *flowGraph) finish() {
 	for i := 0; i < len(g.boxedTypes); i++ {
 		g.reflectOn(g.boxedTypes[i])
+	}
+	for pkg := range g.asksAddresses {
+		g.boxesAreLost = g.boxesAreLost || g.usesUnsafe[pkg]
+	}
+	for i := 0; i < len(g.lostInterfaces) && !g.boxesAreLost; i++ {
+		g.reflected.Iterate(func(t types.Type, _ any) {
+			if !types.IsInterface(t) && types.Implements(t, g.lostInterfaces[i]) {
+				g.lose(g.box(t), t)
+			}
+		})
 	}
 	if g.boxesAreLost {
 		for _, t := range g.boxedTypes {
@@ -102,7 +113,14 @@ func (g *flowGraph) lose(from *node, t types.Type) {
 	if flow(from, g.lost); g.opened.Set(t, true) != nil {
 		return
 	}
-	g.boxesAreLost = g.boxesAreLost || types.IsInterface(t)
+	switch u := t.Underlying().(type) {
+	case *types.Interface:
+		g.boxesAreLost, g.lostInterfaces = g.boxesAreLost || u.Empty(), append(g.lostInterfaces, u)
+	case *types.Struct:
+		if u.NumFields() > 0 && u.Field(0).Pkg() != nil && gc.HasPrivateStructs(u.Field(0).Pkg().Path()) {
+			return
+		}
+	}
 	for _, part := range g.parts(t, true) {
 		g.lose(part.place, part.typ)
 	}
