@@ -72,6 +72,110 @@ import "example.com/m/second"
 func main() { println(second.F(2), &second.V != nil) }
 `, []linking{{program: "./both"}, {program: "./one"}}},
 
+	{"an instance that was mentioned under other constraints", `
+-- lib/lib.go --
+package lib
+
+func Same[T any](x T) T { return x }
+-- first/first.go --
+package first
+
+import "example.com/m/lib"
+
+var N = G[int]{}.Get(1)
+
+type G[T any] struct{}
+
+func (G[T]) Get(x T) T { return lib.Same(x) }
+-- second/second.go --
+package second
+
+import "example.com/m/lib"
+
+var F func(int) int
+
+func init() { F = lib.Same[int] }
+-- main.go --
+package main
+
+import (
+	"example.com/m/first"
+	"example.com/m/second"
+)
+
+func main() { println(first.N, second.F(2)) }
+`, []linking{{program: "."}, {
+		".", "first/first.go",
+		"G[int]{}.Get(1)\n\ntype G[T any] struct{}\n\nfunc (G[T]) Get(x T) T { return lib.Same(x) }",
+		"G[[]int]{}.Get(lib.Same([]int{3}))\n\ntype G[T ~[]int] struct{}\n\nfunc (G[T]) Get(x T) int { return x[0] }",
+	}}},
+
+	{"a registry that other packages fill and empty", `
+-- registry/registry.go --
+package registry
+
+type Key struct{ N int }
+
+var (
+	Keys     = []*Key{{1}, {2}}
+	Pointers = map[*Key]int{Keys[0]: 1, Keys[1]: 2}
+	Values   = map[any]int{1: 10, Key{1}: 20}
+	Large    [3000]*Key
+	Hook     = func() int { return 0 }
+	Count    int
+)
+
+func Print() { println(len(Pointers), Pointers[Keys[0]], len(Values), Large[5] == nil, Count, Hook()) }
+-- first/first.go --
+package first
+
+import "example.com/m/registry"
+
+var calls = 5
+
+func init() {
+	type local struct{ n int }
+	delete(registry.Pointers, registry.Keys[0])
+	delete(registry.Values, 1)
+	registry.Values[local{1}], registry.Values[local{2}] = 30, 40
+	registry.Large[2900] = &registry.Key{11}
+	registry.Hook = func() int { calls++; return calls }
+}
+-- second/second.go --
+package second
+
+import "example.com/m/registry"
+
+func init() {
+	registry.Pointers[registry.Keys[0]] += 100
+	registry.Large[5], registry.Count = registry.Large[2900], registry.Hook()
+}
+-- both/main.go --
+package main
+
+import (
+	_ "example.com/m/first"
+	"example.com/m/registry"
+	_ "example.com/m/second"
+)
+
+func main() { registry.Print() }
+-- one/main.go --
+package main
+
+import (
+	"example.com/m/registry"
+	_ "example.com/m/second"
+)
+
+func main() { registry.Print() }
+`, []linking{
+		{program: "./one"},
+		{program: "./both"},
+		{"./both", "both/main.go", "func main", "type added int\n\nfunc main"},
+		{"./both", "first/first.go", "calls++", "calls += 2"},
+	}},
+
 	{"a large variable that another package has paid for", `
 -- lib/lib.go --
 package lib
