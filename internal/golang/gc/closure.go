@@ -80,6 +80,8 @@ func closuresOf(object *goobj.Object, function *goobj.Symbol) map[string]*goobj.
 
 // Unmarked returns the name that a function has in the executable; see [MarkCopies].
 func Unmarked(name string) string {
-	name, _, _ = strings.Cut(name, copyMark)
+	if unmarked, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), copyMark); ok { // a tag may have one too
+		return unmarked
+	}
 	return name
 }

@@ -18,18 +18,33 @@ func ShapeArguments(symbol, function string) string {
 	if at < 0 {
 		return ""
 	}
-	rest, depth := symbol[at+1+len(function):], 0
-	for i, c := range rest {
-		switch c {
-		case '[':
+	list, _, closed := cutOutside(symbol[at+len("."+function+"["):], "]")
+	if !closed {
+		return ""
+	}
+	return "[" + list + "]"
+}
+
+// cutOutside is [strings.Cut] for a list of types. It passes over their own brackets, fields and tags.
+func cutOutside(list, separator string) (before, after string, found bool) {
+	for i, depth := 0, 0; i < len(list); i++ {
+		if after, found = strings.CutPrefix(list[i:], separator); found && depth == 0 {
+			return list[:i], after, true
+		}
+		switch list[i] {
+		case '[', '{':
 			depth++
-		case ']':
-			if depth--; depth == 0 {
-				return rest[:i+1]
+		case ']', '}':
+			depth--
+		case '"':
+			tag, err := strconv.QuotedPrefix(list[i:])
+			if err != nil {
+				return list, "", false
 			}
+			i += len(tag) - 1
 		}
 	}
-	return ""
+	return list, "", false
 }
 
 // Dictionary returns the symbol of that for an instance such as F[int].
@@ -44,7 +59,7 @@ func ClosureFields(symbol string) (fields []string, ok bool) {
 	rest, ok := strings.CutPrefix(symbol, "type:noalg.struct { F uintptr; X0 ")
 	for more := ok; more; {
 		var field string
-		field, rest, more = strings.Cut(rest, "; X"+strconv.Itoa(len(fields)+1)+" ")
+		field, rest, more = cutOutside(rest, "; X"+strconv.Itoa(len(fields)+1)+" ")
 		if !more {
 			field = strings.TrimSuffix(field, " }")
 		}

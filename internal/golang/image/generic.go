@@ -45,6 +45,9 @@ func (n *names) genericClosure(fn *ssa.Function) genericClosure {
 		candidates = slices.DeleteFunc(slices.Clone(n.symbols.Closures(filepath.Base(at.Filename), at.Line)), func(name string) bool {
 			return !strings.HasPrefix(name, gc.Symbol(pkg.Path, parent.Name()+"["))
 		})
+		if slices.ContainsFunc(candidates, func(name string) bool { return gc.ShapeArguments(name, parent.Name()) == "" }) {
+			candidates = nil // the one that cannot be read may be ours
+		}
 	}
 	for _, name := range candidates {
 		if list := gc.ShapeArguments(name, parent.Name()); list != "" && !slices.Contains(shapes, list) {
