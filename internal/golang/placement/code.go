@@ -119,6 +119,9 @@ func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 		}
 	case *ssa.Convert:
 		g.readConversion(in, pkg)
+		g.readAddressUse(in, pkg)
+	case *ssa.Range:
+		g.listed[g.shape(in.X.Type())] = true
 	case *ssa.Return:
 		for i, v := range in.Results {
 			flow(g.value(v), g.result(named(in.Parent()), i))
@@ -189,9 +192,6 @@ func (g *flowGraph) origin(v ssa.Value, index int, t types.Type) *node {
 // place, or to keep a pointer that it later gives back with the same type.
 func (g *flowGraph) readConversion(in *ssa.Convert, pkg *source.Package) {
 	for _, v := range []ssa.Value{in.X, in} {
-		if basic, ok := v.Type().Underlying().(*types.Basic); ok && basic.Kind() == types.UnsafePointer {
-			g.usesUnsafe[pkg] = true
-		}
 		switch _, isPointer := v.Type().Underlying().(*types.Pointer); {
 		case !isPointer:
 		case pkg == nil || !pkg.Standard:

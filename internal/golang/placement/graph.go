@@ -7,7 +7,6 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/globalopt/globalopt/internal/golang/lower"
-	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
 // A node is somewhere that a pointer, a slice or a map can be: a value, a place in memory, a
@@ -113,9 +112,7 @@ type flowGraph struct {
 	reflectionWrites  bool         // or calls functions, or takes addresses
 	boxesAreLost      bool
 	lostInterfaces    []*types.Interface // of which only the implementations are lost
-	// An address that reflection gives as a number or a key leads to memory only in a package that
-	// both asks for one and converts an unsafe.Pointer.
-	asksAddresses, usesUnsafe map[*source.Package]bool
+	addresses
 
 	checksCgoPointers bool
 	runsBubbles       bool // of package testing/synctest
@@ -127,7 +124,7 @@ func newGraph(module *lower.Module) *flowGraph {
 		module: module, values: map[ssa.Value]*node{}, nodes: map[key]*node{},
 		canonical: map[types.Type]types.Type{}, slots: map[types.Type][]slot{},
 		updated: use(), copied: use(), appended: use(), resliced: use(), watched: use(), lost: use(),
-		stringBytes: &node{}, boxes: &node{}, asksAddresses: map[*source.Package]bool{}, usesUnsafe: map[*source.Package]bool{},
+		stringBytes: &node{}, boxes: &node{}, addresses: newAddresses(),
 	}
 	flow(g.lost, g.copied)
 	flow(g.appended, g.copied)

@@ -60,36 +60,6 @@ func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 	}
 }
 
-// readAddressTaking accounts for a function that lets a package go on from reflection to unsafe code.
-func (g *flowGraph) readAddressTaking(fn *ssa.Function, in ssa.Instruction, user *source.Package) {
-	if user == nil || user.Standard {
-		return
-	}
-	switch standardName(fn, g.module.Program.DeclaringPackage(fn)) {
-	case "reflect.NewAt", "reflect.SliceAt":
-		g.boxesAreLost = true
-	case "reflect.UnsafePointer":
-		call, ok := in.(*ssa.Call)
-		g.boxesAreLost = g.boxesAreLost || !ok || call.Call.Value != fn || !onlyIdentifies(call)
-		fallthrough
-	case "reflect.Pointer", "reflect.UnsafeAddr":
-		g.asksAddresses[user] = true
-	}
-}
-
-// onlyIdentifies reports whether a value is only compared, or made the key of a map.
-func onlyIdentifies(v ssa.Value) bool {
-	return !slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
-		switch use := use.(type) {
-		case *ssa.BinOp, *ssa.Lookup:
-			return false
-		case *ssa.MapUpdate:
-			return use.Value == v
-		}
-		return true
-	})
-}
-
 // unbox returns the value that an argument of interface type holds, or nil if that is not evident.
 func unbox(args []ssa.Value, index int) ssa.Value {
 	if args == nil {

@@ -12,13 +12,11 @@ func (g *flowGraph) finish() {
 	for i := 0; i < len(g.boxedTypes); i++ {
 		g.reflectOn(g.boxedTypes[i])
 	}
-	for pkg := range g.asksAddresses {
-		g.boxesAreLost = g.boxesAreLost || g.usesUnsafe[pkg]
-	}
+	g.boxesAreLost = g.boxesAreLost || g.leadToMemory()
 	for i := 0; i < len(g.lostInterfaces) && !g.boxesAreLost; i++ {
 		g.reflected.Iterate(func(t types.Type, _ any) {
-			if !types.IsInterface(t) && types.Implements(t, g.lostInterfaces[i]) {
-				g.lose(g.box(t), t)
+			if g.loseIfImplements(t, g.lostInterfaces[i]); g.reflectionWrites { // Addr makes a pointer that no code puts in an interface
+				g.loseIfImplements(types.NewPointer(t), g.lostInterfaces[i])
 			}
 		})
 	}
@@ -26,6 +24,12 @@ func (g *flowGraph) finish() {
 		for _, t := range g.boxedTypes {
 			g.lose(g.boxes, t)
 		}
+	}
+}
+
+func (g *flowGraph) loseIfImplements(t types.Type, iface *types.Interface) {
+	if !types.IsInterface(t) && types.Implements(t, iface) {
+		g.lose(g.box(t), t)
 	}
 }
 
@@ -53,6 +57,7 @@ func (g *flowGraph) reflectOn(t types.Type) {
 		return
 	}
 	flow(g.box(t), g.copied)
+	g.listed[g.shape(t)] = true
 	for _, part := range g.parts(t, false) {
 		g.boxedTypes = append(g.boxedTypes, part.typ)
 		if flow(part.place, g.box(part.typ)); g.reflectionWrites {
@@ -120,6 +125,7 @@ func (g *flowGraph) lose(from *node, t types.Type) {
 		if u.NumFields() > 0 && u.Field(0).Pkg() != nil && gc.HasPrivateStructs(u.Field(0).Pkg().Path()) {
 			return
 		}
+		g.boxesAreLost = g.boxesAreLost || isReflectValue(u)
 	}
 	for _, part := range g.parts(t, true) {
 		g.lose(part.place, part.typ)

@@ -1,0 +1,119 @@
+package placement
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
+)
+
+// addresses is what the code outside the standard library does with those that reflection gives it
+// as numbers, or that it makes the keys of maps.
+type addresses struct {
+	askers, converters  map[*source.Package]bool // that ask for one, and that convert an unsafe.Pointer
+	asNumber, ofNumbers bool                     // some code asks for a number, and some makes a pointer of one that it is given
+	keyed, listed       map[types.Type]bool      // shapes of the maps that have one as a key, and of those whose keys can be read
+}
+
+func newAddresses() addresses {
+	return addresses{
+		askers: map[*source.Package]bool{}, converters: map[*source.Package]bool{}, keyed: map[types.Type]bool{}, listed: map[types.Type]bool{},
+	}
+}
+
+// leadToMemory reports whether one may become a pointer again.
+func (a *addresses) leadToMemory() bool {
+	return a.asNumber && a.ofNumbers || overlap(a.askers, a.converters) || overlap(a.keyed, a.listed)
+}
+
+func overlap[K comparable](a, b map[K]bool) bool {
+	for k := range a {
+		if b[k] {
+			return true
+		}
+	}
+	return false
+}
+
+// readAddressTaking accounts for a function that lets a package go on from reflection to unsafe code.
+func (g *flowGraph) readAddressTaking(fn *ssa.Function, in ssa.Instruction, user *source.Package) {
+	if user == nil || user.Standard {
+		return
+	}
+	switch standardName(fn, g.module.Program.DeclaringPackage(fn)) {
+	case "reflect.NewAt", "reflect.SliceAt":
+		g.boxesAreLost = true
+	case "reflect.UnsafePointer":
+		call, ok := in.(*ssa.Call)
+		g.boxesAreLost, g.askers[user] = g.boxesAreLost || !ok || call.Call.Value != fn || !g.onlyIdentifies(call), true
+	case "reflect.Pointer", "reflect.UnsafeAddr", "reflect.InterfaceData":
+		g.asNumber, g.askers[user] = true, true
+	}
+}
+
+// onlyIdentifies reports whether a value is only compared, or made the key of maps, which it notes.
+func (g *flowGraph) onlyIdentifies(v ssa.Value) bool {
+	return !slices.ContainsFunc(*v.Referrers(), func(use ssa.Instruction) bool {
+		switch use := use.(type) {
+		case *ssa.BinOp, *ssa.Lookup:
+			return false
+		case *ssa.MapUpdate:
+			g.keyed[g.shape(use.Map.Type())] = true
+			return use.Value == v
+		}
+		return true
+	})
+}
+
+// readAddressUse accounts for a conversion that may be on the way from an address to a pointer.
+func (a *addresses) readAddressUse(in *ssa.Convert, pkg *source.Package) {
+	if pkg == nil || pkg.Standard {
+		return
+	}
+	if isBasic(in.X.Type(), types.UnsafePointer) || isBasic(in.Type(), types.UnsafePointer) {
+		a.converters[pkg] = true
+	}
+	if isBasic(in.Type(), types.UnsafePointer) {
+		a.ofNumbers = a.ofNumbers || isBasic(in.X.Type(), types.Uintptr) && !isOwnAddress(in.X) || pointsToNumber(in.X.Type())
+	}
+}
+
+func isBasic(t types.Type, kind types.BasicKind) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Kind() == kind
+}
+
+// isOwnAddress reports whether a number is worked out on the spot from an unsafe.Pointer.
+func isOwnAddress(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.Convert:
+		return isBasic(v.X.Type(), types.UnsafePointer)
+	case *ssa.BinOp:
+		return isOwnAddress(v.X) || isOwnAddress(v.Y)
+	}
+	return false
+}
+
+// pointsToNumber reports whether t points to a uintptr, or to a struct that starts with one as a
+// reflect.SliceHeader does. Unsafe code may load that as a pointer.
+func pointsToNumber(t types.Type) bool {
+	pointer, ok := t.Underlying().(*types.Pointer)
+	if !ok {
+		return false
+	}
+	if header, ok := pointer.Elem().Underlying().(*types.Struct); ok && header.NumFields() > 0 {
+		return isBasic(header.Field(0).Type(), types.Uintptr)
+	}
+	return isBasic(pointer.Elem(), types.Uintptr)
+}
+
+// isReflectValue reports whether a struct is a reflect.Value, which may hold all that an empty interface can.
+func isReflectValue(t *types.Struct) bool {
+	if t.NumFields() == 0 || t.Field(0).Pkg() == nil || t.Field(0).Pkg().Path() != "reflect" {
+		return false
+	}
+	value := t.Field(0).Pkg().Scope().Lookup("Value")
+	return value != nil && types.Identical(value.Type().Underlying(), t)
+}
