@@ -27,9 +27,10 @@ func Printers(program *source.Program) (list []*ssa.Function) {
 	return list
 }
 
-// noteCode adds the functions that an attempt for a link has looked at.
-func (p *planner) noteCode(code *Code) {
+// noteEvaluated adds the functions that an attempt for a link has run. One that is given up counts
+// too, since it has decided which packages are sealed.
+func (p *planner) noteEvaluated(code *Code) {
 	if p.journal != nil {
-		code.Evaluated, code.Starting = append(code.Evaluated, p.journal.Evaluated()...), append(code.Starting, p.analysis.Functions()...)
+		code.Evaluated = append(code.Evaluated, p.journal.Evaluated()...)
 	}
 }

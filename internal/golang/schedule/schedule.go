@@ -104,8 +104,9 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		if err != nil {
 			return nil, err
 		}
-		p.noteCode(&code)
+		code.Starting = append(code.Starting, p.analysis.Functions()...)
 		if plan.sealMore(sealed, hasTask) {
+			p.noteEvaluated(&code)
 			continue
 		}
 		if link.Symbols != nil || !options.NoFirstUse {
@@ -116,11 +117,12 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 		// Only the data tells which variables change, and a first use can bring in more by pointing to theirs.
 		if err := p.place(plan, order, hasTask); err != nil {
 			return nil, err
-		} else if plan.sealMore(sealed, hasTask) {
+		}
+		if p.noteEvaluated(&code); plan.sealMore(sealed, hasTask) {
 			continue
 		}
 		if p.journal != nil {
-			plan.Code = Code{append(code.Evaluated, p.journal.Evaluated()...), code.Starting, p.analysis.Functions()}
+			plan.Code = Code{code.Evaluated, code.Starting, p.analysis.Functions()}
 		} else if options.Estimate {
 			err = p.estimate(ctx, plan.Outcomes)
 		}
