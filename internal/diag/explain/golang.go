@@ -51,7 +51,9 @@ func (f GoFiles) positions(program *source.Program) func(token.Pos) report.Posit
 // Initializer describes the outcome of one in the package that has an import path.
 func (f GoFiles) Initializer(program *source.Program, importPath string, o schedule.Outcome) GoInitializer {
 	position := f.positions(program)
-	c := report.Constructor{Symbol: goSymbol(o.Initializer, position), Package: importPath, State: report.Folded, Steps: o.Steps, StepsLeft: o.Left}
+	c := report.Constructor{
+		Symbol: goSymbol(o.Initializer, position), Package: importPath, State: report.Folded, Steps: o.Steps, StepsLeft: o.Left, RebuiltBlocks: o.Rebuilt,
+	}
 	var cause *report.Cause
 	if o.Kept != nil {
 		c.State, cause = report.Kept, goCause(o.Kept, position)

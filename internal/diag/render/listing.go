@@ -8,7 +8,7 @@ import (
 )
 
 // Listing returns a line for each initializer in the report of some Go packages, one for each
-// first use, and a ranking of what is left.
+// first use, and rankings of what is left.
 func Listing(r *report.Report) string {
 	var out strings.Builder
 	folded := 0
@@ -38,6 +38,7 @@ func Listing(r *report.Report) string {
 		out.WriteString(Printable(line) + "\n")
 	}
 	ranking(&out, r)
+	heapRanking(&out, r)
 	fmt.Fprintf(&out, "%d of %d initializers fold\n", folded, len(r.Constructors))
 	return out.String()
 }

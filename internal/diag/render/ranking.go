@@ -69,3 +69,18 @@ func ranking(out *strings.Builder, r *report.Report) {
 		fmt.Fprintf(out, "and %s\n", plural(more, "more cause"))
 	}
 }
+
+// heapRanking lists the initializers that have folded, but whose results still cost allocations.
+func heapRanking(out *strings.Builder, r *report.Report) {
+	list := slices.DeleteFunc(slices.Clone(r.Constructors), func(c report.Constructor) bool { return c.RebuiltBlocks == 0 })
+	if len(list) > 0 {
+		fmt.Fprintf(out, "# %s put back on the heap at start-up, the most first\n", plural(rebuiltBlocks(r), "object"))
+	}
+	slices.SortStableFunc(list, func(a, b report.Constructor) int { return b.RebuiltBlocks - a.RebuiltBlocks })
+	for _, c := range list[:min(len(list), shownRoots)] {
+		out.WriteString(Printable(fmt.Sprintf("%s: %s: %s", c.Declared, c.Name, plural(c.RebuiltBlocks, "object"))) + "\n")
+	}
+	if more := len(list) - shownRoots; more > 0 {
+		fmt.Fprintf(out, "and %s\n", plural(more, "more initializer"))
+	}
+}

@@ -61,9 +61,17 @@ func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source
 		Machine: p.Machine, Order: order, Functions: p.analysis.Functions(), Roots: roots, Allocated: p.allocated, LaidOut: p.laidOut,
 		FirstUses: p.firstUses, MayWrite: func(o *memory.Object) bool { return p.marks[o].self == memory.Shared || p.ofFirstUse[o] },
 	})
-	if err == nil {
-		plan.Image, err = p.reader.Image(p.changed, p.firstUses, onHeap)
+	if err != nil {
+		return err
 	}
+	for i, outcome := range plan.Outcomes {
+		for _, o := range outcome.made {
+			if onHeap[o] != nil {
+				plan.Outcomes[i].Rebuilt++
+			}
+		}
+	}
+	plan.Image, err = p.reader.Image(p.changed, p.firstUses, onHeap)
 	return err
 }
 

@@ -42,6 +42,8 @@ type Outcome struct {
 	Pieces []Outcome
 	// LaidOut says that the compiler has made it data by inlining, so that if kept it must not run.
 	LaidOut bool
+	// Rebuilt counts the objects that it has made and that go back on the heap; 0 in a plan from source alone.
+	Rebuilt int
 
 	partly  bool // the compiler has laid out some of its value
 	reached bool // earlier kept code, or code that is not Go, may use the variable
@@ -56,6 +58,8 @@ func (o Outcome) IsSplit() bool { return o.Kept != nil && (o.Pieces != nil || o.
 type Saving struct {
 	Steps uint64 // that no longer run at start-up
 	Bytes int64  // of data that the executable gains
+
+	made []*memory.Object // the objects that it is the first to leave
 }
 
 type planner struct {
@@ -292,7 +296,7 @@ func (p *planner) decideParts(ctx context.Context, o *Outcome) error {
 		if piece.Kept != nil {
 			kept = append(kept, piece.Kept)
 		}
-		o.Steps, o.Bytes = o.Steps+piece.Steps, o.Bytes+piece.Bytes
+		o.Saving = Saving{o.Steps + piece.Steps, o.Bytes + piece.Bytes, append(o.made, piece.made...)}
 	}
 	switch {
 	case len(kept) == 0:

@@ -43,9 +43,10 @@ func (p *planner) try(ctx context.Context, in *source.Initializer) (Saving, *Cau
 
 // accept adds to the program's data what one of a package's initializers has left.
 func (p *planner) accept(pkg *source.Package, r *run) Saving {
+	saving := Saving{Steps: r.steps, Bytes: r.Cost.File}
 	for o := range r.Objects {
 		if p.allocated[o] == nil && o.Region() != memory.Static {
-			p.allocated[o] = pkg
+			p.allocated[o], saving.made = pkg, append(saving.made, o)
 		}
 	}
 	for _, o := range r.written {
@@ -53,7 +54,7 @@ func (p *planner) accept(pkg *source.Package, r *run) Saving {
 			p.changed = append(p.changed, o)
 		}
 	}
-	return Saving{Steps: r.steps, Bytes: r.Cost.File}
+	return saving
 }
 
 // evaluate makes a run final, or else leaves memory as it was.
