@@ -33,6 +33,41 @@ func HasDeadCode(info *types.Info, node ast.Node) bool {
 	return false
 }
 
+// Unevaluated returns the operand of node that gc does not compile, since its type gives the answer, or nil.
+// Package types takes it for an ordinary value.
+func Unevaluated(info *types.Info, node ast.Node) ast.Expr {
+	switch node := node.(type) {
+	case *ast.CallExpr: // in generic code these are not constants
+		if name := gosyntax.BuiltinName(info, node); name == "Sizeof" || name == "Alignof" || name == "Offsetof" {
+			return node.Args[0]
+		}
+	case *ast.RangeStmt:
+		t := info.TypeOf(node.X).Underlying()
+		if pointer, ok := t.(*types.Pointer); ok {
+			t = pointer.Elem().Underlying()
+		}
+		if _, isArray := t.(*types.Array); isArray && node.Value == nil && !callsOrReceives(info, node.X) {
+			return node.X
+		}
+	}
+	return nil
+}
+
+func callsOrReceives(info *types.Info, e ast.Expr) (found bool) {
+	ast.Inspect(e, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.CallExpr:
+			found = found || !info.Types[node.Fun].IsType() && info.Types[node].Value == nil
+		case *ast.UnaryExpr:
+			found = found || node.Op == token.ARROW
+		}
+		return true
+	})
+	return found
+}
+
 // endsEarly reports whether control plainly cannot fall through to the last of some statements.
 func endsEarly(info *types.Info, list []ast.Stmt) bool {
 	return len(list) > 1 && slices.ContainsFunc(list[:len(list)-1], func(s ast.Stmt) bool { return leaves(info, s) })

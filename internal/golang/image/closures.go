@@ -120,7 +120,10 @@ func (n *names) fit(fn *ssa.Function, order []capture, symbol string) []capture 
 
 func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
 	first := map[token.Pos]token.Pos{} // by the variable's declaration
-	ast.Inspect(fn.Syntax(), func(node ast.Node) bool {
+	ast.PreorderStack(fn.Syntax(), nil, func(node ast.Node, stack []ast.Node) bool {
+		if len(stack) > 0 && node == gc.Unevaluated(info, stack[len(stack)-1]) {
+			return false
+		}
 		if len(fn.FreeVars) > 1 && mayReorder(info, node) {
 			refuse(report.NoSymbol, "a closure with dead code or a loop over a function, whose captures the compiler may reorder")
 		}
@@ -132,7 +135,9 @@ func mentionOrder(info *types.Info, fn *ssa.Function) []capture {
 	})
 	order := make([]capture, len(fn.FreeVars))
 	for i := range order {
-		order[i].index = i
+		if order[i].index = i; !first[fn.FreeVars[i].Pos()].IsValid() {
+			refuse(report.NoSymbol, "a closure that uses only the type of %s, which the compiler does not capture", fn.FreeVars[i].Name())
+		}
 	}
 	slices.SortStableFunc(order, func(a, b capture) int {
 		return cmp.Compare(first[fn.FreeVars[a.index].Pos()], first[fn.FreeVars[b.index].Pos()])

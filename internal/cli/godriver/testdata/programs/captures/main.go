@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"unsafe"
 )
 
 //go:noinline
@@ -53,6 +54,64 @@ func counted(limit, step, each int) func() int {
 //go:noinline
 func keyed(a, b int) func() [2]int { return func() [2]int { return [2]int{1: a, 0: b} } }
 
+// weighted first uses its weights in the body, since the loop needs only their number.
+//
+//go:noinline
+func weighted(weights, values *[2]int) func() int {
+	return func() (n int) {
+		for i := range weights {
+			n += 10*values[i] + weights[i]
+		}
+		return n
+	}
+}
+
+//go:noinline
+func summed(weights, values *[2]int) func() int {
+	return func() (n int) {
+		for i, weight := range weights {
+			n += 10*values[i] + weight
+		}
+		return n
+	}
+}
+
+//go:noinline
+func called(rows func() [2]int, scale func() [2]int) func() int {
+	return func() (n int) {
+		for i := range rows() {
+			n += 10*scale()[i] + rows()[i]
+		}
+		return n
+	}
+}
+
+func low() [2]int  { return [2]int{1, 2} }
+func high() [2]int { return [2]int{3, 4} }
+
+//go:noinline
+func counter(places *[2]int) func() int {
+	return func() (n int) {
+		for range places {
+			n++
+		}
+		return n
+	}
+}
+
+//go:noinline
+func sized[T any](a, b T) func() []any {
+	return func() []any { return []any{unsafe.Sizeof(a), b, a} }
+}
+
+var (
+	h = weighted(&[2]int{1, 2}, &[2]int{3, 4})
+	i = summed(&[2]int{1, 2}, &[2]int{3, 4})
+	j = called(low, high)
+	k = counter(nil) // kept: no-symbol
+	l = sized(1, 2)
+)
+
 var (
 	a = nested(ones, twos) // kept: no-symbol
 	b = afterReturn(1, 5)  // kept: no-symbol
@@ -70,4 +129,4 @@ func boxed(n int) func() any {
 
 var f, g = boxed(1000), boxed(2000)
 
-func main() { fmt.Println(a(), b(false), c(), d(), e(), f(), g()) }
+func main() { fmt.Println(a(), b(false), c(), d(), e(), f(), g(), h(), i(), j(), k(), l()) }
