@@ -20,7 +20,7 @@ type genericClosure struct {
 }
 
 // isSoleGenericLiteral reports whether fn is the one literal of a generic function that is not a
-// method, as in sync.OnceValue or an iterator. Only then is its number known.
+// method, as in sync.OnceValue or an iterator.
 func isSoleGenericLiteral(fn *ssa.Function) bool {
 	_, isLiteral := fn.Syntax().(*ast.FuncLit)
 	parent := fn.Parent()
@@ -41,8 +41,7 @@ func (n *names) genericClosure(fn *ssa.Function) genericClosure {
 	candidates := n.symbols.InstanceUses(gc.Symbol(pkg.Path, instance))
 	if candidates == nil && !pkg.MayInline(fn.Parent()) {
 		// Only generic code calls it. The shared code must be somewhere, and may be the only one of its kind.
-		at := n.program.Fset.Position(fn.Syntax().Pos())
-		candidates = slices.DeleteFunc(slices.Clone(n.symbols.Closures(filepath.Base(at.Filename), at.Line)), func(name string) bool {
+		candidates = slices.DeleteFunc(n.closuresBeside(fn), func(name string) bool {
 			return !strings.HasPrefix(name, gc.Symbol(pkg.Path, parent.Name()+"["))
 		})
 		if slices.ContainsFunc(candidates, func(name string) bool { return gc.ShapeArguments(name, parent.Name()) == "" }) {
@@ -58,11 +57,29 @@ func (n *names) genericClosure(fn *ssa.Function) genericClosure {
 		refuse(report.NoSymbol, "the code of %s is not known", fn.Parent())
 	}
 	shared := gc.Symbol(pkg.Path, parent.Name()+shapes[0])
-	closure := genericClosure{code: n.find(shared + ".func1"), dictionary: n.find(gc.Dictionary(pkg.Path, instance))}
+	closure := genericClosure{code: n.find(n.literalIn(shared, fn)), dictionary: n.find(gc.Dictionary(pkg.Path, instance))}
 	closure.captures = soleLayout(closure.code.Name, n.symbols.InstanceUses(shared), func(symbol string) []capture {
 		return n.fitGeneric(fn, order, symbol)
 	})
 	return closure
+}
+
+// closuresBeside returns the code of all the closures that start on the line of a literal.
+func (n *names) closuresBeside(fn *ssa.Function) []string {
+	at := n.program.Fset.Position(fn.Syntax().Pos())
+	return slices.Clone(n.symbols.Closures(filepath.Base(at.Filename), at.Line))
+}
+
+// literalIn finds the sole literal of some shared code by its line. It need not be the first closure:
+// the compiler makes one for each value such as cmp.Compare[T] or x.String, which needs a dictionary.
+func (n *names) literalIn(shared string, fn *ssa.Function) string {
+	found := slices.Compact(slices.DeleteFunc(n.closuresBeside(fn), func(name string) bool {
+		return len(literalNumbers(name, shared+".func")) != 1
+	}))
+	if len(found) != 1 {
+		refuse(report.NoSymbol, "the function literal of %s cannot be told from others", fn.Parent())
+	}
+	return found[0]
 }
 
 // fitGeneric is [names.fit] for a struct that has shapes in place of type parameters. Those hide any

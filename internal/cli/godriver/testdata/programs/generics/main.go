@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,12 +40,26 @@ func pair[T any](v T) (get func() T, set func(T)) {
 	return func() T { return v }, func(to T) { v = to }
 }
 
+// The compiler makes a closure of its own for v.String, and numbers it before the literal.
+func label[T fmt.Stringer](v T) func() string {
+	show := v.String
+	text := show()
+	return func() string { return "<" + text + ">" }
+}
+
+// So it does for cmp.Compare[T].
+func sorted[T cmp.Ordered](list ...T) func() string {
+	slices.SortFunc(list, cmp.Compare[T])
+	return func() string { return fmt.Sprint(list) }
+}
+
 var count int
 
 var (
 	shown = []func() string{
 		describe("a", 1.5), describe("b", celsius(2)), describe("c", &left{3}), describe("d", &right{"4"}),
 		describe("e", [40]int{5}), describe[any]("f", nil), call(&left{6}), call(&right{"7"}), call(celsius(8)),
+		label(celsius(14)), sorted(16, 15),
 	}
 	swapPointer = swapper(&left{9}, &count, new(*left))
 	swapText    = swapper("ten", &count, new(string))
