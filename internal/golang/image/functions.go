@@ -139,20 +139,21 @@ func literalNumbers(name, prefix string) (numbers []int) {
 }
 
 // literalsOnLine returns the function literals that start on the same line as lit, in order.
-// It refuses if they belong to different variables, which the compiler may number otherwise.
+// It refuses if the compiler may number them otherwise: if they belong to different variables, or only
+// some are in the head of a loop over a function, which comes after its body.
 func (n *names) literalsOnLine(pkg *source.Package, lit *ast.FuncLit, line int) []*ast.FuncLit {
 	file := pkg.Syntax[gosyntax.FileIndex(pkg.Syntax, lit.Pos())]
 	if n.literals[file] == nil {
-		n.literals[file] = n.literalsByLine(file)
+		n.literals[file] = n.literalsByLine(pkg.Info, file)
 	}
 	onLine := n.literals[file][line]
 	if !slices.Contains(onLine, lit) {
-		refuse(report.NoSymbol, "function literals of several variables share a line")
+		refuse(report.NoSymbol, "function literals of several variables, or of the head and the body of a loop, share a line")
 	}
 	return onLine
 }
 
-func (n *names) literalsByLine(file *ast.File) map[int][]*ast.FuncLit {
+func (n *names) literalsByLine(info *types.Info, file *ast.File) map[int][]*ast.FuncLit {
 	byLine, owners, mixed := map[int][]*ast.FuncLit{}, map[int]ast.Node{}, map[int]bool{}
 	ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
 		switch node := node.(type) {
@@ -163,6 +164,11 @@ func (n *names) literalsByLine(file *ast.File) map[int][]*ast.FuncLit {
 			owner, line := stack[declaration], n.program.Fset.Position(node.Pos()).Line
 			if _, isVariable := owner.(*ast.GenDecl); isVariable {
 				owner = append(stack[:len(stack):len(stack)], node)[initializer]
+			}
+			for _, outer := range stack {
+				if loop, ok := outer.(*ast.RangeStmt); ok && loop.X.Pos() <= node.Pos() && node.End() <= loop.X.End() && gosyntax.RangesOverFunction(info, loop) {
+					owner = loop
+				}
 			}
 			mixed[line] = mixed[line] || owners[line] != nil && owners[line] != owner
 			if byLine[line], owners[line] = append(byLine[line], node), owner; mixed[line] {
