@@ -131,7 +131,7 @@ func (s *speller) signature(sig *types.Signature) string {
 }
 
 func (s *speller) member(obj types.Object) string {
-	if obj.Exported() || obj.Name() == "_" {
+	if obj.Exported() {
 		return obj.Name()
 	}
 	return s.qualified(obj)
@@ -155,7 +155,7 @@ func (s *speller) structure(t *types.Struct) string {
 		switch members[i] = s.spell(field.Type()); {
 		case !field.Embedded():
 			members[i] = name + " " + members[i]
-		case s.forLinker && !strings.HasSuffix(members[i], "."+field.Name()):
+		case s.forLinker && !s.isNamedAfterType(field):
 			members[i] = name + " = " + members[i]
 		}
 		if t.Tag(i) != "" {
@@ -163,6 +163,16 @@ func (s *speller) structure(t *types.Struct) string {
 		}
 	}
 	return braces("struct", members)
+}
+
+// isNamedAfterType reports whether an embedded field has the whole name of its type, and not that of an alias.
+func (s *speller) isNamedAfterType(field *types.Var) bool {
+	t := types.Unalias(field.Type())
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = types.Unalias(pointer.Elem())
+	}
+	named, ok := t.(*types.Named)
+	return ok && named.Obj().Pkg() != nil && named.Obj().Id() == field.Id() && s.named(named) == s.qualified(named.Obj())
 }
 
 func (s *speller) methods(t *types.Interface) string {

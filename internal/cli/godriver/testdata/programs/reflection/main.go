@@ -26,6 +26,7 @@ type (
 		_    int32
 	}
 	alias       = inner
+	Name        = []xml.Name
 	number      uint8
 	page[T any] struct {
 		Items []T `wire:"list"`
@@ -67,6 +68,7 @@ func samples() []any {
 		new(interface{ m() }), new(interface{ shape }), new(page[int]), new(page[page[*inner]]), new(page[any]),
 		new(page[struct{ x byte }]), new(page[fs.FileMode]), new(local), new(page[local]), new(atomic.Int64),
 		new(atomic.Pointer[os.File]), new(fs.PathError), new(xml.Name),
+		new(page[struct{ _ int }]), new(page[struct{ Name }]), new(page[struct{ *xml.Name }]), new(page[struct{ local }]),
 	}
 }
 
