@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -56,6 +57,36 @@ func (b *builder) closure(fn *ssa.Function, captures []ir.Value) ir.Value {
 		b.store(fields.Field(1+i).Type(), b.field(object, fields, 1+i), v)
 	}
 	return object
+}
+
+// checkReceiver refuses a method of a type parameter that is called later, if a pointer leads to its
+// receiver. SSA form follows that at once, as it would for the type argument, and gc only in the call.
+func (b *builder) checkReceiver(pos token.Pos, receiver ssa.Value) {
+	if b.syntax.bindsLate[pos] && isLoadedImplicitly(receiver) {
+		b.refuse(report.Unsupported, "takes or defers a method of a type parameter, whose receiver is behind a pointer")
+	}
+}
+
+// receiverOf returns that of a call, if it is of a method.
+func receiverOf(call *ssa.CallCommon) ssa.Value {
+	if call.IsInvoke() || len(call.Args) == 0 {
+		return call.Value
+	}
+	return call.Args[0]
+}
+
+func isLoadedImplicitly(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.FieldAddr:
+		return isLoadedImplicitly(v.X)
+	case *ssa.ChangeType:
+		return isLoadedImplicitly(v.X)
+	case *ssa.ChangeInterface:
+		return isLoadedImplicitly(v.X)
+	case *ssa.UnOp:
+		return !v.Pos().IsValid()
+	}
+	return false
 }
 
 func (b *builder) builtin(name string, args []ssa.Value, t types.Type) ir.Value {

@@ -147,6 +147,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 	case *ssa.Panic:
 		b.raise(in)
 	case *ssa.Defer:
+		b.checkReceiver(in.Pos(), receiverOf(&in.Call))
 		b.pushDeferred(in)
 	case *ssa.RunDefers:
 		if b.defers != nil {
@@ -219,6 +220,7 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.Next:
 		return b.next(v)
 	case *ssa.MakeClosure:
+		b.checkReceiver(v.Pos(), v.Bindings[0])
 		return b.closure(v.Fn.(*ssa.Function), b.operands(v.Bindings))
 	case *ssa.MakeInterface:
 		return b.join(b.Global(b.Describe(v.X.Type(), v.Type())), b.dataWord(v.X.Type(), b.value(v.X)))

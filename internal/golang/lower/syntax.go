@@ -18,6 +18,9 @@ type syntax struct {
 	// mayRepeatKey has the colons of the entries that gc may add out of order, in map literals where
 	// some key is not a constant. One whose key is a call comes after all that precede it.
 	mayRepeatKey map[token.Pos]bool
+	// bindsLate has the name of each method that is selected from a value of a type parameter, and the
+	// keyword of each statement that defers one.
+	bindsLate map[token.Pos]bool
 }
 
 type callSite struct {
@@ -26,13 +29,17 @@ type callSite struct {
 }
 
 func readSyntax(fn *ssa.Function, info *types.Info) syntax {
-	s := syntax{Info: info, calls: map[token.Pos]callSite{}, mayRepeatKey: map[token.Pos]bool{}}
+	s := syntax{Info: info, calls: map[token.Pos]callSite{}, mayRepeatKey: map[token.Pos]bool{}, bindsLate: map[token.Pos]bool{}}
 	ast.PreorderStack(fn.Syntax(), nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.CallExpr:
 			s.calls[n.Lparen] = callSite{n, evaluatedWith(n, stack)}
 		case *ast.CompositeLit:
 			s.readKeys(n)
+		case *ast.SelectorExpr:
+			s.readMethod(n.Sel.Pos(), n)
+		case *ast.DeferStmt:
+			s.readMethod(n.Defer, n.Call.Fun)
 		case *ast.FuncLit:
 			return n == fn.Syntax()
 		}
@@ -47,6 +54,15 @@ func (s syntax) readKeys(lit *ast.CompositeLit) {
 		for _, entry := range lit.Elts {
 			pair := entry.(*ast.KeyValueExpr)
 			s.mayRepeatKey[pair.Colon] = !s.callsFunction(pair.Key)
+		}
+	}
+}
+
+func (s syntax) readMethod(pos token.Pos, e ast.Expr) {
+	selector, _ := ast.Unparen(e).(*ast.SelectorExpr)
+	if method := s.Selections[selector]; method != nil && method.Kind() == types.MethodVal {
+		if _, ok := types.Unalias(method.Recv()).(*types.TypeParam); ok {
+			s.bindsLate[pos] = true
 		}
 	}
 }

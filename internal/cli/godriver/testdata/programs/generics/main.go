@@ -69,7 +69,44 @@ var (
 	get, set    = pair(11) // kept: no-symbol
 )
 
+type (
+	boxed   struct{ *left }
+	wrapped struct{ fmt.Stringer }
+	gauge   struct {
+		level int
+		seen  *int
+	}
+)
+
+func (g gauge) note() { *g.seen = g.level }
+
+// These two follow a pointer to the receiver only when they call the method.
+func valueAfter[T fmt.Stringer](v T, change func(T)) string {
+	show := v.String
+	change(v)
+	return show()
+}
+
+func deferAfter[T interface{ note() }](v T, change func(T)) {
+	defer v.note()
+	change(v)
+}
+
+func noted() (seen int) {
+	deferAfter(&gauge{1, &seen}, func(g *gauge) { g.level = 2 })
+	return seen
+}
+
+var (
+	pointed  = valueAfter(&left{1}, func(l *left) { l.n = 2 })
+	copied   = valueAfter(new(celsius), func(c *celsius) { *c = 2 })                      // kept: unsupported
+	promoted = valueAfter(&boxed{&left{1}}, func(b *boxed) { b.left = &left{2} })         // kept: unsupported
+	dynamic  = valueAfter(&wrapped{&left{1}}, func(w *wrapped) { w.Stringer = &left{2} }) // kept: unsupported
+	deferred = noted()                                                                    // kept: unsupported
+)
+
 func main() {
+	fmt.Println(pointed, copied, promoted, dynamic, deferred)
 	for _, f := range shown {
 		fmt.Println(f())
 	}
