@@ -184,6 +184,9 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.UnOp:
 		return operators{b}.unOp(v)
 	case *ssa.Call:
+		if b.syntax.comesEarly[v.Pos()] {
+			b.refuse(report.EvaluationOrder, "a call gives the index of a string or an array that is itself computed")
+		}
 		return b.invokeInLoops(v)
 	case *ssa.ChangeType:
 		return b.changeType(v.X, v.Type())

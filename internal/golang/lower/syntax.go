@@ -21,6 +21,9 @@ type syntax struct {
 	// bindsLate has the name of each method that is selected from a value of a type parameter, and the
 	// keyword of each statement that defers one.
 	bindsLate map[token.Pos]bool
+	// comesEarly has the opening parenthesis of each call that SSA form makes before an operand to its
+	// left. It computes the index of a string or an array value first.
+	comesEarly map[token.Pos]bool
 }
 
 type callSite struct {
@@ -29,13 +32,18 @@ type callSite struct {
 }
 
 func readSyntax(fn *ssa.Function, info *types.Info) syntax {
-	s := syntax{Info: info, calls: map[token.Pos]callSite{}, mayRepeatKey: map[token.Pos]bool{}, bindsLate: map[token.Pos]bool{}}
+	s := syntax{
+		Info: info, calls: map[token.Pos]callSite{},
+		mayRepeatKey: map[token.Pos]bool{}, bindsLate: map[token.Pos]bool{}, comesEarly: map[token.Pos]bool{},
+	}
 	ast.PreorderStack(fn.Syntax(), nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.CallExpr:
 			s.calls[n.Lparen] = callSite{n, evaluatedWith(n, stack)}
 		case *ast.CompositeLit:
 			s.readKeys(n)
+		case *ast.IndexExpr:
+			s.readIndex(n)
 		case *ast.SelectorExpr:
 			s.readMethod(n.Sel.Pos(), n)
 		case *ast.DeferStmt:
@@ -56,6 +64,45 @@ func (s syntax) readKeys(lit *ast.CompositeLit) {
 			s.mayRepeatKey[pair.Colon] = !s.callsFunction(pair.Key)
 		}
 	}
+}
+
+func (s syntax) readIndex(e *ast.IndexExpr) {
+	if s.Types[e].Addressable() || s.isMap(e.X) || s.isReadLast(e.X) {
+		return
+	}
+	for node := range ast.Preorder(e.Index) {
+		if call, ok := node.(*ast.CallExpr); ok {
+			builtin := gosyntax.BuiltinName(s.Info, call)
+			s.comesEarly[call.Lparen] = s.callsFunction(call) || builtin == "append" || builtin == "copy"
+		}
+	}
+}
+
+func (s syntax) isMap(e ast.Expr) bool {
+	t := s.Types[e].Type
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(*types.Map)
+	return ok
+}
+
+// isReadLast reports whether gc is sure to compute all of e after the calls of its statement.
+func (s syntax) isReadLast(e ast.Expr) bool {
+	if s.Types[e].Value != nil {
+		return true
+	}
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return true
+	case *ast.SelectorExpr:
+		return s.isReadLast(e.X)
+	case *ast.StarExpr:
+		return s.isReadLast(e.X)
+	case *ast.IndexExpr:
+		return s.Types[e].Addressable() && s.isReadLast(e.X) && s.isReadLast(e.Index)
+	}
+	return false
 }
 
 func (s syntax) readMethod(pos token.Pos, e ast.Expr) {

@@ -76,6 +76,36 @@ var (
 	j    = running()
 )
 
+// What is indexed comes before its index, unless it is only read.
+func indexed(form int) (byte, int) {
+	s, calls := "abc", 0
+	text := func() string { calls = 10*calls + 1; return s }
+	array := func() [1]byte { return [1]byte{text()[0]} }
+	index := func() int { s, calls = "xyz", 10*calls+2; return 0 }
+	var c byte
+	switch boxed := any(s); form {
+	case 0:
+		c = text()[index()]
+	case 1:
+		c = array()[index()]
+	case 2:
+		c = s[1:][index()]
+	case 3:
+		c = boxed.(string)[func() int { boxed = "xyz"; return 0 }()]
+	default:
+		c = s[index()] + "abc"[index()] + text()[len("a")]
+	}
+	return c, calls
+}
+
+var (
+	ofText, textCalls   = indexed(0) // kept: evaluation-order
+	ofArray, arrayCalls = indexed(1) // kept: evaluation-order
+	ofSlice, _          = indexed(2) // kept: evaluation-order
+	ofAssertion, _      = indexed(3) // kept: evaluation-order
+	ofVariable, _       = indexed(4)
+)
+
 // gc drops the value of a blank field.
 var blank = struct {
 	a, _ int
@@ -112,5 +142,6 @@ func constant[T any]() int { return 3 }
 
 func main() {
 	fmt.Println(a, b, c, d, e, f, g, h, i, j, blank)
+	fmt.Println(ofText, textCalls, ofArray, arrayCalls, ofSlice, ofAssertion, ofVariable)
 	fmt.Println(withFunction.run(), boxed, converted, shifted, generic.run())
 }
