@@ -112,6 +112,9 @@ func (b *builder) enter(fn *ssa.Function) {
 	if pkg != nil && fn.Syntax() != nil {
 		b.syntax, b.buffers = readSyntax(fn, pkg.Info), b.findBuffers(fn, pkg)
 	}
+	if assignsInTurn(fn) {
+		b.refuse(report.EvaluationOrder, "the second target of a loop over a function is not a variable")
+	}
 	b.mapLoops = b.findMapLoops(fn)
 	if usesDefers(fn) {
 		b.defers, b.pad = b.slot(b.Word), b.body.NewBlock()

@@ -122,16 +122,32 @@ func (s syntax) callsFunction(e ast.Expr) bool {
 // evaluatedWith returns the simple statement or the outermost expression around n.
 func evaluatedWith(n ast.Node, stack []ast.Node) ast.Node {
 	for _, parent := range slices.Backward(stack) {
-		switch parent.(type) {
+		switch parent := parent.(type) {
 		case ast.Expr:
 			n = parent
 		case *ast.AssignStmt, *ast.ReturnStmt, *ast.ValueSpec, *ast.DeferStmt:
 			return parent
+		case *ast.RangeStmt:
+			if n == parent.Value {
+				return &ast.AssignStmt{Lhs: []ast.Expr{parent.Key}, Rhs: []ast.Expr{parent.Value}} // it spans both targets
+			}
+			return n
 		default:
 			return n
 		}
 	}
 	return n
+}
+
+// assignsInTurn reports whether fn is the body of a loop such as "for i, a[i] = range seq". Over a
+// function, gc sets the first target before it finds the second.
+func assignsInTurn(fn *ssa.Function) bool {
+	loop, ok := fn.Syntax().(*ast.RangeStmt)
+	if !ok || loop.Value == nil {
+		return false
+	}
+	_, isName := ast.Unparen(loop.Value).(*ast.Ident)
+	return !isName
 }
 
 // convertsConstant reports whether the operand of a conversion is a constant of the language.

@@ -106,6 +106,26 @@ var (
 	ofVariable, _       = indexed(4)
 )
 
+func overFunction() (a [3]int) {
+	i := 0
+	for i, a[i] = range func(yield func(int, int) bool) { _ = yield(1, 5) && yield(2, 6) } {
+	}
+	return a
+}
+
+func overSlice(step int) (keys, values [3]int) {
+	i := 0
+	for keys[i], values[func() int { i += step; return 0 }()] = range []int{5, 6} {
+	}
+	return keys, values
+}
+
+var (
+	yielded    = overFunction() // kept: evaluation-order
+	moved, _   = overSlice(1)   // kept: evaluation-order
+	unmoved, _ = overSlice(0)
+)
+
 // gc drops the value of a blank field.
 var blank = struct {
 	a, _ int
@@ -143,5 +163,6 @@ func constant[T any]() int { return 3 }
 func main() {
 	fmt.Println(a, b, c, d, e, f, g, h, i, j, blank)
 	fmt.Println(ofText, textCalls, ofArray, arrayCalls, ofSlice, ofAssertion, ofVariable)
+	fmt.Println(yielded, moved, unmoved)
 	fmt.Println(withFunction.run(), boxed, converted, shifted, generic.run())
 }
