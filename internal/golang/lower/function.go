@@ -112,6 +112,11 @@ func (b *builder) enter(fn *ssa.Function) {
 	if pkg != nil && fn.Syntax() != nil {
 		b.syntax, b.buffers = readSyntax(fn, pkg.Info), b.findBuffers(fn, pkg)
 	}
+	if b.syntax.misconverted.IsValid() { // it has no instruction at which to stop
+		b.pos = b.syntax.misconverted
+		b.refuse(report.Unsupported, "may round or truncate a constant of a type parameter, or the length of an array")
+		b.pos = fn.Pos()
+	}
 	if assignsInTurn(fn) {
 		b.refuse(report.EvaluationOrder, "the second target of a loop over a function is not a variable")
 	}
@@ -267,7 +272,7 @@ func (b *builder) constant(c *ssa.Const) ir.Value {
 	case c.Value == nil:
 		return b.zero(c.Type())
 	case is(c.Type(), types.IsString):
-		text := constant.StringVal(c.Value)
+		text := textOf(c.Value)
 		if text == "" {
 			return b.zero(c.Type())
 		}

@@ -24,6 +24,8 @@ type syntax struct {
 	// comesEarly has the opening parenthesis of each call that SSA form makes before an operand to its
 	// left. It computes the index of a string or an array value first.
 	comesEarly map[token.Pos]bool
+	// misconverted is the position of a conversion for which [syntax.misconverts] holds, if there is one.
+	misconverted token.Pos
 }
 
 type callSite struct {
@@ -40,6 +42,9 @@ func readSyntax(fn *ssa.Function, info *types.Info) syntax {
 		switch n := n.(type) {
 		case *ast.CallExpr:
 			s.calls[n.Lparen] = callSite{n, evaluatedWith(n, stack)}
+			if s.misconverts(fn, n) {
+				s.misconverted = n.Pos()
+			}
 		case *ast.CompositeLit:
 			s.readKeys(n)
 		case *ast.IndexExpr:
