@@ -192,8 +192,8 @@ func (b *builder) compute(v ssa.Value) ir.Value {
 	case *ssa.UnOp:
 		return operators{b}.unOp(v)
 	case *ssa.Call:
-		if b.syntax.comesEarly[v.Pos()] {
-			b.refuse(report.EvaluationOrder, "a call gives the index of a string or an array that is itself computed")
+		if why := b.syntax.misplaced[v.Pos()]; why != "" {
+			b.refuse(report.EvaluationOrder, why)
 		}
 		return b.invokeInLoops(v)
 	case *ssa.ChangeType:

@@ -21,9 +21,8 @@ type syntax struct {
 	// bindsLate has the name of each method that is selected from a value of a type parameter, and the
 	// keyword of each statement that defers one.
 	bindsLate map[token.Pos]bool
-	// comesEarly has the opening parenthesis of each call that SSA form makes before an operand to its
-	// left. It computes the index of a string or an array value first.
-	comesEarly map[token.Pos]bool
+	// misplaced says why a call, by its opening parenthesis, may have another place in gc's order.
+	misplaced map[token.Pos]string
 	// misconverted is the position of a conversion for which [syntax.misconverts] holds, if there is one.
 	misconverted token.Pos
 }
@@ -36,7 +35,7 @@ type callSite struct {
 func readSyntax(fn *ssa.Function, info *types.Info) syntax {
 	s := syntax{
 		Info: info, calls: map[token.Pos]callSite{},
-		mayRepeatKey: map[token.Pos]bool{}, bindsLate: map[token.Pos]bool{}, comesEarly: map[token.Pos]bool{},
+		mayRepeatKey: map[token.Pos]bool{}, bindsLate: map[token.Pos]bool{}, misplaced: map[token.Pos]string{},
 	}
 	ast.PreorderStack(fn.Syntax(), nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
@@ -49,6 +48,8 @@ func readSyntax(fn *ssa.Function, info *types.Info) syntax {
 			s.readKeys(n)
 		case *ast.IndexExpr:
 			s.readIndex(n)
+		case *ast.RangeStmt: // gc reads the element, and the other target's operands, after such a call
+			s.misplace("a call gives the target of a loop", n.Key, n.Value)
 		case *ast.SelectorExpr:
 			s.readMethod(n.Sel.Pos(), n)
 		case *ast.DeferStmt:
@@ -71,16 +72,30 @@ func (s syntax) readKeys(lit *ast.CompositeLit) {
 	}
 }
 
+// readIndex allows for SSA form, which computes the index of a string or an array value first.
 func (s syntax) readIndex(e *ast.IndexExpr) {
-	if s.Types[e].Addressable() || s.isMap(e.X) || s.isReadLast(e.X) {
-		return
+	if !s.Types[e].Addressable() && !s.isMap(e.X) && !s.isReadLast(e.X) {
+		s.misplace("a call gives the index of a string or an array that is itself computed", e.Index)
 	}
-	for node := range ast.Preorder(e.Index) {
-		if call, ok := node.(*ast.CallExpr); ok {
-			builtin := gosyntax.BuiltinName(s.Info, call)
-			s.comesEarly[call.Lparen] = s.callsFunction(call) || builtin == "append" || builtin == "copy"
+}
+
+// misplace notes the calls that may write, in those expressions that are not nil.
+func (s syntax) misplace(why string, list ...ast.Expr) {
+	for _, e := range list {
+		if e == nil {
+			continue
+		}
+		for node := range ast.Preorder(e) {
+			if call, ok := node.(*ast.CallExpr); ok && s.mayWrite(call) {
+				s.misplaced[call.Lparen] = why
+			}
 		}
 	}
+}
+
+func (s syntax) mayWrite(call *ast.CallExpr) bool {
+	builtin := gosyntax.BuiltinName(s.Info, call)
+	return s.callsFunction(call) || builtin == "append" || builtin == "copy"
 }
 
 func (s syntax) isMap(e ast.Expr) bool {
@@ -127,16 +142,11 @@ func (s syntax) callsFunction(e ast.Expr) bool {
 // evaluatedWith returns the simple statement or the outermost expression around n.
 func evaluatedWith(n ast.Node, stack []ast.Node) ast.Node {
 	for _, parent := range slices.Backward(stack) {
-		switch parent := parent.(type) {
+		switch parent.(type) {
 		case ast.Expr:
 			n = parent
 		case *ast.AssignStmt, *ast.ReturnStmt, *ast.ValueSpec, *ast.DeferStmt:
 			return parent
-		case *ast.RangeStmt:
-			if n == parent.Value {
-				return &ast.AssignStmt{Lhs: []ast.Expr{parent.Key}, Rhs: []ast.Expr{parent.Value}} // it spans both targets
-			}
-			return n
 		default:
 			return n
 		}

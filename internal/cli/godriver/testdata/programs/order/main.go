@@ -113,17 +113,24 @@ func overFunction() (a [3]int) {
 	return a
 }
 
-func overSlice(step int) (keys, values [3]int) {
+func overSlice() (keys, values [3]int) {
 	i := 0
-	for keys[i], values[func() int { i += step; return 0 }()] = range []int{5, 6} {
+	for keys[i], values[func() int { i++; return 0 }()] = range []int{5, 6} {
 	}
 	return keys, values
 }
 
+func overChanged() (values [1]int) {
+	s := []int{5}
+	for _, values[func() int { s[0]++; return 0 }()] = range s {
+	}
+	return values
+}
+
 var (
-	yielded    = overFunction() // kept: evaluation-order
-	moved, _   = overSlice(1)   // kept: evaluation-order
-	unmoved, _ = overSlice(0)
+	yielded  = overFunction() // kept: evaluation-order
+	moved, _ = overSlice()    // kept: evaluation-order
+	changed  = overChanged()  // kept: evaluation-order
 )
 
 // gc drops the value of a blank field.
@@ -163,6 +170,6 @@ func constant[T any]() int { return 3 }
 func main() {
 	fmt.Println(a, b, c, d, e, f, g, h, i, j, blank)
 	fmt.Println(ofText, textCalls, ofArray, arrayCalls, ofSlice, ofAssertion, ofVariable)
-	fmt.Println(yielded, moved, unmoved)
+	fmt.Println(yielded, moved, changed)
 	fmt.Println(withFunction.run(), boxed, converted, shifted, generic.run())
 }
