@@ -7,6 +7,12 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 )
 
+// NamesInlinedClosures reports whether a copy that inlining makes of a closure is named after the calls that led to it.
+func (r Release) NamesInlinedClosures() bool { return r == go126 }
+
+// MapSetterPrefix starts the name of each function to which the literal of a large map is moved from "init".
+const MapSetterPrefix = "map.init."
+
 const copyMark = "#"
 
 // MarkCopies gives each function in the object of the package at path a name of its own, in memory.

@@ -257,7 +257,7 @@ func (b *builder) emitBlock(object *Object, o *memory.Object) {
 	if isMap {
 		b.emitMap(object, table)
 	} else if a, ok := o.Owner.(*machine.Allocation); ok && a.Closure != nil {
-		b.emitClosure(object, o, a.Closure)
+		b.emitClosure(object, o, a.Closure, a.Route)
 	} else {
 		b.shape(object, b.TypeOf(o))
 		b.copy(object, 0, o, 0, object.Size)

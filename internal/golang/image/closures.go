@@ -13,6 +13,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 	"github.com/globalopt/globalopt/report"
 )
@@ -24,14 +25,16 @@ type capture struct {
 }
 
 // emitClosure turns our closure, which has the address of each variable, into gc's.
-func (b *builder) emitClosure(object *Object, o *memory.Object, fn *ssa.Function) {
+func (b *builder) emitClosure(object *Object, o *memory.Object, fn *ssa.Function, route source.Route) {
 	var code, dictionary Target
 	ours, captures := lower.ClosureType(fn), []capture{{}} // the receiver of a method value
 	if isSoleGenericLiteral(fn) {
 		generic := b.genericClosure(fn)
 		code, dictionary, captures = generic.code, generic.dictionary, generic.captures
-	} else if code = b.function(fn); fn.Parent() != nil {
-		captures = b.captures(fn, code.Name)
+	} else if fn.Parent() != nil {
+		code, captures = b.closureCode(fn, route)
+	} else {
+		code = b.function(fn)
 	}
 	fields := []types.Type{types.Typ[types.Uintptr]}
 	for _, c := range captures {
@@ -62,13 +65,13 @@ func (c capture) typeIn(fn *ssa.Function) types.Type {
 
 // captures works out a closure's fields. Their order is that of first mention. Which are copies is
 // read from the struct type that the compiled parent allocates, which also confirms the order.
-func (n *names) captures(fn *ssa.Function, symbol string) []capture {
+func (n *names) captures(fn *ssa.Function, symbol string, parentUses []string) []capture {
 	pkg := n.program.DeclaringPackage(fn)
 	wanted := mentionOrder(pkg.Info, fn)
-	if n.symbols == (assumed{}) {
+	if n.symbols == (assumed{}) || len(wanted) == 0 {
 		return wanted
 	}
-	return soleLayout(symbol, n.parentUses(fn, symbol), func(name string) []capture { return n.fit(fn, wanted, name) })
+	return soleLayout(symbol, parentUses, func(name string) []capture { return n.fit(fn, wanted, name) })
 }
 
 // soleLayout returns the captures that some of the symbols which a closure's parent uses agree on.

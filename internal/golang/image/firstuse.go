@@ -123,7 +123,7 @@ func (n *names) within(fn *ssa.Function) string {
 		return ""
 	}
 	pkg, position := n.program.DeclaringPackage(fn), n.program.Fset.Position(lit.Pos())
-	if position != n.program.Fset.PositionFor(lit.Pos(), false) || len(n.literalsOnLine(pkg, lit, position.Line)) > 1 {
+	if position != n.program.Fset.PositionFor(lit.Pos(), false) || len(n.literalsBeside(fn)) > 1 {
 		refuse(report.NoSymbol, "the function literal shares its line with another, or is under a line directive")
 	}
 	return memberName(pkg.Original(gosyntax.Outermost(fn)))

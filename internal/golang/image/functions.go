@@ -2,9 +2,7 @@ package image
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +20,7 @@ func (n *names) function(fn *ssa.Function) Target {
 	object, _ := fn.Object().(*types.Func)
 	switch {
 	case fn.Parent() != nil:
+		n.checkName(fn)
 		return n.find(n.literalName(fn))
 	case object == nil:
 		refuse(report.NoSymbol, "the function %s has no name", fn)
@@ -55,22 +54,16 @@ func (n *names) methodName(receiver types.Type, method *types.Func) string {
 // literalName finds a function literal by its line, since its number depends on what the compiler
 // has dropped or inlined. Several on one line are told apart by their order.
 func (n *names) literalName(fn *ssa.Function) string {
-	pkg := n.program.DeclaringPackage(fn)
-	declared := pkg.Original(gosyntax.Outermost(fn))
-	lit, ok := fn.Syntax().(*ast.FuncLit)
-	if !ok || len(declared.TypeArgs()) > 0 {
-		refuse(report.NoSymbol, "a closure of the generic function %s", declared)
-	}
+	declared := n.declaring(fn)
 	if n.symbols == (assumed{}) {
 		return fn.String()
 	}
-	position := n.program.Fset.Position(lit.Pos())
-	onLine, owner := n.literalsOnLine(pkg, lit, position.Line), n.declaredName(pkg, declared)
+	at, onLine, owner := n.position(fn), n.literalsBeside(fn), n.declaredName(declared)
 	prefix := owner + ".func"
 	// A copy that inlining makes may have the arguments of one call built in. It serves only if it
 	// is the sole code that the declared function has for the literal.
 	var originals, inlined []string
-	for _, name := range n.symbols.Literals(pkg, filepath.Base(position.Filename), position.Line) {
+	for _, name := range n.symbols.Literals(n.program.DeclaringPackage(fn), at.Filename, at.Line) {
 		if literalNumbers(name, prefix) != nil {
 			originals = append(originals, name)
 		} else if strings.HasPrefix(name, owner+".") {
@@ -80,49 +73,27 @@ func (n *names) literalName(fn *ssa.Function) string {
 	slices.SortFunc(originals, func(a, b string) int {
 		return slices.Compare(literalNumbers(a, prefix), literalNumbers(b, prefix))
 	})
-	if n.program.AsksForNames && n.hasInlinedCopy(declared, position, originals) {
-		refuse(report.NoSymbol, "the name of the closure at %s:%d depends on inlining, and the program may ask for it", filepath.Base(position.Filename), position.Line)
-	}
 	switch {
 	case len(originals) == len(onLine):
-		return originals[slices.Index(onLine, lit)]
+		return originals[slices.Index(onLine, fn.Syntax().(*ast.FuncLit))]
 	case len(onLine) == 1 && len(inlined) == 1 && len(originals) == 0:
 		return inlined[0]
 	}
-	refuse(report.NoSymbol, "the function literal at %s:%d cannot be told from others", filepath.Base(position.Filename), position.Line)
+	refuse(report.NoSymbol, "the function literal at %s:%d cannot be told from others", at.Filename, at.Line)
 	return ""
 }
 
-// hasInlinedCopy reports whether the compiler has a literal's code under another name as well. The
-// name of such a copy lists the calls that were inlined.
-func (n *names) hasInlinedCopy(declared *ssa.Function, position token.Position, originals []string) bool {
-	member := memberName(declared)
-	return slices.ContainsFunc(n.symbols.Closures(filepath.Base(position.Filename), position.Line), func(name string) bool {
-		return strings.Contains(name, "."+member+".") && !slices.Contains(originals, name)
-	})
+// declaring returns the function that has a literal in the source.
+func (n *names) declaring(fn *ssa.Function) *ssa.Function {
+	declared := n.program.DeclaringPackage(fn).Original(gosyntax.Outermost(fn))
+	if _, ok := fn.Syntax().(*ast.FuncLit); !ok || len(declared.TypeArgs()) > 0 {
+		refuse(report.NoSymbol, "a closure of the generic function %s", declared)
+	}
+	return declared
 }
 
-// memberName returns what the names of a function's closures call it.
-func memberName(declared *ssa.Function) string {
-	if source.IsSynthetic(declared) {
-		return "init"
-	}
-	name, _, _ := strings.Cut(declared.Name(), "#") // as in init#2
-	return name
-}
-
-func (n *names) declaredName(pkg *source.Package, fn *ssa.Function) string {
-	if source.IsSynthetic(fn) {
-		return gc.Symbol(pkg.Path, "init")
-	}
-	if number, ok := strings.CutPrefix(fn.Name(), "init#"); ok { // SSA form counts them from 1
-		i, _ := strconv.Atoi(number)
-		return gc.Symbol(pkg.Path, "init."+strconv.Itoa(i-1))
-	}
-	if receiver := fn.Signature.Recv(); receiver != nil {
-		return n.methodName(receiver.Type(), fn.Object().(*types.Func))
-	}
-	return gc.Symbol(pkg.Path, fn.Name())
+func (n *names) declaredName(fn *ssa.Function) string {
+	return gc.Symbol(n.program.DeclaringPackage(fn).Path, source.LocalName(fn))
 }
 
 // literalNumbers returns 2, 1 for the name f.func2.1 and the prefix f.func, and otherwise nil.
@@ -138,15 +109,16 @@ func literalNumbers(name, prefix string) (numbers []int) {
 	return numbers
 }
 
-// literalsOnLine returns the function literals that start on the same line as lit, in order.
+// literalsBeside returns the function literals that start on the same line as fn, in order.
 // It refuses if the compiler may number them otherwise: if they belong to different variables, or only
 // some are in the head of a loop over a function, which comes after its body.
-func (n *names) literalsOnLine(pkg *source.Package, lit *ast.FuncLit, line int) []*ast.FuncLit {
+func (n *names) literalsBeside(fn *ssa.Function) []*ast.FuncLit {
+	pkg, lit := n.program.DeclaringPackage(fn), fn.Syntax().(*ast.FuncLit)
 	file := pkg.Syntax[gosyntax.FileIndex(pkg.Syntax, lit.Pos())]
 	if n.literals[file] == nil {
 		n.literals[file] = n.literalsByLine(pkg.Info, file)
 	}
-	onLine := n.literals[file][line]
+	onLine := n.literals[file][n.position(fn).Line]
 	if !slices.Contains(onLine, lit) {
 		refuse(report.NoSymbol, "function literals of several variables, or of the head and the body of a loop, share a line")
 	}

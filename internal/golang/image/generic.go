@@ -3,7 +3,6 @@ package image
 import (
 	"go/ast"
 	"go/types"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,12 +61,6 @@ func (n *names) genericClosure(fn *ssa.Function) genericClosure {
 		return n.fitGeneric(fn, order, symbol)
 	})
 	return closure
-}
-
-// closuresBeside returns the code of all the closures that start on the line of a literal.
-func (n *names) closuresBeside(fn *ssa.Function) []string {
-	at := n.program.Fset.Position(fn.Syntax().Pos())
-	return slices.Clone(n.symbols.Closures(filepath.Base(at.Filename), at.Line))
 }
 
 // literalIn finds the sole literal of some shared code by its line. It need not be the first closure:

@@ -60,6 +60,10 @@ type Symbols interface {
 	Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool)
 	// Uses returns the names of the package's symbols that one of its functions refers to.
 	Uses(pkg *source.Package, function string) []string
+	// Calls reports whether one of a package's functions refers to the code of another, in any package.
+	Calls(pkg *source.Package, function, callee string) bool
+	// Alike reports whether two of a package's functions have the same code, but for their names.
+	Alike(pkg *source.Package, first, second string) bool
 	// InstanceUses is Uses for the code of a generic function, which any package may have emitted.
 	InstanceUses(function string) []string
 	// LaidOut reports whether the compiler gave a variable contents, and if so whether the code

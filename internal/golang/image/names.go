@@ -16,16 +16,24 @@ type names struct {
 	symbols     Symbols
 	descriptors map[types.Type]Target
 	literals    map[*ast.File]map[int][]*ast.FuncLit
+	packages    map[string]*source.Package // by ID
+	families    map[familyKey]*family
+	setters     map[*source.Package][]string // see [names.codeOf]
 }
 
 func newNames(p *source.Program, symbols Symbols) *names {
 	if symbols == nil {
 		symbols = assumed{}
 	}
-	return &names{
+	n := &names{
 		program: p, symbols: symbols, descriptors: map[types.Type]Target{},
-		literals: map[*ast.File]map[int][]*ast.FuncLit{},
+		literals: map[*ast.File]map[int][]*ast.FuncLit{}, packages: map[string]*source.Package{},
+		families: map[familyKey]*family{}, setters: map[*source.Package][]string{},
 	}
+	for _, pkg := range p.Packages {
+		n.packages[pkg.ID] = pkg
+	}
+	return n
 }
 
 // AssumedSymbols stands for a compiler that has emitted everything.
@@ -37,6 +45,8 @@ func (assumed) Find(name string) (Target, bool)                       { return T
 func (assumed) Literals(*source.Package, string, int) []string        { return nil }
 func (assumed) Closures(string, int) []string                         { return nil }
 func (assumed) Uses(*source.Package, string) []string                 { return nil }
+func (assumed) Calls(*source.Package, string, string) bool            { return false }
+func (assumed) Alike(*source.Package, string, string) bool            { return true }
 func (assumed) InstanceUses(string) []string                          { return nil }
 func (assumed) Pointers(*source.Package, string) map[int64]string     { return nil }
 func (assumed) LaidOut(*source.Package, string) (partly, wholly bool) { return false, false }

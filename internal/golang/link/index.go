@@ -33,9 +33,10 @@ type definition struct {
 
 type compiled struct {
 	*goobj.Object
-	symbols   map[string]goobj.Ref   // functions and variables
-	constants map[string]goobj.Ref   // read-only parts of the variables' values
-	mentioned map[*goobj.Symbol]bool // by the code that initializes the variables
+	symbols   map[string]goobj.Ref       // functions and variables
+	constants map[string]goobj.Ref       // read-only parts of the variables' values
+	mentioned map[*goobj.Symbol]bool     // by the code that initializes the variables
+	mentions  map[string]map[string]bool // by some functions, in any package
 	literals  map[place][]string
 	closures  map[place][]string
 	numbered  []*goobj.Symbol // the functions whose names end in a number
@@ -59,7 +60,7 @@ func (x *index) add(unit *source.Unit, at int, object *goobj.Object) {
 	gc.MarkCopies(object, unit.Path)
 	pkg := &compiled{
 		Object: object, symbols: map[string]goobj.Ref{}, constants: map[string]goobj.Ref{},
-		literals: map[place][]string{}, closures: map[place][]string{},
+		literals: map[place][]string{}, closures: map[place][]string{}, mentions: map[string]map[string]bool{},
 	}
 	x.packages[unit.ID], x.places[at] = pkg, pkg
 	define := func(name string, ref goobj.Ref) {
@@ -193,7 +194,7 @@ func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bo
 		return false, false
 	}
 	if object.mentioned == nil {
-		object.mentioned = object.reach(object.symbol(gc.Symbol(pkg.Path, "init")), gc.Symbol(pkg.Path, "map.init."))
+		object.mentioned = object.reach(object.symbol(gc.Symbol(pkg.Path, "init")), gc.Symbol(pkg.Path, gc.MapSetterPrefix))
 	}
 	for s := range object.reach(object.symbol(variable), gc.Symbol(pkg.Path, ".stmp_")) {
 		if object.mentioned[s] && s.Kind != goobj.ReadOnly {

@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,17 +12,14 @@ import (
 
 // A likeness is what two compilations of one function literal have in common.
 type likeness struct {
-	line    int
-	pattern string // the name without its numbers
+	place
+	pattern string // the name without the numbers that the compiler has added
 }
 
-func likenessOf(name string, line int) likeness {
-	return likeness{line, strings.Map(func(r rune) rune {
-		if strings.ContainsRune(digits, r) {
-			return -1
-		}
-		return r
-	}, name)}
+var addedNumber = regexp.MustCompile(`(\.|\.func|\.gowrap|\.deferwrap|-range)[0-9]+\b`)
+
+func likenessOf(name string, at place) likeness {
+	return likeness{at, addedNumber.ReplaceAllString(name, "$1")}
 }
 
 // byNumbers orders names that differ only in their numbers, none of which starts with 0.
@@ -35,16 +33,16 @@ func byNumbers(a, b string) int {
 func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool) {
 	object := x.packages[pkg.ID]
 	theirs, byOwner := map[likeness][]string{}, map[string][]string{}
-	lines := map[string]int{} // copies that share a name count as one
+	places := map[string]place{} // copies that share a name count as one
 	for _, s := range object.numbered {
 		name := gc.Unmarked(s.Name)
-		if _, seen := lines[name]; seen {
+		if _, seen := places[name]; seen {
 			continue
 		}
-		lines[name] = object.start(s).line
+		places[name] = object.start(s)
 		member, _, _ := strings.Cut(strings.TrimPrefix(name, gc.Symbol(pkg.Path, "")), ".")
 		if member, _, _ = strings.Cut(member, "-"); member == "init" {
-			like := likenessOf(name, lines[name])
+			like := likenessOf(name, places[name])
 			theirs[like] = append(theirs[like], name)
 		} else if source.IsSplit(member) {
 			byOwner[member] = append(byOwner[member], name)
@@ -54,7 +52,7 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 	for _, in := range pkg.Initializers {
 		member := strings.TrimPrefix(in.Symbol, gc.Symbol(pkg.Path, ""))
 		for _, name := range slices.SortedFunc(slices.Values(byOwner[member]), byNumbers) {
-			like := likenessOf(strings.ReplaceAll(name, member, "init"), lines[name])
+			like := likenessOf(strings.ReplaceAll(name, member, "init"), places[name])
 			ours[like], owners[name] = append(ours[like], name), in
 		}
 	}

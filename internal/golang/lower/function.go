@@ -109,6 +109,11 @@ func (b *builder) enter(fn *ssa.Function) {
 	for i, v := range fn.FreeVars {
 		b.values[v] = b.load(v.Type(), b.field(b.body.Params[0], closure, 1+i))
 	}
+	for _, literal := range fn.AnonFuncs {
+		if len(literal.FreeVars) == 0 && b.Program.NeedsRoute(literal) { // so one value cannot serve for every call
+			b.values[literal] = b.closure(literal, nil)
+		}
+	}
 	if pkg != nil && fn.Syntax() != nil {
 		b.syntax, b.buffers = readSyntax(fn, pkg.Info), b.findBuffers(fn, pkg)
 	}
@@ -261,7 +266,9 @@ func (b *builder) value(v ssa.Value) ir.Value {
 	case *ssa.Global:
 		return b.Global(Variable{v.Object().(*types.Var)})
 	case *ssa.Function:
-		return b.Global(FuncValue{v})
+		if b.values[v] == nil {
+			return b.Global(FuncValue{v})
+		}
 	}
 	return b.values[v]
 }

@@ -1,8 +1,11 @@
 package machine
 
 import (
+	"go/token"
 	"iter"
 	"math/bits"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
@@ -20,6 +23,11 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 		return func(c *engine.Call) { c.Return(m.allocate(c, allocation, c.Uint(0))) }
 	case lower.NewClosure:
 		allocation = &Allocation{Elem: lower.ClosureType(in.Closure), Closure: in.Closure}
+		if m.Program.NeedsRoute(in.Closure) {
+			return func(c *engine.Call) {
+				c.Return(m.allocate(c, &Allocation{Elem: allocation.Elem, Closure: in.Closure, Route: m.Program.RouteOf(m.stack)}, 1))
+			}
+		}
 		return func(c *engine.Call) { c.Return(m.allocate(c, allocation, 1)) }
 	case lower.Append:
 		return func(c *engine.Call) { m.append(c, allocation, in) }
@@ -51,6 +59,17 @@ func (m *Machine) memoryModel(in lower.Intrinsic) func(*engine.Call) {
 		return m.rebuild
 	}
 	return nil
+}
+
+// stack yields each running function from the innermost, or nil for one that is not the program's, and where it is.
+func (m *Machine) stack(yield func(*ssa.Function, token.Pos) bool) {
+	frames := m.engine.Frames()
+	for i := len(frames) - 1; i >= 0; i-- {
+		code, _ := m.Meaning(frames[i].Func()).(lower.Code)
+		if pos, _ := frames[i].Inst().Origin.(token.Pos); !yield(code.Function, pos) {
+			return
+		}
+	}
 }
 
 func (m *Machine) allocate(c *engine.Call, a *Allocation, count uint64) memory.Value {

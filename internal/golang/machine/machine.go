@@ -28,6 +28,7 @@ import (
 type Allocation struct {
 	Elem    types.Type    // the object is an array of these
 	Closure *ssa.Function // whose captures it holds, if it is a closure
+	Route   source.Route  // by which that was made, if its name depends on it
 	IsEntry bool          // of a map
 }
 

@@ -5,8 +5,6 @@ import (
 	"go/types"
 	"math"
 
-	"golang.org/x/tools/go/ssa"
-
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -28,12 +26,12 @@ func (m *Machine) Rebuild(ctx context.Context, in *source.Initializer, build fun
 
 func (m *Machine) rebuild(c *engine.Call) { c.Check(m.build(Builder{m, c})) }
 
-// Block returns a zeroed array of elem, or the captures of a closure.
-func (b Builder) Block(elem types.Type, closure *ssa.Function, size uint64) *memory.Object {
-	if closure != nil {
-		elem = lower.ClosureType(closure)
+// Block returns a zeroed array, or the captures of a closure.
+func (b Builder) Block(a *Allocation, size uint64) *memory.Object {
+	if a.Closure != nil {
+		a.Elem = lower.ClosureType(a.Closure)
 	}
-	return b.call.Object(b.machine.allocate(b.call, &Allocation{Elem: elem, Closure: closure}, size/uint64(b.machine.Size(elem))))
+	return b.call.Object(b.machine.allocate(b.call, a, size/uint64(b.machine.Size(a.Elem))))
 }
 
 // Map returns an empty map.

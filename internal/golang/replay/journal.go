@@ -84,7 +84,7 @@ func NewJournal(m *machine.Machine, store Store, sealed map[*source.Package]stri
 		large: map[*memory.Object]*memory.Snapshot{}, emitted: map[*types.Var]bool{},
 	}
 	for _, pkg := range m.Program.Packages {
-		text := fmt.Appendln(nil, pkg.ID, store.Digest(pkg.ID), sealed[pkg])
+		text := fmt.Appendln(nil, pkg.ID, store.Digest(pkg.ID), sealed[pkg], m.Program.NamesCopies())
 		for _, obj := range m.Program.Exposed(pkg) { // any package can name one in a directive
 			text = fmt.Appendln(text, obj.Name(), m.Program.Exposure(obj))
 		}

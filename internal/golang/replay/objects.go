@@ -51,6 +51,7 @@ type objectName struct {
 	Kind                objectKind
 	Package, Name, Text string
 	Number              int64
+	Route               source.Route
 	// These count from 1, in the lists of the run.
 	Type, Interface, Function int
 }
@@ -68,7 +69,7 @@ const (
 	funcValue                      // Function
 	zeroBase                       //
 	smallNumbers                   //
-	newBlock                       // Type of an element, or Function of a closure; Number of bytes
+	newBlock                       // Type of an element, or Function and Route of a closure; Number of bytes
 	newMap                         // Type
 	newSyncMap                     // Type
 	newEntry                       // Number of its map in the list, which comes earlier
@@ -113,7 +114,7 @@ func (d *describer) object(o *memory.Object) objectName {
 		return objectName{Kind: newMap, Type: d.typ(owner.Type)}
 	case *machine.Allocation:
 		if d.failed = d.failed || owner.IsEntry; owner.Closure != nil {
-			return objectName{Kind: newBlock, Function: d.function(owner.Closure), Number: int64(o.Size())}
+			return objectName{Kind: newBlock, Function: d.function(owner.Closure), Route: owner.Route, Number: int64(o.Size())}
 		}
 		return objectName{Kind: newBlock, Type: d.typ(owner.Elem), Number: int64(o.Size())}
 	}
@@ -202,7 +203,7 @@ func (r resolver) objects(b machine.Builder, list []objectName) (objects []*memo
 				objects[i] = heap[name.Number]
 			}
 		case newBlock:
-			objects[i] = b.Block(r.types[name.Type], r.functions[name.Function], uint64(name.Number))
+			objects[i] = b.Block(&machine.Allocation{Elem: r.types[name.Type], Closure: r.functions[name.Function], Route: name.Route}, uint64(name.Number))
 		case newMap, newSyncMap:
 			objects[i] = b.Map(r.types[name.Type], name.Kind == newSyncMap)
 		case newEntry:

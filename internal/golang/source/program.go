@@ -28,6 +28,7 @@ type Program struct {
 
 	byTypes map[*types.Package]*Package
 	hollow  map[token.Pos]bool
+	callers map[*ssa.Function]*caller
 	links
 }
 
@@ -54,6 +55,7 @@ type Package struct {
 	copied   map[*ssa.Function]*ssa.Function // for the function of each part, the one that has its statements
 	locals   map[types.Object]int            // see [Package.localTypes]
 	holders  []*types.Func                   // of the function literals in static values
+	setter   *caller                         // see [Package.callerOfVariables]
 	checked  chan struct{}
 	err      error
 }
@@ -99,7 +101,10 @@ func (in *Initializer) Name() string {
 // Load type-checks the units, which must include all that they import. SSA code is built later,
 // on first use.
 func Load(units []*Unit, target Target) (*Program, error) {
-	p := &Program{Target: target, Sizes: target.Sizes(), Fset: token.NewFileSet(), byTypes: map[*types.Package]*Package{}, hollow: map[token.Pos]bool{}}
+	p := &Program{
+		Target: target, Sizes: target.Sizes(), Fset: token.NewFileSet(),
+		byTypes: map[*types.Package]*Package{}, hollow: map[token.Pos]bool{}, callers: map[*ssa.Function]*caller{},
+	}
 	if p.Sizes == nil {
 		return nil, fmt.Errorf("unknown architecture %q", target.Arch)
 	}

@@ -26,7 +26,7 @@ const (
 	relocBlock
 	auxBlock
 	dataBlock
-	_ // names of references
+	refNameBlock
 	blockCount
 )
 
@@ -63,6 +63,7 @@ type Object struct {
 	blocks   [blockCount][]byte
 	tables   [tableCount][]*Symbol // nil for each that has not been read yet
 	first    [tableCount]int       // the number of each table's first symbol in the indices
+	foreign  map[Ref]string        // see [Object.NameOf]
 }
 
 // ParseObject reads an archive member, whose bytes must not change while it or any name from it is in use.

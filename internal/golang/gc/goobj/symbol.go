@@ -107,6 +107,21 @@ func (o *Object) Resolve(r Ref) *Symbol {
 	return o.symbol(table, index)
 }
 
+// NameOf returns the name of a symbol in any package, or "" if the object does not say.
+func (o *Object) NameOf(r Ref) string {
+	if s := o.Resolve(r); s != nil {
+		return s.Name
+	}
+	if o.foreign == nil {
+		const refSize = 8
+		o.foreign = map[Ref]string{}
+		for rest := o.blocks[refNameBlock]; len(rest) >= refSize+stringSize; rest = rest[refSize+stringSize:] {
+			o.foreign[readRef(rest)] = o.text(rest[refSize:])
+		}
+	}
+	return o.foreign[r]
+}
+
 // tableRefs has the [Ref.Table] of each table of definitions.
 var tableRefs = [refTable]uint32{indexedTable: byIndex, shortHashTable: byShortHash, hashTable: byHash, namedTable: byName}
 

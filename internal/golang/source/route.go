@@ -1,0 +1,154 @@
+package source
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/globalopt/globalopt/internal/golang/gosyntax"
+)
+
+// A Route is the calls that have led to a function which gc may inline. It starts at one that gc does not.
+type Route []Stop
+
+// A Stop is one function on a route.
+type Stop struct {
+	Package string // its ID
+	Name    string // as in its symbol: "f", "(*T).m", "init.0", or "init" for the values of variables
+	// It has Calls calls of the next function, of which the route takes the one with Index, in gc's order.
+	Index, Calls int
+}
+
+// longestRoute ends the search in a function that calls itself.
+const longestRoute = 8
+
+// A caller is a function as gc has it, which may be several in SSA form.
+type caller struct {
+	stop    Stop
+	object  *types.Func // nil if no code can call it
+	inlined bool        // or may be
+	index   map[token.Pos]int
+	callees map[token.Pos]*types.Func
+	counts  map[*types.Func]int
+}
+
+// NamesCopies reports whether the program can tell one inlined copy of a function literal from another.
+func (p *Program) NamesCopies() bool { return p.AsksForNames && p.Target.NamesInlinedClosures() }
+
+// NeedsRoute reports whether the name of a closure depends on the [Route] by which it is made.
+func (p *Program) NeedsRoute(closure *ssa.Function) bool {
+	if _, isLiteral := closure.Syntax().(*ast.FuncLit); !isLiteral || !p.NamesCopies() {
+		return false
+	}
+	c := p.callerOf(closure.Parent())
+	return c != nil && c.inlined
+}
+
+// RouteOf returns the route of a stack: its functions from the innermost, each with the opening
+// parenthesis of the call that it is in. It returns nil if gc might inline a call that is not known here.
+func (p *Program) RouteOf(stack iter.Seq2[*ssa.Function, token.Pos]) (route Route) {
+	var callee *types.Func
+	for fn, call := range stack {
+		c := p.callerOf(fn)
+		if c == nil || len(route) == longestRoute || callee != nil && c.callees[call] != callee {
+			return nil
+		}
+		stop := c.stop
+		if callee != nil {
+			stop.Index, stop.Calls = c.index[call], c.counts[callee]
+		}
+		if route, callee = slices.Insert(route, 0, stop), c.object; !c.inlined {
+			return route
+		}
+	}
+	return nil
+}
+
+// callerOf returns nil for closures, wrappers, generic code, and code whose calls a profile tells apart.
+func (p *Program) callerOf(fn *ssa.Function) *caller {
+	c, known := p.callers[fn]
+	if known || fn == nil || fn.Parent() != nil || fn.Synthetic != "" || len(fn.TypeArgs()) > 0 {
+		return c
+	}
+	switch pkg := p.DeclaringPackage(fn); {
+	case pkg.Profiled:
+	case pkg.Original(fn) != fn:
+		c = p.callerOf(pkg.Original(fn))
+	case IsSynthetic(fn):
+		c = pkg.callerOfVariables()
+	default:
+		c = pkg.newCaller(LocalName(fn), fn)
+		if object := fn.Object().(*types.Func); fn.Blocks != nil && !strings.HasPrefix(fn.Name(), "init#") {
+			c.object, c.inlined = object, pkg.MayInline(fn)
+		}
+	}
+	p.callers[fn] = c
+	return c
+}
+
+func (p *Package) callerOfVariables() *caller {
+	if p.setter == nil {
+		var functions []*ssa.Function
+		for _, in := range p.Initializers {
+			if in.Vars != nil {
+				functions = append(functions, in.Func)
+			}
+		}
+		p.setter = p.newCaller("init", functions...)
+	}
+	return p.setter
+}
+
+// newCaller numbers the calls in some functions, each after those in its arguments.
+func (p *Package) newCaller(name string, functions ...*ssa.Function) *caller {
+	c := &caller{stop: Stop{Package: p.ID, Name: name}, index: map[token.Pos]int{}, callees: map[token.Pos]*types.Func{}, counts: map[*types.Func]int{}}
+	for _, fn := range functions {
+		var calls []*ast.CallExpr
+		ast.PreorderStack(fn.Syntax(), nil, func(node ast.Node, stack []ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.FuncLit:
+				return false
+			case *ast.BlockStmt:
+				loop, isLoop := stack[len(stack)-1].(*ast.RangeStmt)
+				return !isLoop || !gosyntax.RangesOverFunction(p.Info, loop)
+			case *ast.CallExpr:
+				calls = append(calls, node)
+			}
+			return true
+		})
+		slices.SortFunc(calls, func(a, b *ast.CallExpr) int { return int(a.Rparen - b.Rparen) })
+		for _, call := range calls {
+			if callee := typeutil.StaticCallee(p.Info, call); callee != nil {
+				c.index[call.Lparen], c.callees[call.Lparen] = c.counts[callee], callee
+				c.counts[callee]++
+			}
+		}
+	}
+	return c
+}
+
+// LocalName returns the symbol of a function that is not generic, without its package.
+func LocalName(fn *ssa.Function) string {
+	if IsSynthetic(fn) {
+		return "init"
+	}
+	if number, ok := strings.CutPrefix(fn.Name(), "init#"); ok { // SSA form counts them from 1
+		i, _ := strconv.Atoi(number)
+		return "init." + strconv.Itoa(i-1)
+	}
+	if fn.Signature.Recv() == nil {
+		return fn.Name()
+	}
+	receiver := types.Unalias(fn.Signature.Recv().Type())
+	if pointer, ok := receiver.(*types.Pointer); ok {
+		return "(*" + types.Unalias(pointer.Elem()).(*types.Named).Obj().Name() + ")." + fn.Name()
+	}
+	return receiver.(*types.Named).Obj().Name() + "." + fn.Name()
+}
