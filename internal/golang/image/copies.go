@@ -14,7 +14,7 @@ import (
 )
 
 // A family is the copies of one literal that inlining has made by the same functions, in the order
-// of the calls. Their code is alike, so that only a name depends on that order.
+// of the calls. Each may have the arguments of its call built in, but all have the same captures.
 type family struct {
 	symbols  []string
 	captures []capture
@@ -35,7 +35,7 @@ func (n *names) closureCode(fn *ssa.Function, route source.Route) (Target, []cap
 		for _, stop := range route[:len(route)-1] {
 			index, count = index*stop.Calls+stop.Index, count*stop.Calls
 		}
-		if len(f.symbols) != count {
+		if count == 0 || len(f.symbols) != count { // the compiler has dropped some, or may have added some
 			n.refuseName(fn)
 		}
 		return n.find(f.symbols[index]), f.captures
@@ -54,7 +54,7 @@ func (n *names) inlinedPart(fn *ssa.Function, route source.Route) source.Route {
 		if !slices.ContainsFunc(n.codeOf(route[host]), calls) {
 			continue
 		}
-		if n.family(fn, route[host:]).symbols != nil { // some of its calls are inlined, and some are not
+		if len(n.family(fn, route[host:]).symbols) > 0 { // some of its calls are inlined, and some are not
 			n.refuseName(fn)
 		}
 		host = i
@@ -92,11 +92,8 @@ func (n *names) family(fn *ssa.Function, route source.Route) *family {
 	all := slices.DeleteFunc(n.closuresBeside(fn), func(name string) bool { return len(literalNumbers(name, prefix)) != 1 })
 	slices.SortFunc(all, func(a, b string) int { return slices.Compare(literalNumbers(a, prefix), literalNumbers(b, prefix)) })
 	f, host := &family{symbols: all}, n.packages[route[0].Package]
-	if len(all) == 0 {
-		f.symbols = nil
-	} else {
-		unlike := func(name string) bool { return !n.symbols.Alike(host, all[0], name) }
-		if len(n.literalsBeside(fn)) > 1 || slices.ContainsFunc(all[1:], unlike) {
+	if len(all) > 0 {
+		if len(n.literalsBeside(fn)) > 1 {
 			n.refuseName(fn)
 		}
 		var uses []string

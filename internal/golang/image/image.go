@@ -62,8 +62,6 @@ type Symbols interface {
 	Uses(pkg *source.Package, function string) []string
 	// Calls reports whether one of a package's functions refers to the code of another, in any package.
 	Calls(pkg *source.Package, function, callee string) bool
-	// Alike reports whether two of a package's functions have the same code, but for their names.
-	Alike(pkg *source.Package, first, second string) bool
 	// InstanceUses is Uses for the code of a generic function, which any package may have emitted.
 	InstanceUses(function string) []string
 	// LaidOut reports whether the compiler gave a variable contents, and if so whether the code

@@ -46,7 +46,6 @@ func (assumed) Literals(*source.Package, string, int) []string        { return n
 func (assumed) Closures(string, int) []string                         { return nil }
 func (assumed) Uses(*source.Package, string) []string                 { return nil }
 func (assumed) Calls(*source.Package, string, string) bool            { return false }
-func (assumed) Alike(*source.Package, string, string) bool            { return true }
 func (assumed) InstanceUses(string) []string                          { return nil }
 func (assumed) Pointers(*source.Package, string) map[int64]string     { return nil }
 func (assumed) LaidOut(*source.Package, string) (partly, wholly bool) { return false, false }

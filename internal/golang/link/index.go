@@ -169,6 +169,21 @@ func (x *index) Uses(pkg *source.Package, function string) []string {
 	return x.ask(pkg, function).uses(function)
 }
 
+// Calls needs no note in the [Basis]. It is asked of code that is evaluated, and an edit elsewhere
+// that changes what is inlined there also changes which closures the package has.
+func (x *index) Calls(pkg *source.Package, function, callee string) bool {
+	c := x.packages[pkg.ID]
+	if c.mentions[function] == nil {
+		c.mentions[function] = map[string]bool{}
+		if s := c.symbol(function); s != nil {
+			for _, reloc := range s.Relocs {
+				c.mentions[function][c.NameOf(reloc.Target)] = true
+			}
+		}
+	}
+	return c.mentions[function][callee]
+}
+
 // InstanceUses needs no note in the [Basis] but that of Find: the same source gives the same instance.
 func (x *index) InstanceUses(function string) []string {
 	if _, ok := x.Find(function); !ok {

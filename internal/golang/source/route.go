@@ -23,6 +23,7 @@ type Stop struct {
 	Package string // its ID
 	Name    string // as in its symbol: "f", "(*T).m", "init.0", or "init" for the values of variables
 	// It has Calls calls of the next function, of which the route takes the one with Index, in gc's order.
+	// Calls is 0 if gc may inline more calls than that under the same name.
 	Index, Calls int
 }
 
@@ -37,6 +38,19 @@ type caller struct {
 	index   map[token.Pos]int
 	callees map[token.Pos]*types.Func
 	counts  map[*types.Func]int
+	// These may lead gc to further calls.
+	indirect []*types.Signature
+	named    map[string]int // the calls of functions and methods, by name
+	loops    bool           // over a function, whose body is inlined apart and again
+}
+
+func (c *caller) count(callee *types.Func) int {
+	// A method expression has the receiver among its parameters, so only results are compared.
+	mayCall := func(sig *types.Signature) bool { return types.Identical(sig.Results(), callee.Signature().Results()) }
+	if c.loops || c.named[callee.Name()] != c.counts[callee] || slices.ContainsFunc(c.indirect, mayCall) {
+		return 0
+	}
+	return c.counts[callee]
 }
 
 // NamesCopies reports whether the program can tell one inlined copy of a function literal from another.
@@ -62,7 +76,7 @@ func (p *Program) RouteOf(stack iter.Seq2[*ssa.Function, token.Pos]) (route Rout
 		}
 		stop := c.stop
 		if callee != nil {
-			stop.Index, stop.Calls = c.index[call], c.counts[callee]
+			stop.Index, stop.Calls = c.index[call], c.count(callee)
 		}
 		if route, callee = slices.Insert(route, 0, stop), c.object; !c.inlined {
 			return route
@@ -108,16 +122,18 @@ func (p *Package) callerOfVariables() *caller {
 
 // newCaller numbers the calls in some functions, each after those in its arguments.
 func (p *Package) newCaller(name string, functions ...*ssa.Function) *caller {
-	c := &caller{stop: Stop{Package: p.ID, Name: name}, index: map[token.Pos]int{}, callees: map[token.Pos]*types.Func{}, counts: map[*types.Func]int{}}
+	c := &caller{
+		stop:  Stop{Package: p.ID, Name: name},
+		index: map[token.Pos]int{}, callees: map[token.Pos]*types.Func{}, counts: map[*types.Func]int{}, named: map[string]int{},
+	}
 	for _, fn := range functions {
 		var calls []*ast.CallExpr
-		ast.PreorderStack(fn.Syntax(), nil, func(node ast.Node, stack []ast.Node) bool {
+		ast.Inspect(fn.Syntax(), func(node ast.Node) bool {
 			switch node := node.(type) {
 			case *ast.FuncLit:
 				return false
-			case *ast.BlockStmt:
-				loop, isLoop := stack[len(stack)-1].(*ast.RangeStmt)
-				return !isLoop || !gosyntax.RangesOverFunction(p.Info, loop)
+			case *ast.RangeStmt:
+				c.loops = c.loops || gosyntax.RangesOverFunction(p.Info, node)
 			case *ast.CallExpr:
 				calls = append(calls, node)
 			}
@@ -125,13 +141,21 @@ func (p *Package) newCaller(name string, functions ...*ssa.Function) *caller {
 		})
 		slices.SortFunc(calls, func(a, b *ast.CallExpr) int { return int(a.Rparen - b.Rparen) })
 		for _, call := range calls {
-			if callee := typeutil.StaticCallee(p.Info, call); callee != nil {
-				c.index[call.Lparen], c.callees[call.Lparen] = c.counts[callee], callee
-				c.counts[callee]++
-			}
+			c.add(p.Info, call)
 		}
 	}
 	return c
+}
+
+func (c *caller) add(info *types.Info, call *ast.CallExpr) {
+	_, isLiteral := ast.Unparen(call.Fun).(*ast.FuncLit)
+	if callee, ok := typeutil.Callee(info, call).(*types.Func); ok { // an interface's method counts only by its name
+		c.index[call.Lparen], c.callees[call.Lparen] = c.counts[callee], callee
+		c.counts[callee]++
+		c.named[callee.Name()]++
+	} else if fun := info.Types[call.Fun]; fun.IsValue() && !isLiteral {
+		c.indirect = append(c.indirect, fun.Type.Underlying().(*types.Signature))
+	}
 }
 
 // LocalName returns the symbol of a function that is not generic, without its package.
