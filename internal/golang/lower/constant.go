@@ -45,6 +45,9 @@ func fitsEveryType(v constant.Value) bool {
 func roundsTwice(v constant.Value) bool {
 	double, exact := constant.Float64Val(v)
 	single, _ := constant.Float32Val(v)
+	if single == 0 && constant.Sign(v) < 0 {
+		return true // a number that underflows keeps its sign, and a constant does not
+	}
 	return !exact && (float32(double) != single || constant.ToInt(v).Kind() == constant.Int && math.Abs(double) <= 1<<64)
 }
 

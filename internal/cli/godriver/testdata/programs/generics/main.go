@@ -110,6 +110,7 @@ func whole[T ~float64]() int                { return int(T(2.5)) }
 func widened[T ~float32]() float64          { return float64(T(0.1)) }
 func lowByte[T ~int]() int                  { return int(uint8(+T(300))) }
 func nearest[T ~float32]() T                { return T(16777217.000000001) }
+func vanishing[T ~float32]() T              { return T(-1e-60) }
 func lowLength[T ~[300]byte](a T) int       { return int(uint8(len(a))) }
 func letters[T ~rune, S ~string]() string   { return string(T(65)) + string(S(rune(66))) }
 func harmless[T ~float32, S ~[]byte](s S) T { return T(0.1) + T(uint8(T(3))) + T(uint8(len(s))) }
@@ -121,6 +122,7 @@ var (
 	rounded      = widened[float32]()       // kept: unsupported
 	narrowed     = lowByte[int]()           // kept: unsupported
 	roundedTwice = nearest[float32]()       // kept: unsupported
+	negativeZero = vanishing[float32]()     // kept: unsupported
 	ofParameter  = lowLength(block())       // kept: unsupported
 	ofResult     = int(uint8(len(block()))) // kept: unsupported
 	spelled      = letters[rune, string]()
@@ -128,7 +130,7 @@ var (
 )
 
 func main() {
-	fmt.Println(truncated, rounded, narrowed, roundedTwice, ofParameter, ofResult, spelled, unchanged)
+	fmt.Println(truncated, rounded, narrowed, roundedTwice, negativeZero, ofParameter, ofResult, spelled, unchanged)
 	fmt.Println(pointed, copied, promoted, dynamic, deferred)
 	for _, f := range shown {
 		fmt.Println(f())
