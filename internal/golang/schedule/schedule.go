@@ -157,6 +157,8 @@ func (o Outcome) inseparable(hasTask bool) string {
 		return "sets " + o.Name() + " in an order that depends on inlining"
 	case o.renamed && o.Vars != nil:
 		return "gives a closure of " + o.Name() + " a name that depends on inlining"
+	case o.NumbersTypes:
+		return "declares a type argument in the value of " + o.Name()
 	}
 	return ""
 }

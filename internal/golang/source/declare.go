@@ -34,8 +34,8 @@ func (p *Package) declare(prog *ssa.Program) {
 		}
 		in := &Initializer{
 			Package: p, Vars: s.Lhs, Pos: s.Lhs[0].Pos(), Symbol: gc.Symbol(p.Path, s.function),
-			CallOfConstants: isCallOfConstants(p.Info, s.Rhs),
-			object:          p.addFunction(s.file, s.function, s.Lhs[0].Pos(), p.assignment(s.Lhs, s.Rhs)),
+			CallOfConstants: isCallOfConstants(p.Info, s.Rhs), NumbersTypes: numbersTypes(p.Info, s.Rhs),
+			object: p.addFunction(s.file, s.function, s.Lhs[0].Pos(), p.assignment(s.Lhs, s.Rhs)),
 		}
 		if h := s.hoist(p.Unit, p.Types, p.Info, p.Syntax); h != nil {
 			like := Initializer{Package: p, Vars: in.Vars, Pos: in.Pos, Symbol: gc.Symbol(p.Path, h.name)}

@@ -3,6 +3,8 @@ package source
 import (
 	"go/ast"
 	"go/types"
+	"slices"
+	"strings"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
 )
@@ -47,4 +49,22 @@ func (p *Package) localTypes() map[types.Object]int {
 	}
 	p.locals = numbers
 	return numbers
+}
+
+// numbersTypes is [Initializer.NumbersTypes]. A type argument counts if its text has the name of such a type.
+func numbersTypes(info *types.Info, value ast.Expr) bool {
+	var declared []string
+	for node := range ast.Preorder(value) {
+		switch node := node.(type) {
+		case *ast.TypeSpec:
+			declared = append(declared, "."+node.Name.Name)
+		case *ast.Ident:
+			for argument := range info.Instances[node].TypeArgs.Types() {
+				if slices.ContainsFunc(declared, func(name string) bool { return strings.Contains(argument.String(), name) }) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

@@ -69,6 +69,9 @@ type Initializer struct {
 	Func    *ssa.Function
 	// CallOfConstants says that the value is a call such as errors.New("…").
 	CallOfConstants bool
+	// NumbersTypes says that the value declares a type, and may use it as a type argument. There gc
+	// spells it with a number, which is another in the copy that [Split] makes.
+	NumbersTypes bool
 	// Parts can run in place of an init function, in this order; see [Program.CanRunInParts].
 	Parts []*Initializer
 	// Frames are the compiled functions of a part, each of which calls the next.
