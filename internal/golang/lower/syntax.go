@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 )
 
@@ -21,7 +22,7 @@ type syntax struct {
 	// bindsLate has the name of each method that is selected from a value of a type parameter, and the
 	// keyword of each statement that defers one.
 	bindsLate map[token.Pos]bool
-	// misplaced says why a call, by its opening parenthesis, may have another place in gc's order.
+	// misplaced says why a call, by its opening parenthesis, may have another place in gc's order, or none.
 	misplaced map[token.Pos]string
 	// misconverted is the position of a conversion for which [syntax.misconverts] holds, if there is one.
 	misconverted token.Pos
@@ -41,6 +42,7 @@ func readSyntax(fn *ssa.Function, info *types.Info) syntax {
 		switch n := n.(type) {
 		case *ast.CallExpr:
 			s.calls[n.Lparen] = callSite{n, evaluatedWith(n, stack)}
+			s.misplace("has a call in the operand of unsafe.Sizeof or Alignof, in generic code", gc.Unevaluated(info, n))
 			if s.misconverts(fn, n) {
 				s.misconverted = n.Pos()
 			}

@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"unsafe"
 )
 
 type (
@@ -133,6 +134,15 @@ var (
 	changed  = overChanged()  // kept: evaluation-order
 )
 
+// The operand is not evaluated, even where its size is not a constant.
+func measured[T any]() (size uintptr, calls int) {
+	next := func() (x T) { calls++; return x }
+	size = unsafe.Sizeof(next())
+	return size, calls
+}
+
+var size, sizeCalls = measured[int16]() // kept: evaluation-order
+
 // gc drops the value of a blank field.
 var blank = struct {
 	a, _ int
@@ -170,6 +180,6 @@ func constant[T any]() int { return 3 }
 func main() {
 	fmt.Println(a, b, c, d, e, f, g, h, i, j, blank)
 	fmt.Println(ofText, textCalls, ofArray, arrayCalls, ofSlice, ofAssertion, ofVariable)
-	fmt.Println(yielded, moved, changed)
+	fmt.Println(yielded, moved, changed, size, sizeCalls)
 	fmt.Println(withFunction.run(), boxed, converted, shifted, generic.run())
 }
