@@ -103,6 +103,9 @@ func (c *sliceScan) nesting(stack []ast.Node) (depth int, inner bool) {
 }
 
 func (c *sliceScan) visit(node ast.Node, stack []ast.Node) bool {
+	if e, ok := node.(ast.Expr); ok && (c.Types[e].Value != nil || len(stack) > 0 && Unevaluated(c.Info, stack[len(stack)-1]) == e) {
+		return false
+	}
 	c.hasDeadCode = c.hasDeadCode || HasDeadCode(c.Info, node)
 	switch node := node.(type) {
 	case *ast.FieldList:
@@ -138,13 +141,17 @@ func (c *sliceScan) mention(v *types.Var, name *ast.Ident, stack []ast.Node) {
 
 // use records one mention of a slice, and reports whether it is known what gc makes of it.
 func (c *sliceScan) use(s *LocalSlice, name *ast.Ident, stack []ast.Node, depth int) bool {
+	stack = slices.DeleteFunc(slices.Clone(stack), func(n ast.Node) bool {
+		_, isParen := n.(*ast.ParenExpr)
+		return isParen
+	})
 	outer := stack[max(len(stack)-2, 0)]
 	switch parent := stack[len(stack)-1].(type) {
 	case *ast.RangeStmt:
-		if parent.X == name && c.release != go126 { // the loop holds on to the array
+		if ast.Unparen(parent.X) == name && c.release != go126 { // the loop holds on to the array
 			s.exit(depth - 1)
 		}
-		return parent.X == name
+		return ast.Unparen(parent.X) == name
 	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.CompositeLit, *ast.KeyValueExpr:
 		s.barred = true
 	case *ast.IndexExpr:
@@ -163,7 +170,7 @@ func (c *sliceScan) use(s *LocalSlice, name *ast.Ident, stack []ast.Node, depth 
 		return c.argument(s, name, parent, outer)
 	case *ast.ReturnStmt:
 		s.exit(depth)
-		i := slices.Index(parent.Results, ast.Expr(name))
+		i := indexOf(parent.Results, name)
 		s.barred = s.barred || !types.Identical(c.results.At(i).Type(), c.TypeOf(name))
 	case *ast.ValueSpec:
 		i := slices.Index(parent.Names, name)
@@ -180,7 +187,7 @@ func (c *sliceScan) use(s *LocalSlice, name *ast.Ident, stack []ast.Node, depth 
 func (c *sliceScan) mayPointInto(stack []ast.Node) bool {
 	for _, outer := range slices.Backward(stack) {
 		switch outer := outer.(type) {
-		case *ast.ParenExpr, *ast.IndexExpr:
+		case *ast.IndexExpr:
 		case *ast.SelectorExpr:
 			if c.Selections[outer].Kind() != types.FieldVal {
 				return true
@@ -204,7 +211,7 @@ func (c *sliceScan) argument(s *LocalSlice, name *ast.Ident, call *ast.CallExpr,
 	case "cap":
 		s.SeesCapacity = true
 	case "append":
-		s.barred = s.barred || call.Args[0] != name || !c.assignsTo(statement, call, name)
+		s.barred = s.barred || ast.Unparen(call.Args[0]) != name || !c.assignsTo(statement, call, name)
 	default:
 		s.barred = true
 	}
@@ -215,12 +222,17 @@ func (c *sliceScan) assignment(s *LocalSlice, name *ast.Ident, statement *ast.As
 	if len(statement.Lhs) != len(statement.Rhs) {
 		return false
 	}
-	if i := slices.Index(statement.Lhs, ast.Expr(name)); i >= 0 {
+	if i := indexOf(statement.Lhs, name); i >= 0 {
 		return c.assign(s, name, statement.Rhs[i], depth)
 	}
 	s.exit(depth)
-	target := c.TypeOf(statement.Lhs[slices.Index(statement.Rhs, ast.Expr(name))])
+	target := c.TypeOf(statement.Lhs[indexOf(statement.Rhs, name)])
 	return target != nil && types.Identical(target, c.TypeOf(name))
+}
+
+// indexOf finds e in a list, with or without parentheses.
+func indexOf(list []ast.Expr, e ast.Expr) int {
+	return slices.IndexFunc(list, func(element ast.Expr) bool { return ast.Unparen(element) == e })
 }
 
 func (c *sliceScan) same(e ast.Expr, name *ast.Ident) bool {
@@ -230,11 +242,11 @@ func (c *sliceScan) same(e ast.Expr, name *ast.Ident) bool {
 // assignsTo reports whether a statement gives value to the variable.
 func (c *sliceScan) assignsTo(statement ast.Node, value ast.Expr, name *ast.Ident) bool {
 	assign, ok := statement.(*ast.AssignStmt)
-	return ok && slices.Contains(assign.Rhs, value) && c.same(assign.Lhs[slices.Index(assign.Rhs, value)], name)
+	return ok && indexOf(assign.Rhs, value) >= 0 && c.same(assign.Lhs[indexOf(assign.Rhs, value)], name)
 }
 
 func (c *sliceScan) assign(s *LocalSlice, name *ast.Ident, value ast.Expr, depth int) bool {
-	switch value := value.(type) {
+	switch value := ast.Unparen(value).(type) {
 	case *ast.CompositeLit:
 		s.SeesCapacity = true
 		return types.Identical(c.TypeOf(value), c.TypeOf(name))

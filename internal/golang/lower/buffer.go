@@ -58,7 +58,7 @@ func (b *builder) findBuffers(fn *ssa.Function, pkg *source.Package) map[token.P
 		// Inlining turns a parameter or a named result into a variable that is assigned to and from.
 		site := bufferedAppend{unsure: s.Unsure || s.InSignature && inlines, state: b.slot(b.Word)}
 		b.storeRaw(site.state, null)
-		opener := slices.IndexFunc(s.Appends, func(call *ast.CallExpr) bool { return !call.Ellipsis.IsValid() })
+		opener := slices.IndexFunc(s.Appends, func(call *ast.CallExpr) bool { return !call.Ellipsis.IsValid() && len(call.Args) > 1 })
 		for i, call := range s.Appends {
 			switch {
 			case !s.SeesCapacity:

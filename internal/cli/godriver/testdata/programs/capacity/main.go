@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"unsafe"
 )
 
 func local(n int) int {
@@ -190,7 +191,35 @@ var (
 	n = converted("", "abc")
 )
 
+// The compiler sees no parentheses, no operand of a constant, and no append of nothing.
+func bracketed(v int) []int {
+	var s []int
+	(s) = append(s, v)
+	s = (append((s), v))
+	s = append(s, v)
+	return (s)
+}
+
+func measured(v int) []int {
+	var s []int
+	s = append(s, v)
+	s = append(s, int(unsafe.Sizeof(s)))
+	s = append(s, v)
+	return s
+}
+
+func idle(v int) []int {
+	var s []int
+	s = append(s)
+	s = append(s, v, v, v)
+	s = append(s, v)
+	return s
+}
+
+var inBrackets, withSize, afterNothing = bracketed(1), measured(1), idle(1)
+
 func main() {
+	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing))
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
 	fmt.Println(word, buffer.Cap(), mixed, shared, many, few)
 	fmt.Println(i, cap(i), j, cap(k), cap(l), cap(m), cap(n[0]), cap(n[1]), n[0] == nil)
