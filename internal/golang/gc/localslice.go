@@ -81,7 +81,7 @@ func (c *sliceScan) declareSignature(sig *types.Signature) {
 }
 
 func (c *sliceScan) declare(v types.Object, depth int) {
-	if _, isSlice := v.Type().Underlying().(*types.Slice); isSlice && c.slices[v] == nil {
+	if gosyntax.MayBe[*types.Slice](v.Type()) && c.slices[v] == nil {
 		c.slices[v] = &LocalSlice{depth: depth}
 		c.order = append(c.order, c.slices[v])
 	}

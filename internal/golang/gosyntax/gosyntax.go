@@ -40,8 +40,26 @@ func Enclosing(address ssa.Value) (base ssa.Value, blank bool) {
 
 // RangesOverFunction reports whether the body of a loop is compiled as a function.
 func RangesOverFunction(info *types.Info, loop *ast.RangeStmt) bool {
-	_, ok := info.TypeOf(loop.X).Underlying().(*types.Signature)
+	return MayBe[*types.Signature](info.TypeOf(loop.X))
+}
+
+// MayBe reports whether a K underlies t or, for a type parameter, one of the terms of its constraint.
+func MayBe[K types.Type](t types.Type) bool {
+	if parameter, ok := types.Unalias(t).(*types.TypeParam); ok {
+		return hasTerm[K](parameter.Constraint())
+	}
+	_, ok := t.Underlying().(K)
 	return ok
+}
+
+func hasTerm[K types.Type](constraint types.Type) bool {
+	switch t := constraint.Underlying().(type) {
+	case *types.Interface:
+		return slices.ContainsFunc(slices.Collect(t.EmbeddedTypes()), hasTerm[K])
+	case *types.Union:
+		return slices.ContainsFunc(slices.Collect(t.Terms()), func(term *types.Term) bool { return hasTerm[K](term.Type()) })
+	}
+	return MayBe[K](constraint)
 }
 
 // BuiltinName returns the name of the built-in function that a call is of, or "".

@@ -218,8 +218,19 @@ func idle(v int) []int {
 
 var inBrackets, withSize, afterNothing = bracketed(1), measured(1), idle(1)
 
+// A slice gets the buffer also if its type is a parameter.
+func thrice[S ~[]E, E any](v E) S {
+	var s S
+	for range 3 {
+		s = append(s, v)
+	}
+	return s
+}
+
+var generic = thrice[[]int](1)
+
 func main() {
-	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing))
+	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing), cap(generic))
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
 	fmt.Println(word, buffer.Cap(), mixed, shared, many, few)
 	fmt.Println(i, cap(i), j, cap(k), cap(l), cap(m), cap(n[0]), cap(n[1]), n[0] == nil)
