@@ -18,6 +18,12 @@ const (
 	ConversionBufferLen = 32 // elements, for a conversion from a string
 )
 
+// Inlined into its caller, AppendSeq may get the buffer. It never does for Collect, which gives it a conversion.
+const (
+	AppendSeq = "slices.AppendSeq"
+	Collect   = "slices.Collect"
+)
+
 // A LocalSlice is what the compiler finds out about a variable when it decides whether the appends
 // to it start in a buffer on the stack.
 type LocalSlice struct {

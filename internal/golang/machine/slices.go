@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
@@ -33,7 +35,9 @@ func (m *Machine) append(c *engine.Call, a *Allocation, in lower.Intrinsic) {
 func (m *Machine) grow(c *engine.Call, a *Allocation, in lower.Intrinsic, needed uint64) (array memory.Value, capacity uint64) {
 	slice, room := c.Words(0), gc.AppendBufferSize/max(uint64(m.Size(a.Elem)), 1)
 	origins, how, stays := m.doubts.origins[slice[0].Tag], in.Buffering, false
-	if in.Doubt.MayInline && needed <= room {
+	if in.Doubt.MayInline && needed <= room && m.onlyCollects(c) {
+		how = lower.Unbuffered
+	} else if in.Doubt.MayInline && needed <= room {
 		at := slices.IndexFunc(origins, func(c choice) bool { return c.inlines && c.site == in.Doubt.Site })
 		if at < 0 {
 			at, origins = len(origins), append(slices.Clip(origins), m.choose(in.Doubt.Site, roomy, true))
@@ -62,6 +66,27 @@ func (m *Machine) grow(c *engine.Call, a *Allocation, in lower.Intrinsic, needed
 		m.doubts.origins[array.Tag] = origins
 	}
 	return array, capacity
+}
+
+// onlyCollects reports whether an append is that of [gc.AppendSeq], for [gc.Collect].
+func (m *Machine) onlyCollects(c *engine.Call) bool {
+	calls := c.Machine.Calls
+	if body, _ := m.Meaning(c.Caller()).(lower.Code); body.Function == nil || !isInstance(body.Parent(), gc.AppendSeq) {
+		return false
+	}
+	var caller *ssa.Function
+	for i := range calls { // the loop's body may belong to any of them
+		code, _ := m.Meaning(calls[i].Func()).(lower.Code)
+		if isInstance(code.Function, gc.AppendSeq) && !isInstance(caller, gc.Collect) {
+			return false
+		}
+		caller = code.Function
+	}
+	return true
+}
+
+func isInstance(fn *ssa.Function, of string) bool {
+	return fn != nil && fn.Parent() == nil && fn.Origin() != nil && fn.Origin().String() == of
 }
 
 // buffer reports whether a slice that has outgrown its capacity stays in a buffer of some room, and

@@ -227,10 +227,14 @@ func thrice[S ~[]E, E any](v E) S {
 	return s
 }
 
-var generic = thrice[[]int](1)
+var (
+	generic   = thrice[[]int](1)
+	collected = slices.Collect(slices.Values([]int{1, 2, 3}))
+	appended  = slices.AppendSeq([]int{}, slices.Values([]int{1, 2, 3})) // kept: slice-capacity
+)
 
 func main() {
-	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing), cap(generic))
+	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing), cap(generic), cap(collected), cap(appended))
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
 	fmt.Println(word, buffer.Cap(), mixed, shared, many, few)
 	fmt.Println(i, cap(i), j, cap(k), cap(l), cap(m), cap(n[0]), cap(n[1]), n[0] == nil)
