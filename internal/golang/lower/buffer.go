@@ -36,12 +36,14 @@ type Doubt struct {
 	In        *ssa.Function // for a conversion, the function that has it
 	MayStay   bool          // a small array that does not escape is a whole buffer on the stack
 	MayInline bool          // an append may lack its Buffering, and a conversion may be given a constant
+	MayRepeat bool          // inlined calls from one place share the buffer that an append opens, which serves once
 }
 
 type bufferedAppend struct {
-	how    Buffering
-	unsure bool
-	state  ir.Value // address of the word that points to the buffer once it is taken
+	how     Buffering
+	unsure  bool
+	inlines bool     // its function may be inlined
+	state   ir.Value // address of the word that points to the buffer once it is taken
 }
 
 // findBuffers returns the appends that gc may give a buffer, by their opening parenthesis.
@@ -56,7 +58,7 @@ func (b *builder) findBuffers(fn *ssa.Function, pkg *source.Package) map[token.P
 			continue
 		}
 		// Inlining turns a parameter or a named result into a variable that is assigned to and from.
-		site := bufferedAppend{unsure: s.Unsure || s.InSignature && inlines, state: b.slot(b.Word)}
+		site := bufferedAppend{unsure: s.Unsure || s.InSignature && inlines, inlines: inlines && !hidden, state: b.slot(b.Word)}
 		b.storeRaw(site.state, null)
 		opener := slices.IndexFunc(s.Appends, func(call *ast.CallExpr) bool { return !call.Ellipsis.IsValid() && len(call.Args) > 1 })
 		for i, call := range s.Appends {
@@ -95,10 +97,13 @@ func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {
 	op, state := Intrinsic{Op: Append, Type: elem}, null
 	if site, ok := b.buffers[b.pos]; ok && b.Size(elem) > 0 {
 		op.Buffering, op.Doubt.MayInline, state = site.how, site.unsure, site.state
+		op.Doubt.MayRepeat = site.how == OpensBuffer && site.inlines && !site.unsure
 	}
 	site, inSource := b.syntax.calls[b.pos]
 	if inSource && b.Size(elem) > 0 && (op.Buffering == Unbuffered || op.Doubt.MayInline) {
 		op.Doubt.Site, op.Doubt.MayStay = b.pos, b.showsCapacity && !b.escaping && !site.call.Ellipsis.IsValid()
+	} else if op.Doubt.MayRepeat {
+		op.Doubt.Site = b.pos
 	}
 	return b.intrinsic(op, b.slice, to, b.part(from, 0), b.part(from, 1), state)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/globalopt/globalopt/internal/engine"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/ir"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -59,6 +60,13 @@ type doubts struct {
 	origins  map[memory.Tag][]choice // of an array, and of those from which it has grown
 	outgrown []*memory.Object        // and closed, so that any further use is refused
 	noticed  []choice                // though the guess overlooks them
+	opened   map[opening]bool
+}
+
+// An opening is an append that takes a buffer, with the call of its function.
+type opening struct {
+	site token.Pos
+	call *ir.Inst
 }
 
 func (m *Machine) choose(site token.Pos, last policy, inlines bool) choice {

@@ -92,7 +92,7 @@ func (m *Machine) Run(ctx context.Context, in Task, guess Guess) (uint64, error)
 
 func (m *Machine) call(ctx context.Context, code lower.Meaning, in Task, guess Guess) (results []memory.Value, steps uint64, err error) {
 	m.running, m.guess, m.unwindings = in, guess, nil
-	m.doubts = doubts{counts: map[token.Pos]int{}, origins: map[memory.Tag][]choice{}}
+	m.doubts = doubts{counts: map[token.Pos]int{}, origins: map[memory.Tag][]choice{}, opened: map[opening]bool{}}
 	m.watcher, m.pools = watcher{memory: m.Memory}, pools{byAddress: map[memory.Value]*pool{}}
 	m.run = m.watcher.begin()
 	m.maps.reset()

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -37,7 +38,7 @@ func (m *Machine) grow(c *engine.Call, a *Allocation, in lower.Intrinsic, needed
 	origins, how, stays := m.doubts.origins[slice[0].Tag], in.Buffering, false
 	if in.Doubt.MayInline && needed <= room && m.onlyCollects(c) {
 		how = lower.Unbuffered
-	} else if in.Doubt.MayInline && needed <= room {
+	} else if needed <= room && (in.Doubt.MayInline || in.Doubt.MayRepeat && slice[1].Bits == 0 && m.reopens(c, in.Doubt.Site)) {
 		at := slices.IndexFunc(origins, func(c choice) bool { return c.inlines && c.site == in.Doubt.Site })
 		if at < 0 {
 			at, origins = len(origins), append(slices.Clip(origins), m.choose(in.Doubt.Site, roomy, true))
@@ -66,6 +67,18 @@ func (m *Machine) grow(c *engine.Call, a *Allocation, in lower.Intrinsic, needed
 		m.doubts.origins[array.Tag] = origins
 	}
 	return array, capacity
+}
+
+// reopens reports whether an append has opened its buffer before, in a call from the same place.
+func (m *Machine) reopens(c *engine.Call, site token.Pos) bool {
+	calls := c.Machine.Calls
+	if len(calls) < 2 || !c.LoadPointer(c.Arg(3)).IsNull() {
+		return false
+	}
+	this := opening{site, calls[len(calls)-2].Inst()}
+	again := m.doubts.opened[this]
+	m.doubts.opened[this] = true
+	return again
 }
 
 // onlyCollects reports whether an append is that of [gc.AppendSeq], for [gc.Collect].

@@ -233,7 +233,22 @@ var (
 	appended  = slices.AppendSeq([]int{}, slices.Values([]int{1, 2, 3})) // kept: slice-capacity
 )
 
+// Once it is inlined, a function has one buffer for all the turns of its caller's loop.
+func lastOf(turns int) (s []int) {
+	for range turns {
+		s = thrice[[]int](1)
+	}
+	return s
+}
+
+var (
+	oneTurn  = lastOf(1)
+	twoTurns = lastOf(2) // kept: slice-capacity
+	twoCalls = [][]int{thrice[[]int](1), thrice[[]int](2)}
+)
+
 func main() {
+	fmt.Println(cap(oneTurn), cap(twoTurns), cap(twoCalls[1]))
 	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing), cap(generic), cap(collected), cap(appended))
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
 	fmt.Println(word, buffer.Cap(), mixed, shared, many, few)
