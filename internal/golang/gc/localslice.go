@@ -31,6 +31,7 @@ type LocalSlice struct {
 	InSignature  bool // it is a parameter or a named result
 	SeesCapacity bool // the function can tell its capacity
 	Unsure       bool // it has a use that gc may allow, after inlining or once it has dropped dead code
+	OpenedWithin bool // an inner function may take the buffer for it, if that is inlined
 
 	depth  int  // of loops, at its declaration
 	weight int  // of the appends; those in loops count more
@@ -142,7 +143,20 @@ func (c *sliceScan) mention(v *types.Var, name *ast.Ident, stack []ast.Node) {
 	}
 	if s := c.slices[v]; s != nil && (inner || !c.use(s, name, stack, depth)) {
 		s.Unsure = true
+		if call := c.appendTo(name, stack); inner && call != nil {
+			s.weight, s.OpenedWithin = s.weight+2, s.OpenedWithin || !call.Ellipsis.IsValid()
+		}
 	}
+}
+
+// appendTo returns the append of which a name is the first argument, or nil.
+func (c *sliceScan) appendTo(name *ast.Ident, stack []ast.Node) *ast.CallExpr {
+	for _, outer := range slices.Backward(stack) {
+		if call, ok := outer.(*ast.CallExpr); ok && gosyntax.BuiltinName(c.Info, call) == "append" && ast.Unparen(call.Args[0]) == name {
+			return call
+		}
+	}
+	return nil
 }
 
 // use records one mention of a slice, and reports whether it is known what gc makes of it.

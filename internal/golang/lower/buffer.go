@@ -63,6 +63,8 @@ func (b *builder) findBuffers(fn *ssa.Function, pkg *source.Package) map[token.P
 		opener := slices.IndexFunc(s.Appends, func(call *ast.CallExpr) bool { return !call.Ellipsis.IsValid() && len(call.Args) > 1 })
 		for i, call := range s.Appends {
 			switch {
+			case s.OpenedWithin && !s.SeesCapacity: // which has a state of its own here
+				site.how = StepsInBuffer
 			case !s.SeesCapacity:
 				site.how = pick(i == opener, OpensBuffer, FollowsBuffer)
 			case call.Ellipsis.IsValid():

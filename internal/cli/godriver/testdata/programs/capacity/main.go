@@ -247,8 +247,22 @@ var (
 	twoCalls = [][]int{thrice[[]int](1), thrice[[]int](2)}
 )
 
+func four(yield func() bool) { _ = yield() && yield() && yield() && yield() }
+
+// The body of a loop over a function shares the buffer with the code around it.
+func afterBody(more ...int32) []int32 {
+	var s []int32
+	for range four {
+		s = append(s, 1)
+	}
+	s = append(s, more...)
+	return s
+}
+
+var afterLoop = afterBody(1) // kept: slice-capacity
+
 func main() {
-	fmt.Println(cap(oneTurn), cap(twoTurns), cap(twoCalls[1]))
+	fmt.Println(cap(oneTurn), cap(twoTurns), cap(twoCalls[1]), cap(afterLoop))
 	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing), cap(generic), cap(collected), cap(appended))
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
 	fmt.Println(word, buffer.Cap(), mixed, shared, many, few)
