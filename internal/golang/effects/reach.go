@@ -35,6 +35,8 @@ const (
 type Analysis struct {
 	*display
 	touch func(*types.Var, Effect)
+	// Overwrite is called when code outside the standard library may replace a value of any type by reflection.
+	Overwrite func()
 
 	operands   []*ssa.Value // of the instruction that is being read
 	queue      []*ssa.Function
@@ -44,6 +46,7 @@ type Analysis struct {
 	types      typeutil.Map
 	invoked    map[string]bool               // by the method's Id
 	waiting    map[string][]*types.Selection // methods that nothing has invoked yet
+	interfaces []*types.Interface            // whose methods nothing has listed yet
 	entered    map[*source.Package]bool      // by foreign code
 	reflective bool                          // any exported method may be called
 }
@@ -105,6 +108,9 @@ func (a *Analysis) Type(t types.Type) {
 		}
 	case *types.Signature:
 		a.signature(t)
+	case *types.Interface:
+		a.interfaces = append(a.interfaces, t)
+		a.listMethods()
 	case *types.Map:
 		a.Type(t.Key())
 		a.Type(t.Elem())
@@ -117,6 +123,20 @@ func (a *Analysis) signature(sig *types.Signature) {
 	for _, tuple := range []*types.Tuple{sig.Params(), sig.Results()} {
 		for v := range tuple.Variables() {
 			a.Type(v.Type())
+		}
+	}
+}
+
+// listMethods adds the types in the methods of interfaces, once reflection can get at them.
+func (a *Analysis) listMethods() {
+	if !slices.ContainsFunc(gc.MethodListers(), func(id string) bool { return a.invoked[id] }) {
+		return
+	}
+	list := a.interfaces
+	a.interfaces = nil
+	for _, t := range list {
+		for method := range t.Methods() {
+			a.signature(method.Signature())
 		}
 	}
 }
@@ -134,7 +154,10 @@ func (a *Analysis) offer(method *types.Selection) {
 }
 
 func (a *Analysis) invoke(id string) {
-	a.invoked[id] = true
+	if !a.invoked[id] {
+		a.invoked[id] = true
+		a.listMethods()
+	}
 	methods := a.waiting[id]
 	delete(a.waiting, id)
 	for _, method := range methods {
@@ -180,7 +203,11 @@ func (a *Analysis) instruction(in ssa.Instruction) {
 	for _, operand := range a.operands {
 		switch v := (*operand).(type) {
 		case *ssa.Function:
-			a.Function(v)
+			if a.Function(v); gc.Overwrites(v) {
+				if pkg := a.program.DeclaringPackage(in.Parent()); pkg != nil && !pkg.Standard {
+					a.Overwrite()
+				}
+			}
 		case *ssa.Global:
 			if known, ok := a.effects[v]; known&WritesAll != WritesAll {
 				if effect := known | follow(a.display, v, in); !ok || effect != known {

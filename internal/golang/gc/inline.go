@@ -46,6 +46,22 @@ func MayInline(info *types.Info, fn *ssa.Function, profiled bool) bool {
 	return cost <= budget
 }
 
+// MayBeBig reports whether a function of some code may be one that inlines only the smallest others.
+func MayBeBig(code ...ast.Node) bool {
+	const big, mostPerNode = 5000, 4 // of the compiler's nodes; a conversion to an interface adds three
+	count := 0
+	for _, root := range code {
+		ast.Inspect(root, func(node ast.Node) bool {
+			if node != nil {
+				count += mostPerNode
+			}
+			_, isLiteral := node.(*ast.FuncLit)
+			return !isLiteral && count < big
+		})
+	}
+	return count >= big
+}
+
 // OnlyReturns reports whether all that the compiler keeps of a statement may be a return.
 func OnlyReturns(info *types.Info, s ast.Stmt) bool {
 	switch s := s.(type) {

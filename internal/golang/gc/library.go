@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/ssa"
 )
 
 // ConstantVariables lists the private variables of a standard package that the library never
@@ -78,6 +80,15 @@ func PanicMethods() []string { return []string{"Error", "String"} }
 func CallsAnyMethod(path, name string) bool {
 	return path == "reflect" && (name == "Method" || name == "MethodByName")
 }
+
+// Overwrites reports whether a function can replace a struct whose fields are private.
+func Overwrites(fn *ssa.Function) bool {
+	name := fn.Name()
+	return (name == "Set" || name == "SetZero") && fn.Pkg != nil && fn.Pkg.Pkg.Path() == "reflect"
+}
+
+// MethodListers returns the methods of reflect.Type that lead from an interface to the types in its methods.
+func MethodListers() []string { return []string{"Method", "MethodByName", "Methods"} }
 
 // IsZeroBytes reports whether a standard variable is the runtime's block of zeros, which is never written.
 func IsZeroBytes(path, variable string) bool { return path == "reflect" && variable == "zeroVal" }

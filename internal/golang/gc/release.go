@@ -9,6 +9,7 @@ package gc
 import (
 	"fmt"
 	"go/version"
+	"slices"
 	"strings"
 )
 
@@ -37,4 +38,15 @@ func releaseOf(goversion string) Release {
 // IsLinkname reports whether a directive gives a declaration another symbol, or lets others use its own.
 func IsLinkname(directive string) bool {
 	return directive == "//go:linkname" || directive == "//go:linknamestd"
+}
+
+// MayAlterCode reports whether the values of the compiler's -d flag, or GOEXPERIMENT, may change what a
+// program computes, as loopvar does. The go command itself sets only the two that add checks.
+func MayAlterCode(debug []string, experiments string) bool {
+	for setting := range strings.SplitSeq(strings.Join(debug, ","), ",") {
+		if name, _, _ := strings.Cut(setting, "="); name != "" && name != "checkptr" && name != "libfuzzer" {
+			return true
+		}
+	}
+	return slices.Contains(strings.Split(experiments, ","), "loopvar")
 }

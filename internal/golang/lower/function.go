@@ -117,6 +117,9 @@ func (b *builder) enter(fn *ssa.Function) {
 	if pkg != nil && fn.Syntax() != nil {
 		b.syntax, b.buffers = readSyntax(fn, pkg.Info), b.findBuffers(fn, pkg)
 	}
+	if pkg != nil && pkg.Altered {
+		b.refuse(report.Unsupported, "runs code that is compiled with -d, or with GOEXPERIMENT=loopvar")
+	}
 	if b.syntax.misconverted.IsValid() { // it has no instruction at which to stop
 		b.pos = b.syntax.misconverted
 		b.refuse(report.Unsupported, "may round or truncate a constant of a type parameter, or the length of an array")

@@ -119,6 +119,13 @@ func (s syntax) isReadLast(e ast.Expr) bool {
 		return true
 	case *ast.SelectorExpr:
 		return s.isReadLast(e.X)
+	case *ast.CompositeLit: // one of constants is the same at any time
+		return !slices.ContainsFunc(e.Elts, func(element ast.Expr) bool {
+			if pair, ok := element.(*ast.KeyValueExpr); ok {
+				element = pair.Value
+			}
+			return s.Types[element].Value == nil
+		})
 	case *ast.StarExpr:
 		return s.isReadLast(e.X)
 	case *ast.IndexExpr:

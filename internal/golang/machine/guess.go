@@ -139,6 +139,13 @@ func (m *Machine) Trials(results iter.Seq[*memory.Object]) *Trials {
 		for _, origin := range m.doubts.origins[o.Pointer().Tag] {
 			t.escapes[origin] = !origin.inlines && !origin.passed
 		}
+		// The result shows the capacity, in which two of these may cancel out.
+		doubted := slices.DeleteFunc(slices.Clone(m.doubts.origins[o.Pointer().Tag]), func(c choice) bool { return t.escapes[c] })
+		for _, c := range doubted {
+			if len(doubted) > 1 && !slices.Contains(t.noticed, c) && len(t.noticed) < maxTrials {
+				t.noticed = append(t.noticed, c)
+			}
+		}
 	}
 	last := onHeap
 	for _, c := range m.doubts.made {

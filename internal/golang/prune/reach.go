@@ -46,6 +46,7 @@ type reacher struct {
 	symbols    map[string]*symbol
 	queue      []*node
 	waiting    map[string][]*node // the methods of used types, by the symbol for an interface's method of that name
+	interfaces []*node            // that are used, and whose methods nothing has listed yet
 	reflective bool               // any exported one may be called
 }
 
@@ -73,8 +74,23 @@ func reach(packages []*indexed) {
 	for len(r.queue) > 0 {
 		next := r.queue[len(r.queue)-1]
 		r.queue = r.queue[:len(r.queue)-1]
-		r.follow(next)
+		if r.follow(next); len(r.queue) == 0 {
+			r.listMethods()
+		}
 	}
+}
+
+// listMethods adds the types in the methods of interfaces, if reflection can get at them.
+func (r *reacher) listMethods() {
+	if !slices.ContainsFunc(gc.MethodListers(), func(name string) bool { return r.symbol("."+name).need == used }) {
+		return
+	}
+	for _, n := range r.interfaces {
+		for _, name := range n.Uses {
+			r.needSymbol(n.pkg.Symbols[name], used)
+		}
+	}
+	r.interfaces = nil
 }
 
 func (r *reacher) symbol(name string) *symbol {
@@ -187,7 +203,9 @@ func (r *reacher) follow(n *node) {
 		}
 	}
 	if n.Kind == interfaceType { // a call of one of its methods has the types of that in its own code
-		level = declared
+		if level = declared; n.need == used {
+			r.interfaces = append(r.interfaces, n)
+		}
 	}
 	for _, name := range list {
 		r.needSymbol(n.pkg.Symbols[name], level)

@@ -30,8 +30,29 @@ func (p *planner) addConstant(o *memory.Object) {
 	}
 }
 
-// isConstant reports whether no code writes an object, as none does the result of errors.New.
-func (p *planner) isConstant(o *memory.Object) bool {
+// spare reports whether no code writes an object. Only reflection can write the result of errors.New,
+// so the mark that one would have had is noted until such code is kept.
+func (p *planner) spare(o *memory.Object, want mark) bool {
 	named, ok := p.TypeOf(o).(*types.Named)
-	return p.constants[o] || ok && named.Obj().Name() == "errorString" && named.Obj().Pkg().Path() == "errors"
+	if !ok || p.isSpared == nil || named.Obj().Name() != "errorString" || named.Obj().Pkg().Path() != "errors" {
+		return p.constants[o]
+	}
+	if want.self == memory.Shared && !p.isSpared[o] {
+		p.spared, p.isSpared[o] = append(p.spared, sparedError{o, want}), true
+	}
+	return true
+}
+
+type sparedError struct {
+	object *memory.Object
+	want   mark
+}
+
+// shareErrors ends the exception for the results of errors.New.
+func (p *planner) shareErrors() {
+	list := p.spared
+	p.spared, p.isSpared = nil, nil
+	for _, e := range list {
+		p.share(e.object, e.want)
+	}
 }

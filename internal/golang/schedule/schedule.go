@@ -48,6 +48,7 @@ type Outcome struct {
 	partly  bool // the compiler has laid out some of its value
 	reached bool // earlier kept code, or code that is not Go, may use the variable
 	inlined bool // its value may depend on whether the compiler inlines a call; see [source.Program.InlinesLiteral]
+	crowded bool // see [source.Program.InlinesMoreApart]
 	renamed bool // set apart, it would give a closure another name, for which the program may ask
 }
 
@@ -73,6 +74,8 @@ type planner struct {
 	sealed     map[*source.Package]string // why nothing in the package may change
 	marks      map[*memory.Object]mark
 	constants  map[*memory.Object]bool
+	spared     []sparedError                      // see [planner.spare]
+	isSpared   map[*memory.Object]bool            // nil once no error is
 	allocated  map[*memory.Object]*source.Package // see [placement.Program]
 	laidOut    map[*memory.Object]bool
 	lazy       map[*memory.Object]*source.Initializer // see [planner.keep]
@@ -155,6 +158,8 @@ func (o Outcome) inseparable(hasTask bool) string {
 		return "may use " + o.Name() + " before it is initialized"
 	case o.inlined:
 		return "sets " + o.Name() + " in an order that depends on inlining"
+	case o.crowded:
+		return "is so large that the capacity of a slice in " + o.Name() + " depends on where that is compiled"
 	case o.renamed && o.Vars != nil:
 		return "gives a closure of " + o.Name() + " a name that depends on inlining"
 	case o.NumbersTypes:
@@ -191,9 +196,10 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 	p := &planner{
 		Machine: m, options: options, symbols: symbols, sealed: sealed, lazy: map[*memory.Object]*source.Initializer{}, marks: map[*memory.Object]mark{},
 		constants: map[*memory.Object]bool{}, allocated: map[*memory.Object]*source.Package{}, laidOut: map[*memory.Object]bool{},
-		causes: map[*source.Initializer]*Cause{}, ofFirstUse: map[*memory.Object]bool{},
+		causes: map[*source.Initializer]*Cause{}, ofFirstUse: map[*memory.Object]bool{}, isSpared: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
+	p.analysis.Overwrite = p.shareErrors
 	if p.restrictVariables(); link.Store != nil {
 		p.journal = replay.NewJournal(m, link.Store, sealed, options.MaxMemory)
 	}
@@ -229,6 +235,7 @@ func (p *planner) start(ctx context.Context, pkg *source.Package, plan *Plan) er
 			p.findLaidOut(in, p.symbols)
 		}
 		outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(outcome.Initializer, outcome.Kept)
+		outcome.crowded = outcome.Kept != nil && in.Vars != nil && p.Program.InlinesMoreApart(in)
 		plan.Outcomes = append(plan.Outcomes, outcome)
 	}
 	p.findConstants(pkg)

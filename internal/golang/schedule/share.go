@@ -106,7 +106,7 @@ func (p *planner) share(o *memory.Object, want mark) {
 		}
 		p.wake(o)
 	}
-	if p.isConstant(o) {
+	if p.spare(o, want) {
 		want.self, want.beyond = memory.Fixed, memory.Fixed
 	}
 	old := p.marks[o]

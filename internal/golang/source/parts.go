@@ -237,7 +237,7 @@ func (p *Program) CanRunInParts(in *Initializer) bool {
 			}
 		}
 	}
-	return len(in.Parts) > 0 && !p.MayFuse(in)
+	return len(in.Parts) > 0 && !p.MayFuse(in) && !p.InlinesMoreApart(in)
 }
 
 // MayFuse reports whether the compiler may fuse a product with a sum anywhere in an initializer's own code.

@@ -29,6 +29,10 @@ type Unit struct {
 	Unoptimized bool
 	// Profiled says that the compiler was given a profile, by which it inlines larger functions too.
 	Profiled bool
+	// Crowded is what [Package.MayBeCrowded] has said of the whole source.
+	Crowded bool
+	// Altered says that the compiler was given a setting by which its code may mean something else.
+	Altered bool
 	// Assembly lists the symbols that its assembly files name.
 	Assembly []string
 }

@@ -35,6 +35,7 @@ func (t Tool) compile(ctx context.Context) error {
 	var extra []string
 	pkg, index, err := check(unit, config)
 	if err == nil {
+		unit.Crowded = pkg.MayBeCrowded()
 		extra, err = extraFiles(pkg, filepath.Dir(output))
 	}
 	if err == nil {
@@ -57,6 +58,7 @@ func (t Tool) compile(ctx context.Context) error {
 func (t Tool) unit(config *importConfig) (*source.Unit, error) {
 	unit := &source.Unit{Path: flagValue(t.Args, "p"), GoVersion: flagValue(t.Args, "lang"), Standard: slices.Contains(t.Args, "-std")}
 	unit.Unoptimized, unit.Profiled = slices.Contains(t.Args, "-N"), flagValue(t.Args, "pgoprofile") != ""
+	unit.Altered = gc.MayAlterCode(flagValues(t.Args, "d"), os.Getenv("GOEXPERIMENT"))
 	// Coverage is registered by code that the compiler adds to the initializers.
 	unit.Whole = !unit.CanSplit() || flagValue(t.Args, "coveragecfg") != ""
 	for _, name := range sourceFiles(t.Args) {

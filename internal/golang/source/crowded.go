@@ -1,0 +1,68 @@
+package source
+
+import (
+	"go/ast"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/golang/gc"
+	"github.com/globalopt/globalopt/internal/ir/graph"
+)
+
+// MayBeCrowded reports whether the function in which gc sets the package's variables may be so big
+// that it inlines less there. That function has the static values too, which a link prunes.
+func (p *Package) MayBeCrowded() bool {
+	var values []ast.Node
+	for _, in := range p.Info.InitOrder {
+		values = append(values, in.Rhs)
+	}
+	return gc.MayBeBig(values...)
+}
+
+// InlinesMoreApart reports whether a slice may get another capacity if an initializer runs in the small
+// functions that [Split] adds, and not in a big one.
+func (p *Program) InlinesMoreApart(in *Initializer) (found bool) {
+	crowded := in.Package.Crowded
+	if in.Vars == nil {
+		crowded = gc.MayBeBig(in.Func.Syntax())
+		for _, part := range in.Parts {
+			for _, f := range part.Frames[1:] {
+				crowded = crowded || gc.MayBeBig(p.SSA.FuncValue(f.Func).Syntax())
+			}
+		}
+	}
+	if !crowded {
+		return false
+	}
+	roots := []*ssa.Function{in.Func}
+	for _, part := range in.Parts {
+		roots = append(roots, part.Func)
+	}
+	graph.Walk(roots, func(fn *ssa.Function, visit func(*ssa.Function)) {
+		for callee := range p.Mentions(fn) {
+			if code := p.Code(callee); p.MayInline(code) {
+				found = found || mayBuffer(code)
+				visit(code)
+			}
+		}
+	})
+	return found
+}
+
+// mayBuffer reports whether a function makes a slice for which gc may find room on the stack.
+func mayBuffer(fn *ssa.Function) bool {
+	for v := range values(fn) {
+		switch v := v.(type) {
+		case *ssa.Convert:
+			if _, toSlice := v.Type().Underlying().(*types.Slice); toSlice {
+				return true
+			}
+		case *ssa.Call:
+			if builtin, ok := v.Call.Value.(*ssa.Builtin); ok && builtin.Name() == "append" {
+				return true
+			}
+		}
+	}
+	return false
+}
