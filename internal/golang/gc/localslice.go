@@ -31,7 +31,7 @@ type LocalSlice struct {
 	InSignature  bool // it is a parameter or a named result
 	SeesCapacity bool // the function can tell its capacity
 	Unsure       bool // it has a use that gc may allow, after inlining or once it has dropped dead code
-	OpenedWithin bool // an inner function may take the buffer for it, if that is inlined
+	SetWithin    bool // an inner function assigns to it, and shares the buffer if it is inlined
 
 	depth  int  // of loops, at its declaration
 	weight int  // of the appends; those in loops count more
@@ -144,9 +144,17 @@ func (c *sliceScan) mention(v *types.Var, name *ast.Ident, stack []ast.Node) {
 	if s := c.slices[v]; s != nil && (inner || !c.use(s, name, stack, depth)) {
 		s.Unsure = true
 		if call := c.appendTo(name, stack); inner && call != nil {
-			s.weight, s.OpenedWithin = s.weight+2, s.OpenedWithin || !call.Ellipsis.IsValid()
+			s.weight += 2
 		}
+		s.SetWithin = s.SetWithin || inner && isAssigned(name, stack)
 	}
+}
+
+func isAssigned(name *ast.Ident, stack []ast.Node) bool {
+	return slices.ContainsFunc(stack, func(outer ast.Node) bool {
+		assign, ok := outer.(*ast.AssignStmt)
+		return ok && indexOf(assign.Lhs, name) >= 0
+	})
 }
 
 // appendTo returns the append of which a name is the first argument, or nil.

@@ -13,6 +13,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
+	"github.com/globalopt/globalopt/report"
 )
 
 // A Buffering says how an append may use a small buffer on the stack. gc gives one to a local
@@ -42,6 +43,7 @@ type Doubt struct {
 type bufferedAppend struct {
 	how     Buffering
 	unsure  bool
+	shared  bool     // with an inner function, which has a state of its own here
 	inlines bool     // its function may be inlined
 	state   ir.Value // address of the word that points to the buffer once it is taken
 }
@@ -63,8 +65,8 @@ func (b *builder) findBuffers(fn *ssa.Function, pkg *source.Package) map[token.P
 		opener := slices.IndexFunc(s.Appends, func(call *ast.CallExpr) bool { return !call.Ellipsis.IsValid() && len(call.Args) > 1 })
 		for i, call := range s.Appends {
 			switch {
-			case s.OpenedWithin && !s.SeesCapacity: // which has a state of its own here
-				site.how = StepsInBuffer
+			case s.SetWithin:
+				site.shared = true
 			case !s.SeesCapacity:
 				site.how = pick(i == opener, OpensBuffer, FollowsBuffer)
 			case call.Ellipsis.IsValid():
@@ -98,6 +100,9 @@ func surelyEscapes(v ssa.Value) bool {
 func (b *builder) append(elem types.Type, to, from ir.Value) ir.Value {
 	op, state := Intrinsic{Op: Append, Type: elem}, null
 	if site, ok := b.buffers[b.pos]; ok && b.Size(elem) > 0 {
+		if site.shared && b.Size(elem) <= gc.AppendBufferSize {
+			b.refuse(report.SliceCapacity, "appends to a slice that a closure or a loop over a function sets too")
+		}
 		op.Buffering, op.Doubt.MayInline, state = site.how, site.unsure, site.state
 		op.Doubt.MayRepeat = site.how == OpensBuffer && site.inlines && !site.unsure
 	}

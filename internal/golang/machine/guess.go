@@ -139,13 +139,6 @@ func (m *Machine) Trials(results iter.Seq[*memory.Object]) *Trials {
 		for _, origin := range m.doubts.origins[o.Pointer().Tag] {
 			t.escapes[origin] = !origin.inlines && !origin.passed
 		}
-		// The result shows the capacity, in which two of these may cancel out.
-		doubted := slices.DeleteFunc(slices.Clone(m.doubts.origins[o.Pointer().Tag]), func(c choice) bool { return t.escapes[c] })
-		for _, c := range doubted {
-			if len(doubted) > 1 && !slices.Contains(t.noticed, c) && len(t.noticed) < maxTrials {
-				t.noticed = append(t.noticed, c)
-			}
-		}
 	}
 	last := onHeap
 	for _, c := range m.doubts.made {
@@ -181,8 +174,16 @@ func (t *Trials) Guesses() []Guess {
 }
 
 // Widen reports whether the last run noticed a choice that the guesses took to go unnoticed. If
-// so that run shows nothing, and there are now more guesses.
-func (t *Trials) Widen() bool {
+// so that run shows nothing, and there are now more guesses. results is nil if the run has failed.
+func (t *Trials) Widen(results iter.Seq[*memory.Object]) bool {
+	if results != nil {
+		for o := range results { // one shows its capacity, in which two choices may cancel out
+			origins := t.machine.doubts.origins[o.Pointer().Tag]
+			if len(slices.DeleteFunc(slices.Clone(origins), func(c choice) bool { return t.escapes[c] })) > 1 {
+				t.machine.notice(o.Pointer().Tag)
+			}
+		}
+	}
 	t.noticed = append(t.noticed, t.machine.doubts.noticed...)
 	return len(t.machine.doubts.noticed) > 0
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"go/types"
+	"iter"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/engine"
@@ -93,10 +94,14 @@ func (p *planner) runEachWay(once func(machine.Guess) (*run, error)) (*run, erro
 		p.Memory.Begin()
 		r, err := once(guesses[0])
 		_, refused := errors.AsType[*engine.Refusal](err)
+		var results iter.Seq[*memory.Object]
+		if err == nil {
+			results = r.Objects
+		}
 		switch guesses = guesses[1:]; {
 		case err != nil && !refused:
 			return nil, err
-		case trials.Widen():
+		case trials.Widen(results):
 			guesses = trials.Guesses()
 		case refused || !first.Equal(r.Result):
 			return nil, engine.Refuse(report.SliceCapacity, "the result depends on whether the compiler gives a small slice room on the stack")

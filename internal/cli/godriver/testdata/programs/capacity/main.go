@@ -259,10 +259,41 @@ func afterBody(more ...int32) []int32 {
 	return s
 }
 
-var afterLoop = afterBody(1) // kept: slice-capacity
+func aroundBody() []string {
+	var s []string
+	s = append(s, "")
+	for range four {
+		s = append(s, "", "")
+	}
+	s = append(s, "")
+	return s
+}
+
+func fill[S ~[]E, E any](s S, v E) S {
+	for range 3 {
+		s = append(s, v)
+	}
+	return s
+}
+
+// The buffer of fill gives another capacity only if the loop has none.
+func mixture(loop func(func() bool)) []int {
+	s := fill[[]int](nil, 1)
+	for range loop {
+		s = append(s, 1)
+		s = append(s, 1)
+	}
+	return s
+}
+
+var (
+	afterLoop  = afterBody(1)  // kept: slice-capacity
+	aroundLoop = aroundBody()  // kept: slice-capacity
+	twoDoubts  = mixture(four) // kept: slice-capacity
+)
 
 func main() {
-	fmt.Println(cap(oneTurn), cap(twoTurns), cap(twoCalls[1]), cap(afterLoop))
+	fmt.Println(cap(oneTurn), cap(twoTurns), cap(twoCalls[1]), cap(afterLoop), cap(aroundLoop), cap(twoDoubts))
 	fmt.Println(cap(inBrackets), cap(withSize), cap(afterNothing), cap(generic), cap(collected), cap(appended))
 	fmt.Println(a, b, c, d, e, cap(f), cap(g), cap(h), cap(inlined), cap(pruned), cap(joined))
 	fmt.Println(word, buffer.Cap(), mixed, shared, many, few)
