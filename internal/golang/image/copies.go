@@ -113,9 +113,12 @@ func (n *names) checkName(fn *ssa.Function) {
 		return
 	}
 	declared := n.declaring(fn)
-	member, prefix := "."+memberName(declared)+".", n.declaredName(declared)+".func"
+	member, prefix, within := memberName(declared), n.declaredName(declared)+".func", ""
+	if member == "init" && declared.Signature.Recv() == nil { // which no other package can inline
+		within = gc.Symbol(n.program.DeclaringPackage(fn).Path, "")
+	}
 	if slices.ContainsFunc(n.closuresBeside(fn), func(name string) bool {
-		return strings.Contains(name, member) && literalNumbers(name, prefix) == nil
+		return strings.HasPrefix(name, within) && strings.Contains(name, "."+member+".") && literalNumbers(name, prefix) == nil
 	}) {
 		n.refuseName(fn)
 	}

@@ -40,14 +40,33 @@ func (p *Program) InlinesMoreApart(in *Initializer) (found bool) {
 		roots = append(roots, part.Func)
 	}
 	graph.Walk(roots, func(fn *ssa.Function, visit func(*ssa.Function)) {
-		for callee := range p.Mentions(fn) {
-			if code := p.Code(callee); p.MayInline(code) {
-				found = found || mayBuffer(code)
-				visit(code)
+		for v := range values(p.Code(fn)) {
+			if call, ok := v.(*ssa.Call); ok {
+				for _, code := range p.inlinedBy(call) {
+					found = found || mayBuffer(code)
+					visit(code)
+				}
 			}
 		}
 	})
 	return found
+}
+
+// inlinedBy returns what gc may inline for a call: its function, and those that it passes to that.
+func (p *Program) inlinedBy(call *ssa.Call) (list []*ssa.Function) {
+	if callee := call.Call.StaticCallee(); callee != nil && !p.MayInline(p.Code(callee)) {
+		return nil
+	}
+	for _, operand := range call.Operands(nil) {
+		v := *operand
+		if closure, ok := v.(*ssa.MakeClosure); ok {
+			v = closure.Fn
+		}
+		if fn, ok := v.(*ssa.Function); ok && p.MayInline(p.Code(fn)) {
+			list = append(list, p.Code(fn))
+		}
+	}
+	return list
 }
 
 // mayBuffer reports whether a function makes a slice for which gc may find room on the stack.
