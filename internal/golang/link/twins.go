@@ -29,7 +29,44 @@ func byNumbers(a, b string) int {
 	})
 }
 
-// Twins relies on the compiler to number alike closures in the order of their initializers.
+// firstUses numbers the symbols that the code which sets a package's variables refers to, in the order of that code.
+func (c *compiled) firstUses(path string) map[string]int {
+	order := map[string]int{}
+	var add func(function string)
+	add = func(function string) {
+		for _, name := range c.uses(function) {
+			name = gc.Unmarked(strings.TrimSuffix(name, gc.FuncValue("")))
+			if _, seen := order[name]; seen {
+				continue
+			}
+			if order[name] = len(order); strings.HasPrefix(name, gc.Symbol(path, gc.MapSetterPrefix)) {
+				add(name)
+			}
+		}
+	}
+	add(gc.Symbol(path, "init"))
+	return order
+}
+
+// usedInOrder reports whether the code uses the closures that would go to each initializer after those
+// that would go to the ones before it.
+func usedInOrder(names []string, uses map[string]int, owner func(int) *source.Initializer) bool {
+	earlier, latest := -1, -1
+	for i, name := range names {
+		if i > 0 && owner(i) != owner(i-1) {
+			earlier = latest
+		}
+		if at, isUsed := uses[name]; isUsed && at < earlier {
+			return false
+		} else if isUsed {
+			latest = max(latest, at)
+		}
+	}
+	return true
+}
+
+// Twins relies on the compiler to number alike closures in the order of their initializers. It does not
+// if it finds the target of a call only by inlining others, as in Default().Rule(), which the code then shows.
 func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool) {
 	object := x.packages[pkg.ID]
 	theirs, byOwner := map[likeness][]string{}, map[string][]string{}
@@ -64,10 +101,12 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 			}
 		}
 	}
+	uses := object.firstUses(pkg.Path)
 	for like, names := range ours {
 		slices.SortFunc(theirs[like], byNumbers)
+		paired := len(names) == len(theirs[like]) && usedInOrder(theirs[like], uses, func(i int) *source.Initializer { return owners[names[i]] })
 		for i, name := range names {
-			if len(names) == len(theirs[like]) {
+			if paired {
 				twins[name] = theirs[like][i]
 			} else {
 				unpaired[owners[name]] = true
