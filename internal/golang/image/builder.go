@@ -332,6 +332,9 @@ func (b *builder) snapshot(o *memory.Object) *memory.Snapshot {
 }
 
 func (b *builder) target(o *memory.Object, offset uint64) Target {
+	if a, ok := o.Owner.(*machine.Allocation); ok && a.IsEntry { // only the runtime knows where one will be
+		refuse(report.Reflection, "keeps an iterator that is part of the way through a map")
+	}
 	switch meaning := b.MeaningOf(o).(type) {
 	case lower.Variable:
 		return Target{Name: b.Program.SymbolOf(meaning.Var)}

@@ -177,11 +177,18 @@ func roomOf() int {
 	return reflect.ValueOf(s).Cap()
 }
 
+func started() *reflect.MapIter {
+	entries := reflect.ValueOf(map[int]int{1: 2}).MapRange()
+	entries.Next()
+	return entries
+}
+
 // What only the executable knows is not made up.
 var (
 	room     = roomOf()                                                                    // kept: slice-capacity
 	sameHash = headOf(reflect.TypeFor[int]()).hash == headOf(reflect.TypeFor[uint]()).hash // kept: needs-address
 	method   = reflect.TypeFor[shape]().Method(0).Name                                     // kept: reflection
+	iterator = started()                                                                   // kept: reflection
 )
 
 func main() {
@@ -192,5 +199,5 @@ func main() {
 	fmt.Println(encode(fromJSON), cap(fromJSON.Sizes), encoded, cap(fromXML.Sizes), built)
 	fmt.Println(field, field.Type == reflect.TypeOf(fromJSON), blank, greeting.Execute(os.Stdout, fromXML.Sizes))
 	reflect.ValueOf(blank).MethodByName("Bump").Call(nil)
-	fmt.Println(room, sameHash, method)
+	fmt.Println(room, sameHash, method, iterator.Key(), iterator.Value(), iterator.Next())
 }
