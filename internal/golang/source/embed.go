@@ -56,12 +56,17 @@ func (p *Package) embeddedFiles(patterns []string) (files []File, known bool) {
 	return files, len(files) == len(names)
 }
 
-func variableAfter(pkg *Package, pos token.Pos) (first *types.Var) {
-	scope := pkg.Types.Scope()
-	for _, name := range scope.Names() {
-		if v, ok := scope.Lookup(name).(*types.Var); ok && v.Pos() > pos && (first == nil || v.Pos() < first.Pos()) {
-			first = v
+// variableAfter returns the first package-level variable after a position, or nil if that is blank.
+func variableAfter(pkg *Package, file *ast.File, pos token.Pos) *types.Var {
+	for _, decl := range file.Decls {
+		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.VAR {
+			for _, spec := range decl.Specs {
+				if spec.Pos() > pos {
+					v, _ := pkg.Types.Scope().Lookup(spec.(*ast.ValueSpec).Names[0].Name).(*types.Var)
+					return v
+				}
+			}
 		}
 	}
-	return first
+	return nil
 }

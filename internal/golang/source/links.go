@@ -145,12 +145,13 @@ func (p *Program) readDirectives(pkg *Package, file *ast.File) {
 			if !strings.HasPrefix(comment.Text, "//go:") {
 				continue
 			}
-			switch words := strings.Fields(comment.Text); {
-			case gc.IsLinkname(words[0]) && len(words) > 1:
-				p.linkname(pkg.Types.Scope().Lookup(words[1]), words[2:])
-			case words[0] == "//go:embed":
-				v := variableAfter(pkg, comment.Pos())
-				embeds[v] = append(embeds[v], words[1:]...)
+			directive, rest, _ := strings.Cut(comment.Text, " ") // the compiler ignores one that a tab follows
+			switch words := strings.Fields(rest); {
+			case gc.IsLinkname(directive) && len(words) > 0:
+				p.linkname(pkg.Types.Scope().Lookup(words[0]), words[1:])
+			case directive == "//go:embed":
+				v := variableAfter(pkg, file, comment.Pos())
+				embeds[v] = append(embeds[v], words...)
 			}
 		}
 	}

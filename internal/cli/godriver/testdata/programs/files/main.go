@@ -16,6 +16,17 @@ var visible embed.FS
 //go:embed "data/sub/*.txt"
 var some embed.FS
 
+// Neither of these variables gets the file: the first directive is another's, and the second has a tab.
+var (
+	//go:embed data/a.txt
+	_    string
+	next string
+	//go:embed	data/a.txt
+	tabbed string
+)
+
+var lengths = fmt.Sprint(len(next), len(tabbed))
+
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -53,6 +64,6 @@ var (
 func main() {
 	fmt.Println(all, chosen, matches, entries, errors.Is(missing, fs.ErrNotExist), missing)
 	fmt.Printf("%q %v %v\n", must(io.ReadAll(open)), walk(copied), copied == some)
-	fmt.Println(hashes)
+	fmt.Println(hashes, lengths)
 	fmt.Println(entries[0] == must(visible.ReadDir("data"))[0])
 }
