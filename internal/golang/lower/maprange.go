@@ -164,11 +164,23 @@ func (l *mapLoop) collects(carried *ssa.Phi, update ssa.Value) bool {
 		return false
 	}
 	for i, edge := range carried.Edges {
-		if !l.blocks[carried.Block().Preds[i]] && !isUnsharedSlice(edge) {
+		if from := carried.Block().Preds[i]; !l.blocks[from] && !(isUnsharedSlice(edge) && l.getsAnew(edge, from)) {
 			return false
 		}
 	}
 	return isSortedFirst(carried, l.blocks)
+}
+
+// getsAnew reports whether a value is made again each time before the loop is entered from a block.
+func (l *mapLoop) getsAnew(v ssa.Value, from *ssa.BasicBlock) bool {
+	made, ok := v.(ssa.Instruction)
+	return !ok || !graph.Walk([]*ssa.BasicBlock{from}, func(block *ssa.BasicBlock, visit func(*ssa.BasicBlock)) {
+		for _, earlier := range block.Preds {
+			if block != made.Block() {
+				visit(earlier)
+			}
+		}
+	})[l.next.Block()]
 }
 
 func isOneElement(v ssa.Value) bool {

@@ -246,6 +246,32 @@ var aliased = func() []string { // kept: map-order
 	return room
 }()
 
+// The second list outgrows the array of the first before it is sorted.
+var reused = func() (lists [][]int) { // kept: map-order
+	room := make([]int, 0, 2)
+	for _, m := range []map[int]bool{{1: true, 2: true}, {3: true, 4: true, 5: true}} {
+		list := room
+		for k := range m {
+			list = append(list, k)
+		}
+		sort.Ints(list)
+		lists = append(lists, list)
+	}
+	return lists
+}()
+
+var apart = func() (lists [][]int) {
+	for _, m := range []map[int]bool{{1: true, 2: true}, {3: true, 4: true, 5: true}} {
+		list := make([]int, 0, 2)
+		for k := range m {
+			list = append(list, k)
+		}
+		sort.Ints(list)
+		lists = append(lists, list)
+	}
+	return lists
+}()
+
 var deferred = func() (s *strings.Builder) { // kept: map-order
 	s = new(strings.Builder)
 	for k := range letters() {
@@ -278,7 +304,7 @@ var unsorted = slices.Collect(maps.Keys(letters())) // kept: map-order
 
 func main() {
 	fmt.Println(copied["cc"], len(copied), inPlace, nested, totals, sorted, cap(sorted), keys, cap(keys), values, equal, merged)
-	fmt.Println(len(inverted), len(numbered), len(counted), len(peeked), len(first), len(shrunk), len(early), len(aliased), deferred.Len(), len(unsorted))
+	fmt.Println(len(inverted), len(numbered), len(counted), len(peeked), len(first), len(shrunk), len(early), len(aliased), deferred.Len(), len(unsorted), len(reused), apart)
 	fmt.Println(locked.byName, locked.TryLock(), underLock.byName, beforeLock.byName, afterLock.byName, len(neverUnlocked.byName), len(ticketed))
 	_, _, _, _, _, _, _, _ = mixed, alternating, reset, rounded, inFrame, onHeap, inGlobal, regrown
 }
