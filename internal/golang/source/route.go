@@ -41,7 +41,7 @@ type caller struct {
 	// These may lead gc to further calls.
 	indirect []*types.Signature
 	named    map[string]int // the calls of functions and methods, by name
-	loops    bool           // over a function, whose body is inlined apart and again
+	loops    bool           // over a function, whose body is inlined apart and again, or with calls in targets, which gc takes late
 }
 
 func (c *caller) count(callee *types.Func) int {
@@ -133,7 +133,8 @@ func (p *Package) newCaller(name string, functions ...*ssa.Function) *caller {
 			case *ast.FuncLit:
 				return false
 			case *ast.RangeStmt:
-				c.loops = c.loops || gosyntax.RangesOverFunction(p.Info, node)
+				calling := func(target ast.Expr) bool { return target != nil && hasEffects(p.Info, target) }
+				c.loops = c.loops || gosyntax.RangesOverFunction(p.Info, node) || calling(node.Key) || calling(node.Value)
 			case *ast.CallExpr:
 				calls = append(calls, node)
 			}
