@@ -43,6 +43,7 @@ func readSyntax(fn *ssa.Function, info *types.Info) syntax {
 		case *ast.CallExpr:
 			s.calls[n.Lparen] = callSite{n, evaluatedWith(n, stack)}
 			s.misplace("has a call in the operand of unsafe.Sizeof or Alignof, in generic code", gc.Unevaluated(info, n))
+			s.readMake(n)
 			if s.misconverts(fn, n) {
 				s.misconverted = n.Pos()
 			}
@@ -78,6 +79,18 @@ func (s syntax) readKeys(lit *ast.CompositeLit) {
 func (s syntax) readIndex(e *ast.IndexExpr) {
 	if !s.Types[e].Addressable() && !s.isMap(e.X) && !s.isReadLast(e.X) {
 		s.misplace("a call gives the index of a string or an array that is itself computed", e.Index)
+	}
+}
+
+// readMake allows for gc, which may run an inlined call for the capacity before one for the length.
+func (s syntax) readMake(call *ast.CallExpr) {
+	if len(call.Args) != 3 || gosyntax.BuiltinName(s.Info, call) != "make" {
+		return
+	}
+	for node := range ast.Preorder(call.Args[2]) {
+		if inner, ok := node.(*ast.CallExpr); ok && s.callsFunction(inner) {
+			s.misplace("calls give both the length and the capacity of a slice", call.Args[1])
+		}
 	}
 }
 

@@ -62,11 +62,25 @@ func (p *Program) inlinedBy(call *ssa.Call) (list []*ssa.Function) {
 		if closure, ok := v.(*ssa.MakeClosure); ok {
 			v = closure.Fn
 		}
-		if fn, ok := v.(*ssa.Function); ok && p.MayInline(p.Code(fn)) {
+		if fn, ok := v.(*ssa.Function); ok && p.MayInline(p.Code(fn)) && !p.hidesSlices(fn) {
 			list = append(list, p.Code(fn))
 		}
 	}
 	return list
+}
+
+// hidesSlices reports whether a function is the standard library's, which computes the same with any
+// capacity, and returns nothing that may be or hold a slice of its own.
+func (p *Program) hidesSlices(fn *ssa.Function) bool {
+	if pkg := p.DeclaringPackage(fn); pkg == nil || !pkg.Standard || fn.Parent() != nil {
+		return false
+	}
+	for result := range fn.Signature.Results().Variables() {
+		if _, isBasic := result.Type().Underlying().(*types.Basic); !isBasic && result.Type().String() != "error" {
+			return false
+		}
+	}
+	return true
 }
 
 // mayBuffer reports whether a function makes a slice for which gc may find room on the stack.

@@ -143,6 +143,14 @@ func measured[T any]() (size uintptr, calls int) {
 
 var size, sizeCalls = measured[int16]() // kept: evaluation-order
 
+func sized() (calls int) {
+	size := func(n int) int { calls = 10*calls + n; return n }
+	_ = make([]int, size(1), size(2))
+	return calls
+}
+
+var ofSizes = sized() // kept: evaluation-order
+
 // gc drops the value of a blank field.
 var blank = struct {
 	a, _ int
@@ -178,6 +186,7 @@ var (
 func constant[T any]() int { return 3 }
 
 func main() {
+	fmt.Println(ofSizes)
 	fmt.Println(a, b, c, d, e, f, g, h, i, j, blank)
 	fmt.Println(ofText, textCalls, ofArray, arrayCalls, ofSlice, ofAssertion, ofVariable)
 	fmt.Println(yielded, moved, changed, size, sizeCalls)
