@@ -164,7 +164,7 @@ func (l *mapLoop) collects(carried *ssa.Phi, update ssa.Value) bool {
 		return false
 	}
 	for i, edge := range carried.Edges {
-		if from := carried.Block().Preds[i]; !l.blocks[from] && !(isUnsharedSlice(edge) && l.getsAnew(edge, from)) {
+		if from := carried.Block().Preds[i]; !l.blocks[from] && (!isUnsharedSlice(edge) || !l.getsAnew(edge, from)) {
 			return false
 		}
 	}
