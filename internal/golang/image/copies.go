@@ -49,7 +49,7 @@ func (n *names) inlinedPart(fn *ssa.Function, route source.Route) source.Route {
 	host := 0
 	for i := 1; i < len(route); i++ {
 		calls := func(code string) bool {
-			return n.symbols.Calls(n.packages[route[host].Package], code, n.symbolOf(route[i]))
+			return n.symbols.Calls(n.program.Package(route[host].Package), code, n.symbolOf(route[i]))
 		}
 		if !slices.ContainsFunc(n.codeOf(route[host]), calls) {
 			continue
@@ -63,12 +63,12 @@ func (n *names) inlinedPart(fn *ssa.Function, route source.Route) source.Route {
 }
 
 func (n *names) symbolOf(stop source.Stop) string {
-	return gc.Symbol(n.packages[stop.Package].Path, stop.Name)
+	return gc.Symbol(n.program.Package(stop.Package).Path, stop.Name)
 }
 
 // codeOf returns a function, and those to which the compiler has moved the literals of its large maps.
 func (n *names) codeOf(stop source.Stop) []string {
-	pkg, list := n.packages[stop.Package], []string{n.symbolOf(stop)}
+	pkg, list := n.program.Package(stop.Package), []string{n.symbolOf(stop)}
 	if stop.Name != "init" {
 		return list
 	}
@@ -89,9 +89,9 @@ func (n *names) family(fn *ssa.Function, route source.Route) *family {
 	if f := n.families[familyKey{fn, prefix}]; f != nil {
 		return f
 	}
-	all := slices.DeleteFunc(n.closuresBeside(fn), func(name string) bool { return len(literalNumbers(name, prefix)) != 1 })
+	all := n.numberedAfter(prefix, fn)
 	slices.SortFunc(all, func(a, b string) int { return slices.Compare(literalNumbers(a, prefix), literalNumbers(b, prefix)) })
-	f, host := &family{symbols: all}, n.packages[route[0].Package]
+	f, host := &family{symbols: all}, n.program.Package(route[0].Package)
 	if len(all) > 0 {
 		if len(n.literalsBeside(fn)) > 1 {
 			n.refuseName(fn)
@@ -140,6 +140,11 @@ func (n *names) position(fn *ssa.Function) token.Position {
 func (n *names) closuresBeside(fn *ssa.Function) []string {
 	at := n.position(fn)
 	return slices.Clone(n.symbols.Closures(at.Filename, at.Line))
+}
+
+// numberedAfter returns those of the closures beside a literal whose names are a prefix and one number.
+func (n *names) numberedAfter(prefix string, fn *ssa.Function) []string {
+	return slices.DeleteFunc(n.closuresBeside(fn), func(name string) bool { return len(literalNumbers(name, prefix)) != 1 })
 }
 
 // memberName returns what the names of a function's closures call it.

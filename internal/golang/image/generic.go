@@ -66,9 +66,7 @@ func (n *names) genericClosure(fn *ssa.Function) genericClosure {
 // literalIn finds the sole literal of some shared code by its line. It need not be the first closure:
 // the compiler makes one for each value such as cmp.Compare[T] or x.String, which needs a dictionary.
 func (n *names) literalIn(shared string, fn *ssa.Function) string {
-	found := slices.Compact(slices.DeleteFunc(n.closuresBeside(fn), func(name string) bool {
-		return len(literalNumbers(name, shared+".func")) != 1
-	}))
+	found := slices.Compact(n.numberedAfter(shared+".func", fn))
 	if len(found) != 1 {
 		refuse(report.NoSymbol, "the function literal of %s cannot be told from others", fn.Parent())
 	}

@@ -16,7 +16,6 @@ type names struct {
 	symbols     Symbols
 	descriptors map[types.Type]Target
 	literals    map[*ast.File]map[int][]*ast.FuncLit
-	packages    map[string]*source.Package // by ID
 	families    map[familyKey]*family
 	setters     map[*source.Package][]string // see [names.codeOf]
 }
@@ -25,15 +24,11 @@ func newNames(p *source.Program, symbols Symbols) *names {
 	if symbols == nil {
 		symbols = assumed{}
 	}
-	n := &names{
+	return &names{
 		program: p, symbols: symbols, descriptors: map[types.Type]Target{},
-		literals: map[*ast.File]map[int][]*ast.FuncLit{}, packages: map[string]*source.Package{},
+		literals: map[*ast.File]map[int][]*ast.FuncLit{},
 		families: map[familyKey]*family{}, setters: map[*source.Package][]string{},
 	}
-	for _, pkg := range p.Packages {
-		n.packages[pkg.ID] = pkg
-	}
-	return n
 }
 
 // AssumedSymbols stands for a compiler that has emitted everything.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -16,10 +17,12 @@ type likeness struct {
 	pattern string // the name without the numbers that the compiler has added
 }
 
-var addedNumber = regexp.MustCompile(`(\.|\.func|\.gowrap|\.deferwrap|-range)[0-9]+\b`)
+var addedNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\.|\.func|\.gowrap|\.deferwrap|-range)[0-9]+\b`)
+})
 
 func likenessOf(name string, at place) likeness {
-	return likeness{at, addedNumber.ReplaceAllString(name, "$1")}
+	return likeness{at, addedNumber().ReplaceAllString(name, "$1")}
 }
 
 // byNumbers orders names that differ only in their numbers, none of which starts with 0.
@@ -29,8 +32,8 @@ func byNumbers(a, b string) int {
 	})
 }
 
-// firstUses numbers the symbols that the code which sets a package's variables refers to, in the order of that code.
-func (c *compiled) firstUses(path string) map[string]int {
+// orderOfUse numbers the symbols that the code which sets a package's variables refers to, in the order of that code.
+func (c *compiled) orderOfUse(path string) map[string]int {
 	order := map[string]int{}
 	var add func(function string)
 	add = func(function string) {
@@ -101,7 +104,10 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 			}
 		}
 	}
-	uses := object.firstUses(pkg.Path)
+	if len(ours) == 0 {
+		return twins, unpaired
+	}
+	uses := object.orderOfUse(pkg.Path)
 	for like, names := range ours {
 		slices.SortFunc(theirs[like], byNumbers)
 		paired := len(names) == len(theirs[like]) && usedInOrder(theirs[like], uses, func(i int) *source.Initializer { return owners[names[i]] })

@@ -60,7 +60,7 @@ func (n *names) nameFunction(fn *ssa.Function) *functionName {
 
 // findFunction returns nil if the program has none of that name.
 func (n *names) findFunction(name *functionName) (fn *ssa.Function) {
-	switch pkg := n.packages[name.Package]; {
+	switch pkg := n.Program.Package(name.Package); {
 	case name.Within != nil:
 		if outer := n.findFunction(name.Within); outer != nil {
 			fn = n.functionsIn(outer)[name.Name]

@@ -14,9 +14,8 @@ import (
 // names gives types, functions and objects names that mean the same in another link.
 type names struct {
 	*machine.Machine
-	packages map[string]*source.Package // by ID
-	heap     map[*source.Package][]*memory.Object
-	places   map[*memory.Object]place
+	heap   map[*source.Package][]*memory.Object
+	places map[*memory.Object]place
 	functionNames
 }
 
@@ -27,14 +26,10 @@ type place struct {
 }
 
 func newNames(m *machine.Machine) *names {
-	n := &names{
-		Machine: m, packages: map[string]*source.Package{}, heap: map[*source.Package][]*memory.Object{},
+	return &names{
+		Machine: m, heap: map[*source.Package][]*memory.Object{},
 		places: map[*memory.Object]place{}, functionNames: newFunctionNames(),
 	}
-	for _, pkg := range m.Program.Packages {
-		n.packages[pkg.ID] = pkg
-	}
-	return n
 }
 
 func (n *names) isNew(o *memory.Object) bool {
@@ -199,7 +194,7 @@ func (r resolver) objects(b machine.Builder, list []objectName) (objects []*memo
 	for i, name := range list {
 		switch name.Kind {
 		case placed:
-			if heap := r.heap[r.packages[name.Package]]; name.Number < int64(len(heap)) {
+			if heap := r.heap[r.Program.Package(name.Package)]; name.Number < int64(len(heap)) {
 				objects[i] = heap[name.Number]
 			}
 		case newBlock:
@@ -251,7 +246,7 @@ func (r resolver) constant(name objectName) lower.Meaning {
 
 // member returns what a package declares, or the universe if the ID is empty. It may be nil.
 func (n *names) member(id, name string) types.Object {
-	if pkg := n.packages[id]; pkg != nil {
+	if pkg := n.Program.Package(id); pkg != nil {
 		return pkg.Types.Scope().Lookup(name)
 	} else if id == "" {
 		return types.Universe.Lookup(name)

@@ -101,7 +101,7 @@ func (n *names) idOf(obj types.Object) string {
 }
 
 func (n *names) typesOf(id string) *types.Package {
-	if pkg := n.packages[id]; pkg != nil {
+	if pkg := n.Program.Package(id); pkg != nil {
 		return pkg.Types
 	}
 	return nil
@@ -150,7 +150,7 @@ func (n *names) findType(name typeName) types.Type {
 
 func (n *names) findDeclared(name typeName, arguments []types.Type) types.Type {
 	obj := n.member(name.Package, name.Name)
-	if pkg := n.packages[name.Package]; pkg != nil && name.Number != 0 {
+	if pkg := n.Program.Package(name.Package); pkg != nil && name.Number != 0 {
 		obj = pkg.LocalType(int(name.Number))
 	}
 	declared, ok := obj.(*types.TypeName)

@@ -26,6 +26,7 @@ type Program struct {
 	// AsksForNames says that code outside the standard library can learn the names of functions.
 	AsksForNames bool
 
+	byID    map[string]*Package
 	byTypes map[*types.Package]*Package
 	hollow  map[token.Pos]bool
 	callers map[*ssa.Function]*caller
@@ -105,23 +106,22 @@ func (in *Initializer) Name() string {
 // on first use.
 func Load(units []*Unit, target Target) (*Program, error) {
 	p := &Program{
-		Target: target, Sizes: target.Sizes(), Fset: token.NewFileSet(),
+		Target: target, Sizes: target.Sizes(), Fset: token.NewFileSet(), byID: map[string]*Package{},
 		byTypes: map[*types.Package]*Package{}, hollow: map[token.Pos]bool{}, callers: map[*ssa.Function]*caller{},
 	}
 	if p.Sizes == nil {
 		return nil, fmt.Errorf("unknown architecture %q", target.Arch)
 	}
-	byID := map[string]*Package{}
 	for _, u := range units {
-		byID[u.ID] = &Package{Unit: u, Fset: p.Fset, checked: make(chan struct{})}
-		p.Packages = append(p.Packages, byID[u.ID])
+		p.byID[u.ID] = &Package{Unit: u, Fset: p.Fset, checked: make(chan struct{})}
+		p.Packages = append(p.Packages, p.byID[u.ID])
 	}
 	var group sync.WaitGroup
 	for _, pkg := range p.Packages {
 		group.Go(func() {
 			defer close(pkg.checked)
 			pkg.err = pkg.check(p.Sizes, func(id string) (*types.Package, error) {
-				dep := byID[id]
+				dep := p.byID[id]
 				if dep == nil {
 					return nil, errNotInProgram
 				}
@@ -143,7 +143,7 @@ func Load(units []*Unit, target Target) (*Program, error) {
 		pkg.declare(p.SSA)
 		p.AsksForNames = p.AsksForNames || !pkg.Standard && pkg.AsksForNames()
 	}
-	if runtime := byID["runtime"]; runtime != nil {
+	if runtime := p.byID["runtime"]; runtime != nil {
 		for pkg := range graph.Reach([]*Package{runtime}, func(pkg *Package) []*Package { return pkg.Imports }) {
 			pkg.UnderRuntime = true
 		}
@@ -168,6 +168,9 @@ func (p *Package) check(sizes types.Sizes, find func(id string) (*types.Package,
 	p.Types, p.Info, err = check(p.Fset, p.Unit, p.Syntax, sizes, p.importer(find))
 	return err
 }
+
+// Package returns the one that has an ID, or nil.
+func (p *Program) Package(id string) *Package { return p.byID[id] }
 
 // PackageOf returns the package of an object, or nil if it is predeclared.
 func (p *Program) PackageOf(obj types.Object) *Package { return p.byTypes[obj.Pkg()] }
