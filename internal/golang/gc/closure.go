@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,20 +16,20 @@ const MapSetterPrefix = "map.init."
 
 const copyMark = "#"
 
-// MarkCopies gives each function in the object of the package at path a name of its own, in memory.
+// Copies returns the functions in the object of the package at path that have the name of another.
 //
 // Inlining copies closures, and may build the arguments of one call into a copy. Go 1.26 names a
 // copy after the calls that led to it. Go 1.27 gives it the name of the original, and tells them
 // apart by hash. There the original is the only one of its name that its parent's original uses.
-func MarkCopies(object *goobj.Object, path string) {
-	originals, all := map[string]goobj.Ref{}, []*goobj.Symbol(nil)
+func Copies(object *goobj.Object, path string) []goobj.Ref {
+	originals, all := map[string]goobj.Ref{}, []goobj.Ref(nil)
 	for ref, s := range object.Definitions() {
 		switch {
 		case s.Kind != goobj.Text || s.ABI != goobj.GoABI:
 		case s.Hash == nil || isOfVariable(path, s.Name):
 			originals[s.Name] = ref
 		default:
-			all = append(all, object.Resolve(ref))
+			all = append(all, ref)
 		}
 	}
 	children := map[string]map[string]*goobj.Symbol{} // by the name of the parent, and then their own
@@ -43,14 +44,13 @@ func MarkCopies(object *goobj.Object, path string) {
 		}
 		return children[parent][name]
 	}
-	var copies []*goobj.Symbol
-	for _, s := range all {
-		if original(s.Name) != s {
-			copies = append(copies, s)
-		}
-	}
-	for i, s := range copies {
-		s.Name += copyMark + strconv.Itoa(i)
+	return slices.DeleteFunc(all, func(ref goobj.Ref) bool { return original(object.Resolve(ref).Name) == object.Resolve(ref) })
+}
+
+// MarkCopies gives each of an object's [Copies] a name of its own, in memory.
+func MarkCopies(object *goobj.Object, copies []goobj.Ref) {
+	for i, ref := range copies {
+		object.Resolve(ref).Name += copyMark + strconv.Itoa(i)
 	}
 }
 

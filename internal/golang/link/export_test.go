@@ -8,7 +8,7 @@ import (
 
 // WithoutIndex returns an archive that keeps any program which it is in from being pruned.
 func WithoutIndex(archive goobj.Archive) (goobj.Archive, error) {
-	s, err := attachedTo(archive)
+	s, _, err := attachedTo(archive)
 	if err != nil {
 		return nil, err
 	}

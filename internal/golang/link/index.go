@@ -2,7 +2,6 @@ package link
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -15,104 +14,91 @@ import (
 
 // An index is the [image.Symbols] of a set of compiled packages.
 type index struct {
-	latest   map[string]int32 // in defined
-	defined  []definition     // the first stands for none
 	packages map[string]*compiled
-	places   map[int]*compiled // the same, by [Definition.Package]
+	ordered  []*compiled // in a plan, by [Definition.Package]
+
+	// These are made when they are first needed, which is after the last package is added.
+	latest   map[uint32]int32 // in defined, by the hash of a name
+	defined  []definition     // the first stands for none
 	closures map[place][]string
 
 	found map[string][]Definition    // see [Basis]
 	asked map[string]map[string]bool // the same
 }
 
-// A definition is a [Definition] that takes little room, since a plan looks for one in a hundred.
+// A definition is a [Definition] that takes little room.
 type definition struct {
-	goobj.Ref
-	place, earlier int32 // the one before it with the same name
+	number       uint32
+	pkg, earlier int32 // in [index.ordered], and the one before it with the same hash
 }
 
 type compiled struct {
 	*goobj.Object
-	symbols   map[string]goobj.Ref       // functions and variables
-	constants map[string]goobj.Ref       // read-only parts of the variables' values
+	directory
+	place     int                        // see [Definition.Package]
 	mentioned map[*goobj.Symbol]bool     // by the code that initializes the variables
 	mentions  map[string]map[string]bool // by some functions, in any package
 	literals  map[place][]string
-	closures  map[place][]string
-	numbered  []*goobj.Symbol // the functions whose names end in a number
-	values    []*goobj.Symbol // of functions without captures
-}
-
-type place struct {
-	file string
-	line int
 }
 
 func newIndex() *index {
-	return &index{
-		latest: map[string]int32{}, defined: make([]definition, 1),
-		packages: map[string]*compiled{}, places: map[int]*compiled{}, closures: map[place][]string{},
-		found: map[string][]Definition{}, asked: map[string]map[string]bool{},
-	}
+	return &index{packages: map[string]*compiled{}, found: map[string][]Definition{}, asked: map[string]map[string]bool{}}
 }
 
-func (x *index) add(unit *source.Unit, at int, object *goobj.Object) {
-	gc.MarkCopies(object, unit.Path)
-	pkg := &compiled{
-		Object: object, symbols: map[string]goobj.Ref{}, constants: map[string]goobj.Ref{},
-		literals: map[place][]string{}, closures: map[place][]string{}, mentions: map[string]map[string]bool{},
+func (x *index) add(id string, at int, object *goobj.Object, d directory) {
+	gc.MarkCopies(object, d.Copies)
+	pkg := &compiled{Object: object, directory: d, place: at, mentions: map[string]map[string]bool{}}
+	x.packages[id], x.ordered, x.latest, x.closures = pkg, append(x.ordered, pkg), nil, nil
+}
+
+func (x *index) mergeShared() {
+	count := 0
+	for _, pkg := range x.ordered {
+		count += len(pkg.Shared)
 	}
-	x.packages[unit.ID], x.places[at] = pkg, pkg
-	define := func(name string, ref goobj.Ref) {
-		x.defined = append(x.defined, definition{ref, int32(at), x.latest[name]})
-		x.latest[name] = int32(len(x.defined) - 1)
-	}
-	own := gc.Symbol(unit.Path, "")
-	for ref, s := range object.Definitions() {
-		switch {
-		case s.Name == "":
-		case s.Kind == goobj.Text && s.ABI == goobj.GoABI:
-			if pkg.symbols[s.Name] = ref; s.Hash == nil || strings.HasPrefix(s.Name, own) || gc.HasShapes(s.Name) {
-				define(s.Name, ref)
-			}
-			if last := s.Name[len(s.Name)-1]; '0' <= last && last <= '9' {
-				x.addClosure(pkg, object.Resolve(ref))
-			}
-		case (s.Kind == goobj.Data || s.Kind == goobj.PlainData) && !strings.HasSuffix(s.Name, "..inittask"):
-			pkg.symbols[s.Name] = ref
-		case s.Kind == goobj.ReadOnly && strings.HasSuffix(s.Name, gc.FuncValue("")) && len(object.Resolve(ref).Relocs) == 1:
-			pkg.values = append(pkg.values, object.Resolve(ref))
-		case s.Kind == goobj.ReadOnly && strings.Contains(s.Name, "..stmp_"):
-			pkg.constants[s.Name] = ref
-		case s.ABI == 0 && (strings.HasPrefix(s.Name, "type:") || strings.HasPrefix(s.Name, "go:itab.") || gc.IsDictionary(s.Name) || strings.HasSuffix(s.Name, "..inittask")):
-			define(s.Name, ref)
+	x.latest, x.defined = make(map[uint32]int32, count), make([]definition, 1, 1+count)
+	for i, pkg := range x.ordered {
+		for _, entry := range pkg.Shared {
+			hash := uint32(entry >> 32)
+			x.defined = append(x.defined, definition{uint32(entry), int32(i), x.latest[hash]})
+			x.latest[hash] = int32(len(x.defined) - 1)
 		}
 	}
 }
 
 // definitions returns those of a name, in the order of the packages.
 func (x *index) definitions(name string) (list []Definition) {
-	for i := x.latest[name]; i != 0; i = x.defined[i].earlier {
-		d := x.defined[i]
-		s := x.places[int(d.place)].Resolve(d.Ref)
-		list = append(list, Definition{int(d.place), image.Target{Name: name, Code: s.Kind == goobj.Text && s.ABI == goobj.GoABI, Hash: string(s.Hash)}})
+	if x.latest == nil {
+		x.mergeShared()
+	}
+	for i := x.latest[hashOf(name)]; i != 0; i = x.defined[i].earlier {
+		pkg := x.ordered[x.defined[i].pkg]
+		if s := pkg.ByNumber(x.defined[i].number); s.Name == name {
+			list = append(list, Definition{pkg.place, image.Target{Name: name, Code: s.Kind == goobj.Text && s.ABI == goobj.GoABI, Hash: string(s.Hash)}})
+		}
 	}
 	slices.Reverse(list)
 	return list
 }
 
 // symbol returns a function or a variable, or nil.
-func (c *compiled) symbol(name string) *goobj.Symbol { return c.Resolve(c.symbols[name]) }
+func (c *compiled) symbol(name string) *goobj.Symbol { return lookUp(c.Object, c.Members, name) }
 
-// addClosure notes a function that may be a closure, since its name ends in a number.
-func (x *index) addClosure(pkg *compiled, s *goobj.Symbol) {
-	at, name := pkg.start(s), gc.Unmarked(s.Name)
-	pkg.numbered = append(pkg.numbered, s)
-	if isLiteral(name) {
-		pkg.literals[at] = append(pkg.literals[at], s.Name)
+// values yields those of functions without captures.
+func (c *compiled) values(yield func(*goobj.Symbol) bool) {
+	for _, number := range c.Values {
+		if !yield(c.ByNumber(number)) {
+			return
+		}
 	}
-	if !source.IsSplit(name) && isClosure(name) {
-		x.closures[at], pkg.closures[at] = append(x.closures[at], name), append(pkg.closures[at], name)
+}
+
+// addClosures adds what [index.Closures] returns of one package.
+func (c *compiled) addClosures(byPlace map[place][]string) {
+	for _, function := range c.Numbered {
+		if name := gc.Unmarked(function.Name); !source.IsSplit(name) && isClosure(name) {
+			byPlace[function.At] = append(byPlace[function.At], name)
+		}
 	}
 }
 
@@ -123,11 +109,6 @@ func isClosure(name string) bool {
 }
 
 const digits = "0123456789"
-
-func (c *compiled) start(function *goobj.Symbol) place {
-	file, line := c.Start(function)
-	return place{path.Base(file), line}
-}
 
 // isLiteral recognizes names such as f.func1 and f.func1.2, outside generic code.
 func isLiteral(name string) bool {
@@ -160,10 +141,27 @@ func (x *index) ask(pkg *source.Package, symbol string) *compiled {
 }
 
 func (x *index) Literals(pkg *source.Package, file string, line int) []string {
-	return x.packages[pkg.ID].literals[place{file, line}]
+	c := x.packages[pkg.ID]
+	if c.literals == nil {
+		c.literals = map[place][]string{}
+		for _, function := range c.Numbered {
+			if isLiteral(gc.Unmarked(function.Name)) {
+				c.literals[function.At] = append(c.literals[function.At], function.Name)
+			}
+		}
+	}
+	return c.literals[place{file, line}]
 }
 
-func (x *index) Closures(file string, line int) []string { return x.closures[place{file, line}] }
+func (x *index) Closures(file string, line int) []string {
+	if x.closures == nil {
+		x.closures = map[place][]string{}
+		for _, pkg := range x.ordered {
+			pkg.addClosures(x.closures)
+		}
+	}
+	return x.closures[place{file, line}]
+}
 
 func (x *index) Uses(pkg *source.Package, function string) []string {
 	return x.ask(pkg, function).uses(function)
@@ -189,7 +187,7 @@ func (x *index) InstanceUses(function string) []string {
 	if _, ok := x.Find(function); !ok {
 		return nil
 	}
-	return x.places[x.found[function][0].Package].uses(function)
+	return x.ordered[x.found[function][0].Package].uses(function)
 }
 
 func (c *compiled) uses(function string) (names []string) {
@@ -221,7 +219,7 @@ func (x *index) LaidOut(pkg *source.Package, variable string) (partly, wholly bo
 
 func (x *index) Pointers(pkg *source.Package, symbol string) map[int64]string {
 	object, targets := x.ask(pkg, symbol), map[int64]string{}
-	if s := cmp.Or(object.symbol(symbol), object.Resolve(object.constants[symbol])); s != nil {
+	if s := cmp.Or(object.symbol(symbol), lookUp(object.Object, object.Constants, symbol)); s != nil {
 		for _, reloc := range s.Relocs {
 			if target := object.Resolve(reloc.Target); target != nil && reloc.Type == goobj.Address {
 				targets[int64(reloc.Offset)] = target.Name

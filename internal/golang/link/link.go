@@ -111,7 +111,7 @@ func loadAll(packages []Package) (*index, []*source.Unit, []*prune.Index, error)
 }
 
 func load(pkg Package, place int, symbols *index) (*Source, error) {
-	unit, err := attachedTo(pkg.Archive)
+	unit, d, err := attachedTo(pkg.Archive)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func load(pkg Package, place int, symbols *index) (*Source, error) {
 		case err != nil:
 			return nil, err
 		case member.Name == goobj.CompiledMember:
-			symbols.add(unit.Unit, place, object)
+			symbols.add(pkg.ID, place, object, d)
 		default:
 			for _, s := range object.Definitions() {
 				if s.Kind != goobj.Text {

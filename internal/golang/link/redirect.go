@@ -24,7 +24,7 @@ func (x *index) redirects(list []image.Redirect) map[string]map[string]string {
 	byPackage := map[string]map[string]string{}
 	for id, object := range x.packages {
 		found := map[string]string{}
-		for _, s := range object.values {
+		for s := range object.values {
 			if to, ok := declared[s.Name]; ok {
 				found[s.Name] = to
 			} else if code := object.Resolve(s.Relocs[0].Target); code != nil && len(literals) > 0 {

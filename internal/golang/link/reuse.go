@@ -100,7 +100,9 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 	for _, in := range pkg.Initializers {
 		add(unpaired[in])
 	}
-	add(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(x.packages[pkg.ID].closures))...))))
+	closures := map[place][]string{}
+	x.packages[pkg.ID].addClosures(closures)
+	add(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(closures))...))))
 	add(x.packages[pkg.ID].functionValues(pkg))
 	lines := map[place]int{}
 	for _, file := range pkg.Syntax {
@@ -111,7 +113,7 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 				if lines[at] == 0 {
 					lines[at] = len(lines) + 1
 				}
-				add(lines[at], x.Literals(pkg, at.file, at.line), x.packages[pkg.ID].closures[at])
+				add(lines[at], x.Literals(pkg, at.File, at.Line), closures[at])
 			}
 		}
 	}
@@ -121,12 +123,12 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 // functionValues returns what [index.redirects] goes by: the names of the values, and the place of
 // each closure among them that comes from another package's file.
 func (c *compiled) functionValues(pkg *source.Package) (list []string) {
-	for _, value := range c.values {
+	for value := range c.values {
 		var at place
 		if code := c.Resolve(value.Relocs[0].Target); code != nil {
-			at = c.start(code)
+			at = startOf(c.Object, code)
 		}
-		if slices.ContainsFunc(pkg.Files, func(f source.File) bool { return f.Name == at.file }) {
+		if slices.ContainsFunc(pkg.Files, func(f source.File) bool { return f.Name == at.File }) {
 			at = place{}
 		}
 		list = append(list, fmt.Sprint(value.Name, at))

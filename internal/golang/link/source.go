@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
@@ -23,10 +24,11 @@ type Source struct {
 	Index *prune.Index // nil if the type checker has failed
 }
 
-// A listing is a Source without the text of its files.
+// A listing is a Source without the text of its files, and what it has been compiled to.
 type listing struct {
 	Source
-	Sizes []int
+	Sizes     []int
+	Directory directory
 }
 
 func (l listing) files() (list []*source.File) {
@@ -40,31 +42,39 @@ func (l listing) files() (list []*source.File) {
 
 // Attach returns the archive with its source.
 func Attach(archive goobj.Archive, s Source) (goobj.Archive, error) {
+	member := archive.Member(goobj.CompiledMember)
+	if member == nil {
+		return nil, fmt.Errorf("%s has no compiled code", s.Path)
+	}
+	object, err := goobj.ParseObject(member.Data)
+	if err != nil {
+		return nil, err
+	}
 	unit := *s.Unit
 	unit.Files, unit.Embedded = slices.Clone(unit.Files), slices.Clone(unit.Embedded)
-	l, text := listing{Source: Source{&unit, s.Index}}, []byte(nil)
+	l, text := listing{Source: Source{&unit, s.Index}, Directory: newDirectory(object, s.Path)}, []byte(nil)
 	for _, f := range l.files() {
 		l.Sizes, text, f.Text = append(l.Sizes, len(f.Text)), append(text, f.Text...), nil
 	}
 	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(l)
+	err = gob.NewEncoder(&data).Encode(l)
 	return append(archive, goobj.Member{Name: sourceMember, Data: data.Bytes()}, goobj.Member{Name: textMember, Data: text}), err
 }
 
 func isAttached(m goobj.Member) bool { return m.Name == sourceMember || m.Name == textMember }
 
-func attachedTo(archive goobj.Archive) (Source, error) {
+func attachedTo(archive goobj.Archive) (Source, directory, error) {
 	member, texts := archive.Member(sourceMember), archive.Member(textMember)
 	if member == nil || texts == nil {
-		return Source{}, errors.New("it was compiled without its source attached")
+		return Source{}, directory{}, errors.New("it was compiled without its source attached")
 	}
 	var l listing
 	if err := gob.NewDecoder(bytes.NewReader(member.Data)).Decode(&l); err != nil {
-		return Source{}, err
+		return Source{}, directory{}, err
 	}
 	text := texts.Data
 	for i, f := range l.files() {
 		f.Text, text = slices.Clip(text[:l.Sizes[i]]), text[l.Sizes[i]:]
 	}
-	return l.Source, nil
+	return l.Source, l.Directory, nil
 }

@@ -74,12 +74,12 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 	object := x.packages[pkg.ID]
 	theirs, byOwner := map[likeness][]string{}, map[string][]string{}
 	places := map[string]place{} // copies that share a name count as one
-	for _, s := range object.numbered {
-		name := gc.Unmarked(s.Name)
+	for _, function := range object.Numbered {
+		name := gc.Unmarked(function.Name)
 		if _, seen := places[name]; seen {
 			continue
 		}
-		places[name] = object.start(s)
+		places[name] = function.At
 		member, _, _ := strings.Cut(strings.TrimPrefix(name, gc.Symbol(pkg.Path, "")), ".")
 		if member, _, _ = strings.Cut(member, "-"); member == "init" {
 			like := likenessOf(name, places[name])

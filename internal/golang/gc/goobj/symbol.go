@@ -138,6 +138,20 @@ func (o *Object) Definitions() iter.Seq2[Ref, Header] {
 	}
 }
 
+// Number returns the place of a definition among all of [Object.Definitions], as the compiler wrote them.
+func (o *Object) Number(r Ref) uint32 {
+	return uint32(o.first[slices.Index(tableRefs[:], r.Table)]) + r.Index
+}
+
+// ByNumber returns the definition that has a [Object.Number].
+func (o *Object) ByNumber(number uint32) *Symbol {
+	table := namedTable
+	for int(number) < o.first[table] {
+		table--
+	}
+	return o.symbol(table, int(number)-o.first[table])
+}
+
 // References returns the names of the symbols that the object refers to by name.
 func (o *Object) References() (names []string) {
 	for i := range o.tables[refTable] {
