@@ -37,6 +37,8 @@ type Analysis struct {
 	touch func(*types.Var, Effect)
 	// Overwrite is called when code outside the standard library may replace a value of any type by reflection.
 	Overwrite func()
+	// Scanned, if set, is given each function that may run, while its code is still in the processor's cache.
+	Scanned func(*ssa.Function)
 
 	operands   []*ssa.Value // of the instruction that is being read
 	queue      []*ssa.Function
@@ -71,7 +73,9 @@ func (a *Analysis) Run(fn *ssa.Function) {
 		next := a.queue[0]
 		a.scanned = append(a.scanned, next)
 		a.queue = a.queue[1:]
-		a.scan(next)
+		if a.scan(next); a.Scanned != nil {
+			a.Scanned(next)
+		}
 	}
 }
 

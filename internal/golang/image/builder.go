@@ -65,6 +65,23 @@ func (r *Reader) Check(written []*memory.Object) (*Result, error) {
 	return b.result(), nil
 }
 
+// Recheck is [Reader.Check] for a run that has passed it in another link, where only the symbols may have
+// differed. Its new objects are not read, but for closures: targets has all that they point to. The cost is left out.
+func (r *Reader) Recheck(written, targets []*memory.Object) (*Result, error) {
+	b := r.newBuilder(r.checked)
+	b.isRecheck, b.targets = true, targets
+	if err := b.build(written, nil); err != nil {
+		return nil, err
+	}
+	return b.result(), nil
+}
+
+// passesOver reports whether the contents of an object need not be read.
+func (b *builder) passesOver(o *memory.Object) bool {
+	a, isBlock := o.Owner.(*machine.Allocation)
+	return b.isRecheck && isBlock && a.Closure == nil && b.IsNew(o)
+}
+
 func (b *builder) result() *Result {
 	return &Result{maps.Keys(b.named), b.cost, b.image, b.deleted, b.pages, b.seen}
 }
@@ -100,6 +117,9 @@ type builder struct {
 	pages   [][]int          // where each large object has changed
 	seen    map[*memory.Object]*memory.Snapshot
 	itabs   map[lower.Descriptor]Target
+
+	isRecheck bool
+	targets   []*memory.Object // see [Reader.Recheck]
 
 	onHeap     map[*memory.Object]*source.Package
 	blocks     map[*memory.Object]*Object
@@ -146,6 +166,11 @@ func (b *builder) build(roots []*memory.Object, uses []*machine.FirstUse) (err e
 	}
 	for _, o := range roots {
 		b.enqueue(o)
+	}
+	for _, o := range b.targets {
+		if _, isText := b.MeaningOf(o).(lower.Text); !isText {
+			b.target(o, 0)
+		}
 	}
 	b.drain()
 	for _, use := range uses {
@@ -195,7 +220,7 @@ func (b *builder) enqueue(o *memory.Object) string {
 }
 
 func (b *builder) emit(o *memory.Object) {
-	if b.skip[o] && b.emitChanges(o) {
+	if b.passesOver(o) || b.skip[o] && b.emitChanges(o) {
 		return
 	}
 	object := &Object{Name: b.named[o], Size: int64(o.Size())}
@@ -288,7 +313,9 @@ func grow(data []byte, size int64) []byte {
 
 // copy stores size bytes of an object, and the pointers among them.
 func (b *builder) copy(to *Object, at int64, from *memory.Object, start, size int64) {
-	b.copyFrom(to, at, b.snapshot(from), start, size)
+	if !b.passesOver(from) {
+		b.copyFrom(to, at, b.snapshot(from), start, size)
+	}
 }
 
 func (b *builder) copyFrom(to *Object, at int64, snapshot *memory.Snapshot, start, size int64) {

@@ -20,6 +20,12 @@ type family struct {
 	captures []capture
 }
 
+// An original is a literal as it is compiled in the function that has it.
+type original struct {
+	code     Target
+	captures []capture
+}
+
 type familyKey struct {
 	literal *ssa.Function
 	prefix  string
@@ -40,8 +46,11 @@ func (n *names) closureCode(fn *ssa.Function, route source.Route) (Target, []cap
 		}
 		return n.find(f.symbols[index]), f.captures
 	}
-	code := n.find(n.literalName(fn))
-	return code, n.captures(fn, code.Name, n.parentUses(fn, code.Name))
+	if _, known := n.originals[fn]; !known {
+		code := n.find(n.literalName(fn))
+		n.originals[fn] = original{code, n.captures(fn, code.Name, n.parentUses(fn, code.Name))}
+	}
+	return n.originals[fn].code, n.originals[fn].captures
 }
 
 // inlinedPart returns a route from the last function on it that is really called.

@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"strings"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/report"
@@ -16,6 +18,7 @@ type names struct {
 	symbols     Symbols
 	descriptors map[types.Type]Target
 	literals    map[*ast.File]map[int][]*ast.FuncLit
+	originals   map[*ssa.Function]original
 	families    map[familyKey]*family
 	setters     map[*source.Package][]string // see [names.codeOf]
 }
@@ -26,8 +29,8 @@ func newNames(p *source.Program, symbols Symbols) *names {
 	}
 	return &names{
 		program: p, symbols: symbols, descriptors: map[types.Type]Target{},
-		literals: map[*ast.File]map[int][]*ast.FuncLit{},
-		families: map[familyKey]*family{}, setters: map[*source.Package][]string{},
+		literals:  map[*ast.File]map[int][]*ast.FuncLit{},
+		originals: map[*ssa.Function]original{}, families: map[familyKey]*family{}, setters: map[*source.Package][]string{},
 	}
 }
 

@@ -111,7 +111,7 @@ func (e *editor) define(o *image.Object) error {
 	case scanned:
 		s.Aux = []goobj.Aux{{Role: goobj.AuxType, Target: e.mask(o.Pointers)}}
 	}
-	s.Data, s.Relocs = o.Data, nil
+	s.Data, s.Relocs = slices.Clip(o.Data), nil // in a stored edit the next object follows
 	for _, r := range o.Relocs {
 		kind := goobj.Address
 		if r.Weak {

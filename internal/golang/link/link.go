@@ -88,6 +88,9 @@ func Plan(ctx context.Context, packages []Package, target source.Target, store r
 	}
 	result := &Result{Edits: edits(program, p, symbols), Kept: map[string][]string{}, Tally: p.Tally}
 	result.Basis = Basis{Uses: outline.UsesOf(program, p.Code), Found: symbols.found, Asked: symbols.asked}
+	for _, r := range p.Redirects {
+		result.Basis.Redirected = append(result.Basis.Redirected, gc.FuncValue(r.Function))
+	}
 	for _, o := range p.Outcomes {
 		if o.Kept != nil && !o.LaidOut && !o.Package.Standard {
 			line := fmt.Sprintf("%s: %s: %s: %s", program.Fset.Position(o.Pos), o.Name(), o.Kept.Reason, o.Kept.Detail)

@@ -1,10 +1,8 @@
 package link_test
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/shamaton/msgpack/v3"
 
 	"github.com/globalopt/globalopt/gopass"
 	"github.com/globalopt/globalopt/internal/cli/godriver"
@@ -123,13 +122,12 @@ type store struct {
 func (s *store) Digest(id string) replay.Key { return s.digests[id] }
 
 func (s *store) Load(key replay.Key, value any) error {
-	return gob.NewDecoder(bytes.NewReader(s.values[key])).Decode(value)
+	return msgpack.UnmarshalAsArray(s.values[key], value)
 }
 
 func (s *store) Save(key replay.Key, value any) {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(value); err != nil {
+	var err error
+	if s.values[key], err = msgpack.MarshalAsArray(value); err != nil {
 		panic(err)
 	}
-	s.values[key] = data.Bytes()
 }

@@ -12,6 +12,9 @@ import (
 // redirects returns [Edit.Redirects] by package ID. Inlining may have copied a use of a function, or
 // the literal itself, into any package.
 func (x *index) redirects(list []image.Redirect) map[string]map[string]string {
+	if len(list) == 0 {
+		return nil
+	}
 	declared, literals := map[string]string{}, map[place]image.Redirect{}
 	for _, r := range list {
 		if object := x.packages[r.Package.ID]; r.Within == "" {
@@ -27,7 +30,7 @@ func (x *index) redirects(list []image.Redirect) map[string]map[string]string {
 		for s := range object.values {
 			if to, ok := declared[s.Name]; ok {
 				found[s.Name] = to
-			} else if code := object.Resolve(s.Relocs[0].Target); code != nil && len(literals) > 0 {
+			} else if code := object.Resolve(s.Relocs[0].Target); code != nil && len(literals) > 0 && isClosure(gc.Unmarked(code.Name)) {
 				file, line := object.Start(code)
 				if r, ok := literals[place{file, line}]; ok && isCopy(gc.Unmarked(code.Name), r.Within) {
 					found[s.Name] = r.To
@@ -41,9 +44,9 @@ func (x *index) redirects(list []image.Redirect) map[string]map[string]string {
 	return byPackage
 }
 
-// isCopy reports whether a name is one that a literal within some function could have.
+// isCopy reports whether the name of a closure is one that a literal within some function could have.
 func isCopy(name, within string) bool {
-	return isClosure(name) && (strings.Contains(name, "."+within+".") || source.IsSplit(name))
+	return strings.Contains(name, "."+within+".") || source.IsSplit(name)
 }
 
 // redirect changes the values of functions that the code takes.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/outline"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -20,6 +21,8 @@ type Basis struct {
 	Found map[string][]Definition
 	// Asked has the functions and variables whose compiled form it has looked into, by package ID.
 	Asked map[string]map[string]bool
+	// Redirected has the values of the declared functions that first uses stand in for.
+	Redirected []string
 }
 
 // A Definition is a symbol in one package. Of several with one name, the last counts.
@@ -103,7 +106,7 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 	closures := map[place][]string{}
 	x.packages[pkg.ID].addClosures(closures)
 	add(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(closures))...))))
-	add(x.packages[pkg.ID].functionValues(pkg))
+	add(x.packages[pkg.ID].functionValues(pkg, b.Redirected))
 	lines := map[place]int{}
 	for _, file := range pkg.Syntax {
 		for node := range ast.Preorder(file) {
@@ -120,13 +123,15 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 	return list
 }
 
-// functionValues returns what [index.redirects] goes by: the names of the values, and the place of
-// each closure among them that comes from another package's file.
-func (c *compiled) functionValues(pkg *source.Package) (list []string) {
+// functionValues returns what [index.redirects] goes by: the names of the values that may be redirected,
+// and the place of each closure among them that comes from another package's file.
+func (c *compiled) functionValues(pkg *source.Package, redirected []string) (list []string) {
 	for value := range c.values {
 		var at place
-		if code := c.Resolve(value.Relocs[0].Target); code != nil {
+		if code := c.Resolve(value.Relocs[0].Target); code != nil && isClosure(gc.Unmarked(code.Name)) {
 			at = startOf(c.Object, code)
+		} else if !slices.Contains(redirected, value.Name) {
+			continue
 		}
 		if slices.ContainsFunc(pkg.Files, func(f source.File) bool { return f.Name == at.File }) {
 			at = place{}

@@ -1,11 +1,11 @@
 package link
 
 import (
-	"bytes"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/shamaton/msgpack/v3"
 
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 	"github.com/globalopt/globalopt/internal/golang/prune"
@@ -56,9 +56,8 @@ func Attach(archive goobj.Archive, s Source) (goobj.Archive, error) {
 	for _, f := range l.files() {
 		l.Sizes, text, f.Text = append(l.Sizes, len(f.Text)), append(text, f.Text...), nil
 	}
-	var data bytes.Buffer
-	err = gob.NewEncoder(&data).Encode(l)
-	return append(archive, goobj.Member{Name: sourceMember, Data: data.Bytes()}, goobj.Member{Name: textMember, Data: text}), err
+	data, err := msgpack.MarshalAsArray(l)
+	return append(archive, goobj.Member{Name: sourceMember, Data: data}, goobj.Member{Name: textMember, Data: text}), err
 }
 
 func isAttached(m goobj.Member) bool { return m.Name == sourceMember || m.Name == textMember }
@@ -69,7 +68,7 @@ func attachedTo(archive goobj.Archive) (Source, directory, error) {
 		return Source{}, directory{}, errors.New("it was compiled without its source attached")
 	}
 	var l listing
-	if err := gob.NewDecoder(bytes.NewReader(member.Data)).Decode(&l); err != nil {
+	if err := msgpack.UnmarshalAsArray(member.Data, &l); err != nil {
 		return Source{}, directory{}, err
 	}
 	text := texts.Data

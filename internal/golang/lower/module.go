@@ -87,7 +87,7 @@ type Module struct {
 	Layout
 	Program *source.Program
 
-	meanings  map[*ir.Global]Meaning
+	meanings  []Meaning // by [ir.Global.Index]
 	globals   map[Meaning]*ir.Global
 	literals  map[literalPlace]staticLiteral
 	canonical typeutil.Map
@@ -110,7 +110,7 @@ func New(p *source.Program) (*Module, error) {
 	word := ir.Int(int(layout.Word) * 8)
 	m := &Module{
 		Module: &ir.Module{Layout: irLayout}, Layout: layout, Program: p, typeRecord: gc.TypeRecord(),
-		meanings: map[*ir.Global]Meaning{}, globals: map[Meaning]*ir.Global{},
+		globals:  map[Meaning]*ir.Global{},
 		literals: map[literalPlace]staticLiteral{}, irTypes: map[types.Type]*ir.Type{},
 		word: word, text: ir.StructOf(ir.Ptr, word), slice: ir.StructOf(ir.Ptr, word, word), iface: ir.StructOf(ir.Ptr, ir.Ptr),
 	}
@@ -118,8 +118,13 @@ func New(p *source.Program) (*Module, error) {
 	return m, nil
 }
 
-// Meaning returns what a global stands for.
-func (m *Module) Meaning(g *ir.Global) Meaning { return m.meanings[g] }
+// Meaning returns what a global stands for, or nil if it is not one of the module's.
+func (m *Module) Meaning(g *ir.Global) Meaning {
+	if g == nil || g.Module != m.Module {
+		return nil
+	}
+	return m.meanings[g.Index]
+}
 
 // Canonical returns one representative of all the types that are identical to t.
 func (m *Module) Canonical(t types.Type) types.Type {
@@ -189,7 +194,7 @@ func (m *Module) Global(meaning Meaning) *ir.Global {
 	if g.Kind == ir.Function && g.Defined {
 		g.Params = make([]ir.ParamAttrs, len(g.Content.Fields))
 	}
-	m.globals[meaning], m.meanings[g] = g, meaning
+	m.globals[meaning], m.meanings = g, append(m.meanings, meaning)
 	return m.Add(g)
 }
 
@@ -214,7 +219,7 @@ type loader struct{ *Module }
 
 func (l loader) Body(g *ir.Global) (*ir.Body, error) {
 	b := &builder{emitter: newEmitter(l.Module, g.Content), values: map[ssa.Value]ir.Value{}}
-	switch meaning := l.meanings[g].(type) {
+	switch meaning := l.Meaning(g).(type) {
 	case Code:
 		if b.function(meaning.Function); b.defers != nil {
 			g.Personality = l.Global(Intrinsic{Op: Personality})
@@ -233,7 +238,7 @@ func (l loader) Body(g *ir.Global) (*ir.Body, error) {
 
 func (l loader) Init(g *ir.Global) (ir.Value, error) {
 	d := &data{Module: l.Module, size: int64(g.Content.Len)}
-	switch meaning := l.meanings[g].(type) {
+	switch meaning := l.Meaning(g).(type) {
 	case Variable:
 		d.start(meaning.Var)
 		if value := d.pkg.Static[meaning.Var]; value != nil {

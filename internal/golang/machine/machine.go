@@ -113,6 +113,9 @@ func (m *Machine) call(ctx context.Context, code lower.Meaning, in Task, guess G
 // Written returns the objects that the last run has written, of those that are older than it.
 func (m *Machine) Written() []*memory.Object { return m.watcher.written(m.run) }
 
+// IsNew reports whether the last run has made an object on the heap.
+func (m *Machine) IsNew(o *memory.Object) bool { return o.Born() >= m.run.start }
+
 func (m *Machine) initialize(c *engine.Call) {
 	if o := c.Object(c.Arg(0)); o.Access() != memory.Open && slices.Contains(m.running.Unset, o) {
 		m.Memory.SetAccess(o, memory.Open)

@@ -70,7 +70,9 @@ func UsesOf(program *source.Program, code schedule.Code) Uses {
 	graph.Walk(roots, func(fn *ssa.Function, visit func(*ssa.Function)) {
 		note(cmp.Or(fn.Origin(), fn), evaluated)
 		for mentioned := range program.Mentions(fn) {
-			visit(mentioned)
+			if !program.StaysInLibrary(mentioned) {
+				visit(mentioned)
+			}
 		}
 	})
 	return u

@@ -14,12 +14,12 @@ import (
 type addresses struct {
 	askers, converters  map[*source.Package]bool // that ask for one, and that convert an unsafe.Pointer
 	asNumber, ofNumbers bool                     // some code asks for a number, and some makes a pointer of one that it is given
-	keyed, listed       map[types.Type]bool      // shapes of the maps that have one as a key, and of those whose keys can be read
+	keyed, listed       map[*shape]bool          // shapes of the maps that have one as a key, and of those whose keys can be read
 }
 
 func newAddresses() addresses {
 	return addresses{
-		askers: map[*source.Package]bool{}, converters: map[*source.Package]bool{}, keyed: map[types.Type]bool{}, listed: map[types.Type]bool{},
+		askers: map[*source.Package]bool{}, converters: map[*source.Package]bool{}, keyed: map[*shape]bool{}, listed: map[*shape]bool{},
 	}
 }
 

@@ -11,72 +11,99 @@ import (
 // A callee is what a call may run: one function, the methods of a name and a signature, or the
 // function values of a signature.
 type callee struct {
-	name      any
-	signature types.Type
+	parameters []*node // with the receiver only if it is one function
+	results    []*node
 }
 
-func named(fn *ssa.Function) callee { return callee{name: fn} }
+func (g *flowGraph) named(fn *ssa.Function) *callee { return ensure(g.functions, fn) }
 
-func (g *flowGraph) method(m types.Object, t types.Type) callee { return callee{m.Id(), g.shape(t)} }
+func (g *flowGraph) method(m types.Object, t types.Type) *callee { return g.shape(t).callee(m.Id()) }
 
-func (g *flowGraph) funcValue(t types.Type) callee { return callee{signature: g.shape(t)} }
+func (g *flowGraph) funcValue(t types.Type) *callee { return g.shape(t).callee("") }
 
-func (g *flowGraph) calleeOf(call *ssa.CallCommon) callee {
+func (s *shape) callee(id string) *callee {
+	if s.callees == nil {
+		s.callees = map[string]*callee{}
+	}
+	return ensure(s.callees, id)
+}
+
+func (g *flowGraph) calleeOf(call *ssa.CallCommon) *callee {
 	if fn, ok := call.Value.(*ssa.Function); ok {
-		return named(fn)
+		return g.named(fn)
 	} else if call.IsInvoke() {
 		return g.method(call.Method, call.Signature())
 	}
 	return g.funcValue(call.Value.Type())
 }
 
-// parameter counts the receiver only if the callee is one function.
-func (g *flowGraph) parameter(c callee, index int) *node {
-	n, _ := g.node(key{parameterKind, c.name, c.signature, index})
-	return n
-}
+func (c *callee) parameter(index int) *node { return nodeAt(&c.parameters, index) }
 
-func (g *flowGraph) result(c callee, index int) *node {
-	n, _ := g.node(key{resultKind, c.name, c.signature, index})
-	return n
+func (c *callee) result(index int) *node { return nodeAt(&c.results, index) }
+
+func nodeAt(list *[]*node, index int) *node {
+	for len(*list) <= index {
+		*list = append(*list, nil)
+	}
+	if (*list)[index] == nil {
+		(*list)[index] = &node{}
+	}
+	return (*list)[index]
 }
 
 // connect links a function to the calls that may run it.
 func (g *flowGraph) connect(fn *ssa.Function, pkg *source.Package) {
-	self, indirect, first := named(fn), g.funcValue(fn.Signature), 0
+	self, first := g.named(fn), 0
 	if receiver := fn.Signature.Recv(); receiver != nil {
-		indirect, first = g.method(fn.Object(), fn.Signature), 1
-		flow(g.box(receiver.Type()), g.parameter(self, 0))
+		first = 1
+		flow(g.box(receiver.Type()), self.parameter(0))
 	}
-	g.forward(fn.Signature, indirect, self, first)
+	switch {
+	case !passesPointers(fn.Signature): // as most do not, and to find the shape of a signature is slow
+	case first == 1:
+		g.forward(fn.Signature, g.method(fn.Object(), fn.Signature), self, first)
+	default:
+		g.forward(fn.Signature, g.funcValue(fn.Signature), self, first)
+	}
 	code := g.module.Program.Code(fn)
 	switch {
 	case code != fn && types.Identical(code.Signature, fn.Signature) && code.Signature.Recv() == nil:
-		g.forward(fn.Signature, self, named(code), 0)
+		g.forward(fn.Signature, self, g.named(code), 0)
 	case fn.Blocks == nil || isReflection(pkg):
 		g.connectOpaque(fn, pkg, first)
 	default:
 		for i, p := range fn.Params {
 			if isFollowed(p.Type()) {
-				flow(g.parameter(self, i), g.value(p))
+				flow(self.parameter(i), g.value(p))
 			}
 		}
 	}
 	if isWatcher(fn, pkg) {
-		flow(g.parameter(self, 0), g.watched)
+		flow(self.parameter(0), g.watched)
 	}
 }
 
+func passesPointers(sig *types.Signature) bool {
+	for _, tuple := range []*types.Tuple{sig.Params(), sig.Results()} {
+		for v := range tuple.Variables() {
+			if isFollowed(v.Type()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // forward notes that a call of one callee may be a call of another, whose parameters start at first.
-func (g *flowGraph) forward(sig *types.Signature, from, to callee, first int) {
+func (g *flowGraph) forward(sig *types.Signature, from, to *callee, first int) {
 	for i := range sig.Params().Len() {
 		if isFollowed(sig.Params().At(i).Type()) {
-			flow(g.parameter(from, i), g.parameter(to, first+i))
+			flow(from.parameter(i), to.parameter(first+i))
 		}
 	}
 	for i := range sig.Results().Len() {
 		if isFollowed(sig.Results().At(i).Type()) {
-			flow(g.result(to, i), g.result(from, i))
+			flow(to.result(i), from.result(i))
 		}
 	}
 }
@@ -86,7 +113,7 @@ func (g *flowGraph) forward(sig *types.Signature, from, to callee, first int) {
 func (g *flowGraph) connectOpaque(fn *ssa.Function, pkg *source.Package, first int) {
 	sig := fn.Signature
 	for i := range sig.Params().Len() {
-		switch p, t := g.parameter(named(fn), first+i), sig.Params().At(i).Type(); {
+		switch p, t := g.named(fn).parameter(first+i), sig.Params().At(i).Type(); {
 		case pkg != nil && pkg.Standard:
 			g.modifies(p, t)
 			flow(p, g.box(t))
@@ -95,7 +122,7 @@ func (g *flowGraph) connectOpaque(fn *ssa.Function, pkg *source.Package, first i
 		}
 	}
 	for i := range sig.Results().Len() {
-		flow(g.box(sig.Results().At(i).Type()), g.result(named(fn), i))
+		flow(g.box(sig.Results().At(i).Type()), g.named(fn).result(i))
 	}
 }
 
@@ -115,7 +142,7 @@ func (g *flowGraph) readCall(call *ssa.CallCommon) {
 	}
 	for i, arg := range call.Args {
 		if v := g.value(arg); v != nil {
-			flow(v, g.parameter(g.calleeOf(call), i))
+			flow(v, g.calleeOf(call).parameter(i))
 		}
 	}
 	if fn, ok := call.Value.(*ssa.Function); ok {

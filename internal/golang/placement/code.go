@@ -10,8 +10,24 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
+// A Code is what some functions do with pointers. It serves one call of [OnHeap].
+type Code struct{ graph *flowGraph }
+
+// NewCode returns that of no functions.
+func NewCode(module *lower.Module) *Code { return &Code{newGraph(module)} }
+
+// Add adds a function that may run.
+func (c *Code) Add(fn *ssa.Function) { c.graph.readFunction(fn) }
+
+// mostLocalsKept keeps one large function from making it slow to clear the map for each small one.
+const mostLocalsKept = 200
+
 func (g *flowGraph) readFunction(fn *ssa.Function) {
 	pkg := g.module.Program.DeclaringPackage(fn)
+	if len(g.locals) > mostLocalsKept {
+		g.locals = map[ssa.Value]*node{}
+	}
+	clear(g.locals)
 	g.connect(fn, pkg)
 	if isReflection(pkg) {
 		return
@@ -94,7 +110,7 @@ func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 		place := g.placeAt(in.Addr)
 		flow(g.value(in.Val), place)
 		for _, s := range g.appendSlots(nil, slot{place, lower.Elem(in.Addr.Type())}) {
-			flow(g.value(in.Addr), g.storesIn(s.place))
+			flow(g.value(in.Addr), storesIn(s.place))
 		}
 	case *ssa.UnOp:
 		if in.Op == token.MUL {
@@ -124,7 +140,7 @@ func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 		g.listed[g.shape(in.X.Type())] = true
 	case *ssa.Return:
 		for i, v := range in.Results {
-			flow(g.value(v), g.result(named(in.Parent()), i))
+			flow(g.value(v), g.named(in.Parent()).result(i))
 		}
 	case ssa.CallInstruction:
 		g.readCall(in.Common())
@@ -172,7 +188,7 @@ func (g *flowGraph) origin(v ssa.Value, index int, t types.Type) *node {
 	switch v := v.(type) {
 	case *ssa.Call:
 		if _, isBuiltin := v.Call.Value.(*ssa.Builtin); !isBuiltin {
-			return g.result(g.calleeOf(&v.Call), index)
+			return g.calleeOf(&v.Call).result(index)
 		} else if len(v.Call.Args) > 0 {
 			return g.value(v.Call.Args[0])
 		}

@@ -15,9 +15,10 @@ import (
 // A struct has no node, since each field has one for all the structs of its kind. Nor has an
 // interface: there is one box for each type that interfaces hold.
 type node struct {
-	next  []*node
-	loads []load // through it
-	isUse bool
+	next   []*node
+	loads  []load // through it
+	isUse  bool
+	stores *node // see [storesIn]
 
 	fate    *fate // once it is known
 	visitor *node // the last whose fate led here
@@ -67,33 +68,24 @@ func join(a, b *node) {
 	flow(b, a)
 }
 
-// A key names a node that is not a value. The kind says which other fields count.
-type key struct {
-	kind  kind
-	name  any
-	typ   types.Type
-	index int
+// A shape is what all the types that have one underlying type have in common, since they convert to each other.
+type shape struct {
+	element    node
+	fields     map[string]*node // by Id
+	box        *node            // of a slice or a map
+	pointerBox *node            // of a pointer to it
+	overwrites *node
+	callees    map[string]*callee // of a signature: by the Id of a method, or "" for function values
 }
-
-type kind uint8
-
-const (
-	fieldKind kind = iota
-	elementKind
-	variableKind
-	boxKind
-	pointerBoxKind
-	parameterKind
-	resultKind
-	storeKind
-	overwriteKind
-)
 
 type flowGraph struct {
 	module    *lower.Module
-	values    map[ssa.Value]*node
-	nodes     map[key]*node
-	canonical map[types.Type]types.Type
+	values    map[ssa.Value]*node  // variables and captures
+	locals    map[ssa.Value]*node  // the other values of the function that is being read
+	places    map[*types.Var]*node // fields and variables
+	shapes    map[types.Type]*shape
+	identical typeutil.Map // the same, for types that are not the very ones
+	functions map[*ssa.Function]*callee
 	slots     map[types.Type][]slot
 	operands  []*ssa.Value // of the instruction that is being read
 
@@ -121,8 +113,8 @@ type flowGraph struct {
 func newGraph(module *lower.Module) *flowGraph {
 	use := func() *node { return &node{isUse: true} }
 	g := &flowGraph{
-		module: module, values: map[ssa.Value]*node{}, nodes: map[key]*node{},
-		canonical: map[types.Type]types.Type{}, slots: map[types.Type][]slot{},
+		module: module, values: map[ssa.Value]*node{}, locals: map[ssa.Value]*node{}, places: map[*types.Var]*node{},
+		shapes: map[types.Type]*shape{}, functions: map[*ssa.Function]*callee{}, slots: map[types.Type][]slot{},
 		updated: use(), copied: use(), appended: use(), resliced: use(), watched: use(), lost: use(),
 		stringBytes: &node{}, boxes: &node{}, addresses: newAddresses(),
 	}
@@ -131,26 +123,26 @@ func newGraph(module *lower.Module) *flowGraph {
 	return g
 }
 
-// shape returns one type for all that have the same underlying type, and so convert to each other.
-func (g *flowGraph) shape(t types.Type) types.Type {
-	if g.canonical[t] == nil {
-		g.canonical[t] = g.module.Canonical(t.Underlying())
+func (g *flowGraph) shape(t types.Type) *shape {
+	s := g.shapes[t]
+	if s == nil {
+		if s, _ = g.identical.At(t.Underlying()).(*shape); s == nil {
+			s = &shape{}
+			g.identical.Set(t.Underlying(), s)
+		}
+		g.shapes[t] = s
 	}
-	return g.canonical[t]
+	return s
 }
 
-func (g *flowGraph) node(k key) (n *node, isNew bool) {
-	if n = g.nodes[k]; n != nil {
-		return n, false
+// ensure returns the element that has a key, which it adds if there is none.
+func ensure[K comparable, V any](m map[K]*V, key K) *V {
+	v := m[key]
+	if v == nil {
+		v = new(V)
+		m[key] = v
 	}
-	n = &node{isUse: k.kind == storeKind}
-	g.nodes[k] = n
-	return n, true
-}
-
-func (g *flowGraph) place(kind kind, name any, t types.Type) *node {
-	n, _ := g.node(key{kind: kind, name: name, typ: g.shape(t)})
-	return n
+	return v
 }
 
 // isFollowed reports whether memory can be written through a value of type t.
@@ -163,52 +155,70 @@ func isFollowed(t types.Type) bool {
 }
 
 func (g *flowGraph) value(v ssa.Value) *node {
-	if _, isConstant := v.(*ssa.Const); isConstant || !isFollowed(v.Type()) {
+	if !isFollowed(v.Type()) {
 		return nil
 	}
-	if g.values[v] == nil {
-		g.values[v] = &node{}
+	switch v.(type) {
+	case *ssa.Const:
+		return nil
+	case *ssa.Global, *ssa.FreeVar:
+		return ensure(g.values, v)
 	}
-	return g.values[v]
+	return ensure(g.locals, v)
 }
 
-func (g *flowGraph) field(f *types.Var) *node { return g.place(fieldKind, f.Id(), f.Type()) }
-
-func (g *flowGraph) variable(v *types.Var) *node { return g.place(variableKind, v, v.Type()) }
-
-// element returns the place of every t that has no name: in arrays, maps and channels, and behind pointers.
-func (g *flowGraph) element(t types.Type) *node { return g.place(elementKind, nil, t) }
-
-func (g *flowGraph) box(t types.Type) *node {
-	if !isFollowed(t) {
-		return nil
-	}
-	k := key{kind: boxKind, typ: g.shape(t)}
-	if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		k = key{kind: pointerBoxKind, typ: g.shape(pointer.Elem())}
-	}
-	n, isNew := g.node(k)
-	if isNew {
-		flow(n, g.boxes)
+func (g *flowGraph) field(f *types.Var) *node {
+	n := g.places[f]
+	if n == nil {
+		s := g.shape(f.Type())
+		if s.fields == nil {
+			s.fields = map[string]*node{}
+		}
+		n = ensure(s.fields, f.Id())
+		g.places[f] = n
 	}
 	return n
+}
+
+func (g *flowGraph) variable(v *types.Var) *node { return ensure(g.places, v) }
+
+// element returns the place of every t that has no name: in arrays, maps and channels, and behind pointers.
+func (g *flowGraph) element(t types.Type) *node { return &g.shape(t).element }
+
+func (g *flowGraph) box(t types.Type) *node {
+	var box **node
+	switch u := t.Underlying().(type) {
+	case *types.Pointer:
+		box = &g.shape(u.Elem()).pointerBox
+	case *types.Slice, *types.Map:
+		box = &g.shape(t).box
+	default:
+		return nil
+	}
+	if *box == nil {
+		*box = &node{next: []*node{g.boxes}}
+	}
+	return *box
 }
 
 // storesIn returns the use of a pointer to store in a place.
-func (g *flowGraph) storesIn(place *node) *node {
-	n, _ := g.node(key{kind: storeKind, name: place})
-	return n
+func storesIn(place *node) *node {
+	if place.stores == nil {
+		place.stores = &node{isUse: true}
+	}
+	return place.stores
 }
 
 // overwrites returns the use of a pointer to store a whole t.
 func (g *flowGraph) overwrites(t types.Type) *node {
-	n, isNew := g.node(key{kind: overwriteKind, typ: g.shape(t)})
-	if isNew {
-		for _, s := range g.slotsOf(t) {
-			flow(n, g.storesIn(s.place))
+	s := g.shape(t)
+	if s.overwrites == nil {
+		s.overwrites = &node{}
+		for _, slot := range g.slotsOf(t) {
+			flow(s.overwrites, storesIn(slot.place))
 		}
 	}
-	return n
+	return s.overwrites
 }
 
 // modifies notes that all that a pointer, a slice or a map of type t refers to may be read and written.

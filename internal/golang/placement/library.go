@@ -45,7 +45,7 @@ func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 	case "runtime.SetFinalizer":
 		g.readFinalizer(unbox(args, 0), unbox(args, 1))
 	case "runtime.AddCleanup":
-		flow(g.parameter(named(fn), 2), g.parameter(g.funcValue(fn.Signature.Params().At(1).Type()), 0))
+		flow(g.named(fn).parameter(2), g.funcValue(fn.Signature.Params().At(1).Type()).parameter(0))
 	case "sort.Slice", "sort.SliceStable":
 		g.readReflectiveStore(unbox(args, 0))
 	case "errors.As":

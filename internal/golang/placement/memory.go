@@ -47,7 +47,7 @@ func (p *placer) readFirstUse(use *machine.FirstUse) {
 			}
 		}
 	}
-	pass(use.Results, func(i int) *node { return p.result(named(use.Func), i) })
+	pass(use.Results, func(i int) *node { return p.named(use.Func).result(i) })
 	for _, c := range use.Changes {
 		pass(c.After, func(int) *node { return p.variable(c.Var) })
 	}

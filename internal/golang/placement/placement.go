@@ -14,8 +14,6 @@ import (
 	"cmp"
 	"slices"
 
-	"golang.org/x/tools/go/ssa"
-
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
@@ -26,8 +24,8 @@ import (
 // A Program is what folding has left, and the code that will run on it.
 type Program struct {
 	*machine.Machine
-	Order     []*source.Package // in which they start
-	Functions []*ssa.Function   // all that may run
+	Order []*source.Package // in which they start
+	Code  *Code             // all that may run
 	// Roots are the variables and literals that have changed, and those that the code may use.
 	Roots     []*memory.Object
 	Allocated map[*memory.Object]*source.Package // whose initializer made each object
@@ -68,12 +66,9 @@ type placer struct {
 // OnHeap returns the objects that belong on the heap, each with the package at whose start it must
 // be there, or nil if only a first use leads to it.
 func OnHeap(program Program) (map[*memory.Object]*source.Package, error) {
-	p := &placer{flowGraph: newGraph(program.Module), Program: program, objects: map[*memory.Object]*object{}}
+	p := &placer{flowGraph: program.Code.graph, Program: program, objects: map[*memory.Object]*object{}}
 	if err := p.readMemory(); err != nil {
 		return nil, err
-	}
-	for _, fn := range program.Functions {
-		p.readFunction(fn)
 	}
 	p.finish()
 	p.followLoads()
@@ -145,7 +140,7 @@ func (p *placer) mayChange(o *object, s slot) bool {
 	case p.reaches(o, p.appended) && (o.spare || p.reaches(o, p.resliced)):
 		return true
 	}
-	return p.reaches(o, p.storesIn(s.place)) || p.reaches(o, p.storesIn(p.element(s.typ)))
+	return p.reaches(o, storesIn(s.place)) || p.reaches(o, storesIn(p.element(s.typ)))
 }
 
 func (p *placer) reaches(o *object, use *node) bool {

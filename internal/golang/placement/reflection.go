@@ -102,15 +102,15 @@ func (g *flowGraph) reflectMethods(t types.Type) {
 }
 
 // reflectCall notes that the arguments and the results of a callee pass through interfaces.
-func (g *flowGraph) reflectCall(c callee, sig *types.Signature) {
-	link := func(tuple *types.Tuple, at func(callee, int) *node) {
+func (g *flowGraph) reflectCall(c *callee, sig *types.Signature) {
+	link := func(tuple *types.Tuple, at func(int) *node) {
 		for i := range tuple.Len() {
 			g.boxedTypes = append(g.boxedTypes, tuple.At(i).Type())
-			join(g.box(tuple.At(i).Type()), at(c, i))
+			join(g.box(tuple.At(i).Type()), at(i))
 		}
 	}
-	link(sig.Params(), g.parameter)
-	link(sig.Results(), g.result)
+	link(sig.Params(), c.parameter)
+	link(sig.Results(), c.result)
 }
 
 // lose notes that a t, and all that it can lead to, is given to code that is not followed.

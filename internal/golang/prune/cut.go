@@ -31,12 +31,12 @@ func (pkg *indexed) cut() *source.Unit {
 	unit.Files = slices.Clone(unit.Files)
 	var buffer []byte
 	for i := range unit.Files {
-		c := cutter{from: pkg.unit.Text(i), File: source.File{Name: unit.Files[i].Name, Text: buffer[:0]}}
+		c := cutter{from: pkg.unit.Text(i), comments: pkg.Comments[i], File: source.File{Name: unit.Files[i].Name, Text: buffer[:0]}}
 		for ; len(nodes) > 0 && int(nodes[0].File) == i; nodes = nodes[1:] {
 			c.cut(&nodes[0])
 		}
 		c.copyTo(int32(len(c.from)))
-		buffer, c.Text = c.Text, bytes.Clone(c.Text)
+		buffer, c.Text = c.Text, bytes.Clone(bytes.TrimRight(c.Text, "\n"))
 		unit.Files[i] = c.File
 	}
 	return &unit
@@ -45,8 +45,9 @@ func (pkg *indexed) cut() *source.Unit {
 // A cutter copies one file.
 type cutter struct {
 	source.File
-	from []byte
-	done int32
+	from     []byte
+	comments []int32 // that are yet to come; see [Index.Comments]
+	done     int32
 }
 
 func (c *cutter) cut(n *node) {
@@ -62,6 +63,8 @@ func (c *cutter) cut(n *node) {
 		c.copyTo(n.NameAt)
 		c.Hollow = append(c.Hollow, len(c.Text))
 		c.replace(n.Body, ";"+localTypes)
+	case n.pkg.unit.IsRuntime() && n.Body != span{}: // see [source.Unit.IsRuntime]
+		c.replace(n.Body, ";")
 	default:
 		for _, t := range n.Tables {
 			c.copyTo(t.Elements.From)
@@ -71,13 +74,27 @@ func (c *cutter) cut(n *node) {
 	}
 }
 
-func (c *cutter) copyTo(end int32) { c.Text, c.done = append(c.Text, c.from[c.done:end]...), end }
+// copyTo leaves out comments, which are a quarter of the text.
+func (c *cutter) copyTo(end int32) {
+	for ; len(c.comments) > 0 && c.comments[0] < end; c.comments = c.comments[2:] {
+		if from := c.comments[0]; from >= c.done {
+			c.Text, c.done = append(c.Text, c.from[c.done:from]...), from
+			c.skipTo(c.comments[1])
+		}
+	}
+	c.Text, c.done = append(c.Text, c.from[c.done:end]...), end
+}
 
-// replace keeps the lines that follow in their places.
-func (c *cutter) replace(s span, text string) {
-	c.copyTo(s.From)
-	c.Text, c.done = append(c.Text, text...), s.End
-	for range bytes.Count(c.from[s.From:s.End], []byte("\n")) {
+// skipTo keeps the lines that follow in their places.
+func (c *cutter) skipTo(end int32) {
+	for range bytes.Count(c.from[c.done:end], []byte("\n")) {
 		c.Text = append(c.Text, '\n')
 	}
+	c.done = end
+}
+
+func (c *cutter) replace(s span, text string) {
+	c.copyTo(s.From)
+	c.Text = append(c.Text, text...)
+	c.skipTo(s.End)
 }

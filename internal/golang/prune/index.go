@@ -25,6 +25,8 @@ type Index struct {
 	Symbols      []string
 	Declarations []declaration // in the order of the source
 	Links        []link
+	// Comments has, for each file, where each run of comments that says nothing to a tool starts and ends.
+	Comments [][]int32
 }
 
 // A declaration is a function, a spec, or a group of constants that depend on their order.
@@ -39,7 +41,7 @@ type declaration struct {
 
 	File        int32
 	Whole, Body span
-	NameAt      int32 // of a method
+	NameAt      int32 // of a function
 	LocalTypes  int32 // how many it declares
 	Tables      []table
 }
@@ -86,6 +88,7 @@ func NewIndex(pkg *source.Package, target source.Target) (*Index, error) {
 	for x.number, x.file = range pkg.Syntax {
 		x.text = pkg.Text(x.number)
 		x.readDirectives()
+		x.Comments = append(x.Comments, x.plainComments())
 		x.addFile()
 	}
 	return x.Index, nil
@@ -104,6 +107,21 @@ func (x *indexer) readDirectives() {
 			}
 		}
 	}
+}
+
+func (x *indexer) plainComments() (offsets []int32) {
+	for _, group := range x.file.Comments {
+		if slices.ContainsFunc(group.List, func(c *ast.Comment) bool {
+			return c.Text != "//" && !strings.ContainsAny(c.Text[2:3], " \t") || c.Text[1] == '*'
+		}) {
+			continue
+		}
+		// The text of a comment lacks any carriage returns, so its length does not give its end.
+		s := x.span(group.Pos(), group.List[len(group.List)-1].Pos())
+		last, _, _ := bytes.Cut(x.text[s.End:], []byte("\n"))
+		offsets = append(offsets, s.From, s.End+int32(len(last)))
+	}
+	return offsets
 }
 
 // between returns the directives from one position to another.
@@ -195,9 +213,9 @@ func (x *indexer) classify(d *declaration, node ast.Node) {
 		d.Root = true
 	case isFunction && fn.Recv != nil:
 		d.Kind, d.Head = method, slices.Concat(x.in(fn.Recv, nil).uses, x.in(fn.Type, nil).uses)
-		if fn.Body != nil {
-			d.Body, d.NameAt = x.span(fn.Body.Pos(), fn.Body.End()), int32(fn.Name.Pos()-x.file.FileStart)
-		}
+	}
+	if isFunction && fn.Body != nil && len(x.between(fn.Body.Pos(), fn.Body.End())) == 0 {
+		d.Body, d.NameAt = x.span(fn.Body.Pos(), fn.Body.End()), int32(fn.Name.Pos()-x.file.FileStart)
 	}
 	if isType {
 		if d.Kind = concreteType; types.IsInterface(x.pkg.Info.Defs[spec.Name].Type()) {

@@ -28,16 +28,18 @@ type node struct {
 
 type indexed struct {
 	*Index
-	unit  *source.Unit
-	nodes []node
+	unit    *source.Unit
+	nodes   []node
+	symbols []*symbol // those of the index that have been looked up
 }
 
 // A symbol is a name in a program, which may have no declaration.
 type symbol struct {
+	name      string
 	node      *node
 	need      need
 	followers []*node
-	linked    []string
+	linked    []*symbol
 	methods   []*node // of a type
 }
 
@@ -51,7 +53,11 @@ type reacher struct {
 }
 
 func reach(packages []*indexed) {
-	r := &reacher{symbols: map[string]*symbol{}, waiting: map[string][]*node{}}
+	count := 0
+	for _, pkg := range packages {
+		count += len(pkg.Symbols)
+	}
+	r := &reacher{symbols: make(map[string]*symbol, count), waiting: map[string][]*node{}}
 	for _, pkg := range packages {
 		r.declare(pkg)
 	}
@@ -65,11 +71,11 @@ func reach(packages []*indexed) {
 			}
 		}
 		for _, name := range pkg.unit.Assembly {
-			r.needSymbol(plainName(name), used)
+			r.needSymbol(r.symbol(plainName(name)), used)
 		}
 	}
 	for _, name := range gc.PanicMethods() {
-		r.needSymbol("."+name, used)
+		r.needSymbol(r.symbol("."+name), used)
 	}
 	for len(r.queue) > 0 {
 		next := r.queue[len(r.queue)-1]
@@ -87,7 +93,7 @@ func (r *reacher) listMethods() {
 	}
 	for _, n := range r.interfaces {
 		for _, name := range n.Uses {
-			r.needSymbol(n.pkg.Symbols[name], used)
+			r.needSymbol(r.numbered(n.pkg, name), used)
 		}
 	}
 	r.interfaces = nil
@@ -96,27 +102,36 @@ func (r *reacher) listMethods() {
 func (r *reacher) symbol(name string) *symbol {
 	s := r.symbols[name]
 	if s == nil {
-		s = &symbol{}
+		s = &symbol{name: name}
 		r.symbols[name] = s
 	}
 	return s
 }
 
+// numbered returns the symbol that has a number in a package's index.
+func (r *reacher) numbered(pkg *indexed, number int32) *symbol {
+	if pkg.symbols[number] == nil {
+		pkg.symbols[number] = r.symbol(pkg.Symbols[number])
+	}
+	return pkg.symbols[number]
+}
+
 func (r *reacher) declare(pkg *indexed) {
-	pkg.nodes = make([]node, len(pkg.Declarations))
+	pkg.nodes, pkg.symbols = make([]node, len(pkg.Declarations)), make([]*symbol, len(pkg.Symbols))
 	for i := range pkg.nodes {
 		n := &pkg.nodes[i]
 		*n = node{declaration: &pkg.Declarations[i], pkg: pkg}
 		for _, name := range n.Names {
-			r.symbol(pkg.Symbols[name]).node = n
+			r.numbered(pkg, name).node = n
 		}
 		for _, name := range n.Follows {
-			s := r.symbol(pkg.Symbols[name])
+			s := r.numbered(pkg, name)
 			s.followers = append(s.followers, n)
 		}
 		if n.Kind == method {
 			receiver, _ := n.methodName()
-			r.symbol(receiver).methods = append(r.symbol(receiver).methods, n)
+			s := r.symbol(receiver)
+			s.methods = append(s.methods, n)
 		}
 	}
 }
@@ -141,9 +156,9 @@ func (r *reacher) link(pkg *indexed) {
 		if l.Remote != "" {
 			names = append(names, plainName(l.Remote))
 			local, remote := r.symbol(names[0]), r.symbol(names[1])
-			local.linked, remote.linked = append(local.linked, names[1]), append(remote.linked, names[0])
+			local.linked, remote.linked = append(local.linked, remote), append(remote.linked, local)
 			if dot := strings.LastIndexByte(names[1], '.'); remote.node == nil && dot >= 0 { // it may be a promoted method
-				local.linked = append(local.linked, names[1][:dot], names[1][dot:])
+				local.linked = append(local.linked, r.symbol(names[1][:dot]), r.symbol(names[1][dot:]))
 			}
 		}
 		for _, name := range names {
@@ -154,8 +169,7 @@ func (r *reacher) link(pkg *indexed) {
 	}
 }
 
-func (r *reacher) needSymbol(name string, level need) {
-	s := r.symbol(name)
+func (r *reacher) needSymbol(s *symbol, level need) {
 	if s.node != nil && s.node.Kind != concreteType && s.node.Kind != interfaceType {
 		level = used
 	}
@@ -170,7 +184,7 @@ func (r *reacher) needSymbol(name string, level need) {
 			r.offer(n)
 		}
 	}
-	for _, n := range slices.Concat(s.followers, r.waiting[name]) {
+	for _, n := range slices.Concat(s.followers, r.waiting[s.name]) {
 		r.needNode(n, used)
 	}
 	for _, other := range s.linked {
@@ -199,7 +213,7 @@ func (r *reacher) follow(n *node) {
 		list = n.Head
 	} else {
 		for _, name := range n.Names {
-			r.needSymbol(n.pkg.Symbols[name], level)
+			r.needSymbol(r.numbered(n.pkg, name), level)
 		}
 	}
 	if n.Kind == interfaceType { // a call of one of its methods has the types of that in its own code
@@ -208,7 +222,7 @@ func (r *reacher) follow(n *node) {
 		}
 	}
 	for _, name := range list {
-		r.needSymbol(n.pkg.Symbols[name], level)
+		r.needSymbol(r.numbered(n.pkg, name), level)
 	}
 	if n.Kind == method && level == used && !r.reflective {
 		_, name := n.methodName()

@@ -53,6 +53,22 @@ func (d delta) written(objects []*memory.Object) []*memory.Object {
 	return list
 }
 
+// targets returns what the objects point to, but for the code and the captures of closures.
+func (d delta) targets(objects []*memory.Object) (list []*memory.Object) {
+	listed := make([]bool, len(objects))
+	for _, c := range d.Contents {
+		if a, ok := objects[c.Object].Owner.(*machine.Allocation); ok && a.Closure != nil {
+			continue
+		}
+		for _, p := range c.Pointers {
+			if !listed[p.Target] {
+				listed[p.Target], list = true, append(list, objects[p.Target])
+			}
+		}
+	}
+	return list
+}
+
 // A capturer reads the delta of the machine's last run.
 type capturer struct {
 	*Journal

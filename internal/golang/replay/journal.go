@@ -86,7 +86,10 @@ func NewJournal(m *machine.Machine, store Store, sealed map[*source.Package]stri
 	for _, pkg := range m.Program.Packages {
 		text := fmt.Appendln(nil, pkg.ID, store.Digest(pkg.ID), sealed[pkg], m.Program.NamesCopies())
 		for _, obj := range m.Program.Exposed(pkg) { // any package can name one in a directive
-			text = fmt.Appendln(text, obj.Name(), m.Program.Exposure(obj))
+			// A link has such a function only if the program uses it, and [Journal.reach] has what that changes.
+			if _, isFunction := obj.(*types.Func); !isFunction || !pkg.Standard {
+				text = fmt.Appendln(text, obj.Name(), m.Program.Exposure(obj))
+			}
 		}
 		j.code[pkg], j.history[pkg], j.reach[pkg] = sha256.Sum256(text), new(Key), slices.Concat(pkg.Imports, m.Program.Linked(pkg))
 	}

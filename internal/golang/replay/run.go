@@ -61,6 +61,9 @@ func (e *Entry) Replay(ctx context.Context) (written []*memory.Object, err error
 	return e.Known.Delta.written(e.replayed), nil
 }
 
+// Targets returns what the objects that [Entry.Replay] has written point to, but for the code and the captures of closures.
+func (e *Entry) Targets() []*memory.Object { return e.Known.Delta.targets(e.replayed) }
+
 // Replayed notes that the known outcome stands.
 func (e *Entry) Replayed() error {
 	if e.journal.now.Runs[e.key] = e.Known; e.Known.Refusal != nil {

@@ -48,7 +48,7 @@ func (u *usage) within(packages []*source.Package) map[string][]string {
 }
 
 func (u *usage) visit(fn *ssa.Function) {
-	if u.seen[fn] {
+	if u.seen[fn] || u.module.Program.StaysInLibrary(fn) {
 		return
 	}
 	u.seen[fn] = true

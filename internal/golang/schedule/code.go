@@ -27,6 +27,18 @@ func Printers(program *source.Program) (list []*ssa.Function) {
 	return list
 }
 
+// noteRunning takes from a function that may run what is needed of it once start-up is planned.
+func (p *planner) noteRunning(fn *ssa.Function) {
+	if p.code != nil {
+		p.code.Add(fn)
+	}
+	for in := range instructions(fn) {
+		if call, ok := in.(*ssa.Call); ok && isOnceDo(call.Call.Value) {
+			p.onceCalls = append(p.onceCalls, call)
+		}
+	}
+}
+
 // noteEvaluated adds the functions that an attempt for a link has run. One that is given up counts
 // too, since it has decided which packages are sealed.
 func (p *planner) noteEvaluated(code *Code) {

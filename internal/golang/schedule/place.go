@@ -58,7 +58,7 @@ func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source
 		}
 	}
 	onHeap, err := placement.OnHeap(placement.Program{
-		Machine: p.Machine, Order: order, Functions: p.analysis.Functions(), Roots: roots, Allocated: p.allocated, LaidOut: p.laidOut,
+		Machine: p.Machine, Order: order, Code: p.code, Roots: roots, Allocated: p.allocated, LaidOut: p.laidOut,
 		FirstUses: p.firstUses, MayWrite: func(o *memory.Object) bool { return p.marks[o].self == memory.Shared || p.ofFirstUse[o] },
 	})
 	if err != nil {

@@ -38,7 +38,7 @@ func (p *planner) replay(ctx context.Context, in *source.Initializer, entry *rep
 	r, _, err := p.evaluate(in, func(machine.Guess) (r *run, err error) {
 		r = &run{steps: entry.Known.Steps}
 		if r.written, err = entry.Replay(ctx); err == nil {
-			r.Result, err = p.reader.Check(r.written)
+			r.Result, err = p.reader.Recheck(r.written, entry.Targets())
 		}
 		return r, err
 	})

@@ -12,9 +12,12 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/globalopt/globalopt/internal/golang/effects"
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/internal/golang/placement"
 	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
@@ -71,6 +74,8 @@ type planner struct {
 	options    Options
 	reader     *image.Reader
 	analysis   *effects.Analysis
+	code       *placement.Code            // of what that has reached; nil for a plan from source alone
+	onceCalls  []*ssa.Call                // of sync.Once.Do, in the same
 	sealed     map[*source.Package]string // why nothing in the package may change
 	marks      map[*memory.Object]mark
 	constants  map[*memory.Object]bool
@@ -199,7 +204,10 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 		causes: map[*source.Initializer]*Cause{}, ofFirstUse: map[*memory.Object]bool{}, isSpared: map[*memory.Object]bool{},
 	}
 	p.reader, p.analysis = image.NewReader(m, symbols, p.replaceable), effects.New(program, p.touch)
-	p.analysis.Overwrite = p.shareErrors
+	if symbols != nil {
+		p.code = placement.NewCode(m.Module)
+	}
+	p.analysis.Overwrite, p.analysis.Scanned = p.shareErrors, p.noteRunning
 	if p.restrictVariables(); link.Store != nil {
 		p.journal = replay.NewJournal(m, link.Store, sealed, options.MaxMemory)
 	}

@@ -43,12 +43,8 @@ func instructions(fn *ssa.Function) iter.Seq[ssa.Instruction] {
 
 // findSites returns, in the order of the source, one for each function that has yet to run, and may.
 func (p *planner) findSites() (sites []*site) {
-	for _, fn := range p.analysis.Functions() {
-		for in := range instructions(fn) {
-			if call, ok := in.(*ssa.Call); ok && isOnceDo(call.Call.Value) {
-				sites = append(sites, p.siteOfDo(call))
-			}
-		}
+	for _, call := range p.onceCalls {
+		sites = append(sites, p.siteOfDo(call))
 	}
 	for _, pkg := range p.Program.Packages {
 		for _, in := range pkg.Initializers {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"go/ast"
@@ -68,14 +69,14 @@ func dropBodies(files []*ast.File) (restore func()) {
 
 // check type-checks a unit. Soft errors, such as an import that only a dropped body used, pass.
 func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, importer types.Importer) (*types.Package, *types.Info, error) {
-	expressions, names := countExpressions(files) // to grow these maps takes longer than to count
+	marks := u.punctuation() // to grow these maps is slow, and their sizes are about in these proportions
 	info := &types.Info{
-		Types:        make(map[ast.Expr]types.TypeAndValue, expressions),
-		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         make(map[*ast.Ident]types.Object, names),
+		Types:        make(map[ast.Expr]types.TypeAndValue, marks*7/4),
+		Defs:         make(map[*ast.Ident]types.Object, marks/4),
+		Uses:         make(map[*ast.Ident]types.Object, marks*9/8),
 		Implicits:    map[ast.Node]types.Object{},
 		Instances:    map[*ast.Ident]types.Instance{},
-		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		Selections:   make(map[*ast.SelectorExpr]*types.Selection, marks/5),
 		FileVersions: map[*ast.File]string{},
 	}
 	var errs []types.Error
@@ -103,18 +104,12 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 	return pkg, info, nil
 }
 
-// countExpressions returns about how many the checker will record, and how many uses of names.
-func countExpressions(files []*ast.File) (expressions, names int) {
-	for _, file := range files {
-		ast.Inspect(file, func(node ast.Node) bool {
-			switch node.(type) {
-			case *ast.Ident:
-				names++
-			case ast.Expr:
-				expressions++
-			}
-			return true
-		})
+// punctuation counts the characters that most expressions have one of.
+func (u *Unit) punctuation() (count int) {
+	for _, f := range u.Files {
+		for _, mark := range []byte("(.,=[") {
+			count += bytes.Count(f.Text, []byte{mark})
+		}
 	}
-	return expressions + names*2/3, names * 7 / 8
+	return count
 }

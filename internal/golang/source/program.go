@@ -222,6 +222,12 @@ func (p *Program) Mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {
 	}
 }
 
+// StaysInLibrary reports whether all the code that the compiler can inline with fn is the standard library's.
+func (p *Program) StaysInLibrary(fn *ssa.Function) bool {
+	pkg := p.DeclaringPackage(fn)
+	return pkg != nil && pkg.Standard && len(fn.TypeArgs()) == 0 && (fn.Parent() != nil || hasBody(fn))
+}
+
 // RuntimeType returns a type of package runtime, or nil if the program does not have that package.
 func (p *Program) RuntimeType(name string) types.Type {
 	if runtime := p.byPath[gc.Symbol("runtime", "")]; runtime != nil {

@@ -3,7 +3,6 @@ package toolexec
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/gob"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/cache"
+	"github.com/shamaton/msgpack/v3"
 
 	"github.com/globalopt/globalopt/internal/golang/gc/goobj"
 )
@@ -37,6 +37,7 @@ func openStore() store {
 
 func keyOf(parts ...any) digest { return sha256.Sum256(fmt.Appendf(nil, "globalopt %#v", parts)) }
 
+// get needs no names of fields in the store, since each key has the identity of globalopt in it.
 func (s store) get(key digest, value any) error {
 	if s.cache == nil {
 		return errNoStore
@@ -45,18 +46,12 @@ func (s store) get(key digest, value any) error {
 	if err != nil {
 		return err
 	}
-	return gob.NewDecoder(bytes.NewReader(data)).Decode(value)
-}
-
-func encode(value any) ([]byte, error) {
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(value)
-	return data.Bytes(), err
+	return msgpack.UnmarshalAsArray(data, value)
 }
 
 // set stores a value if it can. To lose it only costs time.
 func (s store) set(key digest, value any) {
-	if data, err := encode(value); err == nil {
+	if data, err := msgpack.MarshalAsArray(value); err == nil {
 		_, _ = s.put(key, data)
 	}
 }

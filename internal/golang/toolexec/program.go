@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -35,7 +34,8 @@ type program struct {
 	digests []digest
 	self    digest
 
-	tally schedule.Tally // of a new plan
+	exports map[digest]*source.Exports // by the versions of the packages that can be imported
+	tally   schedule.Tally             // of a new plan
 }
 
 // A record is a plan in the store.
@@ -46,17 +46,11 @@ type record struct {
 	Basis   link.Basis
 }
 
-type storedEdit struct {
-	Place  int      // of its package
-	Digest digest   // of the encoded [link.Edit]
-	Hashed []string // the symbols that it knows by hash
-}
-
 func (t Tool) program(config *importConfig) (p *program, err error) {
 	main := t.Args[len(t.Args)-1]
 	p = &program{
 		config: config, options: t.Options, store: openStore(), scratch: flagValue(t.Args, "importcfg") + ".globalopt",
-		ids: []string{mainID}, files: []string{main},
+		ids: []string{mainID}, files: []string{main}, exports: map[digest]*source.Exports{},
 	}
 	for _, id := range slices.Sorted(maps.Keys(config.files)) {
 		if filepath.Clean(config.files[id]) != filepath.Clean(main) {
@@ -94,12 +88,20 @@ func (p *program) setting() digest {
 // fold returns the files of the packages that the plan edits, by their places, and whether the plan is an old one.
 func (p *program) fold(ctx context.Context) (files map[int]string, reused bool, err error) {
 	exact, recent := p.keys()
-	var others []digest
-	_ = p.store.get(recent, &others) // there may be none
-	keys := append([]digest{exact}, slices.DeleteFunc(others, func(key digest) bool { return key == exact })...)
-	for _, key := range keys {
+	var keys []digest
+	_ = p.store.get(recent, &keys) // there may be none
+	putFirst := func(key digest) []digest {
+		return append([]digest{key}, slices.DeleteFunc(slices.Clone(keys), func(other digest) bool { return other == key })...)
+	}
+	remember := func(key digest) {
+		if list := putFirst(key); !slices.Equal(list, keys) {
+			p.store.set(recent, list[:min(len(list), maxRecent)])
+		}
+	}
+	for _, key := range putFirst(exact) {
 		if r := new(record); p.store.get(key, r) == nil {
 			if files := p.reuse(r); files != nil {
+				remember(key)
 				return files, true, nil
 			}
 		}
@@ -107,7 +109,7 @@ func (p *program) fold(ctx context.Context) (files map[int]string, reused bool, 
 	r, files, err := p.plan(ctx)
 	if err == nil {
 		p.store.set(exact, r)
-		p.store.set(recent, keys[:min(len(keys), maxRecent)])
+		remember(exact)
 	}
 	return files, false, err
 }
@@ -132,7 +134,7 @@ func (p *program) reuse(r *record) map[int]string {
 			continue
 		}
 		var edit link.Edit
-		if p.store.get(keyOf("edit", stored.Digest), &edit) != nil {
+		if p.store.get(p.editKey(stored), &edit) != nil {
 			return nil
 		}
 		if files[stored.Place], err = p.apply(&edit, stored, hashes); err != nil {
@@ -165,12 +167,25 @@ func (p *program) changesSince(r *record) (changes []link.Change, err error) {
 		}
 		changes = append(changes, c)
 	}
-	before, oldErr := source.NewExports(oldFiles)
-	after, newErr := source.NewExports(p.config.files)
+	before, oldErr := p.exportsOf(r.Digests, oldFiles)
+	after, newErr := p.exportsOf(p.digests, p.config.files)
 	for i := range changes {
 		changes[i].Before.Exports, changes[i].After.Exports = before, after
 	}
 	return changes, errors.Join(oldErr, newErr)
+}
+
+// exportsOf reads them only once for all the plans that differ in no more than the main package.
+func (p *program) exportsOf(digests []digest, files map[string]string) (_ *source.Exports, err error) {
+	hash := sha256.New()
+	for _, d := range digests[1:] {
+		hash.Write(d[:])
+	}
+	key := digest(hash.Sum(nil))
+	if p.exports[key] == nil {
+		p.exports[key], err = source.NewExports(files)
+	}
+	return p.exports[key], err
 }
 
 func (p *program) plan(ctx context.Context) (r *record, files map[int]string, err error) {
@@ -184,7 +199,7 @@ func (p *program) plan(ctx context.Context) (r *record, files map[int]string, er
 			size += len(member.Data)
 		}
 	}
-	putOffCollection(int64(size))
+	expectHeap(int64(size))
 	result, err := link.Plan(ctx, packages, p.target, p.runs(), p.options.Options)
 	if err == nil && result.Replayed > 0 && p.unmet(result.Kept) != nil { // a stored reason may name code that has gone
 		result, err = link.Plan(ctx, packages, p.target, replay.NoStore, p.options.Options)
@@ -198,14 +213,13 @@ func (p *program) plan(ctx context.Context) (r *record, files map[int]string, er
 	p.tally = result.Tally
 	r, files = &record{Digests: p.digests, Kept: result.Kept, Basis: result.Basis}, map[int]string{}
 	for _, edit := range result.Edits {
-		data, err := encode(edit)
-		if err != nil {
+		stored := storedEdit{Place: slices.Index(p.ids, edit.ID), Hashed: edit.Hashed()}
+		if stored.Digest, err = digestOfEdit(edit); err != nil {
 			return nil, nil, err
 		}
-		stored := storedEdit{Place: slices.Index(p.ids, edit.ID), Digest: sha256.Sum256(data), Hashed: edit.Hashed()}
-		_, found := p.store.file(keyOf("edit", stored.Digest))
+		_, found := p.store.file(p.editKey(stored))
 		if !found {
-			_, _ = p.store.put(keyOf("edit", stored.Digest), data) // to lose it only costs time
+			p.store.set(p.editKey(stored), edit)
 		}
 		if files[stored.Place], found = p.store.file(p.editedKey(stored, nil)); !found {
 			if files[stored.Place], err = p.apply(&edit, stored, nil); err != nil {
@@ -215,34 +229,6 @@ func (p *program) plan(ctx context.Context) (r *record, files map[int]string, er
 		r.Edits = append(r.Edits, stored)
 	}
 	return r, files, nil
-}
-
-// editedKey returns the key of a package with an edit made.
-func (p *program) editedKey(edit storedEdit, hashes map[string]string) digest {
-	own := map[string]string{}
-	for _, name := range edit.Hashed {
-		if hash, ok := hashes[name]; ok {
-			own[name] = hash
-		}
-	}
-	return keyOf("edited", p.self, p.target.Arch, p.digests[edit.Place], edit.Digest, own)
-}
-
-// apply returns the name of a file that has a package with an edit made.
-func (p *program) apply(edit *link.Edit, stored storedEdit, hashes map[string]string) (string, error) {
-	archive, err := mapArchive(p.files[stored.Place])
-	if err != nil {
-		return "", err
-	}
-	if archive, err = edit.Apply(archive, p.target, hashes); err != nil {
-		return "", err
-	}
-	data := archive.Bytes()
-	if name, err := p.store.put(p.editedKey(stored, hashes), data); err == nil {
-		return name, nil
-	}
-	name := fmt.Sprintf("%s%d.a", p.scratch, stored.Place)
-	return name, os.WriteFile(name, data, 0o666)
 }
 
 // mapArchive reads only the pages that are used, which are a third of them. They stay until the process ends.

@@ -68,8 +68,11 @@ type Object struct {
 
 // ParseObject reads an archive member, whose bytes must not change while it or any name from it is in use.
 func ParseObject(data []byte) (*Object, error) {
+	if !bytes.HasPrefix(data, []byte("go object ")) {
+		return nil, ErrForeign
+	}
 	start := bytes.Index(data, []byte("\n!\n"+objectMagic))
-	if !bytes.HasPrefix(data, []byte("go object ")) || start < 0 {
+	if start < 0 {
 		return nil, ErrForeign
 	}
 	start += len("\n!\n")

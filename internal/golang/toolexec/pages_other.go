@@ -1,0 +1,5 @@
+//go:build !linux
+
+package toolexec
+
+func growHeap(int64) {}
