@@ -46,7 +46,7 @@ func follow(d *display, v *ssa.Global, use ssa.Instruction) Effect {
 		return 0 // the standard library passes these tables around, but neither writes nor returns them
 	}
 	f := flow{
-		display: d, root: use.Parent(),
+		display: d, root: d.program.Holder(use),
 		seen: map[fact]bool{}, callers: map[*ssa.Function][]*ssa.Call{}, returned: map[*ssa.Function][]role{},
 	}
 	f.use(v, address, use)
@@ -114,7 +114,7 @@ func (f *flow) use(v ssa.Value, r role, in ssa.Instruction) {
 	case *ssa.Call:
 		f.call(v, r, in)
 	case *ssa.Return:
-		f.leave(in.Parent(), r)
+		f.leave(f.program.Holder(in), r)
 	default:
 		f.escape(r)
 	}

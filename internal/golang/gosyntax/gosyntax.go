@@ -17,14 +17,6 @@ func FileIndex(files []*ast.File, pos token.Pos) int {
 	return slices.IndexFunc(files, func(f *ast.File) bool { return f.FileStart <= pos && pos < f.FileEnd })
 }
 
-// Outermost returns the declared function that is or contains fn.
-func Outermost(fn *ssa.Function) *ssa.Function {
-	for fn.Parent() != nil {
-		fn = fn.Parent()
-	}
-	return fn
-}
-
 // Enclosing returns what an address is a field or an element of, and whether a field named _ is on the way.
 func Enclosing(address ssa.Value) (base ssa.Value, blank bool) {
 	switch part := address.(type) {

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
-	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/machine"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/report"
@@ -126,5 +125,5 @@ func (n *names) within(fn *ssa.Function) string {
 	if position != n.program.Fset.PositionFor(lit.Pos(), false) || len(n.literalsBeside(fn)) > 1 {
 		refuse(report.NoSymbol, "the function literal shares its line with another, or is under a line directive")
 	}
-	return memberName(pkg.Original(gosyntax.Outermost(fn)))
+	return memberName(pkg.Original(n.program.Outermost(fn)))
 }

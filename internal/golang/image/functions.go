@@ -85,7 +85,7 @@ func (n *names) literalName(fn *ssa.Function) string {
 
 // declaring returns the function that has a literal in the source.
 func (n *names) declaring(fn *ssa.Function) *ssa.Function {
-	declared := n.program.DeclaringPackage(fn).Original(gosyntax.Outermost(fn))
+	declared := n.program.DeclaringPackage(fn).Original(n.program.Outermost(fn))
 	if _, ok := fn.Syntax().(*ast.FuncLit); !ok || len(declared.TypeArgs()) > 0 {
 		refuse(report.NoSymbol, "a closure of the generic function %s", declared)
 	}
@@ -114,20 +114,24 @@ func literalNumbers(name, prefix string) (numbers []int) {
 // some are in the head of a loop over a function, which comes after its body.
 func (n *names) literalsBeside(fn *ssa.Function) []*ast.FuncLit {
 	pkg, lit := n.program.DeclaringPackage(fn), fn.Syntax().(*ast.FuncLit)
-	file := pkg.Syntax[gosyntax.FileIndex(pkg.Syntax, lit.Pos())]
-	if n.literals[file] == nil {
-		n.literals[file] = n.literalsByLine(pkg.Info, file)
+	above := []ast.Node{pkg.Syntax[gosyntax.FileIndex(pkg.Syntax, lit.Pos())]}
+	if within := n.program.Outermost(fn); n.program.IsPostponed(within) { // it shares no line, and may have been empty when its file was read
+		above = append(above, within.Syntax())
 	}
-	onLine := n.literals[file][n.position(fn).Line]
+	root := above[len(above)-1]
+	if n.literals[root] == nil {
+		n.literals[root] = n.literalsByLine(pkg.Info, root, above[:len(above)-1])
+	}
+	onLine := n.literals[root][n.position(fn).Line]
 	if !slices.Contains(onLine, lit) {
 		refuse(report.NoSymbol, "function literals of several variables, or of the head and the body of a loop, share a line")
 	}
 	return onLine
 }
 
-func (n *names) literalsByLine(info *types.Info, file *ast.File) map[int][]*ast.FuncLit {
+func (n *names) literalsByLine(info *types.Info, root ast.Node, above []ast.Node) map[int][]*ast.FuncLit {
 	byLine, owners, mixed := map[int][]*ast.FuncLit{}, map[int]ast.Node{}, map[int]bool{}
-	ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
+	ast.PreorderStack(root, above, func(node ast.Node, stack []ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
 			return node.Type.Func.IsValid()

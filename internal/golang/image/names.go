@@ -17,7 +17,7 @@ type names struct {
 	program     *source.Program
 	symbols     Symbols
 	descriptors map[types.Type]Target
-	literals    map[*ast.File]map[int][]*ast.FuncLit
+	literals    map[ast.Node]map[int][]*ast.FuncLit
 	originals   map[*ssa.Function]original
 	families    map[familyKey]*family
 	setters     map[*source.Package][]string // see [names.codeOf]
@@ -29,7 +29,7 @@ func newNames(p *source.Program, symbols Symbols) *names {
 	}
 	return &names{
 		program: p, symbols: symbols, descriptors: map[types.Type]Target{},
-		literals:  map[*ast.File]map[int][]*ast.FuncLit{},
+		literals:  map[ast.Node]map[int][]*ast.FuncLit{},
 		originals: map[*ssa.Function]original{}, families: map[familyKey]*family{}, setters: map[*source.Package][]string{},
 	}
 }

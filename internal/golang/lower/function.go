@@ -154,7 +154,7 @@ func (b *builder) instruction(in ssa.Instruction, starts []*ir.Block) {
 		b.leaveLoops(in, cond)
 		b.branch(cond, starts[succs[0].Index], starts[succs[1].Index])
 	case *ssa.Return:
-		b.beforeReturn(in.Parent())
+		b.beforeReturn(b.Program.Holder(in))
 		if results := b.operands(in.Results); len(results) == 1 {
 			b.ret(results[0])
 		} else {

@@ -112,7 +112,7 @@ func (b *builder) convertString(v *ssa.Convert) ir.Value {
 	}
 	op := Intrinsic{Op: CopyText, Type: elem}
 	if b.showsCapacity {
-		op.Doubt = Doubt{Site: v.Pos(), In: v.Parent(), MayStay: !b.escaping, MayInline: b.Program.IsOneExpression(v.Parent())}
+		op.Doubt = Doubt{Site: v.Pos(), In: b.Program.Holder(v), MayStay: !b.escaping, MayInline: b.Program.IsOneExpression(v.Parent())}
 	}
 	return b.intrinsic(op, b.slice, base, length)
 }

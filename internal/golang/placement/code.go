@@ -140,7 +140,7 @@ func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 		g.listed[g.shape(in.X.Type())] = true
 	case *ssa.Return:
 		for i, v := range in.Results {
-			flow(g.value(v), g.named(in.Parent()).result(i))
+			flow(g.value(v), g.named(g.module.Program.Holder(in)).result(i))
 		}
 	case ssa.CallInstruction:
 		g.readCall(in.Common())

@@ -65,6 +65,9 @@ func (c *cutter) cut(n *node) {
 		c.replace(n.Body, ";"+localTypes)
 	case n.pkg.unit.IsRuntime() && n.Body != span{}: // see [source.Unit.IsRuntime]
 		c.replace(n.Body, ";")
+	case n.CanWait:
+		c.copyTo(n.NameAt)
+		c.Postponed = append(c.Postponed, len(c.Text))
 	default:
 		for _, t := range n.Tables {
 			c.copyTo(t.Elements.From)

@@ -34,6 +34,8 @@ type declaration struct {
 	Kind  kind
 	Names []int32
 	Root  bool
+	// CanWait says that nothing but the code of a function is learned from its body.
+	CanWait bool
 	// Uses has what it needs once it is used, and Head those of them that the signature of a method names.
 	Uses, Head []int32
 	// Follows has the functions that it uses as values. If one is used, a first use must know of this too.
@@ -91,6 +93,7 @@ func NewIndex(pkg *source.Package, target source.Target) (*Index, error) {
 		x.Comments = append(x.Comments, x.plainComments())
 		x.addFile()
 	}
+	x.findOrderingCode()
 	return x.Index, nil
 }
 
@@ -102,12 +105,14 @@ func (x *indexer) readDirectives() {
 			if gc.IsLinkname(words[0]) && len(words) > 1 {
 				x.Links = append(x.Links, link{gc.Symbol(x.pkg.Path, words[1]), strings.Join(words[2:], "")})
 			}
-			if gc.IsLinkname(words[0]) || words[0] == "//go:embed" || words[0][len("//"):] == "line" {
+			if gc.IsLinkname(words[0]) || words[0] == "//go:embed" || isLineDirective(comment) {
 				x.directives = append(x.directives, comment)
 			}
 		}
 	}
 }
+
+func isLineDirective(c *ast.Comment) bool { return strings.Fields(c.Text)[0][len("//"):] == "line" }
 
 func (x *indexer) plainComments() (offsets []int32) {
 	for _, group := range x.file.Comments {
@@ -199,6 +204,7 @@ func (x *indexer) add(node ast.Node, doc *ast.CommentGroup, around neighbours, s
 	found := x.in(node, elided)
 	d.Uses, d.Follows, d.LocalTypes, d.Root = found.uses, found.values, found.localTypes, d.Root || found.telling
 	x.classify(&d, node)
+	d.CanWait = x.canWait(&d, node)
 	x.Declarations = append(x.Declarations, d)
 }
 

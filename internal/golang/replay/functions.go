@@ -41,7 +41,7 @@ func (n *names) nameFunction(fn *ssa.Function) *functionName {
 	var outer []*ssa.Function
 	switch receiver := fn.Signature.Recv(); {
 	case fn.Parent() != nil:
-		outer = []*ssa.Function{fn.Parent()}
+		outer = []*ssa.Function{n.Program.Holder(fn)}
 	case receiver != nil && fn.Object() != nil:
 		t := n.nameType(receiver.Type())
 		n.findFunction(&functionName{Package: n.idOf(fn.Object()), Name: fn.Object().Name(), Receiver: &t})

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/engine"
-	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/internal/ir"
@@ -64,7 +63,7 @@ func (p *planner) explain(in *source.Initializer, r *engine.Refusal) *Cause {
 			continue
 		}
 		if pos, _ := frame.Inst.Origin.(token.Pos); p.Program.DeclaringPackage(code.Function) == in.Package && pos.IsValid() {
-			cause.Pos, cause.Function = pos, functionName(in, code.Function)
+			cause.Pos, cause.Function = pos, p.functionName(in, code.Function)
 			break
 		}
 		callee = code.String()
@@ -94,11 +93,11 @@ func isAboutDescriptors(reason report.Reason) bool {
 	return reason == report.NeedsAddress || reason == report.ExternalCall || reason == report.UndefinedBehavior
 }
 
-func functionName(in *source.Initializer, fn *ssa.Function) string {
-	if source.IsSynthetic(gosyntax.Outermost(fn)) {
+func (p *planner) functionName(in *source.Initializer, fn *ssa.Function) string {
+	if source.IsSynthetic(p.Program.Outermost(fn)) {
 		return describe(in)
 	}
-	return in.Package.Original(gosyntax.Outermost(fn)).RelString(in.Package.Types)
+	return in.Package.Original(p.Program.Outermost(fn)).RelString(in.Package.Types)
 }
 
 func (p *planner) explainObject(o *memory.Object) (report.Reason, string) {

@@ -75,7 +75,7 @@ func (p *planner) obstacle(s *site) *Cause {
 		return &Cause{Reason: report.FirstUse, Detail: s.fn.Name() + " is another package's, or is used as a value elsewhere"}
 	case s.fn.Parent() != nil && len(*s.fn.Referrers()) > 1:
 		return &Cause{Reason: report.FirstUse, Detail: "the function literal is used elsewhere"}
-	case callsRecover(s.fn):
+	case callsRecover(p.Program.Code(s.fn)):
 		return &Cause{Reason: report.FirstUse, Detail: "the function calls recover, which would not work if its stand-in were deferred"}
 	}
 	return nil
@@ -86,6 +86,7 @@ func (p *planner) obstacle(s *site) *Cause {
 func (p *planner) maySet(s *site) (list []*types.Var) {
 	seen := map[*ssa.Global]bool{}
 	graph.Walk([]*ssa.Function{s.fn}, func(fn *ssa.Function, visit func(*ssa.Function)) {
+		p.Program.Code(fn)
 		for in := range instructions(fn) {
 			_, isLoad := in.(*ssa.UnOp)
 			for _, operand := range in.Operands(nil) {

@@ -1,9 +1,9 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -67,10 +67,21 @@ func dropBodies(files []*ast.File) (restore func()) {
 	}
 }
 
-// check type-checks a unit. Soft errors, such as an import that only a dropped body used, pass.
-func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, importer types.Importer) (*types.Package, *types.Info, error) {
-	marks := u.punctuation() // to grow these maps is slow, and their sizes are about in these proportions
-	info := &types.Info{
+// check parses and type-checks the package, whose imports find returns by ID.
+func (p *Package) check(sizes types.Sizes, find func(id string) (*types.Package, error)) (err error) {
+	defer func() {
+		if r := recover(); r != nil { // no caller can, if it is on a goroutine of its own
+			err = fmt.Errorf("%s: the type checker failed: %v", p.ID, r)
+		}
+	}()
+	if p.Syntax, err = parse(p.Fset, p.Unit); err != nil {
+		return err
+	}
+	if p.postpone(); p.IsRuntime() {
+		defer dropBodies(p.Syntax)()
+	}
+	marks := p.punctuation() // to grow these maps is slow, and their sizes are about in these proportions
+	p.Types, p.Info = types.NewPackage(p.Path, ""), &types.Info{
 		Types:        make(map[ast.Expr]types.TypeAndValue, marks*7/4),
 		Defs:         make(map[*ast.Ident]types.Object, marks/4),
 		Uses:         make(map[*ast.Ident]types.Object, marks*9/8),
@@ -79,8 +90,13 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 		Selections:   make(map[*ast.SelectorExpr]*types.Selection, marks/5),
 		FileVersions: map[*ast.File]string{},
 	}
+	return p.checkFiles(p.Syntax, sizes, find)
+}
+
+// checkFiles adds some files to the package. Soft errors, such as an import that only a dropped body used, pass.
+func (p *Package) checkFiles(files []*ast.File, sizes types.Sizes, find func(id string) (*types.Package, error)) error {
 	var errs []types.Error
-	config := types.Config{GoVersion: gc.Checkable(u.GoVersion), Sizes: sizes, Importer: importer, Error: func(err error) {
+	config := types.Config{GoVersion: gc.Checkable(p.GoVersion), Sizes: sizes, Importer: p.importer(find), Error: func(err error) {
 		if e, _ := errors.AsType[types.Error](err); !e.Soft {
 			errs = append(errs, e)
 		}
@@ -89,27 +105,18 @@ func check(fset *token.FileSet, u *Unit, files []*ast.File, sizes types.Sizes, i
 	for i, f := range files {
 		declared[i], f.GoVersion = f.GoVersion, gc.Checkable(f.GoVersion)
 	}
-	pkg, _ := config.Check(u.Path, fset, files, info)
+	_ = types.NewChecker(&config, p.Fset, p.Types, p.Info).Files(files)
 	for i, f := range files { // a copy of the code must be compiled as what it is
-		if language := cmp.Or(declared[i], u.GoVersion); gc.Checkable(language) != language {
-			info.FileVersions[f] = language
+		f.GoVersion = declared[i]
+		if language := cmp.Or(declared[i], p.GoVersion); gc.Checkable(language) != language {
+			p.Info.FileVersions[f] = language
 		}
 	}
 	if len(errs) > 0 {
-		admitted := gc.AdmitPromotedFields(pkg, info, files, u.GoVersion)
+		admitted := gc.AdmitPromotedFields(p.Types, p.Info, files, p.GoVersion)
 		if i := slices.IndexFunc(errs, func(e types.Error) bool { return !admitted[e.Pos] }); i >= 0 {
-			return pkg, info, errs[i]
+			return errs[i]
 		}
 	}
-	return pkg, info, nil
-}
-
-// punctuation counts the characters that most expressions have one of.
-func (u *Unit) punctuation() (count int) {
-	for _, f := range u.Files {
-		for _, mark := range []byte("(.,=[") {
-			count += bytes.Count(f.Text, []byte{mark})
-		}
-	}
-	return count
+	return nil
 }

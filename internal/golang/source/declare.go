@@ -46,6 +46,7 @@ func (p *Package) declare(prog *ssa.Program) {
 	p.Initializers = append(p.Initializers, inits...)
 	p.Info.InitOrder = nil
 	p.SSA = prog.CreatePackage(p.Types, append(slices.Clip(p.Syntax), p.added), p.Info, true)
+	p.markPostponed()
 	for _, in := range p.Initializers {
 		p.findCode(in, nil)
 		for _, part := range in.Parts {

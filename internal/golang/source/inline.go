@@ -19,7 +19,7 @@ func (p *Program) IsOneExpression(fn *ssa.Function) bool {
 	if fn.Signature.Results().Len() != 1 {
 		return false
 	}
-	switch syntax := fn.Syntax().(type) {
+	switch p.build(fn); syntax := fn.Syntax().(type) {
 	case *ast.FuncDecl:
 		return syntax.Body != nil && gc.OnlyReturns(p.DeclaringPackage(fn).Info, syntax.Body)
 	case *ast.FuncLit:

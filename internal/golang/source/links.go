@@ -184,7 +184,7 @@ func hasBody(fn *ssa.Function) bool {
 		return false
 	}
 	decl, ok := fn.Syntax().(*ast.FuncDecl)
-	return ok && decl.Body != nil
+	return ok && (decl.Body != nil || isWaiting(fn))
 }
 
 // linkedBody returns the Go function that a declaration without a body stands for, or nil.

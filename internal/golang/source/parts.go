@@ -262,6 +262,7 @@ func (p *Program) mayHoldProduct(fn *ssa.Function) (found bool) {
 
 // MayInline reports whether gc may inline a function of any package.
 func (p *Program) MayInline(fn *ssa.Function) bool {
+	p.build(fn)
 	pkg := p.DeclaringPackage(fn)
 	return fn.Blocks != nil && (pkg == nil || pkg.MayInline(fn))
 }

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
-	"github.com/globalopt/globalopt/internal/golang/gosyntax"
 	"github.com/globalopt/globalopt/internal/ir/graph"
 )
 
@@ -26,10 +25,11 @@ type Program struct {
 	// AsksForNames says that code outside the standard library can learn the names of functions.
 	AsksForNames bool
 
-	byID    map[string]*Package
-	byTypes map[*types.Package]*Package
-	hollow  map[token.Pos]bool
-	callers map[*ssa.Function]*caller
+	byID      map[string]*Package
+	byTypes   map[*types.Package]*Package
+	hollow    map[token.Pos]bool
+	callers   map[*ssa.Function]*caller
+	originals map[*ssa.Function]*ssa.Function // by their twins; see [Program.Holder]
 	links
 }
 
@@ -51,14 +51,15 @@ type Package struct {
 	// UnderRuntime says that the runtime imports the package, and may use it at any moment.
 	UnderRuntime bool
 
-	added    *ast.File // has the variables of the remainders
-	literals map[ast.Node]*ssa.Function
-	copied   map[*ssa.Function]*ssa.Function // for the function of each part, the one that has its statements
-	locals   map[types.Object]int            // see [Package.localTypes]
-	holders  []*types.Func                   // of the function literals in static values
-	setter   *caller                         // see [Package.callerOfVariables]
-	checked  chan struct{}
-	err      error
+	added     *ast.File // has the variables of the remainders
+	postponed map[*ast.FuncDecl]postponed
+	literals  map[ast.Node]*ssa.Function
+	copied    map[*ssa.Function]*ssa.Function // for the function of each part, the one that has its statements
+	locals    map[types.Object]int            // see [Package.localTypes]
+	holders   []*types.Func                   // of the function literals in static values
+	setter    *caller                         // see [Package.callerOfVariables]
+	checked   chan struct{}
+	err       error
 }
 
 // An Initializer is a piece of start-up work: the setting of variables, an init function, or a part of one.
@@ -108,6 +109,7 @@ func Load(units []*Unit, target Target) (*Program, error) {
 	p := &Program{
 		Target: target, Sizes: target.Sizes(), Fset: token.NewFileSet(), byID: map[string]*Package{},
 		byTypes: map[*types.Package]*Package{}, hollow: map[token.Pos]bool{}, callers: map[*ssa.Function]*caller{},
+		originals: map[*ssa.Function]*ssa.Function{},
 	}
 	if p.Sizes == nil {
 		return nil, fmt.Errorf("unknown architecture %q", target.Arch)
@@ -152,23 +154,6 @@ func Load(units []*Unit, target Target) (*Program, error) {
 	return p, nil
 }
 
-// check parses and type-checks the package, whose imports find returns by ID.
-func (p *Package) check(sizes types.Sizes, find func(id string) (*types.Package, error)) (err error) {
-	defer func() {
-		if r := recover(); r != nil { // no caller can, if it is on a goroutine of its own
-			err = fmt.Errorf("%s: the type checker failed: %v", p.ID, r)
-		}
-	}()
-	if p.Syntax, err = parse(p.Fset, p.Unit); err != nil {
-		return err
-	}
-	if p.IsRuntime() {
-		defer dropBodies(p.Syntax)()
-	}
-	p.Types, p.Info, err = check(p.Fset, p.Unit, p.Syntax, sizes, p.importer(find))
-	return err
-}
-
 // Package returns the one that has an ID, or nil.
 func (p *Program) Package(id string) *Package { return p.byID[id] }
 
@@ -177,7 +162,7 @@ func (p *Program) PackageOf(obj types.Object) *Package { return p.byTypes[obj.Pk
 
 // DeclaringPackage returns the package whose source has fn, or nil for a wrapper that has none.
 func (p *Program) DeclaringPackage(fn *ssa.Function) *Package {
-	fn = gosyntax.Outermost(fn)
+	fn = p.Outermost(fn)
 	if origin := fn.Origin(); origin != nil {
 		fn = origin
 	}
@@ -190,18 +175,27 @@ func (p *Program) DeclaringPackage(fn *ssa.Function) *Package {
 // Code returns the function whose blocks run when fn is called, which is another if fn is only a
 // linkname. It has no blocks if it is written in assembly or belongs to the runtime.
 func (p *Program) Code(fn *ssa.Function) *ssa.Function {
-	if fn.Pkg != nil {
-		fn.Pkg.Build()
-	}
+	p.build(fn)
 	p.checkWhole(fn)
 	target := p.linkedBody(fn)
 	if target == nil {
 		return fn
-	} else if target.Pkg != nil {
-		target.Pkg.Build()
 	}
+	p.build(target)
 	return target
 }
+
+func (p *Program) build(fn *ssa.Function) {
+	if fn.Pkg != nil {
+		fn.Pkg.Build()
+	}
+	if isWaiting(fn) {
+		p.resume(fn)
+	}
+}
+
+// HasCode reports whether [Program.Code] has blocks, and may do so without translating any.
+func (p *Program) HasCode(fn *ssa.Function) bool { return hasBody(fn) || p.Code(fn).Blocks != nil }
 
 // Mentions yields the functions that fn names, with repeats, or the one that a linkname makes it stand for.
 func (p *Program) Mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {

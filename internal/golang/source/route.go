@@ -61,7 +61,7 @@ func (p *Program) NeedsRoute(closure *ssa.Function) bool {
 	if _, isLiteral := closure.Syntax().(*ast.FuncLit); !isLiteral || !p.NamesCopies() {
 		return false
 	}
-	c := p.callerOf(closure.Parent())
+	c := p.callerOf(p.Holder(closure))
 	return c != nil && c.inlined
 }
 
@@ -98,6 +98,7 @@ func (p *Program) callerOf(fn *ssa.Function) *caller {
 	case IsSynthetic(fn):
 		c = pkg.callerOfVariables()
 	default:
+		p.build(fn)
 		c = pkg.newCaller(LocalName(fn), fn)
 		if object := fn.Object().(*types.Func); fn.Blocks != nil && !strings.HasPrefix(fn.Name(), "init#") {
 			c.object, c.inlined = object, pkg.MayInline(fn)

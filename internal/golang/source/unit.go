@@ -44,6 +44,8 @@ type File struct {
 	// What the text lacks, once a link has pruned it:
 	Tables []Table // in order
 	Hollow []int   // the offsets of the names of the methods that have lost their bodies
+	// Postponed has, in order, the offsets of the names of the functions whose bodies can wait until they are needed.
+	Postponed []int
 }
 
 // A Pattern is an argument of a go:embed directive, with the names of the files that it matches.

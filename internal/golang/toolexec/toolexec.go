@@ -28,7 +28,7 @@ import (
 
 // compileFormat must change whenever what is added to a compilation does. Unlike the identity of
 // the executable, it spares users a rebuild of every package with each release.
-const compileFormat = "16"
+const compileFormat = "17"
 
 // A Tool is one invocation that the go command asks for.
 type Tool struct {
