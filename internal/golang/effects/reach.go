@@ -37,14 +37,14 @@ type Analysis struct {
 	touch func(*types.Var, Effect)
 	// Overwrite is called when code outside the standard library may replace a value of any type by reflection.
 	Overwrite func()
-	// Scanned, if set, is given each function that may run, while its code is still in the processor's cache.
-	Scanned func(*ssa.Function)
+	// Recall is given each function that may run, before its code is read. It returns a summary to go by instead, or nil.
+	Recall func(*ssa.Function) (*Summary, *source.Referents)
 
 	operands   []*ssa.Value // of the instruction that is being read
 	queue      []*ssa.Function
 	scanned    []*ssa.Function
 	reached    map[*ssa.Function]bool
-	effects    map[*ssa.Global]Effect
+	effects    map[*types.Var]Effect
 	types      typeutil.Map
 	invoked    map[string]bool               // by the method's Id
 	waiting    map[string][]*types.Selection // methods that nothing has invoked yet
@@ -58,7 +58,7 @@ type Analysis struct {
 func New(p *source.Program, touch func(*types.Var, Effect)) *Analysis {
 	a := &Analysis{
 		display: &display{program: p, leaks: sync.OnceValue(func() bool { return namesUnsupportedValue(p) })}, touch: touch,
-		reached: map[*ssa.Function]bool{}, effects: map[*ssa.Global]Effect{}, entered: map[*source.Package]bool{},
+		reached: map[*ssa.Function]bool{}, effects: map[*types.Var]Effect{}, entered: map[*source.Package]bool{},
 		waiting: map[string][]*types.Selection{}, invoked: map[string]bool{},
 	}
 	for _, name := range gc.PanicMethods() {
@@ -73,9 +73,7 @@ func (a *Analysis) Run(fn *ssa.Function) {
 		next := a.queue[0]
 		a.scanned = append(a.scanned, next)
 		a.queue = a.queue[1:]
-		if a.scan(next); a.Scanned != nil {
-			a.Scanned(next)
-		}
+		a.scan(next)
 	}
 }
 
@@ -170,9 +168,12 @@ func (a *Analysis) invoke(id string) {
 }
 
 func (a *Analysis) scan(fn *ssa.Function) {
-	if code := a.program.Code(fn); code != fn {
-		a.Function(code)
-		return
+	summary, referents := a.Recall(fn)
+	if summary == nil {
+		if code := a.program.Code(fn); code != fn {
+			a.Function(code)
+			return
+		}
 	}
 	pkg := a.program.DeclaringPackage(fn)
 	switch {
@@ -187,39 +188,66 @@ func (a *Analysis) scan(fn *ssa.Function) {
 			}
 		}
 	}
+	if summary == nil {
+		a.read(fn, a)
+	} else {
+		a.recall(summary, referents)
+	}
+}
+
+// A listener is told all in some code that matters.
+type listener interface {
+	Type(types.Type)
+	Function(*ssa.Function)
+	invoke(id string)
+	overwrite()
+	// hasAll reports whether no use of a variable can add to the effects on it.
+	hasAll(*types.Var) bool
+	affect(*types.Var, Effect)
+}
+
+func (a *Analysis) read(fn *ssa.Function, to listener) {
 	for _, block := range fn.Blocks {
 		for _, in := range block.Instrs {
-			a.instruction(in)
+			a.instruction(in, to)
 		}
 	}
 }
 
-func (a *Analysis) instruction(in ssa.Instruction) {
+func (a *Analysis) instruction(in ssa.Instruction, to listener) {
 	switch in := in.(type) {
 	case *ssa.MakeInterface:
-		a.Type(in.X.Type())
+		to.Type(in.X.Type())
 	case ssa.CallInstruction:
 		if method := in.Common().Method; method != nil {
-			a.invoke(method.Id())
+			to.invoke(method.Id())
 		}
 	}
 	a.operands = in.Operands(a.operands[:0])
 	for _, operand := range a.operands {
 		switch v := (*operand).(type) {
 		case *ssa.Function:
-			if a.Function(v); gc.Overwrites(v) {
+			if to.Function(v); gc.Overwrites(v) {
 				if pkg := a.program.DeclaringPackage(in.Parent()); pkg != nil && !pkg.Standard {
-					a.Overwrite()
+					to.overwrite()
 				}
 			}
 		case *ssa.Global:
-			if known, ok := a.effects[v]; known&WritesAll != WritesAll {
-				if effect := known | follow(a.display, v, in); !ok || effect != known {
-					a.effects[v] = effect
-					a.variable(v.Object().(*types.Var), effect)
-				}
+			if variable := v.Object().(*types.Var); !to.hasAll(variable) {
+				to.affect(variable, follow(a.display, v, in))
 			}
 		}
+	}
+}
+
+func (a *Analysis) overwrite() { a.Overwrite() }
+
+func (a *Analysis) hasAll(v *types.Var) bool { return a.effects[v]&WritesAll == WritesAll }
+
+func (a *Analysis) affect(v *types.Var, effect Effect) {
+	if known, ok := a.effects[v]; !ok || known|effect != known {
+		a.effects[v] = known | effect
+		a.variable(v, known|effect)
 	}
 }
 

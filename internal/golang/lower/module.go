@@ -86,6 +86,8 @@ type Module struct {
 	*ir.Module
 	Layout
 	Program *source.Program
+	// Loaded has the functions that have been translated so far, which is done when one is about to run.
+	Loaded []*ssa.Function
 
 	meanings  []Meaning // by [ir.Global.Index]
 	globals   map[Meaning]*ir.Global
@@ -221,6 +223,7 @@ func (l loader) Body(g *ir.Global) (*ir.Body, error) {
 	b := &builder{emitter: newEmitter(l.Module, g.Content), values: map[ssa.Value]ir.Value{}}
 	switch meaning := l.Meaning(g).(type) {
 	case Code:
+		l.Loaded = append(l.Loaded, meaning.Function)
 		if b.function(meaning.Function); b.defers != nil {
 			g.Personality = l.Global(Intrinsic{Op: Personality})
 		}

@@ -36,14 +36,14 @@ func (u Uses) Allow(before, after *source.Package) bool {
 	oldFlows, flows := old.flows(), now.flows()
 	for name, was := range oldFlows {
 		is := flows[name]
-		for f := range was {
-			if !is[f] && (u.Own[name] != late || !slices.Contains(u.Printers, f.calls)) {
+		for f := range was.flows {
+			if !is.flows[f] && (was.use != late || !slices.Contains(u.Printers, f.calls)) {
 				return false
 			}
 		}
-		for f := range is {
+		for f := range is.flows {
 			// One more call of what may run anyway adds nothing, unless it makes that run sooner.
-			if !was[f] && (u.Own[name] != late || !u.Ordinary[f.calls]) {
+			if !was.flows[f] && (was.use != late || !u.Ordinary[f.calls]) {
 				return false
 			}
 		}
@@ -61,11 +61,17 @@ func settings(pkg *source.Package) source.Unit {
 	return unit
 }
 
-func (o *outline) flows() map[string]map[flow]bool {
-	byName := map[string]map[flow]bool{}
+// A body is that of a function which may run.
+type body struct {
+	use   Use
+	flows map[flow]bool
+}
+
+func (o *outline) flows() map[string]body {
+	byName := map[string]body{}
 	for _, fn := range o.bodies {
-		if o.uses.Own[fn.String()] != unused {
-			byName[fn.String()] = flowsOf(fn, o.idle)
+		if use := o.uses.of(fn); use != unused {
+			byName[fn.String()] = body{use, flowsOf(fn, o.idle)}
 		}
 	}
 	return byName

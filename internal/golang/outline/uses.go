@@ -35,6 +35,14 @@ type Uses struct {
 	Printers []string // see [schedule.Printers]
 }
 
+// of takes a closure to run if any function around it does.
+func (u Uses) of(fn *ssa.Function) Use {
+	if fn.Parent() == nil {
+		return u.Own[fn.String()]
+	}
+	return max(u.Own[fn.String()], min(u.of(fn.Parent()), late))
+}
+
 // UsesOf returns the uses in a plan for a link.
 func UsesOf(program *source.Program, code schedule.Code) Uses {
 	u := Uses{Own: map[string]Use{}, Ordinary: map[string]bool{}}
@@ -43,7 +51,14 @@ func UsesOf(program *source.Program, code schedule.Code) Uses {
 			u.Own[fn.String()] = max(u.Own[fn.String()], use)
 		}
 	}
+	running := map[*ssa.Function]bool{}
 	for _, fn := range code.Running {
+		running[fn] = true
+	}
+	for _, fn := range code.Running {
+		if fn.Parent() != nil && running[program.Outermost(fn)] { // see [Uses.of]
+			continue
+		}
 		note(fn, late)
 		pkg := program.DeclaringPackage(fn)
 		if pkg != nil && fn.Blocks != nil && len(fn.TypeArgs()) == 0 && pkg.Path != "reflect" {
@@ -59,15 +74,7 @@ func UsesOf(program *source.Program, code schedule.Code) Uses {
 	for _, name := range code.Evaluated {
 		u.Own[name] = evaluated
 	}
-	var roots []*ssa.Function
-	for _, pkg := range program.Packages {
-		for _, in := range pkg.Initializers {
-			if !pkg.Standard {
-				roots = append(roots, in.Func)
-			}
-		}
-	}
-	graph.Walk(roots, func(fn *ssa.Function, visit func(*ssa.Function)) {
+	graph.Walk(code.Kept, func(fn *ssa.Function, visit func(*ssa.Function)) {
 		note(cmp.Or(fn.Origin(), fn), evaluated)
 		for mentioned := range program.Mentions(fn) {
 			if !program.StaysInLibrary(mentioned) {

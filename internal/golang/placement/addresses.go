@@ -12,29 +12,22 @@ import (
 // addresses is what the code outside the standard library does with those that reflection gives it
 // as numbers, or that it makes the keys of maps.
 type addresses struct {
-	askers, converters  map[*source.Package]bool // that ask for one, and that convert an unsafe.Pointer
-	asNumber, ofNumbers bool                     // some code asks for a number, and some makes a pointer of one that it is given
-	keyed, listed       map[*shape]bool          // shapes of the maps that have one as a key, and of those whose keys can be read
+	askers, converters  []*source.Package // that ask for one, and that convert an unsafe.Pointer
+	asNumber, ofNumbers bool              // some code asks for a number, and some makes a pointer of one that it is given
+	keyed               []*shape          // of the maps that have one as a key
 }
 
-func newAddresses() addresses {
-	return addresses{
-		askers: map[*source.Package]bool{}, converters: map[*source.Package]bool{}, keyed: map[*shape]bool{}, listed: map[*shape]bool{},
+// leadToMemory reports whether an address may become a pointer again.
+func (g *flowGraph) leadToMemory() bool {
+	return g.asNumber && g.ofNumbers || slices.ContainsFunc(g.keyed, func(s *shape) bool { return g.listed[s] }) ||
+		slices.ContainsFunc(g.askers, func(pkg *source.Package) bool { return slices.Contains(g.converters, pkg) })
+}
+
+func with[T comparable](set []T, item T) []T {
+	if slices.Contains(set, item) {
+		return set
 	}
-}
-
-// leadToMemory reports whether one may become a pointer again.
-func (a *addresses) leadToMemory() bool {
-	return a.asNumber && a.ofNumbers || overlap(a.askers, a.converters) || overlap(a.keyed, a.listed)
-}
-
-func overlap[K comparable](a, b map[K]bool) bool {
-	for k := range a {
-		if b[k] {
-			return true
-		}
-	}
-	return false
+	return append(set, item)
 }
 
 // readAddressTaking accounts for a function that lets a package go on from reflection to unsafe code.
@@ -47,9 +40,9 @@ func (g *flowGraph) readAddressTaking(fn *ssa.Function, in ssa.Instruction, user
 		g.boxesAreLost = true
 	case "reflect.UnsafePointer":
 		call, ok := in.(*ssa.Call)
-		g.boxesAreLost, g.askers[user] = g.boxesAreLost || !ok || call.Call.Value != fn || !g.onlyIdentifies(call), true
+		g.boxesAreLost, g.askers = g.boxesAreLost || !ok || call.Call.Value != fn || !g.onlyIdentifies(call), with(g.askers, user)
 	case "reflect.Pointer", "reflect.UnsafeAddr", "reflect.InterfaceData":
-		g.asNumber, g.askers[user] = true, true
+		g.asNumber, g.askers = true, with(g.askers, user)
 	}
 }
 
@@ -60,7 +53,7 @@ func (g *flowGraph) onlyIdentifies(v ssa.Value) bool {
 		case *ssa.BinOp, *ssa.Lookup:
 			return false
 		case *ssa.MapUpdate:
-			g.keyed[g.shape(use.Map.Type())] = true
+			g.keyed = with(g.keyed, g.shape(use.Map.Type()))
 			return use.Value == v
 		}
 		return true
@@ -73,7 +66,7 @@ func (a *addresses) readAddressUse(in *ssa.Convert, pkg *source.Package) {
 		return
 	}
 	if isBasic(in.X.Type(), types.UnsafePointer) || isBasic(in.Type(), types.UnsafePointer) {
-		a.converters[pkg] = true
+		a.converters = with(a.converters, pkg)
 	}
 	if isBasic(in.Type(), types.UnsafePointer) {
 		a.ofNumbers = a.ofNumbers || isBasic(in.X.Type(), types.Uintptr) && !isOwnAddress(in.X) || pointsToNumber(in.X.Type())

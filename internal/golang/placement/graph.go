@@ -70,6 +70,7 @@ func join(a, b *node) {
 
 // A shape is what all the types that have one underlying type have in common, since they convert to each other.
 type shape struct {
+	first      types.Type // that has been seen to have it
 	element    node
 	fields     map[string]*node // by Id
 	box        *node            // of a slice or a map
@@ -97,13 +98,20 @@ type flowGraph struct {
 	watched  *node // by a finalizer, a cleanup or a weak pointer
 	lost     *node // to unsafe code, assembly or C, which may do anything
 
-	stringBytes       *node        // what the program's own calls of unsafe.StringData return
-	boxes             *node        // what is in any interface
-	boxedTypes        []types.Type // with repeats
-	reflected, opened typeutil.Map // the types that reflectOn and lose have seen
-	reflectionWrites  bool         // or calls functions, or takes addresses
-	boxesAreLost      bool
-	lostInterfaces    []*types.Interface // of which only the implementations are lost
+	stringBytes *node           // what the program's own calls of unsafe.StringData return
+	boxes       *node           // what is in any interface
+	boxedTypes  []types.Type    // with repeats
+	reflected   typeutil.Map    // the types that reflectOn has seen
+	listed      map[*shape]bool // of the maps whose keys can be read
+	oddities
+}
+
+// oddities are all that the graph keeps of code apart from nodes and lists of types. Few functions have any, and those get no [Summary].
+type oddities struct {
+	opened           typeutil.Map // the types that lose has seen
+	reflectionWrites bool         // or calls functions, or takes addresses
+	boxesAreLost     bool
+	lostInterfaces   []*types.Interface // of which only the implementations are lost
 	addresses
 
 	checksCgoPointers bool
@@ -116,7 +124,7 @@ func newGraph(module *lower.Module) *flowGraph {
 		module: module, values: map[ssa.Value]*node{}, locals: map[ssa.Value]*node{}, places: map[*types.Var]*node{},
 		shapes: map[types.Type]*shape{}, functions: map[*ssa.Function]*callee{}, slots: map[types.Type][]slot{},
 		updated: use(), copied: use(), appended: use(), resliced: use(), watched: use(), lost: use(),
-		stringBytes: &node{}, boxes: &node{}, addresses: newAddresses(),
+		stringBytes: &node{}, boxes: &node{}, listed: map[*shape]bool{},
 	}
 	flow(g.lost, g.copied)
 	flow(g.appended, g.copied)
@@ -127,7 +135,7 @@ func (g *flowGraph) shape(t types.Type) *shape {
 	s := g.shapes[t]
 	if s == nil {
 		if s, _ = g.identical.At(t.Underlying()).(*shape); s == nil {
-			s = &shape{}
+			s = &shape{first: t}
 			g.identical.Set(t.Underlying(), s)
 		}
 		g.shapes[t] = s
@@ -170,14 +178,17 @@ func (g *flowGraph) value(v ssa.Value) *node {
 func (g *flowGraph) field(f *types.Var) *node {
 	n := g.places[f]
 	if n == nil {
-		s := g.shape(f.Type())
-		if s.fields == nil {
-			s.fields = map[string]*node{}
-		}
-		n = ensure(s.fields, f.Id())
+		n = g.shape(f.Type()).field(f.Id())
 		g.places[f] = n
 	}
 	return n
+}
+
+func (s *shape) field(id string) *node {
+	if s.fields == nil {
+		s.fields = map[string]*node{}
+	}
+	return ensure(s.fields, id)
 }
 
 func (g *flowGraph) variable(v *types.Var) *node { return ensure(g.places, v) }
@@ -186,15 +197,16 @@ func (g *flowGraph) variable(v *types.Var) *node { return ensure(g.places, v) }
 func (g *flowGraph) element(t types.Type) *node { return &g.shape(t).element }
 
 func (g *flowGraph) box(t types.Type) *node {
-	var box **node
 	switch u := t.Underlying().(type) {
 	case *types.Pointer:
-		box = &g.shape(u.Elem()).pointerBox
+		return g.boxAt(&g.shape(u.Elem()).pointerBox)
 	case *types.Slice, *types.Map:
-		box = &g.shape(t).box
-	default:
-		return nil
+		return g.boxAt(&g.shape(t).box)
 	}
+	return nil
+}
+
+func (g *flowGraph) boxAt(box **node) *node {
 	if *box == nil {
 		*box = &node{next: []*node{g.boxes}}
 	}

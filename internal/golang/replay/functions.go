@@ -8,12 +8,13 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/globalopt/globalopt/internal/golang/lower"
+	"github.com/globalopt/globalopt/internal/golang/naming"
 )
 
 // A functionName is that of a package's member, of a method, or of a function within another.
 type functionName struct {
 	Package, Name string
-	Receiver      *typeName
+	Receiver      *naming.Type
 	// Within declares the function or, as for an instance of a generic one, mentions it. Name is then a [names.label].
 	Within *functionName
 }
@@ -43,10 +44,10 @@ func (n *names) nameFunction(fn *ssa.Function) *functionName {
 	case fn.Parent() != nil:
 		outer = []*ssa.Function{n.Program.Holder(fn)}
 	case receiver != nil && fn.Object() != nil:
-		t := n.nameType(receiver.Type())
-		n.findFunction(&functionName{Package: n.idOf(fn.Object()), Name: fn.Object().Name(), Receiver: &t})
+		t := n.namer.NameType(receiver.Type())
+		n.findFunction(&functionName{Package: n.namer.IDOf(fn.Object()), Name: fn.Object().Name(), Receiver: &t})
 	case fn.Pkg != nil && fn.Object() != nil && len(fn.TypeArgs()) == 0:
-		n.findFunction(&functionName{Package: n.idOf(fn.Object()), Name: fn.Name()})
+		n.findFunction(&functionName{Package: n.namer.IDOf(fn.Object()), Name: fn.Name()})
 	default:
 		outer = n.mentionersOf(fn)
 	}
@@ -66,8 +67,8 @@ func (n *names) findFunction(name *functionName) (fn *ssa.Function) {
 			fn = n.functionsIn(outer)[name.Name]
 		}
 	case name.Receiver != nil:
-		if t := n.findType(*name.Receiver); t != nil {
-			fn = n.Program.Method(t, types.NewFunc(token.NoPos, n.typesOf(name.Package), name.Name, nil))
+		if t := n.namer.FindType(*name.Receiver); t != nil {
+			fn = n.Program.Method(t, types.NewFunc(token.NoPos, n.namer.TypesOf(name.Package), name.Name, nil))
 		}
 	case pkg != nil:
 		fn = pkg.SSA.Func(name.Name)
@@ -82,7 +83,7 @@ func (n *names) findFunction(name *functionName) (fn *ssa.Function) {
 func (n *names) label(fn *ssa.Function) string {
 	label := fn.String()
 	for _, argument := range fn.TypeArgs() { // two local types may print alike
-		label += fmt.Sprint(n.nameType(argument))
+		label += fmt.Sprint(n.namer.NameType(argument))
 	}
 	return label
 }

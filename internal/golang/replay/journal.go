@@ -50,11 +50,12 @@ type Journal struct {
 	// Past this much memory the outcome of a run may depend on the garbage of others.
 	maxMemory uint64
 
-	code    map[*source.Package]Key
-	history map[*source.Package]*Key              // the sum of the events in its memory
-	reach   map[*source.Package][]*source.Package // directly
-	large   map[*memory.Object]*memory.Snapshot   // as the last run to write each has left it
-	emitted map[*types.Var]bool                   // see [Journal.noteLiteral]
+	code        map[*source.Package]Key
+	withImports map[*source.Package]Key               // see [Journal.CodeKey]
+	history     map[*source.Package]*Key              // the sum of the events in its memory
+	reach       map[*source.Package][]*source.Package // directly
+	large       map[*memory.Object]*memory.Snapshot   // as the last run to write each has left it
+	emitted     map[*types.Var]bool                   // see [Journal.noteLiteral]
 	usage
 
 	*chapter // nil between packages
@@ -81,7 +82,7 @@ func NewJournal(m *machine.Machine, store Store, sealed map[*source.Package]stri
 	j := &Journal{
 		names: newNames(m), store: store, maxMemory: maxMemory / 2, usage: newUsage(m.Module),
 		code: map[*source.Package]Key{}, history: map[*source.Package]*Key{}, reach: map[*source.Package][]*source.Package{},
-		large: map[*memory.Object]*memory.Snapshot{}, emitted: map[*types.Var]bool{},
+		large: map[*memory.Object]*memory.Snapshot{}, emitted: map[*types.Var]bool{}, withImports: map[*source.Package]Key{},
 	}
 	for _, pkg := range m.Program.Packages {
 		text := fmt.Appendln(nil, pkg.ID, store.Digest(pkg.ID), sealed[pkg], m.Program.NamesCopies())
@@ -94,6 +95,22 @@ func NewJournal(m *machine.Machine, store Store, sealed map[*source.Package]stri
 		j.code[pkg], j.history[pkg], j.reach[pkg] = sha256.Sum256(text), new(Key), slices.Concat(pkg.Imports, m.Program.Linked(pkg))
 	}
 	return j
+}
+
+// CodeKey returns a digest of a package's code and of all that it imports.
+func (j *Journal) CodeKey(pkg *source.Package) Key {
+	key, known := j.withImports[pkg]
+	if !known {
+		key = j.code[pkg]
+		text := key[:]
+		for _, imported := range pkg.Imports {
+			other := j.CodeKey(imported)
+			text = append(text, other[:]...)
+		}
+		key = sha256.Sum256(text)
+		j.withImports[pkg] = key
+	}
+	return key
 }
 
 // Begin starts the start-up of a package.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/lower"
 	"github.com/globalopt/globalopt/internal/golang/machine"
+	"github.com/globalopt/globalopt/internal/golang/naming"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 )
@@ -14,6 +15,7 @@ import (
 // names gives types, functions and objects names that mean the same in another link.
 type names struct {
 	*machine.Machine
+	namer  naming.Namer
 	heap   map[*source.Package][]*memory.Object
 	places map[*memory.Object]place
 	functionNames
@@ -27,7 +29,7 @@ type place struct {
 
 func newNames(m *machine.Machine) *names {
 	return &names{
-		Machine: m, heap: map[*source.Package][]*memory.Object{},
+		Machine: m, namer: naming.Namer{Program: m.Program}, heap: map[*source.Package][]*memory.Object{},
 		places: map[*memory.Object]place{}, functionNames: newFunctionNames(),
 	}
 }
@@ -147,9 +149,8 @@ func (d *describer) static(meaning lower.Meaning) objectName {
 // typ and function take a name only if it leads back to what it is made from.
 func (d *describer) typ(t types.Type) int {
 	if _, ok := d.types[t]; !ok {
-		name := d.nameType(t)
-		again := d.findType(name)
-		d.run.Types, d.failed = append(d.run.Types, name), d.failed || again == nil || !types.Identical(again, t)
+		name, ok := d.namer.Identify(t)
+		d.run.Types, d.failed = append(d.run.Types, name), d.failed || !ok
 		d.types[t] = len(d.run.Types)
 	}
 	return d.types[t]
@@ -178,7 +179,7 @@ type resolver struct {
 func (n *names) resolve(run *Run) (r resolver, ok bool) {
 	r, ok = resolver{n, []types.Type{nil}, []*ssa.Function{nil}}, true
 	for _, name := range run.Types {
-		t := n.findType(name)
+		t := n.namer.FindType(name)
 		r.types, ok = append(r.types, t), ok && t != nil
 	}
 	for i := range run.Functions {
@@ -216,7 +217,7 @@ func (r resolver) objects(b machine.Builder, list []objectName) (objects []*memo
 }
 
 func (r resolver) partOfVariable(name objectName) *memory.Object {
-	v, ok := r.member(name.Package, name.Name).(*types.Var)
+	v, ok := r.namer.Member(name.Package, name.Name).(*types.Var)
 	switch {
 	case !ok:
 		return nil
@@ -242,14 +243,4 @@ func (r resolver) constant(name objectName) lower.Meaning {
 		return lower.ZeroBase{}
 	}
 	return lower.SmallNumbers{}
-}
-
-// member returns what a package declares, or the universe if the ID is empty. It may be nil.
-func (n *names) member(id, name string) types.Object {
-	if pkg := n.Program.Package(id); pkg != nil {
-		return pkg.Types.Scope().Lookup(name)
-	} else if id == "" {
-		return types.Universe.Lookup(name)
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"slices"
 
+	"github.com/globalopt/globalopt/internal/golang/naming"
 	"github.com/globalopt/globalopt/internal/golang/source"
 	"github.com/globalopt/globalopt/memory"
 	"github.com/globalopt/globalopt/report"
@@ -16,7 +17,7 @@ type Run struct {
 	Steps   uint64
 	Memory  uint64 // that it has used, garbage included
 
-	Types     []typeName
+	Types     []naming.Type
 	Functions []functionName
 	Objects   []objectName
 	Delta     delta

@@ -15,7 +15,7 @@ import (
 // that such code mentions. A run that is replayed depends on them as much as when it was evaluated.
 type usage struct {
 	module    *lower.Module
-	read      int // how many of its globals have been looked at
+	read      int // how many of its functions have been looked at
 	seen      map[*ssa.Function]bool
 	byPackage map[string]map[string]bool // by ID
 }
@@ -33,10 +33,8 @@ func (u *usage) Evaluated() (list []string) {
 }
 
 func (u *usage) within(packages []*source.Package) map[string][]string {
-	for ; u.read < len(u.module.Globals); u.read++ {
-		if code, ok := u.module.Meaning(u.module.Globals[u.read]).(lower.Code); ok {
-			u.visit(code.Function)
-		}
+	for ; u.read < len(u.module.Loaded); u.read++ {
+		u.visit(u.module.Loaded[u.read])
 	}
 	found := map[string][]string{}
 	for _, pkg := range packages {

@@ -12,7 +12,9 @@ import (
 
 	"github.com/globalopt/globalopt/internal/golang/image"
 	"github.com/globalopt/globalopt/internal/golang/placement"
+	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/golang/summary"
 	"github.com/globalopt/globalopt/memory"
 )
 
@@ -76,7 +78,14 @@ func (p *planner) place(plan *Plan, order []*source.Package, hasTask map[*source
 }
 
 // finish works out what depends on all the code that can run.
-func (p *planner) finish(ctx context.Context, plan *Plan, roots, order []*source.Package) error {
+func (p *planner) finish(ctx context.Context, plan *Plan, roots, order []*source.Package, store replay.Store) error {
+	if p.journal != nil && p.code != nil {
+		p.summaries = summary.NewShelf(p.journal, store, p.analysis.Leaks(), p.summarize)
+		defer func() {
+			p.summaries.Save()
+			plan.Summarized = p.summaries.Recalled
+		}()
+	}
 	if p.runProgram(roots, order); p.failure != nil || p.options.NoFirstUse {
 		return p.failure
 	}

@@ -48,5 +48,5 @@ func (p *planner) replay(ctx context.Context, in *source.Initializer, entry *rep
 	return r, nil, entry.Replayed()
 }
 
-// A Tally counts the initializers that a plan has tried.
-type Tally struct{ Evaluated, Replayed int }
+// A Tally counts the initializers that a plan has tried, and the functions that it has known by stored summaries.
+type Tally struct{ Evaluated, Replayed, Summarized int }

@@ -20,6 +20,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/placement"
 	"github.com/globalopt/globalopt/internal/golang/replay"
 	"github.com/globalopt/globalopt/internal/golang/source"
+	"github.com/globalopt/globalopt/internal/golang/summary"
 	"github.com/globalopt/globalopt/memory"
 	"github.com/globalopt/globalopt/report"
 )
@@ -75,6 +76,7 @@ type planner struct {
 	reader     *image.Reader
 	analysis   *effects.Analysis
 	code       *placement.Code            // of what that has reached; nil for a plan from source alone
+	summaries  *summary.Shelf             // nil until start-up is planned, and without a journal
 	onceCalls  []*ssa.Call                // of sync.Once.Do, in the same
 	sealed     map[*source.Package]string // why nothing in the package may change
 	marks      map[*memory.Object]mark
@@ -122,7 +124,7 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 			continue
 		}
 		if link.Symbols != nil || !options.NoFirstUse {
-			if err := p.finish(ctx, plan, roots, order); err != nil {
+			if err := p.finish(ctx, plan, roots, order, link.Store); err != nil {
 				return nil, err
 			}
 		}
@@ -134,7 +136,8 @@ func Make(ctx context.Context, program *source.Program, roots []*source.Package,
 			continue
 		}
 		if p.journal != nil {
-			plan.Code = Code{code.Evaluated, code.Starting, p.analysis.Functions()}
+			code.Running = p.analysis.Functions()
+			plan.Code = code
 		} else if options.Estimate {
 			err = p.estimate(ctx, plan.Outcomes)
 		}
@@ -207,7 +210,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 	if symbols != nil {
 		p.code = placement.NewCode(m.Module)
 	}
-	p.analysis.Overwrite, p.analysis.Scanned = p.shareErrors, p.noteRunning
+	p.analysis.Overwrite, p.analysis.Recall = p.shareErrors, p.noteRunning
 	if p.restrictVariables(); link.Store != nil {
 		p.journal = replay.NewJournal(m, link.Store, sealed, options.MaxMemory)
 	}

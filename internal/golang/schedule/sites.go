@@ -73,6 +73,15 @@ func (p *planner) findSites() (sites []*site) {
 	})
 }
 
+func onceCallsIn(fn *ssa.Function) (calls []*ssa.Call) {
+	for in := range instructions(fn) {
+		if call, ok := in.(*ssa.Call); ok && isOnceDo(call.Call.Value) {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
 func isOnceDo(callee ssa.Value) bool {
 	fn, ok := callee.(*ssa.Function)
 	return ok && fn.Name() == "Do" && fn.String() == "(*sync.Once).Do"

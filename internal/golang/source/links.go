@@ -179,6 +179,12 @@ func (p *Program) linkname(local types.Object, remote []string) {
 	}
 }
 
+// MayBeForeign reports whether a function is declared without a body, outside the standard library.
+func (p *Program) MayBeForeign(fn *ssa.Function) bool {
+	pkg := p.DeclaringPackage(fn)
+	return pkg != nil && !pkg.Standard && fn.Parent() == nil && !hasBody(fn)
+}
+
 func hasBody(fn *ssa.Function) bool {
 	if fn == nil {
 		return false

@@ -9,7 +9,7 @@ import (
 const (
 	planningGCPercent = 100
 	// A plan that replays most of its initializers takes between these many times the size of its packages.
-	leastPerInputByte, mostPerInputByte = 5.0, 5.7
+	leastPerInputByte, mostPerInputByte = 3.5, 5.5
 	mostHeapExpected                    = 1 << 30
 )
 

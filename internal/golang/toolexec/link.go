@@ -55,8 +55,8 @@ func (t Tool) foldedArgs(ctx context.Context) (args []string, err error) {
 		return nil, err
 	}
 	if slices.Contains(t.Args, "-v") {
-		_, _ = fmt.Fprintf(t.Stderr, "globalopt: %d packages edited, plan reused: %t, initializers evaluated: %d, replayed: %d\n",
-			len(edited), reused, p.tally.Evaluated, p.tally.Replayed)
+		_, _ = fmt.Fprintf(t.Stderr, "globalopt: %d packages edited, plan reused: %t, initializers evaluated: %d, replayed: %d, functions summarized: %d\n",
+			len(edited), reused, p.tally.Evaluated, p.tally.Replayed, p.tally.Summarized)
 	}
 	text := config.text
 	for _, place := range slices.Sorted(maps.Keys(edited)) {

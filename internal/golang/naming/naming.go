@@ -1,17 +1,23 @@
-package replay
+// Package naming gives types names that mean the same in another link.
+package naming
 
 import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
-// A typeName is a type, down to the declared types that it is made from.
-type typeName struct {
+// A Namer names the types of one program.
+type Namer struct{ Program *source.Program }
+
+// A Type is a type, down to the declared types that it is made from.
+type Type struct {
 	Kind          typeKind
-	Package, Name string     // of a declared type
-	Number        int64      // a basic kind, a length, a direction, a count of parameters, or that of a local type
-	Parts         []typeName // type arguments, a key and an element, parameters and results, or the types of the members
+	Package, Name string // of a declared type
+	Number        int64  // a basic kind, a length, a direction, a count of parameters, or that of a local type
+	Parts         []Type // type arguments, a key and an element, parameters and results, or the types of the members
 	Members       []member
 }
 
@@ -38,10 +44,11 @@ const (
 	interfaceType
 )
 
-func (n *names) nameType(t types.Type) (name typeName) {
+// NameType returns a name for which [Namer.FindType] may fail, as for a type that only SSA form has.
+func (n Namer) NameType(t types.Type) (name Type) {
 	add := func(parts ...types.Type) {
 		for _, part := range parts {
-			name.Parts = append(name.Parts, n.nameType(part))
+			name.Parts = append(name.Parts, n.NameType(part))
 		}
 	}
 	switch t := types.Unalias(t).(type) {
@@ -49,8 +56,8 @@ func (n *names) nameType(t types.Type) (name typeName) {
 		name.Kind, name.Number = basicType, int64(t.Kind())
 	case *types.Named:
 		obj := t.Obj()
-		name.Kind, name.Package, name.Name = declaredType, n.idOf(obj), obj.Name()
-		if n.member(name.Package, name.Name) != obj {
+		name.Kind, name.Package, name.Name = declaredType, n.IDOf(obj), obj.Name()
+		if n.Member(name.Package, name.Name) != obj {
 			name.Number = int64(n.Program.TypeNames().LocalNumber(obj))
 		}
 		add(slices.Collect(t.TypeArgs().Types())...)
@@ -79,39 +86,47 @@ func (n *names) nameType(t types.Type) (name typeName) {
 	case *types.Struct:
 		name.Kind = structType
 		for i, f := range slices.Collect(t.Fields()) {
-			name.Members = append(name.Members, member{n.idOf(f), f.Name(), t.Tag(i), f.Embedded()})
+			name.Members = append(name.Members, member{n.IDOf(f), f.Name(), t.Tag(i), f.Embedded()})
 			add(f.Type())
 		}
 	case *types.Interface:
 		name.Kind = interfaceType
 		for m := range t.Methods() {
-			name.Members = append(name.Members, member{Package: n.idOf(m), Name: m.Name()})
+			name.Members = append(name.Members, member{Package: n.IDOf(m), Name: m.Name()})
 			add(m.Type())
 		}
 	}
 	return name
 }
 
-// idOf returns that of an object's package, or "".
-func (n *names) idOf(obj types.Object) string {
+// IDOf returns that of an object's package, or "".
+func (n Namer) IDOf(obj types.Object) string {
 	if pkg := n.Program.PackageOf(obj); pkg != nil {
 		return pkg.ID
 	}
 	return ""
 }
 
-func (n *names) typesOf(id string) *types.Package {
+// TypesOf returns the package that has an ID, or nil.
+func (n Namer) TypesOf(id string) *types.Package {
 	if pkg := n.Program.Package(id); pkg != nil {
 		return pkg.Types
 	}
 	return nil
 }
 
-// findType returns nil if the program has no such type.
-func (n *names) findType(name typeName) types.Type {
+// Identify is [Namer.NameType], and reports whether the name leads back to t.
+func (n Namer) Identify(t types.Type) (Type, bool) {
+	name := n.NameType(t)
+	again := n.FindType(name)
+	return name, again != nil && types.Identical(again, t)
+}
+
+// FindType returns nil if the program has no such type.
+func (n Namer) FindType(name Type) types.Type {
 	parts := make([]types.Type, len(name.Parts))
 	for i, part := range name.Parts {
-		if parts[i] = n.findType(part); parts[i] == nil {
+		if parts[i] = n.FindType(part); parts[i] == nil {
 			return nil
 		}
 	}
@@ -135,21 +150,21 @@ func (n *names) findType(name typeName) types.Type {
 	case structType:
 		fields, tags := make([]*types.Var, len(parts)), make([]string, len(parts))
 		for i, m := range name.Members {
-			fields[i], tags[i] = types.NewField(token.NoPos, n.typesOf(m.Package), m.Name, parts[i], m.Embedded), m.Tag
+			fields[i], tags[i] = types.NewField(token.NoPos, n.TypesOf(m.Package), m.Name, parts[i], m.Embedded), m.Tag
 		}
 		return types.NewStruct(fields, tags)
 	case interfaceType:
 		methods := make([]*types.Func, len(parts))
 		for i, m := range name.Members {
-			methods[i] = types.NewFunc(token.NoPos, n.typesOf(m.Package), m.Name, parts[i].(*types.Signature))
+			methods[i] = types.NewFunc(token.NoPos, n.TypesOf(m.Package), m.Name, parts[i].(*types.Signature))
 		}
 		return types.NewInterfaceType(methods, nil).Complete()
 	}
 	return nil
 }
 
-func (n *names) findDeclared(name typeName, arguments []types.Type) types.Type {
-	obj := n.member(name.Package, name.Name)
+func (n Namer) findDeclared(name Type, arguments []types.Type) types.Type {
+	obj := n.Member(name.Package, name.Name)
 	if pkg := n.Program.Package(name.Package); pkg != nil && name.Number != 0 {
 		obj = pkg.LocalType(int(name.Number))
 	}
@@ -175,4 +190,14 @@ func tuple(list []types.Type) *types.Tuple {
 		variables[i] = types.NewParam(token.NoPos, nil, "", t)
 	}
 	return types.NewTuple(variables...)
+}
+
+// Member returns what a package declares, or the universe if the ID is empty. It may be nil.
+func (n Namer) Member(id, name string) types.Object {
+	if pkg := n.Program.Package(id); pkg != nil {
+		return pkg.Types.Scope().Lookup(name)
+	} else if id == "" {
+		return types.Universe.Lookup(name)
+	}
+	return nil
 }
