@@ -71,6 +71,9 @@ func TestShortcuts(t *testing.T) {
 					t.Fatalf("with %d runs replayed the plan depends on other code (-whole +got):\n%s", got.Replayed, diff)
 				}
 			}
+			if second.Summarized == 0 {
+				t.Error("no summary has come from the store")
+			}
 			if second.Replayed < 9*second.Evaluated {
 				t.Errorf("only %d runs are replayed, and %d are evaluated again", second.Replayed, second.Evaluated)
 			}

@@ -11,10 +11,15 @@ import (
 )
 
 // A Code is what some functions do with pointers. It serves one call of [OnHeap].
-type Code struct{ graph *flowGraph }
+type Code struct {
+	graph            *flowGraph
+	recalled, folded map[*ssa.Function]bool // see [Code.addFolded]
+}
 
 // NewCode returns that of no functions.
-func NewCode(module *lower.Module) *Code { return &Code{newGraph(module)} }
+func NewCode(module *lower.Module) *Code {
+	return &Code{newGraph(module), map[*ssa.Function]bool{}, map[*ssa.Function]bool{}}
+}
 
 // Add adds a function that may run.
 func (c *Code) Add(fn *ssa.Function) { c.graph.readFunction(fn) }

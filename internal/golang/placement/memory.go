@@ -66,6 +66,9 @@ func (p *placer) object(m *memory.Object) *object {
 	default:
 		return nil
 	}
+	if a, ok := m.Owner.(*machine.Allocation); ok && a.Closure != nil {
+		p.Code.addFolded(a.Closure)
+	}
 	p.objects[m], p.queue = o, append(p.queue, o)
 	return o
 }

@@ -49,8 +49,9 @@ func (g *flowGraph) specials() [8]*node {
 	return [...]*node{g.updated, g.appended, g.copied, g.resliced, g.watched, g.lost, g.stringBytes, g.boxes}
 }
 
-// Recall adds the functions of a summary.
-func (c *Code) Recall(s *Summary, referents *source.Referents) {
+// Recall adds a function and its closures from their summary.
+func (c *Code) Recall(fn *ssa.Function, s *Summary, referents *source.Referents) {
+	c.recalled[fn] = true
 	g, nodes, locals := c.graph, make([]*node, 0, len(s.Ports)+s.Locals), make([]node, s.Locals)
 	for _, p := range s.Ports {
 		n := g.nodeOf(p, referents)
@@ -74,6 +75,18 @@ func (c *Code) Recall(s *Summary, referents *source.Referents) {
 	}
 	for _, number := range s.Listed {
 		g.listed[g.shape(referents.Types.List[number])] = true
+	}
+}
+
+// addFolded reads a closure that folding has made, if it is known only by a summary. That has no ports for captures.
+func (c *Code) addFolded(closure *ssa.Function) {
+	program := c.graph.module.Program
+	if closure.Parent() == nil || c.folded[closure] || !c.recalled[program.Outermost(closure)] {
+		return
+	}
+	c.folded[closure] = true
+	for _, fn := range program.WithClosures(closure) {
+		c.Add(fn)
 	}
 }
 

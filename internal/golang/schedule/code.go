@@ -36,7 +36,7 @@ func Printers(program *source.Program) (list []*ssa.Function) {
 func (p *planner) noteRunning(fn *ssa.Function) (*effects.Summary, *source.Referents) {
 	if p.summaries != nil {
 		if s, referents := p.summaries.Find(fn); s != nil {
-			p.code.Recall(&s.Flows, referents)
+			p.code.Recall(fn, &s.Flows, referents)
 			return &s.Effects, referents
 		}
 	}
