@@ -220,6 +220,49 @@ import "example.com/m/second"
 
 func main() { println(second.Get()) }
 `, []linking{{program: "./both"}, {program: "./one"}}},
+
+	{"a summary that depends on what another package does with its argument", `
+-- look/look.go --
+package look
+
+import "fmt"
+
+//go:noinline
+func At(s []int) int { _ = fmt.Sprint(s); return s[0] }
+-- between/between.go --
+package between
+
+import "example.com/m/look"
+
+//go:noinline
+func At(s []int) int { return look.At(s) }
+-- lib/lib.go --
+package lib
+
+import (
+	"sync"
+
+	"example.com/m/between"
+)
+
+var limit = []int{1000}
+
+var Sum = sync.OnceValue(func() (sum int) {
+	for i := range limit[0] {
+		sum += i
+	}
+	return sum
+})
+
+//go:noinline
+func Limit() int { return between.At(limit) }
+-- main.go --
+package main
+
+import "example.com/m/lib"
+
+func main() { println(lib.Limit(), lib.Sum()) }
+`, []linking{{program: "."}, {".", "look/look.go", "return s[0]", "s[0]++; return s[0]"}}},
 }
 
 // TestHistories wants of each link what a plain build prints, and the bytes that an empty store gives.

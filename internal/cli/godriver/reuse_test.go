@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -92,6 +93,27 @@ func Sum(n *Node) (total int) {
 
 func Twice(n int) int { return 2 * n }
 `
+
+// TestEditsThatUseMoreOfTheLibrary wants none of its initializers evaluated again.
+func TestEditsThatUseMoreOfTheLibrary(t *testing.T) {
+	t.Parallel()
+	dir := unpack(t, []byte("-- go.mod --\nmodule example.com/m\n\ngo 1.26\n"))
+	budget := fmt.Sprint("--max-steps=", uint64(crc32.ChecksumIEEE([]byte(dir)))<<8)
+	for _, edit := range []struct{ line, want string }{
+		{"", `plan reused: false, initializers evaluated: \d\d`},
+		{"fmt.Println(7)", "plan reused: true"},
+		{"time.NewTimer(1).Stop()", `plan reused: false, initializers evaluated: \d, .* summarized: \d\d\d`},
+	} {
+		text := "package main\n\nimport (\n\"fmt\"\n\"time\"\n)\n\nfunc main() {\nfmt.Println(1, time.Second)\n" + edit.line + "\n}\n"
+		if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		_, notes := run(t, nil, "globalopt", "go", "build", budget, "-C", dir, "-ldflags=-v", "-o", filepath.Join(t.TempDir(), "folded.exe"))
+		if !regexp.MustCompile(edit.want).MatchString(notes) {
+			t.Errorf("with %q the build says %s, want %s", edit.line, notes, edit.want)
+		}
+	}
+}
 
 // TestEdits makes one edit after another. After each the program must print what a plain build
 // does, and have the bytes that a new plan gives.
