@@ -31,19 +31,36 @@ func with[T comparable](set []T, item T) []T {
 }
 
 // readAddressTaking accounts for a function that lets a package go on from reflection to unsafe code.
-func (g *flowGraph) readAddressTaking(fn *ssa.Function, in ssa.Instruction, user *source.Package) {
-	if user == nil || user.Standard {
+// call is nil if the function is used as a value, or its result is dropped.
+func (g *flowGraph) readAddressTaking(fn types.Object, call *ssa.Call, user *source.Package) {
+	if user == nil || user.Standard || fn == nil || !mayBeOfReflect(fn) {
 		return
 	}
-	switch standardName(fn, g.module.Program.DeclaringPackage(fn)) {
-	case "reflect.NewAt", "reflect.SliceAt":
+	switch fn.Name() {
+	case "NewAt", "SliceAt":
 		g.boxesAreLost = true
-	case "reflect.UnsafePointer":
-		call, ok := in.(*ssa.Call)
-		g.boxesAreLost, g.askers = g.boxesAreLost || !ok || call.Call.Value != fn || !g.onlyIdentifies(call), with(g.askers, user)
-	case "reflect.Pointer", "reflect.UnsafeAddr", "reflect.InterfaceData":
+	case "UnsafePointer":
+		g.boxesAreLost, g.askers = g.boxesAreLost || call == nil || !g.onlyIdentifies(call), with(g.askers, user)
+	case "Pointer", "UnsafeAddr", "InterfaceData":
 		g.asNumber, g.askers = true, with(g.askers, user)
 	}
+}
+
+// mayBeOfReflect reports whether a function belongs to package reflect, or is the method of an
+// interface by which a reflect.Value could give an address.
+func mayBeOfReflect(fn types.Object) bool {
+	if fn.Pkg() != nil && fn.Pkg().Path() == "reflect" {
+		return true
+	}
+	sig := fn.Type().(*types.Signature)
+	if sig.Recv() == nil || !types.IsInterface(sig.Recv().Type()) || sig.Params().Len() > 0 || sig.Results().Len() != 1 {
+		return false
+	}
+	result := sig.Results().At(0).Type()
+	if words, ok := result.Underlying().(*types.Array); ok {
+		result = words.Elem()
+	}
+	return isBasic(result, types.Uintptr) || isBasic(result, types.UnsafePointer)
 }
 
 // onlyIdentifies reports whether a value is only compared, or made the key of maps, which it notes.
@@ -73,6 +90,24 @@ func (a *addresses) readAddressUse(in *ssa.Convert, pkg *source.Package) {
 	}
 }
 
+// readOffset accounts for a call of unsafe.Add, which makes a pointer of a number if it starts from nil.
+func (a *addresses) readOffset(base ssa.Value, pkg *source.Package) {
+	if pkg != nil && !pkg.Standard && isFixedAddress(base) {
+		a.ofNumbers = true
+	}
+}
+
+// isFixedAddress reports whether a pointer is a constant, or a conversion of one.
+func isFixedAddress(v ssa.Value) bool {
+	switch v := v.(type) {
+	case *ssa.Convert:
+		return isFixedAddress(v.X)
+	case *ssa.Const:
+		return true
+	}
+	return false
+}
+
 func isBasic(t types.Type, kind types.BasicKind) bool {
 	basic, ok := t.Underlying().(*types.Basic)
 	return ok && basic.Kind() == kind
@@ -82,7 +117,7 @@ func isBasic(t types.Type, kind types.BasicKind) bool {
 func isOwnAddress(v ssa.Value) bool {
 	switch v := v.(type) {
 	case *ssa.Convert:
-		return isBasic(v.X.Type(), types.UnsafePointer)
+		return isBasic(v.X.Type(), types.UnsafePointer) && !isFixedAddress(v.X)
 	case *ssa.BinOp:
 		return isOwnAddress(v.X) || isOwnAddress(v.Y)
 	}

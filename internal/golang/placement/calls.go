@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
@@ -80,6 +81,9 @@ func (g *flowGraph) connect(fn *ssa.Function, pkg *source.Package) {
 	}
 	if isWatcher(fn, pkg) {
 		flow(self.parameter(0), g.watched)
+	}
+	if isReflection(pkg) && gc.CallsAnyMethod(pkg.Path, fn.Name()) { // those of a reflect.Type are called through an interface
+		g.reflectionWrites = true
 	}
 }
 

@@ -51,13 +51,16 @@ func (g *flowGraph) readFunction(fn *ssa.Function) {
 // readOperands notes the variables, fields and functions that can be used other than by name.
 func (g *flowGraph) readOperands(in ssa.Instruction, pkg *source.Package) {
 	var direct *ssa.Value
+	call, _ := in.(*ssa.Call)
 	switch in := in.(type) {
 	case *ssa.Store:
 		direct = &in.Addr
 	case *ssa.UnOp:
 		direct = &in.X
 	case ssa.CallInstruction:
-		direct = &in.Common().Value
+		if direct = &in.Common().Value; in.Common().IsInvoke() {
+			g.readAddressTaking(in.Common().Method, call, pkg)
+		}
 	}
 	g.operands = in.Operands(g.operands[:0])
 	for _, operand := range g.operands {
@@ -65,7 +68,11 @@ func (g *flowGraph) readOperands(in ssa.Instruction, pkg *source.Package) {
 		case *ssa.Global:
 			g.readExposure(v)
 		case *ssa.Function:
-			g.readAddressTaking(v, in, pkg)
+			if operand == direct {
+				g.readAddressTaking(v.Object(), call, pkg)
+			} else {
+				g.readAddressTaking(v.Object(), nil, pkg)
+			}
 		}
 		if operand == direct {
 			continue
@@ -134,6 +141,10 @@ func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 	case *ssa.MakeInterface:
 		g.boxedTypes = append(g.boxedTypes, in.X.Type())
 		flow(g.value(in.X), g.box(in.X.Type()))
+	case *ssa.TypeAssert:
+		if _, isFunc := in.AssertedType.Underlying().(*types.Signature); isFunc { // reflection makes one of a method
+			g.boxedTypes = append(g.boxedTypes, in.AssertedType)
+		}
 	case *ssa.MakeClosure:
 		for i, v := range in.Bindings {
 			flow(g.value(v), g.value(in.Fn.(*ssa.Function).FreeVars[i]))
@@ -149,7 +160,11 @@ func (g *flowGraph) readEffect(in ssa.Instruction, pkg *source.Package) {
 		}
 	case ssa.CallInstruction:
 		g.readCall(in.Common())
-		if builtin, ok := in.Common().Value.(*ssa.Builtin); ok && builtin.Name() == "StringData" && (pkg == nil || !pkg.Standard) && in.Value() != nil {
+		switch builtin, ok := in.Common().Value.(*ssa.Builtin); {
+		case !ok:
+		case builtin.Name() == "Add":
+			g.readOffset(in.Common().Args[0], pkg)
+		case builtin.Name() == "StringData" && (pkg == nil || !pkg.Standard) && in.Value() != nil:
 			flow(g.stringBytes, g.value(in.Value()))
 		}
 	}

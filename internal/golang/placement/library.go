@@ -54,7 +54,7 @@ func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 		if member, ok := strings.CutPrefix(name, "reflect."); ok {
 			g.reflectionWrites = g.reflectionWrites || strings.HasPrefix(member, "Set") || slices.Contains([]string{
 				"Addr", "Append", "AppendSlice", "Call", "CallSlice", "Clear", "Copy", "Grow", "MakeFunc", "Method",
-				"MethodByName", "Select", "Send", "Slice", "Slice3", "Swapper", "TrySend",
+				"MethodByName", "Select", "Send", "Seq", "Seq2", "Slice", "Slice3", "Swapper", "TrySend",
 			}, member)
 		}
 	}

@@ -83,6 +83,17 @@ func (p *placer) offer(o *object, source *node) {
 	}
 }
 
+// loseCopies notes the values in interfaces that unsafe code may write in place.
+func (p *placer) loseCopies() {
+	for t, copies := range p.copies {
+		if p.losesCopyOf(t) {
+			for _, o := range copies {
+				p.offer(o, p.lost)
+			}
+		}
+	}
+}
+
 // followLoads offers each object wherever the code can load it from an object that it has.
 func (p *placer) followLoads() {
 	for len(p.pending) > 0 {
@@ -145,7 +156,9 @@ func (p *placer) readPointer(holder *object, piece *memory.Object, snapshot *mem
 			p.lose(p.box(d.Type), d.Type)
 		default:
 			flow(p.element(d.Type), p.box(d.Type)) // the target is a copy of the value
-			p.offer(target, p.copied)
+			if p.offer(target, p.copied); p.HasPointers(d.Type) {
+				p.copies[d.Type] = append(p.copies[d.Type], target)
+			}
 			return
 		}
 	}

@@ -12,6 +12,7 @@ package placement
 
 import (
 	"cmp"
+	"go/types"
 	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
@@ -60,17 +61,19 @@ type placer struct {
 	Program
 	objects map[*memory.Object]*object
 	queue   []*object
-	pending []*object // that have pending sources
+	pending []*object                // that have pending sources
+	copies  map[types.Type][]*object // that interfaces point to, and that have room for a pointer
 }
 
 // OnHeap returns the objects that belong on the heap, each with the package at whose start it must
 // be there, or nil if only a first use leads to it.
 func OnHeap(program Program) (map[*memory.Object]*source.Package, error) {
-	p := &placer{flowGraph: program.Code.graph, Program: program, objects: map[*memory.Object]*object{}}
+	p := &placer{flowGraph: program.Code.graph, Program: program, objects: map[*memory.Object]*object{}, copies: map[types.Type][]*object{}}
 	if err := p.readMemory(); err != nil {
 		return nil, err
 	}
 	p.finish()
+	p.loseCopies()
 	p.followLoads()
 	p.findHeld()
 	return p.schedule(p.findHeap()), nil

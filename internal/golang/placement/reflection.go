@@ -2,6 +2,7 @@ package placement
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/globalopt/globalopt/internal/golang/gc"
 	"github.com/globalopt/globalopt/internal/golang/lower"
@@ -25,6 +26,12 @@ func (g *flowGraph) finish() {
 			g.lose(g.boxes, t)
 		}
 	}
+}
+
+// losesCopyOf reports whether unsafe code can get at the copy of a t that an interface points to.
+// It must wait until the graph is finished.
+func (g *flowGraph) losesCopyOf(t types.Type) bool {
+	return slices.ContainsFunc(g.lostInterfaces, func(iface *types.Interface) bool { return types.Implements(t, iface) })
 }
 
 func (g *flowGraph) loseIfImplements(t types.Type, iface *types.Interface) {
@@ -58,6 +65,11 @@ func (g *flowGraph) reflectOn(t types.Type) {
 	}
 	flow(g.box(t), g.copied)
 	g.listed[g.shape(t)] = true
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		if array, ok := pointer.Elem().Underlying().(*types.Array); ok { // Convert makes one of a slice
+			flow(g.box(types.NewSlice(array.Elem())), g.box(t))
+		}
+	}
 	for _, part := range g.parts(t, false) {
 		g.boxedTypes = append(g.boxedTypes, part.typ)
 		if flow(part.place, g.box(part.typ)); g.reflectionWrites {
@@ -125,7 +137,9 @@ func (g *flowGraph) lose(from *node, t types.Type) {
 		if u.NumFields() > 0 && u.Field(0).Pkg() != nil && gc.HasPrivateStructs(u.Field(0).Pkg().Path()) {
 			return
 		}
-		g.boxesAreLost = g.boxesAreLost || isReflectValue(u)
+		if isReflectValue(u) {
+			g.lose(nil, types.NewInterfaceType(nil, nil))
+		}
 	}
 	for _, part := range g.parts(t, true) {
 		g.lose(part.place, part.typ)
