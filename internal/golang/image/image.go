@@ -57,7 +57,8 @@ type Symbols interface {
 	Closures(file string, line int) []string
 	// Twins pairs the closures in the function of each initializer with those that the compiler has
 	// for the same code in its own function. It reports the initializers for which that fails.
-	Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool)
+	// mayBeLate is nil or [source.Program.MayInlineLate].
+	Twins(pkg *source.Package, mayBeLate func(*source.Initializer, string) bool) (twins map[string]string, unpaired map[*source.Initializer]bool)
 	// Uses returns the names of the package's symbols that one of its functions refers to.
 	Uses(pkg *source.Package, function string) []string
 	// Calls reports whether one of a package's functions refers to the code of another, in any package.

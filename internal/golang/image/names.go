@@ -48,7 +48,7 @@ func (assumed) InstanceUses(string) []string                          { return n
 func (assumed) Pointers(*source.Package, string) map[int64]string     { return nil }
 func (assumed) LaidOut(*source.Package, string) (partly, wholly bool) { return false, false }
 
-func (assumed) Twins(*source.Package) (map[string]string, map[*source.Initializer]bool) {
+func (assumed) Twins(*source.Package, func(*source.Initializer, string) bool) (map[string]string, map[*source.Initializer]bool) {
 	return nil, nil
 }
 

@@ -163,7 +163,7 @@ func edits(program *source.Program, p *schedule.Plan, symbols *index) []Edit {
 			}
 		}
 		if len(edit.Added) > 0 {
-			edit.Twins, _ = symbols.Twins(pkg)
+			edit.Twins, _ = symbols.Twins(pkg, nil)
 		}
 		if len(edit.Removed)+len(edit.Replaced)+len(edit.Objects)+len(edit.Redirects) > 0 {
 			list = append(list, edit)

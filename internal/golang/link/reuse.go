@@ -98,7 +98,7 @@ func (b *Basis) answers(x *index, pkg *source.Package) (list []string) {
 		add(x.Uses(pkg, name), x.Pointers(pkg, name))
 		add(x.LaidOut(pkg, name))
 	}
-	twins, unpaired := x.Twins(pkg)
+	twins, unpaired := x.Twins(pkg, nil)
 	add(twins)
 	for _, in := range pkg.Initializers {
 		add(unpaired[in])

@@ -69,8 +69,9 @@ func usedInOrder(names []string, uses map[string]int, owner func(int) *source.In
 }
 
 // Twins relies on the compiler to number alike closures in the order of their initializers. It does not
-// if it finds the target of a call only by inlining others, as in Default().Rule(), which the code then shows.
-func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired map[*source.Initializer]bool) {
+// if it finds the target of a call only by inlining others, as in Default().Rule(), which the code
+// mostly shows. Since the compiler also moves blocks, only mayBeLate can rule that out.
+func (x *index) Twins(pkg *source.Package, mayBeLate func(*source.Initializer, string) bool) (twins map[string]string, unpaired map[*source.Initializer]bool) {
 	object := x.packages[pkg.ID]
 	theirs, byOwner := map[likeness][]string{}, map[string][]string{}
 	places := map[string]place{} // copies that share a name count as one
@@ -111,6 +112,9 @@ func (x *index) Twins(pkg *source.Package) (twins map[string]string, unpaired ma
 	for like, names := range ours {
 		slices.SortFunc(theirs[like], byNumbers)
 		paired := len(names) == len(theirs[like]) && usedInOrder(theirs[like], uses, func(i int) *source.Initializer { return owners[names[i]] })
+		if paired && mayBeLate != nil && owners[names[0]] != owners[names[len(names)-1]] {
+			paired = !slices.ContainsFunc(names, func(name string) bool { return mayBeLate(owners[name], like.pattern) })
+		}
 		for i, name := range names {
 			if paired {
 				twins[name] = theirs[like][i]

@@ -230,7 +230,7 @@ func attempt(ctx context.Context, program *source.Program, order []*source.Packa
 func (p *planner) start(ctx context.Context, pkg *source.Package, plan *Plan) error {
 	var unpaired map[*source.Initializer]bool
 	if p.symbols != nil && p.Program.AsksForNames && !pkg.Standard {
-		_, unpaired = p.symbols.Twins(pkg)
+		_, unpaired = p.symbols.Twins(pkg, p.Program.MayInlineLate)
 	}
 	if p.journal != nil && len(pkg.Initializers) > 0 {
 		p.journal.Begin(pkg)

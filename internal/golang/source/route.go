@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/globalopt/globalopt/internal/golang/gosyntax"
+	"github.com/globalopt/globalopt/internal/ir/graph"
 )
 
 // A Route is the calls that have led to a function which gc may inline. It starts at one that gc does not.
@@ -63,6 +64,41 @@ func (p *Program) NeedsRoute(closure *ssa.Function) bool {
 	}
 	c := p.callerOf(p.Holder(closure))
 	return c != nil && c.inlined
+}
+
+// MayInlineLate reports whether gc may have to inline other calls before it finds the target of one
+// that leads from an initializer to the copy of a closure. The copy's name lists the functions on the way.
+func (p *Program) MayInlineLate(in *Initializer, closure string) (found bool) {
+	isListed := func(fn types.Object) bool { return strings.Contains(closure, "."+fn.Name()) }
+	graph.Walk([]*ssa.Function{in.Func}, func(fn *ssa.Function, visit func(*ssa.Function)) {
+		for v := range values(p.Code(fn)) {
+			call, ok := v.(*ssa.Call)
+			if !ok {
+				continue
+			}
+			switch callee := call.Call.StaticCallee(); {
+			case call.Call.IsInvoke():
+				found = found || isListed(call.Call.Method)
+			case callee == nil:
+				found = found || mayBeResolved(call.Call.Value)
+			case callee.Object() == nil || isListed(callee.Object()):
+				visit(callee)
+			}
+		}
+	})
+	return found
+}
+
+// mayBeResolved reports whether inlining may show which function a value is.
+func mayBeResolved(callee ssa.Value) bool {
+	switch callee := callee.(type) {
+	case *ssa.Builtin:
+		return false
+	case *ssa.UnOp:
+		_, isGlobal := callee.X.(*ssa.Global)
+		return !isGlobal
+	}
+	return true
 }
 
 // RouteOf returns the route of a stack: its functions from the innermost, each with the opening
