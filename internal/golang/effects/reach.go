@@ -221,21 +221,28 @@ func (a *Analysis) instruction(in ssa.Instruction, to listener) {
 	case ssa.CallInstruction:
 		if method := in.Common().Method; method != nil {
 			to.invoke(method.Id())
+			a.checkOverwriting(method, in, to)
 		}
 	}
 	a.operands = in.Operands(a.operands[:0])
 	for _, operand := range a.operands {
 		switch v := (*operand).(type) {
 		case *ssa.Function:
-			if to.Function(v); gc.Overwrites(v) {
-				if pkg := a.program.DeclaringPackage(in.Parent()); pkg != nil && !pkg.Standard {
-					to.overwrite()
-				}
-			}
+			to.Function(v)
+			a.checkOverwriting(v.Object(), in, to)
 		case *ssa.Global:
 			if variable := v.Object().(*types.Var); !to.hasAll(variable) {
 				to.affect(variable, follow(a.display, v, in))
 			}
+		}
+	}
+}
+
+// checkOverwriting is given each function or method that an instruction calls, or uses as a value.
+func (a *Analysis) checkOverwriting(fn types.Object, in ssa.Instruction, to listener) {
+	if gc.Overwrites(fn) {
+		if pkg := a.program.DeclaringPackage(in.Parent()); pkg != nil && !pkg.Standard {
+			to.overwrite()
 		}
 	}
 }

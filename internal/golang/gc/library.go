@@ -4,8 +4,6 @@ import (
 	"go/types"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/ssa"
 )
 
 // ConstantVariables lists the private variables of a standard package that the library never
@@ -81,10 +79,25 @@ func CallsAnyMethod(path, name string) bool {
 	return path == "reflect" && (name == "Method" || name == "MethodByName")
 }
 
-// Overwrites reports whether a function can replace a struct whose fields are private.
-func Overwrites(fn *ssa.Function) bool {
-	name := fn.Name()
-	return (name == "Set" || name == "SetZero") && fn.Pkg != nil && fn.Pkg.Pkg.Path() == "reflect"
+// Overwrites reports whether a method can replace a struct whose fields are private. That of an
+// interface can if a reflect.Value may be behind it. method may be nil, or any function.
+func Overwrites(method types.Object) bool {
+	if method == nil || !slices.Contains([]string{"Set", "SetIterKey", "SetIterValue", "SetZero"}, method.Name()) {
+		return false
+	}
+	sig := method.Type().(*types.Signature)
+	if sig.Recv() == nil || !types.IsInterface(sig.Recv().Type()) {
+		return method.Pkg().Path() == "reflect"
+	}
+	if sig.Params().Len() != 1 {
+		return method.Name() == "SetZero"
+	}
+	operand := types.Unalias(sig.Params().At(0).Type())
+	if pointer, ok := operand.(*types.Pointer); ok {
+		operand = types.Unalias(pointer.Elem())
+	}
+	named, ok := operand.(*types.Named)
+	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "reflect"
 }
 
 // MethodListers returns the methods of reflect.Type that lead from an interface to the types in its methods.
