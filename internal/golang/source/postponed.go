@@ -65,6 +65,8 @@ func (p *Program) resume(fn *ssa.Function) {
 	if err != nil {
 		panic(err) // it has passed when it was compiled
 	}
+	// The checker has declared the parameters and results anew, and those are the ones that the body names.
+	fn.Signature = pkg.Info.Defs[copied.Name].(*types.Func).Signature()
 	apart := types.NewPackage(pkg.Types.Path(), pkg.Types.Name())
 	object := types.NewFunc(fn.Pos(), apart, fn.Name(), fn.Signature)
 	pkg.Info.Defs[copied.Name] = object
