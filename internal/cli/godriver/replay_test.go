@@ -29,6 +29,77 @@ var x = f()
 func main() { println(x) }
 `, []linking{{program: "."}, {".", "main.go", "return 1", "return 2"}}},
 
+	{"a copy that the compiler has laid out, after an initializer that is replayed", `
+-- lib/lib.go --
+package lib
+
+import _ "unsafe"
+
+var Original = &struct{ n int }{1}
+
+func original() *struct{ n int } { return Original }
+
+var Index = map[int]any{0: Original}
+
+//go:linkname Copy
+var Copy = original()
+-- main.go --
+package main
+
+import "example.com/m/lib"
+
+var n = make([]int, 1)
+
+func main() { println(lib.Copy == lib.Original, lib.Index[0] == any(lib.Copy), len(n)) }
+`, []linking{
+		{program: "."},
+		{".", "main.go", "[]int, 1", "[]int, 2"},
+		{".", "lib/lib.go", "var Index = map[int]any{0: Original}\n\n//go:linkname Copy\nvar Copy = original()",
+			"//go:linkname Copy\nvar Copy = original()\n\nvar Index = map[int]any{0: Original}"},
+	}},
+
+	{"a first use in a package of which nothing is evaluated", `
+-- first/first.go --
+package first
+
+import (
+	"sync"
+
+	"example.com/m/second"
+)
+
+var Fill = sync.OnceFunc(second.Build)
+-- second/second.go --
+package second
+
+import "sync"
+
+var Table [64]int
+
+var Fill = sync.OnceFunc(Build)
+
+func Build() {
+	for i := range 10_000 {
+		Table[i%64] += i
+	}
+}
+-- main.go --
+package main
+
+import (
+	"example.com/m/first"
+	"example.com/m/second"
+)
+
+var n = make([]int, 1)
+
+func main() {
+	first.Fill()
+	second.Fill()
+	println(second.Table[1], len(n))
+}
+`, []linking{{program: "."}, {".", "main.go", "[]int, 1", "[]int, 2"}}},
+
 	{"an instance that another program's method mentions", `
 -- lib/lib.go --
 package lib

@@ -11,8 +11,7 @@ import (
 // sync.OnceValue(f) calls nothing, and f cannot run until other kept code reaches that variable.
 func (p *planner) keep(in *source.Initializer) error {
 	p.keeping = in
-	p.Program.Code(in.Func) // which a replayed refusal has not needed
-	if call := wrapping(in); call != nil && plainFunction(call.Call.Args[0]) != nil && p.replaceable(in.Vars[0]) {
+	if call := p.wrapping(in); call != nil && plainFunction(call.Call.Args[0]) != nil && p.replaceable(in.Vars[0]) {
 		o := p.Variable(in.Vars[0])
 		if _, reached := p.marks[o]; !reached {
 			p.marks[o], p.lazy[o] = mark{memory.Shared, memory.Shared, in, in.Vars[0]}, in

@@ -44,7 +44,7 @@ type Outcome struct {
 	// Pieces are the outcomes of the parts of an init function, if some fold and some are kept.
 	// Kept is then the cause of the first that is kept.
 	Pieces []Outcome
-	// LaidOut says that the compiler has made it data by inlining, so that if kept it must not run.
+	// LaidOut says that it is kept, but must not run: the compiler has made it data by inlining.
 	LaidOut bool
 	// Rebuilt counts the objects that it has made and that go back on the heap; 0 in a plan from source alone.
 	Rebuilt int
@@ -245,6 +245,8 @@ func (p *planner) start(ctx context.Context, pkg *source.Package, plan *Plan) er
 		if outcome.Kept == nil && p.symbols != nil {
 			p.findLaidOut(in, p.symbols)
 		}
+		// A copy would go on pointing to the compiler's data for the original, which we may replace.
+		outcome.LaidOut = outcome.LaidOut && outcome.Kept != nil && !p.Program.CopiesVariable(in)
 		outcome.inlined = outcome.Kept != nil && p.dependsOnInlining(outcome.Initializer, outcome.Kept)
 		outcome.crowded = outcome.Kept != nil && in.Vars != nil && p.Program.InlinesMoreApart(in)
 		plan.Outcomes = append(plan.Outcomes, outcome)
@@ -260,9 +262,7 @@ func (p *planner) compiledAs(in *source.Initializer, symbols image.Symbols) Outc
 	}
 	partly, wholly := symbols.LaidOut(in.Package, p.Program.SymbolOf(in.Vars[0]))
 	_, reached := p.marks[p.Variable(in.Vars[0])]
-	// A copy would go on pointing to the compiler's data for the original, which we may replace.
-	wholly = wholly && in.CallOfConstants && !p.Program.CopiesVariable(in)
-	return Outcome{Initializer: in, LaidOut: wholly, partly: partly, reached: reached || !p.replaceable(in.Vars[0])}
+	return Outcome{Initializer: in, LaidOut: wholly && in.CallOfConstants, partly: partly, reached: reached || !p.replaceable(in.Vars[0])}
 }
 
 func (p *planner) dependsOnInlining(in *source.Initializer, cause *Cause) bool {

@@ -48,7 +48,7 @@ func (p *planner) findSites() (sites []*site) {
 	}
 	for _, pkg := range p.Program.Packages {
 		for _, in := range pkg.Initializers {
-			if call := wrapping(in); call != nil {
+			if call := p.wrapping(in); call != nil {
 				s := &site{pkg: pkg, pos: in.Pos, guard: in.Vars[0], fn: plainFunction(call.Call.Args[0]), wrapper: in}
 				if s.fn == nil || p.analysis.Reaches(s.fn) {
 					sites = append(sites, s)
@@ -93,12 +93,16 @@ func plainFunction(v ssa.Value) *ssa.Function {
 }
 
 // wrapping returns the call of sync.OnceFunc, sync.OnceValue or sync.OnceValues that is all of an initializer, or nil.
-func wrapping(in *source.Initializer) *ssa.Call {
-	if len(in.Vars) != 1 || len(in.Func.Blocks) != 1 || len(in.Func.Blocks[0].Instrs) != 3 {
+func (p *planner) wrapping(in *source.Initializer) *ssa.Call {
+	if len(in.Vars) != 1 || !gosyntax.MayBe[*types.Signature](in.Vars[0].Type()) { // so most packages need not be translated
 		return nil
 	}
-	store, isStore := in.Func.Blocks[0].Instrs[1].(*ssa.Store)
-	call, isCall := in.Func.Blocks[0].Instrs[0].(*ssa.Call)
+	blocks := p.Program.Code(in.Func).Blocks
+	if len(blocks) != 1 || len(blocks[0].Instrs) != 3 {
+		return nil
+	}
+	store, isStore := blocks[0].Instrs[1].(*ssa.Store)
+	call, isCall := blocks[0].Instrs[0].(*ssa.Call)
 	if !isStore || !isCall || store.Val != ssa.Value(call) ||
 		!slices.Contains([]string{"sync.OnceFunc", "sync.OnceValue", "sync.OnceValues"}, gosyntax.CalleeName(call)) {
 		return nil

@@ -48,7 +48,7 @@ func (p *Program) MayExpand(in *Initializer, fn *ssa.Function) bool {
 	if in.Vars == nil {
 		return false
 	}
-	for v := range values(in.Func) {
+	for v := range values(p.Code(in.Func)) {
 		if call, ok := v.(*ssa.Call); ok && slices.Contains(p.expansion(call, nil), fn) {
 			return true
 		}

@@ -22,7 +22,7 @@ type Inlined struct {
 // Inlined follows each call of the initializer for which [Program.InlinesLiteral] holds.
 func (p *Program) Inlined(in *Initializer) (code Inlined) {
 	seen := map[ssa.Value]bool{}
-	for v := range values(in.Func) {
+	for v := range values(p.Code(in.Func)) {
 		if call, ok := v.(*ssa.Call); ok && p.InlinesLiteral(call) {
 			for _, argument := range call.Call.Args {
 				code.add(argument, seen)
@@ -42,7 +42,7 @@ func (p *Program) Inlined(in *Initializer) (code Inlined) {
 // literal that it puts in place of their own call. The second may undo what the first has changed.
 func (p *Program) MovedArguments(in *Initializer) (code Inlined) {
 	seen := map[ssa.Value]bool{}
-	for v := range values(in.Func) {
+	for v := range values(p.Code(in.Func)) {
 		outer, ok := v.(*ssa.Call)
 		if !ok || !p.InlinesLiteral(outer) {
 			continue
@@ -125,7 +125,7 @@ func ReadsContents(v ssa.Value) bool {
 func (p *Program) CopiesVariable(in *Initializer) bool {
 	var code Inlined
 	seen := map[ssa.Value]bool{}
-	for v := range values(in.Func) {
+	for v := range values(p.Code(in.Func)) {
 		if call, ok := v.(*ssa.Call); ok {
 			for _, fn := range p.expansion(call, nil) {
 				for inner := range values(fn) {
