@@ -2,8 +2,6 @@ package replay
 
 import (
 	"fmt"
-	"go/token"
-	"go/types"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -13,8 +11,7 @@ import (
 
 // A functionName is that of a package's member, of a method, or of a function within another.
 type functionName struct {
-	Package, Name string
-	Receiver      *naming.Type
+	naming.Function
 	// Within declares the function or, as for an instance of a generic one, mentions it. Name is then a [names.label].
 	Within *functionName
 }
@@ -39,20 +36,16 @@ func (n *names) nameFunction(fn *ssa.Function) *functionName {
 		return name
 	}
 	n.known[fn] = nil
-	var outer []*ssa.Function
-	switch receiver := fn.Signature.Recv(); {
-	case fn.Parent() != nil:
-		outer = []*ssa.Function{n.Program.Holder(fn)}
-	case receiver != nil && fn.Object() != nil:
-		t := n.namer.NameType(receiver.Type())
-		n.findFunction(&functionName{Package: n.namer.IDOf(fn.Object()), Name: fn.Object().Name(), Receiver: &t})
-	case fn.Pkg != nil && fn.Object() != nil && len(fn.TypeArgs()) == 0:
-		n.findFunction(&functionName{Package: n.namer.IDOf(fn.Object()), Name: fn.Name()})
-	default:
+	if name, ok := n.namer.IdentifyFunction(fn); ok {
+		n.known[fn] = &functionName{Function: name}
+		return n.known[fn]
+	}
+	outer := []*ssa.Function{n.Program.Holder(fn)}
+	if fn.Parent() == nil {
 		outer = n.mentionersOf(fn)
 	}
 	for _, candidate := range outer {
-		if within := n.nameFunction(candidate); within != nil && n.findFunction(&functionName{Name: n.label(fn), Within: within}) == fn {
+		if within := n.nameFunction(candidate); within != nil && n.findFunction(&functionName{Function: naming.Function{Name: n.label(fn)}, Within: within}) == fn {
 			break
 		}
 	}
@@ -61,17 +54,10 @@ func (n *names) nameFunction(fn *ssa.Function) *functionName {
 
 // findFunction returns nil if the program has none of that name.
 func (n *names) findFunction(name *functionName) (fn *ssa.Function) {
-	switch pkg := n.Program.Package(name.Package); {
-	case name.Within != nil:
-		if outer := n.findFunction(name.Within); outer != nil {
-			fn = n.functionsIn(outer)[name.Name]
-		}
-	case name.Receiver != nil:
-		if t := n.namer.FindType(*name.Receiver); t != nil {
-			fn = n.Program.Method(t, types.NewFunc(token.NoPos, n.namer.TypesOf(name.Package), name.Name, nil))
-		}
-	case pkg != nil:
-		fn = pkg.SSA.Func(name.Name)
+	if name.Within == nil {
+		fn = n.namer.FindFunction(name.Function)
+	} else if outer := n.findFunction(name.Within); outer != nil {
+		fn = n.functionsIn(outer)[name.Name]
 	}
 	if fn != nil && n.known[fn] == nil {
 		n.known[fn] = name

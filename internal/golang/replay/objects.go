@@ -149,7 +149,7 @@ func (d *describer) static(meaning lower.Meaning) objectName {
 // typ and function take a name only if it leads back to what it is made from.
 func (d *describer) typ(t types.Type) int {
 	if _, ok := d.types[t]; !ok {
-		name, ok := d.namer.Identify(t)
+		name, ok := d.namer.IdentifyType(t)
 		d.run.Types, d.failed = append(d.run.Types, name), d.failed || !ok
 		d.types[t] = len(d.run.Types)
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -119,4 +120,21 @@ func (p *Package) checkFiles(files []*ast.File, sizes types.Sizes, find func(id 
 		}
 	}
 	return nil
+}
+
+// punctuation counts, in the code that is checked at once, the characters that most expressions have one of.
+func (p *Package) punctuation() (count int) {
+	in := func(text []byte) (count int) {
+		for _, mark := range []byte("(.,=[") {
+			count += bytes.Count(text, []byte{mark})
+		}
+		return count
+	}
+	for _, f := range p.Files {
+		count += in(f.Text)
+	}
+	for _, later := range p.postponed {
+		count -= in(p.textOf(later.file, later.body))
+	}
+	return count
 }

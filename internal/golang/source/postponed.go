@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -103,21 +102,4 @@ func (p *Program) Outermost(fn *ssa.Function) *ssa.Function {
 		fn = p.Holder(fn)
 	}
 	return fn
-}
-
-// punctuation counts, in the code that is checked at once, the characters that most expressions have one of.
-func (p *Package) punctuation() (count int) {
-	in := func(text []byte) (count int) {
-		for mark := range slices.Values([]byte("(.,=[")) {
-			count += bytes.Count(text, []byte{mark})
-		}
-		return count
-	}
-	for _, f := range p.Files {
-		count += in(f.Text)
-	}
-	for _, later := range p.postponed {
-		count -= in(p.textOf(later.file, later.body))
-	}
-	return count
 }

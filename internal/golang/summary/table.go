@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"go/token"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -13,15 +12,11 @@ import (
 // names are those of the referents of all the summaries in a volume.
 type names struct {
 	Types     []naming.Type
-	Functions []member
-	Variables []member
+	Functions []naming.Function
+	Variables []variable
 }
 
-// A member is that of a package, or a method.
-type member struct {
-	Package, Name string
-	Receiver      *naming.Type
-}
+type variable struct{ Package, Name string }
 
 // places are those of one summary's referents among the names.
 type places struct{ Types, Functions, Variables []int32 }
@@ -50,7 +45,7 @@ func newTable(namer naming.Namer, old names) table {
 func (t *table) find(at places) (r *source.Referents, ok bool) {
 	r = &source.Referents{}
 	return r, findAll(&r.Types.List, at.Types, t.types, t.names.Types, t.FindType) &&
-		findAll(&r.Functions.List, at.Functions, t.functions, t.names.Functions, t.findFunction) &&
+		findAll(&r.Functions.List, at.Functions, t.functions, t.names.Functions, t.FindFunction) &&
 		findAll(&r.Variables.List, at.Variables, t.variables, t.names.Variables, t.findVariable)
 }
 
@@ -70,8 +65,8 @@ func findAll[T comparable, N any](list *[]T, at []int32, c column[T], names []N,
 
 // add fails if any has no name that leads back to it.
 func (t *table) add(r *source.Referents) (at places, ok bool) {
-	ok = addAll(&at.Types, r.Types.List, &t.types, &t.names.Types, t.Identify) &&
-		addAll(&at.Functions, r.Functions.List, &t.functions, &t.names.Functions, t.identifyFunction) &&
+	ok = addAll(&at.Types, r.Types.List, &t.types, &t.names.Types, t.IdentifyType) &&
+		addAll(&at.Functions, r.Functions.List, &t.functions, &t.names.Functions, t.IdentifyFunction) &&
 		addAll(&at.Variables, r.Variables.List, &t.variables, &t.names.Variables, t.identifyVariable)
 	return at, ok
 }
@@ -90,36 +85,12 @@ func addAll[T comparable, N any](at *[]int32, list []T, c *column[T], names *[]N
 	return true
 }
 
-// identifyFunction fails for those that package ssa makes only as it translates a mention of them: the
-// instances of generic functions, and the values of methods.
-func (t *table) identifyFunction(fn *ssa.Function) (member, bool) {
-	if fn.Object() == nil {
-		return member{}, false
-	}
-	name := member{Package: t.IDOf(fn.Object()), Name: fn.Object().Name()}
-	if receiver := fn.Signature.Recv(); receiver != nil {
-		name.Receiver = new(t.NameType(receiver.Type()))
-	}
-	return name, t.findFunction(name) == fn
-}
-
-func (t *table) findFunction(name member) *ssa.Function {
-	if name.Receiver == nil {
-		if object, ok := t.Member(name.Package, name.Name).(*types.Func); ok {
-			return t.Program.SSA.FuncValue(object)
-		}
-	} else if receiver := t.FindType(*name.Receiver); receiver != nil {
-		return t.Program.Method(receiver, types.NewFunc(token.NoPos, t.TypesOf(name.Package), name.Name, nil))
-	}
-	return nil
-}
-
-func (t *table) identifyVariable(v *types.Var) (member, bool) {
-	name := member{Package: t.IDOf(v), Name: v.Name()}
+func (t *table) identifyVariable(v *types.Var) (variable, bool) {
+	name := variable{Package: t.IDOf(v), Name: v.Name()}
 	return name, t.findVariable(name) == v
 }
 
-func (t *table) findVariable(name member) *types.Var {
+func (t *table) findVariable(name variable) *types.Var {
 	v, _ := t.Member(name.Package, name.Name).(*types.Var)
 	return v
 }

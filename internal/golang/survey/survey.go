@@ -112,7 +112,7 @@ func (s *surveyor[I, F]) add(ctx context.Context, g group, p program) error {
 	}
 	for _, o := range plan.Outcomes {
 		// What the compiler has laid out by itself does not run, whatever kept it from folding.
-		if at, ok := find(o.Package, o.Pos); ok && (o.Kept == nil || !o.LaidOut) {
+		if at, ok := find(o.Package, o.Pos); ok && !o.LaidOut {
 			s.initializers.add(at, leftOf(o), s.form.Initializer(p.Program, at.importPath, o), s.form.Initializer(p.Program, at.importPath, outcomeIn(command, o)))
 		}
 	}

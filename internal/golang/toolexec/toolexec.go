@@ -26,8 +26,8 @@ import (
 	"github.com/globalopt/globalopt/internal/relay"
 )
 
-// compileFormat must change whenever what is added to a compilation does. Unlike the identity of
-// the executable, it spares users a rebuild of every package with each release.
+// compileFormat must change whenever what is added to a compilation does, if only by a field of what is
+// attached. Unlike the identity of the executable, it spares users a rebuild of every package with each release.
 const compileFormat = "17"
 
 // A Tool is one invocation that the go command asks for.

@@ -1,4 +1,4 @@
-// Package naming gives types names that mean the same in another link.
+// Package naming gives types and functions names that mean the same in another link.
 package naming
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/globalopt/globalopt/internal/golang/source"
 )
 
-// A Namer names the types of one program.
+// A Namer names those of one program.
 type Namer struct{ Program *source.Program }
 
 // A Type is a type, down to the declared types that it is made from.
@@ -107,16 +107,15 @@ func (n Namer) IDOf(obj types.Object) string {
 	return ""
 }
 
-// TypesOf returns the package that has an ID, or nil.
-func (n Namer) TypesOf(id string) *types.Package {
+func (n Namer) typesOf(id string) *types.Package {
 	if pkg := n.Program.Package(id); pkg != nil {
 		return pkg.Types
 	}
 	return nil
 }
 
-// Identify is [Namer.NameType], and reports whether the name leads back to t.
-func (n Namer) Identify(t types.Type) (Type, bool) {
+// IdentifyType is [Namer.NameType], and reports whether the name leads back to t.
+func (n Namer) IdentifyType(t types.Type) (Type, bool) {
 	name := n.NameType(t)
 	again := n.FindType(name)
 	return name, again != nil && types.Identical(again, t)
@@ -150,13 +149,13 @@ func (n Namer) FindType(name Type) types.Type {
 	case structType:
 		fields, tags := make([]*types.Var, len(parts)), make([]string, len(parts))
 		for i, m := range name.Members {
-			fields[i], tags[i] = types.NewField(token.NoPos, n.TypesOf(m.Package), m.Name, parts[i], m.Embedded), m.Tag
+			fields[i], tags[i] = types.NewField(token.NoPos, n.typesOf(m.Package), m.Name, parts[i], m.Embedded), m.Tag
 		}
 		return types.NewStruct(fields, tags)
 	case interfaceType:
 		methods := make([]*types.Func, len(parts))
 		for i, m := range name.Members {
-			methods[i] = types.NewFunc(token.NoPos, n.TypesOf(m.Package), m.Name, parts[i].(*types.Signature))
+			methods[i] = types.NewFunc(token.NoPos, n.typesOf(m.Package), m.Name, parts[i].(*types.Signature))
 		}
 		return types.NewInterfaceType(methods, nil).Complete()
 	}
