@@ -57,7 +57,7 @@ func (n Namer) NameType(t types.Type) (name Type) {
 	case *types.Named:
 		obj := t.Obj()
 		name.Kind, name.Package, name.Name = declaredType, n.IDOf(obj), obj.Name()
-		if n.Member(name.Package, name.Name) != obj {
+		if name.Package != "" && n.Member(name.Package, name.Name) != obj {
 			name.Number = int64(n.Program.TypeNames().LocalNumber(obj))
 		}
 		add(slices.Collect(t.TypeArgs().Types())...)
