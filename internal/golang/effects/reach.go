@@ -48,6 +48,7 @@ type Analysis struct {
 	types      typeutil.Map
 	invoked    map[string]bool               // by the method's Id
 	waiting    map[string][]*types.Selection // methods that nothing has invoked yet
+	called     []*types.Signature            // of the exported methods that have been invoked, until reflection can call them too
 	interfaces []*types.Interface            // whose methods nothing has listed yet
 	entered    map[*source.Package]bool      // by foreign code
 	reflective bool                          // any exported method may be called
@@ -151,6 +152,8 @@ func (a *Analysis) offer(method *types.Selection) {
 	case !a.invoked[id]:
 		a.waiting[id] = append(a.waiting[id], method)
 		return
+	case method.Obj().Exported():
+		a.called = append(a.called, method.Type().(*types.Signature))
 	}
 	a.Function(a.program.SSA.MethodValue(method))
 }
@@ -164,6 +167,19 @@ func (a *Analysis) invoke(id string) {
 	delete(a.waiting, id)
 	for _, method := range methods {
 		a.offer(method)
+	}
+}
+
+// callByReflection notes that any exported method may be called, and its parameters and results be put in interfaces.
+func (a *Analysis) callByReflection() {
+	a.reflective = true
+	for _, sig := range a.called {
+		a.signature(sig)
+	}
+	for _, id := range slices.Sorted(maps.Keys(a.waiting)) {
+		if token.IsExported(id) {
+			a.invoke(id)
+		}
 	}
 }
 
@@ -181,12 +197,7 @@ func (a *Analysis) scan(fn *ssa.Function) {
 	case fn.Blocks == nil:
 		a.foreign(pkg)
 	case gc.CallsAnyMethod(pkg.Path, fn.Name()) && !a.reflective:
-		a.reflective = true
-		for _, id := range slices.Sorted(maps.Keys(a.waiting)) {
-			if token.IsExported(id) {
-				a.invoke(id)
-			}
-		}
+		a.callByReflection()
 	}
 	if summary == nil {
 		a.read(fn, a)
