@@ -54,8 +54,9 @@ func (p *planner) summarize(fn *ssa.Function, referents *source.Referents) *summ
 	if slices.ContainsFunc(functions, func(fn *ssa.Function) bool { return onceCallsIn(fn) != nil }) {
 		return nil
 	}
-	flows, ok := p.code.Summarize(functions, referents)
-	s := &summary.Function{Effects: p.analysis.Summarize(functions, referents), Flows: flows}
+	s := &summary.Function{Effects: p.analysis.Summarize(functions, referents)} // first, so that they are in the order of the code
+	var ok bool
+	s.Flows, ok = p.code.Summarize(functions, referents)
 	if !ok || slices.ContainsFunc(referents.Functions.List, p.Program.MayBeForeign) {
 		return nil
 	}
