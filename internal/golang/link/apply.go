@@ -29,11 +29,7 @@ type editor struct {
 // replace those in the edit; see [Basis.Holds].
 func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[string]string) (goobj.Archive, error) {
 	archive = slices.DeleteFunc(slices.Clone(archive), isAttached)
-	member := archive.Member(goobj.CompiledMember)
-	if member == nil {
-		return nil, fmt.Errorf("%s has no compiled code", edit.ID)
-	}
-	object, err := goobj.ParseObject(member.Data)
+	object, err := compiledIn(archive, edit.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +51,7 @@ func (edit *Edit) Apply(archive goobj.Archive, target source.Target, hashes map[
 	}
 	e.redirect(edit.Redirects)
 	e.rename(edit)
-	member.Data = object.Bytes()
+	archive.Member(goobj.CompiledMember).Data = object.Bytes()
 	return archive, nil
 }
 

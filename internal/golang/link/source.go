@@ -42,11 +42,7 @@ func (l listing) files() (list []*source.File) {
 
 // Attach returns the archive with its source.
 func Attach(archive goobj.Archive, s Source) (goobj.Archive, error) {
-	member := archive.Member(goobj.CompiledMember)
-	if member == nil {
-		return nil, fmt.Errorf("%s has no compiled code", s.Path)
-	}
-	object, err := goobj.ParseObject(member.Data)
+	object, err := compiledIn(archive, s.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +54,15 @@ func Attach(archive goobj.Archive, s Source) (goobj.Archive, error) {
 	}
 	data, err := msgpack.MarshalAsArray(l)
 	return append(archive, goobj.Member{Name: sourceMember, Data: data}, goobj.Member{Name: textMember, Data: text}), err
+}
+
+// compiledIn returns the compiler's own object in the archive of a package.
+func compiledIn(archive goobj.Archive, id string) (*goobj.Object, error) {
+	member := archive.Member(goobj.CompiledMember)
+	if member == nil {
+		return nil, fmt.Errorf("%s has no compiled code", id)
+	}
+	return goobj.ParseObject(member.Data)
 }
 
 func isAttached(m goobj.Member) bool { return m.Name == sourceMember || m.Name == textMember }
