@@ -2,8 +2,6 @@ package godriver_test
 
 import (
 	"bytes"
-	"fmt"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -343,10 +341,8 @@ func TestHistories(t *testing.T) {
 		t.Run(history.name, func(t *testing.T) {
 			dir := unpack(t, []byte("-- go.mod --\nmodule example.com/m\n\ngo 1.26"+history.files))
 			build := func(program string, store int) []byte {
-				// The budget is part of every key, and this one has never been used before.
-				budget := fmt.Sprint("--max-steps=", uint64(crc32.ChecksumIEEE([]byte(dir)))<<8+uint64(store))
 				name := filepath.Join(t.TempDir(), "folded.exe")
-				_, notes := run(t, nil, "globalopt", "go", "build", budget, "-C", dir, "-ldflags=-buildid=", "-o", name, program)
+				_, notes := run(t, nil, "globalopt", "go", "build", newBudget(dir, store), "-C", dir, "-ldflags=-buildid=", "-o", name, program)
 				_, want := run(t, nil, "go", "run", "-C", dir, program)
 				if _, got := run(t, []string{"GOGC=1"}, name); got != want || notes != "" {
 					t.Fatalf("%s prints %q, want %q; the build says: %s", program, got, want, notes)

@@ -94,11 +94,15 @@ func Sum(n *Node) (total int) {
 func Twice(n int) int { return 2 * n }
 `
 
+// newBudget returns one of 256 flags for a test's folder. The budget is part of every key, and these have never been used before.
+func newBudget(dir string, n int) string {
+	return fmt.Sprint("--max-steps=", uint64(crc32.ChecksumIEEE([]byte(dir)))<<8+uint64(n))
+}
+
 // TestEditsThatUseMoreOfTheLibrary wants none of its initializers evaluated again.
 func TestEditsThatUseMoreOfTheLibrary(t *testing.T) {
 	t.Parallel()
 	dir := unpack(t, []byte("-- go.mod --\nmodule example.com/m\n\ngo 1.26\n"))
-	budget := fmt.Sprint("--max-steps=", uint64(crc32.ChecksumIEEE([]byte(dir)))<<8)
 	for _, edit := range []struct{ line, want string }{
 		{"", `plan reused: false, initializers evaluated: \d\d`},
 		{"fmt.Println(7)", "plan reused: true"},
@@ -108,7 +112,7 @@ func TestEditsThatUseMoreOfTheLibrary(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		_, notes := run(t, nil, "globalopt", "go", "build", budget, "-C", dir, "-ldflags=-v", "-o", filepath.Join(t.TempDir(), "folded.exe"))
+		_, notes := run(t, nil, "globalopt", "go", "build", newBudget(dir, 0), "-C", dir, "-ldflags=-v", "-o", filepath.Join(t.TempDir(), "folded.exe"))
 		if !regexp.MustCompile(edit.want).MatchString(notes) {
 			t.Errorf("with %q the build says %s, want %s", edit.line, notes, edit.want)
 		}
@@ -120,13 +124,9 @@ func TestEditsThatUseMoreOfTheLibrary(t *testing.T) {
 func TestEdits(t *testing.T) {
 	t.Parallel()
 	dir := unpack(t, []byte(editedProgram))
-	// The budget is part of a plan's key, and this one has never been used before.
-	budget := func(n int) string {
-		return fmt.Sprint("--max-steps=", uint64(crc32.ChecksumIEEE([]byte(dir)))<<8+uint64(n))
-	}
 	build := func(n int) (program []byte, reused bool) {
 		name := filepath.Join(t.TempDir(), "folded.exe")
-		_, notes := run(t, nil, "globalopt", "go", "build", budget(n), "-C", dir, "-ldflags=-v -buildid=", "-o", name)
+		_, notes := run(t, nil, "globalopt", "go", "build", newBudget(dir, n), "-C", dir, "-ldflags=-v -buildid=", "-o", name)
 		_, want := run(t, nil, "go", "run", "-C", dir, ".")
 		if _, got := run(t, []string{"GOGC=1"}, name); got != want || !strings.Contains(notes, "plan reused") {
 			t.Fatalf("the program prints %q, want %q; the build says: %s", got, want, notes)

@@ -37,7 +37,7 @@ func (g *flowGraph) readLibraryCall(fn *ssa.Function, args []ssa.Value) {
 	pkg := program.DeclaringPackage(fn)
 	switch name := standardName(fn, pkg); name {
 	case "":
-		if pkg != nil && !pkg.Standard && !program.HasCode(fn) {
+		if program.MayBeForeign(fn) && program.Code(fn).Blocks == nil {
 			g.readForeignCall(fn, args)
 		}
 	case "internal/synctest.Run":

@@ -76,6 +76,7 @@ type indexer struct {
 	file       *ast.File
 	text       []byte
 	directives []*ast.Comment // that mean something wherever they stand
+	renumbered bool           // one of those is a line directive
 }
 
 // NewIndex returns the index of a package that [source.Check] has returned.
@@ -98,21 +99,19 @@ func NewIndex(pkg *source.Package, target source.Target) (*Index, error) {
 }
 
 func (x *indexer) readDirectives() {
-	x.directives = nil
+	x.directives, x.renumbered = nil, false
 	for _, group := range x.file.Comments {
 		for _, comment := range group.List {
 			words := strings.Fields(comment.Text)
 			if gc.IsLinkname(words[0]) && len(words) > 1 {
 				x.Links = append(x.Links, link{gc.Symbol(x.pkg.Path, words[1]), strings.Join(words[2:], "")})
 			}
-			if gc.IsLinkname(words[0]) || words[0] == "//go:embed" || isLineDirective(comment) {
-				x.directives = append(x.directives, comment)
+			if isLine := words[0][len("//"):] == "line"; isLine || gc.IsLinkname(words[0]) || words[0] == "//go:embed" {
+				x.directives, x.renumbered = append(x.directives, comment), x.renumbered || isLine
 			}
 		}
 	}
 }
-
-func isLineDirective(c *ast.Comment) bool { return strings.Fields(c.Text)[0][len("//"):] == "line" }
 
 func (x *indexer) plainComments() (offsets []int32) {
 	for _, group := range x.file.Comments {

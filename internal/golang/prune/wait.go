@@ -3,7 +3,6 @@ package prune
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/globalopt/globalopt/internal/ir/graph"
 )
@@ -17,7 +16,7 @@ func (x *indexer) canWait(d *declaration, node ast.Node) bool {
 	}
 	signature := x.pkg.Info.Defs[fn.Name].(*types.Func).Signature()
 	return signature.TypeParams().Len()+signature.RecvTypeParams().Len() == 0 && // an instance is made from the body
-		!slices.ContainsFunc(x.directives, isLineDirective) // closures are known by their lines
+		!x.renumbered // closures are known by their lines
 }
 
 // findOrderingCode keeps from waiting the functions that variables lead to, which decide the order in which those are set.

@@ -77,7 +77,7 @@ type planner struct {
 	analysis   *effects.Analysis
 	code       *placement.Code            // of what that has reached; nil for a plan from source alone
 	summaries  *summary.Shelf             // nil until start-up is planned, and without a journal
-	onceCalls  []*ssa.Call                // of sync.Once.Do, in the same
+	onceCalls  []*ssa.Call                // of sync.Once.Do, in the code that may run
 	sealed     map[*source.Package]string // why nothing in the package may change
 	marks      map[*memory.Object]mark
 	constants  map[*memory.Object]bool

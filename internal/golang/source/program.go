@@ -194,9 +194,6 @@ func (p *Program) build(fn *ssa.Function) {
 	}
 }
 
-// HasCode reports whether [Program.Code] has blocks, and may do so without translating any.
-func (p *Program) HasCode(fn *ssa.Function) bool { return hasBody(fn) || p.Code(fn).Blocks != nil }
-
 // Mentions yields the functions that fn names, with repeats, or the one that a linkname makes it stand for.
 func (p *Program) Mentions(fn *ssa.Function) iter.Seq[*ssa.Function] {
 	return func(yield func(*ssa.Function) bool) {

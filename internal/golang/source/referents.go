@@ -4,6 +4,8 @@ import (
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/globalopt/globalopt/internal/ir/graph"
 )
 
 // Referents are what the numbers in a summary of a function stand for.
@@ -33,18 +35,17 @@ func (n *Numbering[T]) Number(item T) int32 {
 }
 
 // WithClosures returns a function, and the closures in it that its code mentions at any depth.
-func (p *Program) WithClosures(fn *ssa.Function) []*ssa.Function {
-	list := []*ssa.Function{fn}
+func (p *Program) WithClosures(fn *ssa.Function) (list []*ssa.Function) {
 	if len(p.Code(fn).AnonFuncs) == 0 {
-		return list
+		return []*ssa.Function{fn}
 	}
-	seen := map[*ssa.Function]bool{}
-	for i := 0; i < len(list); i++ {
-		for inner := range p.Mentions(list[i]) {
-			if inner.Parent() != nil && !seen[inner] {
-				seen[inner], list = true, append(list, inner)
+	graph.Walk([]*ssa.Function{fn}, func(fn *ssa.Function, visit func(*ssa.Function)) {
+		list = append(list, fn)
+		for inner := range p.Mentions(fn) {
+			if inner.Parent() != nil {
+				visit(inner)
 			}
 		}
-	}
+	})
 	return list
 }

@@ -24,7 +24,7 @@ type Function struct {
 	Flows   placement.Summary
 }
 
-// A Maker returns the summary of a function whose code has been translated, or nil if it can have none.
+// A Maker returns the summary of a function, or nil if it can have none.
 type Maker func(*ssa.Function, *source.Referents) *Function
 
 // A Shelf has the summaries for one plan.
